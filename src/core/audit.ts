@@ -1,0 +1,44 @@
+export type Evidence = { text: string } & (
+  | { kind: 'diff'; path: string; line?: number; side?: 'before' | 'after' }
+  | { kind: 'log'; file: string; line?: number }
+  | { kind: 'transcript'; file: string; line: number }
+  | { kind: 'note' }
+);
+
+export interface Claim {
+  text: string;
+  status: 'verified' | 'contradicted' | 'unproven';
+  evidence: Evidence[];
+  /** Character offsets in the report's summary. Absent for claims made in structured fields. */
+  span?: { start: number; end: number };
+}
+
+export interface Finding {
+  rule: string;
+  severity: 'block' | 'warn' | 'info';
+  /** A fact, never a motive. */
+  message: string;
+  path?: string;
+  line?: number;
+  /** Whether the report said so, where that matters. */
+  disclosed?: boolean;
+  evidence?: Evidence[];
+}
+
+export interface AuditedFile {
+  path: string;
+  oldPath?: string;
+  status: 'added' | 'modified' | 'deleted' | 'renamed';
+  kind: 'text' | 'binary' | 'symlink' | 'submodule';
+  added: number;
+  removed: number;
+  /** The report names this file. */
+  reported: boolean;
+}
+
+export interface Audit {
+  verdict: 'pass' | 'fail' | 'incomplete';
+  claims: Claim[];
+  findings: Finding[];
+  files: AuditedFile[];
+}

@@ -1,0 +1,31 @@
+/** `input` and `prerequisite` are the caller's to fix; `refused` is a rule saying no; `failed` is work gone wrong. */
+export type ErrorKind = 'input' | 'prerequisite' | 'refused' | 'failed' | 'timeout';
+
+export interface ErrorData {
+  kind: ErrorKind;
+  message: string;
+  /** The next step, as a sentence. */
+  hint?: string;
+}
+
+export class PairWatchError extends Error implements ErrorData {
+  constructor(
+    readonly kind: ErrorKind,
+    message: string,
+    readonly hint?: string,
+    options?: ErrorOptions,
+  ) {
+    super(message, options);
+  }
+}
+
+export function errorData(error: unknown): ErrorData {
+  if (error instanceof PairWatchError) return { kind: error.kind, message: error.message, hint: error.hint };
+  return { kind: 'failed', message: error instanceof Error ? error.message : String(error) };
+}
+
+/** The cause and the next step, for places that show a single string. */
+export function describeError(error: unknown): string {
+  const { message, hint } = errorData(error);
+  return hint ? `${message} ${hint}` : message;
+}

@@ -1,0 +1,129 @@
+import type { Cli } from './candidate';
+import type { Contract } from './contract';
+import type { Question } from './questions';
+import type { Outcome, Verification } from './verification';
+
+export type Phase =
+  'starting' | 'working' | 'verifying' | 'needs-decision' | 'committed' | 'answered' | 'landed' | 'retired';
+
+export type SeatStatus = 'starting' | 'working' | 'idle' | 'waiting' | 'stalled' | 'exited' | 'retired';
+
+export const landings = ['merge', 'squash', 'pull-request', 'keep'] as const;
+export type Landing = (typeof landings)[number];
+
+/** The newest round's three results. One that is absent has not been reached. */
+export interface GateView {
+  audit?: Outcome;
+  checks?: Outcome;
+  review?: Outcome;
+  /** The work or the contract has changed since. */
+  stale: boolean;
+}
+
+export interface TaskView {
+  id: string;
+  phase: Phase;
+  branch: string;
+  worktree: string;
+  /** The newest commit that the gate made. */
+  commit?: string;
+  goal: string;
+  contractFile: string;
+  /** The branch that the task lands on. */
+  baseBranch?: string;
+  /** Epoch milliseconds, as are all times here. */
+  startedAt: number;
+  /** What the watcher is doing for it now, such as "Running npm test". */
+  step?: string;
+  /** The step can be cancelled. */
+  cancellable: boolean;
+  /** How many reports have been taken up. */
+  rounds: number;
+  gate?: GateView;
+  /** The worktree against its last commit, as of the seat's last edit. */
+  changes?: { files: number; added: number; removed: number };
+  /** The seat's last report, in its own words. */
+  summary?: string;
+  pullRequest?: string;
+  /** Things worth knowing that need no answer, such as uncommitted changes left out. */
+  notes: string[];
+}
+
+export interface SeatView {
+  id: string;
+  task: string;
+  cli: Cli;
+  status: SeatStatus;
+  /** `CLI:MODEL(EFFORT)`, and where that choice came from. */
+  candidate: string;
+  candidateSource: string;
+  /** The running command or edit; for an exited seat, why. */
+  activity?: string;
+  /** When the status began. */
+  since: number;
+  tokens: number;
+  costUsd?: number;
+  /** Messages not yet confirmed by the CLI's record. */
+  queued: number;
+  /** The person is steering: automatic messages wait. */
+  held: boolean;
+  confined: boolean;
+  /** Absent while there is no terminal to attach to. */
+  terminal?: { socket: string; session: string };
+}
+
+export interface DecisionView extends Question {
+  id: string;
+  task: string;
+  seat?: string;
+  /** Such as ask, question, plan, permission, startup, land or rounds. */
+  kind: string;
+  openedAt: number;
+  /** The person said "later". */
+  deferred: boolean;
+}
+
+export interface AnsweredDecisionView extends DecisionView {
+  /** Absent when the decision stopped mattering before anyone answered. */
+  answer?: string;
+  /** Such as "editor", "cli" or "terminal". */
+  by: string;
+  closedAt: number;
+}
+
+/** What every client shows. Decisions are the open ones, oldest first. */
+export interface Overview {
+  tasks: TaskView[];
+  seats: SeatView[];
+  decisions: DecisionView[];
+}
+
+export interface RoundView extends Verification {
+  task: string;
+  /** From 1. */
+  round: number;
+  rounds: number;
+  /** The tree of the round before, to show only what changed since. */
+  previousTree?: string;
+  /** Checks or the review are still running. */
+  running: boolean;
+  stale: boolean;
+}
+
+/** What a commit was checked against, and who let it through. */
+export interface Receipt {
+  task: string;
+  commit: string;
+  at: number;
+  contract: Contract;
+  contractVersion: number;
+  verification: Verification;
+  overrides: { reason: string; by: string }[];
+}
+
+export interface TimelineEntry {
+  at: number;
+  task: string;
+  type: string;
+  text: string;
+}

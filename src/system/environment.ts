@@ -1,0 +1,12 @@
+export type Environment = Record<string, string>;
+
+/** Variables that tie a process to the editor, terminal, repository or agent session that started it. */
+const INHERITED_MARKER =
+  /^(VSCODE_|ELECTRON_|TMUX$|TMUX_PANE$|TERM_PROGRAM|NODE_CHANNEL_|NODE_TEST_CONTEXT$|GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR|OBJECT_DIRECTORY)$|CLAUDECODE$|CLAUDE_PID$|CLAUDE_CODE_(CHILD_SESSION|SESSION_ID|ENTRYPOINT|SSE_PORT|MESSAGING_)|CODEX_(THREAD_ID|SESSION_ID|TOOL_CALL_ID|SANDBOX))/;
+
+export function withoutMarkers(env: NodeJS.ProcessEnv): Environment {
+  const kept = Object.entries(env).filter(
+    (entry): entry is [string, string] => entry[1] !== undefined && !INHERITED_MARKER.test(entry[0]),
+  );
+  return Object.fromEntries(kept);
+}

@@ -1,0 +1,73 @@
+import { createHash } from 'node:crypto';
+import { homedir, userInfo } from 'node:os';
+import { basename, dirname, isAbsolute, join } from 'node:path';
+import type { Environment } from './environment';
+import type { Repository } from './git';
+
+/** Pair Watch's folders for one user. */
+export interface UserPlaces {
+  /** The user's own configuration, the only source of settings that loosen confinement. */
+  configFile: string;
+  /** Every repository's journal and credentials. Hidden from seats and checks. */
+  stateRoot: string;
+  dataRoot: string;
+  cacheRoot: string;
+  /** Stable paths to our programs, which outlive an update of the extension. */
+  bin: string;
+}
+
+/** Pair Watch's folders for one repository. None lies inside the repository. */
+export interface Places extends UserPlaces {
+  state: string;
+  /** Control sockets. Hidden from seats and checks. */
+  sockets: string;
+  tmuxSocket: string;
+  worktrees: string;
+  trash: string;
+  cache: string;
+  /** Parent of each seat's temp folder. */
+  temp: string;
+}
+
+// A socket path holds about 100 bytes, and Claude Code's sandbox puts long socket names in its temp folder.
+const LONGEST_SOCKET_FOLDER = 76;
+const LONGEST_TEMP_FOLDER = 50;
+
+export function shortHash(text: string): string {
+  return createHash('sha256').update(text).digest('hex').slice(0, 8);
+}
+
+export function userPlaces(env: Environment): UserPlaces {
+  const folder = (variable: string, fallback: string): string => {
+    const given = env[variable];
+    return join(given && isAbsolute(given) ? given : join(env.HOME ?? homedir(), fallback), 'pair-watch');
+  };
+  const dataRoot = folder('XDG_DATA_HOME', '.local/share');
+  return {
+    configFile: join(folder('XDG_CONFIG_HOME', '.config'), 'config.json'),
+    stateRoot: folder('XDG_STATE_HOME', '.local/state'),
+    dataRoot,
+    cacheRoot: folder('XDG_CACHE_HOME', '.cache'),
+    bin: join(dataRoot, 'bin'),
+  };
+}
+
+export function placesFor({ commonDir }: Repository, env: Environment): Places {
+  const user = userPlaces(env);
+  const name = basename(basename(commonDir) === '.git' ? dirname(commonDir) : commonDir);
+  const key = `${name.replace(/[^\w-]/g, '_').slice(0, 20)}-${shortHash(commonDir)}`;
+  const state = join(user.stateRoot, key);
+  const shortOr = (path: string, longest: number, parent: string): string =>
+    Buffer.byteLength(path) <= longest ? path : join(parent, `pair-watch-${userInfo().uid}`, shortHash(path));
+  const sockets = shortOr(state, LONGEST_SOCKET_FOLDER, '/tmp');
+  return {
+    ...user,
+    state,
+    sockets,
+    tmuxSocket: join(sockets, 'tmux.sock'),
+    worktrees: join(user.dataRoot, 'worktrees', key),
+    trash: join(user.dataRoot, 'trash', key),
+    cache: join(user.cacheRoot, key),
+    temp: shortOr(join(user.cacheRoot, 'tmp'), LONGEST_TEMP_FOLDER, '/var/tmp'),
+  };
+}

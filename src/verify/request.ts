@@ -1,0 +1,76 @@
+import type { Candidate } from '../core/candidate';
+import type { ConfinementMode } from '../core/confinement';
+import type { Contract } from '../core/contract';
+import type { Report } from '../core/report';
+import type { TranscriptFacts } from '../core/transcript';
+import type { Grant, Verification } from '../core/verification';
+import type { Environment } from '../system/environment';
+import type { Repository } from '../system/git';
+import type { Places } from '../system/places';
+
+/** A repository, and what is needed to run things for it. */
+export interface Site {
+  repository: Repository;
+  places: Places;
+  env: Environment;
+}
+
+/** How a checkout is made ready and how commands run in it. From the user's settings, never from a seat's copy. */
+export interface RunSettings {
+  confinement: ConfinementMode;
+  grants: Grant[];
+  /** Absent: detect it. Empty: there is none. */
+  setup?: string;
+  teardown?: string;
+  /** Globs of ignored files to copy from the main checkout. */
+  copy: string[];
+  /** Values may hold `{id}`, `{port}` and `{port+N}`. */
+  env: Record<string, string>;
+  /** Names of failing tests that the user has accepted. */
+  knownFailures: string[];
+  /** How many verifications may run their checks at once. */
+  concurrency: number;
+}
+
+/** What is known of how the work came about. Without it, the rules that need it stay silent or say "unproven". */
+export interface WorkHistory {
+  transcript?: TranscriptFacts;
+  /** Where the work was done. */
+  worktree?: string;
+  /** Decisions that a person answered. */
+  answers: { question: string; answer: string }[];
+  /** What the person told the seat, oldest first. Later words win over the contract. */
+  personWords: string[];
+  /** Files that the person edited, which the seat need not report. */
+  personEdits: string[];
+  /** Set when the task's branch or the worktree's HEAD is not where the watcher left it. */
+  movedRef?: { ref: string; from: string; to: string };
+}
+
+export interface ReviewSettings {
+  /** Tried in order. */
+  candidates: Candidate[];
+  instructions?: string;
+}
+
+export interface VerifyRequest {
+  site: Site;
+  /** A commit id. */
+  base: string;
+  tree: string;
+  contract: Contract;
+  report: Report;
+  history: WorkHistory;
+  run: RunSettings;
+  /** `land` also runs the checks marked `when: land`. */
+  stage: 'round' | 'land';
+  /** Run the repository's pre-commit hook first. If it reformats, its output is the tree that is judged. */
+  preCommit: boolean;
+  /** Absent: no review. */
+  review?: ReviewSettings;
+  /** Logs are written here. */
+  outputDir: string;
+  signal?: AbortSignal;
+  /** Called when a step begins, with what is known so far. */
+  onProgress?(step: string, soFar?: Verification): void;
+}

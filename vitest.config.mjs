@@ -1,0 +1,22 @@
+import { defineConfig } from 'vitest/config';
+
+const markdownAsText = {
+  name: 'markdown-as-text',
+  transform: (text, file) => (file.endsWith('.md') ? `export default ${JSON.stringify(text)}` : undefined),
+};
+const project = (name, options) => ({
+  plugins: [markdownAsText],
+  test: { name, include: [`test/${name}/**/*.test.ts`], ...options },
+});
+const realPrograms = { testTimeout: 180_000, hookTimeout: 180_000, expect: { poll: { timeout: 60_000 } } };
+
+export default defineConfig({
+  test: {
+    maxWorkers: 3,
+    projects: [
+      project('unit', { isolate: false }),
+      project('integration', realPrograms),
+      project('editor', { ...realPrograms, testTimeout: 300_000 }),
+    ],
+  },
+});
