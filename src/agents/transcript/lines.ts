@@ -1,0 +1,51 @@
+import { open } from 'node:fs/promises';
+
+/** `line` lacks its newline, and its bytes are reused once the call returns. `end` is the offset of the next line. */
+export type OnLine = (line: Buffer, end: number) => void;
+
+const CHUNK_BYTES = 1024 * 1024;
+const NEWLINE = 10;
+
+/** Reads the whole lines of a growing file. It holds one chunk and one unfinished line, whatever the file's size. */
+export class LineReader {
+  private pieces: Buffer[] = [];
+
+  constructor(
+    private readonly file: string,
+    private position = 0,
+  ) {}
+
+  /** What follows the last newline. */
+  get unfinished(): Buffer {
+    return Buffer.concat(this.pieces);
+  }
+
+  /** Reads what was added since the last call. Calls must not overlap. */
+  async read(onLine: OnLine): Promise<void> {
+    const handle = await open(this.file);
+    try {
+      const { size } = await handle.stat();
+      const buffer = Buffer.allocUnsafe(Math.max(0, Math.min(CHUNK_BYTES, size - this.position)));
+      while (this.position < size) {
+        const { bytesRead } = await handle.read(buffer, 0, buffer.length, this.position);
+        if (bytesRead === 0) break;
+        this.split(buffer.subarray(0, bytesRead), onLine);
+      }
+    } finally {
+      await handle.close();
+    }
+  }
+
+  private split(chunk: Buffer, onLine: OnLine): void {
+    let start = 0;
+    for (let end = chunk.indexOf(NEWLINE); end !== -1; end = chunk.indexOf(NEWLINE, start)) {
+      const last = chunk.subarray(start, end);
+      const line = this.pieces.length > 0 ? Buffer.concat([...this.pieces.splice(0), last]) : last;
+      this.position += end + 1 - start;
+      start = end + 1;
+      onLine(line, this.position);
+    }
+    if (start < chunk.length) this.pieces.push(Buffer.from(chunk.subarray(start)));
+    this.position += chunk.length - start;
+  }
+}
