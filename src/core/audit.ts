@@ -42,3 +42,20 @@ export interface Audit {
   findings: Finding[];
   files: AuditedFile[];
 }
+
+export interface DiffLine {
+  /** Its number in the version that holds it. */
+  line: number;
+  text: string;
+}
+
+/** A changed file with its content. Only `text` files have lines and content. */
+export interface FileChange extends Omit<AuditedFile, 'reported'> {
+  /** Git's modes, `000000` on the side where the file is absent. */
+  oldMode: string;
+  mode: string;
+  addedLines: DiffLine[];
+  removedLines: DiffLine[];
+  before: string;
+  after: string;
+}

@@ -1,0 +1,131 @@
+import type { DiffLine, FileChange } from '../core/audit';
+import { PairWatchError } from '../core/errors';
+import { type GitContext, git, gitBytes, gitList } from '../system/git';
+
+/** A larger file is listed as binary and is not read. */
+const LARGEST_TEXT_BYTES = 16 * 1024 * 1024;
+const ABSENT = '000000';
+const SYMLINK = '120000';
+const SUBMODULE = '160000';
+// Plumbing ignores most diff settings; the flags overrule the rest.
+const DIFF_TREE = ['diff-tree', '-r', '-M', '-l1000', '--ignore-submodules=none', '--no-ext-diff', '--no-textconv'];
+
+interface Entry extends Pick<FileChange, 'path' | 'oldPath' | 'status' | 'oldMode' | 'mode'> {
+  oldId: string;
+  id: string;
+}
+type Lines = Pick<FileChange, 'addedLines' | 'removedLines'>;
+
+/** Every difference between two trees, from four git processes. */
+export async function readDiff(context: GitContext, base: string, tree: string): Promise<FileChange[]> {
+  const range = ['--end-of-options', `${base}^{tree}`, `${tree}^{tree}`, '--', ':/'];
+  const entries = parseRaw(await gitList(context, [...DIFF_TREE, '-z', '--raw', '--no-abbrev', ...range]));
+  if (entries.length === 0) return [];
+
+  const ids = new Set(entries.flatMap(blobIds));
+  const huge = await hugeBlobs(context, [...ids]);
+  const unread = entries
+    .filter((entry) => blobIds(entry).some((id) => huge.has(id)))
+    .flatMap(({ path, oldPath = path }) => [path, oldPath].map((name) => `:(top,literal,exclude)${name}`));
+  const [texts, patch] = await Promise.all([
+    readTexts(
+      context,
+      [...ids].filter((id) => !huge.has(id)),
+    ),
+    // With --text, a `-diff` or `binary` attribute cannot hide a change; the content alone says what is binary.
+    gitBytes(context, [...DIFF_TREE, '-p', '-U0', '--text', '--full-index', ...range, ...unread]),
+  ]);
+  const lines = parsePatch(patch, texts);
+  return entries.map((entry) => describe(entry, texts, lines));
+}
+
+function parseRaw(fields: string[]): Entry[] {
+  const entries: Entry[] = [];
+  const statuses: Record<string, Entry['status']> = { A: 'added', D: 'deleted', R: 'renamed' };
+  for (let at = 0; at < fields.length; ) {
+    const [oldMode = '', mode = '', oldId = '', id = '', letters = ''] = (fields[at++] ?? '').slice(1).split(' ');
+    const status = statuses[letters.charAt(0)] ?? 'modified';
+    const renamed = status === 'renamed' ? { oldPath: fields[at++] } : {};
+    entries.push({ path: fields[at++] ?? '', ...renamed, status, oldMode, mode, oldId, id });
+  }
+  return entries;
+}
+
+function blobIds({ oldMode, mode, oldId, id }: Entry): string[] {
+  const isFile = (fileMode: string): boolean => fileMode.startsWith('100');
+  return [...(isFile(oldMode) ? [oldId] : []), ...(isFile(mode) ? [id] : [])];
+}
+
+async function hugeBlobs(context: GitContext, ids: string[]): Promise<Set<string>> {
+  const listing = await git(context, ['cat-file', '--batch-check', '--buffer'], { input: ids.join('\n') });
+  const huge = new Set<string>();
+  for (const [id = '', type, size] of listing.split('\n').map((line) => line.split(' '))) {
+    if (type === 'missing') throw new PairWatchError('failed', `git has no object ${id}.`, 'Run git fsck.');
+    if (Number(size) > LARGEST_TEXT_BYTES) huge.add(id);
+  }
+  return huge;
+}
+
+/** The content of the blobs that are text. As in git, a NUL near the start marks a binary. */
+async function readTexts(context: GitContext, ids: string[]): Promise<Map<string, string>> {
+  const output = await gitBytes(context, ['cat-file', '--batch', '--buffer'], { input: ids.join('\n') });
+  const texts = new Map<string, string>();
+  const decoder = new TextDecoder();
+  let at = 0;
+  for (const id of ids) {
+    const start = output.indexOf('\n', at) + 1;
+    const end = start + Number(output.toString('latin1', at, start).split(' ')[2]);
+    const content = output.subarray(start, end);
+    if (!content.subarray(0, 8000).includes(0)) texts.set(id, decoder.decode(content).replaceAll('\r\n', '\n'));
+    at = end + 1;
+  }
+  return texts;
+}
+
+/** Changed lines, keyed by `oldId..id`, so that no quoted file name has to be read. */
+function parsePatch(patch: Buffer, texts: Map<string, string>): Map<string, Lines> {
+  const files = new Map<string, Lines>();
+  let file: Lines | undefined;
+  let next: { before: number; after: number } | undefined;
+  for (let at = 0, end = patch.indexOf(10); end >= 0; at = end + 1, end = patch.indexOf(10, at)) {
+    const mark = String.fromCharCode(patch[at] ?? 0);
+    const rest = (): string => patch.toString('utf8', at + 1, end).replace(/^\uFEFF|\r$/g, '');
+    if (mark === 'd') file = next = undefined;
+    else if (mark === 'i') {
+      const key = rest().split(' ')[1] ?? '';
+      if (!key.split('..').some((id) => texts.has(id))) continue;
+      file = { addedLines: [], removedLines: [] };
+      files.set(key, file);
+    } else if (mark === '@') {
+      const [, before, after] = /-(\d+)\S* \+(\d+)/.exec(rest()) ?? [];
+      next = { before: Number(before), after: Number(after) };
+    } else if (file && next) {
+      if (mark === '+') file.addedLines.push({ line: next.after, text: rest() });
+      if (mark === '-') file.removedLines.push({ line: next.before, text: rest() });
+      if (mark === '+' || mark === ' ') next.after++;
+      if (mark === '-' || mark === ' ') next.before++;
+    }
+  }
+  return files;
+}
+
+function describe({ oldId, id, ...entry }: Entry, texts: Map<string, string>, lines: Map<string, Lines>): FileChange {
+  const [mode, shownId] = entry.mode === ABSENT ? [entry.oldMode, oldId] : [entry.mode, id];
+  const kind = mode === SYMLINK ? 'symlink' : mode === SUBMODULE ? 'submodule' : texts.has(shownId) ? 'text' : 'binary';
+  // A change of type, such as from a link to a file, is printed as a deletion and an addition.
+  const none = '0'.repeat(id.length);
+  const side = (blob: string, alone: string, which: keyof Lines): DiffLine[] =>
+    (texts.has(blob) && (lines.get(`${oldId}..${id}`) ?? lines.get(alone))?.[which]) || [];
+  const addedLines = side(id, `${none}..${id}`, 'addedLines');
+  const removedLines = side(oldId, `${oldId}..${none}`, 'removedLines');
+  return {
+    ...entry,
+    kind,
+    added: addedLines.length,
+    removed: removedLines.length,
+    addedLines,
+    removedLines,
+    before: texts.get(oldId) ?? '',
+    after: texts.get(id) ?? '',
+  };
+}
