@@ -1,0 +1,2 @@
+export { watchPaneExit } from './exits';
+export { captureScreen, endSession, findPane, type Pane, sendKeys, startPane } from './panes';
