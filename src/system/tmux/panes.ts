@@ -1,5 +1,6 @@
 import { rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { quote } from 'shell-quote';
 import { PairWatchError } from '../../core/errors';
 import type { Environment } from '../environment';
 import { endProcessTree, isAlive } from '../processes';
@@ -92,13 +93,10 @@ function launcherScript({ argv, cwd, env }: PaneRequest): string {
   );
   return [
     '/bin/rm -f -- "$0"',
-    `cd -- ${quoted(cwd)} || exit 1`,
+    `cd -- ${quote([cwd])} || exit 1`,
     'unset OLDPWD',
     // `command` keeps the shell going past a name that it holds read-only.
-    ...variables.map(([name, value]) => `command export ${name}=${quoted(value)} 2>/dev/null`),
-    `exec ${argv.map(quoted).join(' ')}\n`,
+    ...variables.map(([name, value]) => `command export ${name}=${quote([value])} 2>/dev/null`),
+    `exec ${quote(argv)}\n`,
   ].join('\n');
 }
-
-// shell-quote escapes "!" for interactive shells, which corrupts it in a script.
-const quoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;

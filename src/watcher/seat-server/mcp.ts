@@ -1,0 +1,48 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { NodeStreamableHTTPServerTransport } from '@modelcontextprotocol/node';
+import { type CallToolRequestParams, Server, type Tool } from '@modelcontextprotocol/server';
+import * as z from 'zod';
+import { describeError, PairWatchError } from '../../core/errors';
+import type { SeatEndpoint } from './endpoint';
+
+interface Exchange {
+  seat: SeatEndpoint;
+  request: IncomingMessage;
+  response: ServerResponse;
+  body: unknown;
+  signal: AbortSignal;
+}
+
+/** Each request gets a server of its own, so a restart of the watcher loses no session. */
+export async function answerMcp({ seat, request, response, body, signal }: Exchange): Promise<void> {
+  const server = new Server({ name: 'pair_watch', version: '1' }, { capabilities: { tools: {} } });
+  server.setRequestHandler('tools/list', () => {
+    response.once('finish', () => seat.toolsListed());
+    return { tools: seat.tools.map(describeTool) };
+  });
+  server.setRequestHandler('tools/call', async ({ params }) => {
+    try {
+      return { content: [{ type: 'text', text: await call(seat, params, signal) }] };
+    } catch (error) {
+      return { content: [{ type: 'text', text: describeError(error) }], isError: true };
+    }
+  });
+  const transport = new NodeStreamableHTTPServerTransport({ sessionIdGenerator: undefined, enableJsonResponse: true });
+  response.once('close', () => void server.close());
+  await server.connect(transport);
+  await transport.handleRequest(request, response, body);
+}
+
+function describeTool({ name, description, input }: SeatEndpoint['tools'][number]): Tool {
+  const { $schema, ...schema } = z.toJSONSchema(input, { io: 'input' });
+  return { name, description, inputSchema: schema as Tool['inputSchema'] };
+}
+
+async function call(seat: SeatEndpoint, params: CallToolRequestParams, signal: AbortSignal): Promise<string> {
+  const { name, arguments: input = {}, _meta } = params;
+  const callId = z.string().safeParse(_meta?.['claudecode/toolUseId'] ?? _meta?.callId).data;
+  // `hook` is not listed, and both CLIs put an id on every call that the model makes.
+  if (name === 'hook' && !callId) return JSON.stringify((await seat.hook(input, signal)) ?? {});
+  if (!seat.tools.some((tool) => tool.name === name)) throw new PairWatchError('input', `There is no tool "${name}".`);
+  return seat.callTool(name, input, callId);
+}
