@@ -1,0 +1,44 @@
+/** One summary that a runner printed. `index` is its place among the lines. */
+export interface Tally {
+  index: number;
+  passed: number;
+  failed: number;
+  skipped: number;
+}
+
+/** One runner's conventions. Lines are free of colour codes and trailing space. */
+export interface RunnerReader {
+  runner: string;
+  tallies(lines: string[]): Tally[];
+  /** Failing tests, and files or packages that could not load. Asked only when the runner was recognised. */
+  failing(lines: string[]): string[];
+}
+
+/** The first group of each line that matches. */
+export function captures(lines: string[], pattern: RegExp): string[] {
+  return lines.flatMap((line) => pattern.exec(line)?.[1] ?? []);
+}
+
+/** Adds up the numbers that stand before any of these words, as in "2 failed, 1 error". */
+export function countOf(text: string, words: string): number {
+  return [...text.matchAll(new RegExp(`\\b(\\d+) (?:${words})\\b`, 'g'))].reduce((sum, [, n]) => sum + Number(n), 0);
+}
+
+/** For runners whose summary is one line of numbers and words. */
+export function summaryLines(pattern: RegExp, words: { failed: string; skipped: string }): RunnerReader['tallies'] {
+  return (lines) =>
+    lines.flatMap((line, index) =>
+      pattern.test(line)
+        ? {
+            index,
+            passed: countOf(line, 'passed'),
+            failed: countOf(line, words.failed),
+            skipped: countOf(line, words.skipped),
+          }
+        : [],
+    );
+}
+
+export function unique(names: string[]): string[] {
+  return [...new Set(names)];
+}
