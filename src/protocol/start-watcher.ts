@@ -1,0 +1,40 @@
+import { closeSync, mkdirSync, openSync } from 'node:fs';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { type ErrorData, PairWatchError } from '../core/errors';
+import type { Environment } from '../system/environment';
+import type { Repository } from '../system/git';
+import type { Places } from '../system/places';
+import { installPrograms } from '../system/programs';
+import { watcherFiles } from './wire';
+
+/** Resolves once a watcher listens: this one, or one that another client started first. */
+export async function startWatcher(
+  repository: Repository,
+  places: Places,
+  programs: string,
+  env: Environment,
+): Promise<void> {
+  const copy = await installPrograms(programs, places);
+  mkdirSync(places.state, { recursive: true, mode: 0o700 });
+  const logFile = watcherFiles(places).log;
+  const log = openSync(logFile, 'a', 0o600);
+  const watcher = execa(process.execPath, [join(copy, 'watcher.mjs'), repository.root, repository.commonDir], {
+    cwd: '/',
+    env: { ...env, ELECTRON_RUN_AS_NODE: '1' },
+    extendEnv: false,
+    // execa's types list only small descriptor numbers.
+    stdio: ['ignore', 'ignore', log as 9],
+    ipc: true,
+    detached: true,
+    cleanup: false,
+    reject: false,
+  });
+  closeSync(log);
+  const outcome = (await watcher.getOneMessage().catch(() => {
+    throw new PairWatchError('failed', 'The watcher ended while it was starting.', `See ${logFile}.`);
+  })) as { error?: ErrorData };
+  if (watcher.connected) watcher.disconnect();
+  watcher.unref();
+  if (outcome.error) throw new PairWatchError(outcome.error.kind, outcome.error.message, outcome.error.hint);
+}
