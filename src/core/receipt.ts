@@ -1,0 +1,132 @@
+import type { Audit, Claim } from './audit';
+import type { CheckResult, Review, Verification } from './verification';
+import type { Receipt } from './views';
+
+// These keep a receipt within the 65,536 characters of a pull request's body.
+const LONGEST_TEXT = 300;
+const LONGEST_BLOCK = 5000;
+const LONGEST_LIST = 7000;
+const UNPRINTABLE = /(?![\n\t])[\p{Cc}\p{Bidi_Control}]/gu;
+
+/** What a commit was checked against, as Markdown for a pull request. */
+export function renderReceipt({ task, commit, contract, contractVersion, verification, overrides }: Receipt): string {
+  const terms = { Scope: contract.scope, 'Not a goal': contract.nonGoals, Acceptance: contract.acceptance };
+  return document([
+    '## Pair Watch receipt',
+    `Task ${code(task)}, commit ${code(commit)}.`,
+    ...section(
+      'Overrides',
+      list(overrides, ({ by, reason }) => `The gate was overridden by ${code(by)}: ${code(reason)}`),
+    ),
+    ...section(`Contract, version ${contractVersion}`, block(contract.goal)),
+    list(
+      Object.entries(terms).flatMap(([label, values]) => values.map((value) => `${label}: ${code(value)}`)),
+      String,
+    ),
+    ...sections(verification),
+  ]);
+}
+
+export function renderVerification(verification: Verification): string {
+  return document(['## Pair Watch audit', ...sections(verification)]);
+}
+
+/** Text without the characters that move a cursor or reorder a line. */
+export function printable(text: string): string {
+  return text.replace(UNPRINTABLE, '');
+}
+
+/** A check's result in our own words, with nothing that an agent or a program wrote. */
+export function describeCheck({ outcome, exitCode, tests, flaky, cached, onBase, knownFailures }: CheckResult): string {
+  const facts = [
+    outcome.replaceAll('-', ' '),
+    outcome === 'fail' && exitCode !== undefined && `exit code ${exitCode}`,
+    tests && `${tests.passed} passed, ${tests.failed} failed, ${tests.skipped} skipped`,
+    knownFailures && 'no new failures',
+    flaky && 'flaky: it failed once, then passed',
+    cached && 'from an earlier run on the same tree',
+    onBase && { pass: 'passes on the base', fail: 'also fails on the base', 'did-not-run': '' }[onBase.outcome],
+  ];
+  return facts.filter(Boolean).join('; ');
+}
+
+export function placeOf({ path, line }: { path?: string; line?: number }): string {
+  return [path, path && line].filter(Boolean).join(':');
+}
+
+function sections({ base, tree, report, audit, checks, review }: Verification): string[] {
+  return [
+    `**Audit: ${audit.verdict}.** Tree ${code(tree)} against ${code(base)}: ${describeChanges(audit)}.`,
+    ...section('Claims', list(audit.claims, claimItem) || 'The report makes no claim that can be checked.'),
+    ...section(
+      'Findings',
+      list(audit.findings, (found) => `**${found.severity}** ${code(found.rule)} ${located(found)}`),
+    ),
+    ...section('Checks', list(checks, checkItem) || 'No check was run.'),
+    ...section('Review', review ? reviewText(review) : ''),
+    ...section("The agent's report", block(report.summary)),
+  ];
+}
+
+export function describeChanges({ files }: Audit): string {
+  const total = (side: 'added' | 'removed'): number => files.reduce((sum, file) => sum + file[side], 0);
+  return `${files.length} ${files.length === 1 ? 'file' : 'files'} changed, +${total('added')} -${total('removed')}`;
+}
+
+function claimItem({ status, text, evidence }: Claim): string {
+  return [`**${status}** ${code(text)}`, ...evidence.slice(0, 3).map((item) => `  - ${code(item.text)}`)].join('\n');
+}
+
+function checkItem(check: CheckResult): string {
+  const known = check.knownFailures?.length ? list(check.knownFailures, (name) => `Known failure: ${code(name)}`) : '';
+  const details = [check.obstacle && `- ${code(check.obstacle.message)}`, known].filter(Boolean).join('\n');
+  return `${code(check.name ?? check.command)}: ${describeCheck(check)}${details && `\n${details.replace(/^/gm, '  ')}`}`;
+}
+
+function reviewText({ outcome, reviewer, reason, filesRead, findings }: Review): string {
+  const verdict = `**${outcome.replaceAll('-', ' ')}**, by ${code(reviewer)}. Files read: ${filesRead.length}.`;
+  return document([verdict, code(reason ?? ''), list(findings, (found) => `**${found.severity}** ${located(found)}`)]);
+}
+
+function located(found: { path?: string; line?: number; message: string }): string {
+  return [code(placeOf(found)), code(found.message)].filter(Boolean).join(' ');
+}
+
+function document(parts: string[]): string {
+  return `${parts.flatMap((part) => part.trimEnd() || []).join('\n\n')}\n`;
+}
+
+function section(title: string, body: string): string[] {
+  return body ? [`### ${title}`, body] : [];
+}
+
+function list<T>(items: T[], render: (item: T) => string): string {
+  let text = '';
+  for (const [index, item] of items.entries()) {
+    if (text.length > LONGEST_LIST) return `${text}- and ${items.length - index} more`;
+    text += `- ${render(item)}\n`;
+  }
+  return text.trimEnd();
+}
+
+/** Code is the one place where a forge leaves mentions, issue numbers and addresses alone. Escaping does not do that. */
+function code(text: string): string {
+  const line = shortened(printable(text).replace(/\s+/g, ' ').trim(), LONGEST_TEXT);
+  const fence = fenceFor(line, 1);
+  const padding = fence.length > 1 ? ' ' : '';
+  return line && fence + padding + line + padding + fence;
+}
+
+function block(text: string): string {
+  const body = shortened(printable(text).trim(), LONGEST_BLOCK);
+  const fence = fenceFor(body, 3);
+  return body && `${fence}text\n${body}\n${fence}`;
+}
+
+function fenceFor(text: string, shortest: number): string {
+  return '`'.repeat(Math.max(shortest, ...(text.match(/`+/g) ?? []).map((run) => run.length + 1)));
+}
+
+function shortened(text: string, longest: number): string {
+  return text.length > longest ? `${text.slice(0, longest)}… (${text.length - longest} more characters)` : text;
+}

@@ -1,0 +1,34 @@
+import { realpath, stat } from 'node:fs/promises';
+import type { Confinement } from '../../core/confinement';
+
+export interface Mount {
+  path: string;
+  access: 'write' | 'read' | 'hidden' | 'scratch';
+  isFolder: boolean;
+}
+
+export function isWithin(path: string, folder: string): boolean {
+  return path === folder || path.startsWith(folder.endsWith('/') ? folder : `${folder}/`);
+}
+
+/** Real paths that exist, outermost first, so that the rule for the innermost path wins. */
+export async function mountsFor(confinement: Confinement, scratch: string[]): Promise<Mount[]> {
+  const sockets = confinement.grants.flatMap((grant) => (grant.kind === 'socket' ? [grant.path] : []));
+  // For one and the same path, the later entry wins.
+  const wanted = [
+    ['write', confinement.writable],
+    ['read', confinement.readOnly],
+    ['hidden', confinement.hidden],
+    ['scratch', scratch],
+    ['write', sockets],
+  ] as const;
+  const found = await Promise.all(wanted.flatMap(([access, paths]) => paths.map((path) => mountAt(path, access))));
+  const byPath = new Map(found.flatMap((mount) => (mount ? [[mount.path, mount] as const] : [])));
+  return [...byPath.values()].sort((a, b) => a.path.length - b.path.length);
+}
+
+async function mountAt(given: string, access: Mount['access']): Promise<Mount | undefined> {
+  const path = await realpath(given).catch(() => undefined);
+  const stats = path === undefined ? undefined : await stat(path).catch(() => undefined);
+  return path !== undefined && stats ? { path, access, isFolder: stats.isDirectory() } : undefined;
+}

@@ -1,0 +1,70 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
+import { readTestSummary } from '../audit/runner-output';
+import type { CheckResult, Obstacle } from '../core/verification';
+import type { Environment } from '../system/environment';
+import { type CommandEnd, runConfined } from '../system/sandbox';
+import type { Surroundings } from './confinement';
+import { findDenial } from './denial';
+import type { Site } from './request';
+import { redact } from './secrets';
+
+const DEFAULT_TIMEOUT_SECONDS = 20 * 60;
+const TAIL_LINES = 60;
+const TAIL_CHARACTERS = 6000;
+
+export interface LoggedCommand {
+  command: string;
+  cwd: string;
+  /** The surroundings' own variables are added to these. */
+  env: Environment;
+  surroundings: Surroundings;
+  logFile: string;
+  /** Put at the top of the log. */
+  notes?: string[];
+  scratch?: string[];
+  timeoutSeconds?: number;
+  signal?: AbortSignal;
+}
+
+/** Runs one command in its surroundings, logs it without secrets, and tells a failure from a run that was stopped. */
+export async function runLogged(site: Site, request: LoggedCommand): Promise<CheckResult> {
+  const { command, cwd, surroundings, logFile, scratch, signal, notes = [] } = request;
+  const seconds = request.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS;
+  const isFree = surroundings.confinement.grants.some(
+    (grant) => grant.kind === 'unconfined' && grant.command === command,
+  );
+  const confinement = isFree ? { ...surroundings.confinement, mode: 'off' as const } : surroundings.confinement;
+  const env = { ...request.env, ...surroundings.commandEnv };
+  const end = await runConfined({ command, cwd, env, confinement, scratch, timeoutMs: seconds * 1000, signal });
+
+  const output = redact(stripVTControlCharacters([...notes, end.output].join('\n')), site.env, env);
+  await mkdir(dirname(logFile), { recursive: true });
+  await writeFile(logFile, output);
+  const outputTail = output.slice(-TAIL_CHARACTERS).trimEnd().split('\n').slice(-TAIL_LINES).join('\n');
+  const result = { command, durationMs: end.durationMs, logFile, outputTail };
+  if (end.kind !== 'exited') return { ...result, outcome: 'did-not-run', obstacle: interruption(end, seconds) };
+
+  const { exitCode } = end;
+  const tests = readTestSummary(output);
+  if (exitCode === 0) return { ...result, outcome: 'pass', exitCode, tests };
+  const obstacle =
+    findDenial(site, { command, output, confinement, failedTests: tests?.failed }) ??
+    (tests?.failed ? undefined : missingCommand(exitCode, outputTail));
+  return { ...result, outcome: obstacle ? 'did-not-run' : 'fail', exitCode, tests, obstacle };
+}
+
+function interruption(end: CommandEnd, seconds: number): Obstacle {
+  if (end.kind === 'no-sandbox') return { kind: 'no-sandbox', message: end.message };
+  return { kind: 'timeout', message: `It was stopped after ${seconds} seconds.`, seconds };
+}
+
+function missingCommand(exitCode: number, outputTail: string): Obstacle | undefined {
+  const complaint =
+    exitCode === 127
+      ? /^.*(not found|No such file or directory).*$/m
+      : /^(\S*python[\d.]*: No module named \S+|error: no such command: .*|make.*: \S+: (No such file or directory|Command not found))$/m;
+  const line = complaint.exec(outputTail)?.[0];
+  return line === undefined ? undefined : { kind: 'command-missing', message: `A command is missing: ${line.trim()}` };
+}

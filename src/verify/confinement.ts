@@ -1,0 +1,111 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { mkdir } from 'node:fs/promises';
+import { homedir, userInfo } from 'node:os';
+import { dirname, join } from 'node:path';
+import type { Confinement } from '../core/confinement';
+import type { Environment } from '../system/environment';
+import { isWithin } from '../system/sandbox/mounts';
+import { packageCaches } from './package-caches';
+import type { RunSettings, Site } from './request';
+import { expandTemplates } from './templates';
+
+export interface Surroundings {
+  confinement: Confinement;
+  /** To be added to the environment of the commands that run there. */
+  commandEnv: Environment;
+}
+
+export interface Workplace {
+  worktree: string;
+  tempDir: string;
+  id: string;
+  run: RunSettings;
+}
+
+const SHARED_TEMP = ['/tmp', '/private/tmp'];
+
+export async function seatSurroundings(site: Site, workplace: Workplace): Promise<Surroundings> {
+  const { worktree, tempDir } = workplace;
+  // Codex cannot reopen a folder inside one that it denies.
+  const needed = [site.repository.root, site.repository.commonDir, homeOf(site), worktree, tempDir, site.places.cache];
+  const needsTemp = needed.some((path) => SHARED_TEMP.some((temp) => isWithin(path, temp)));
+  return surroundings(site, workplace, 'seats', {
+    readOnly: [join(worktree, '.git'), poolFolder(site), cacheFolder(site, 'checks')],
+    hidden: needsTemp ? controlFolders() : ['/tmp'],
+  });
+}
+
+/** A check may write its checkout's git directory, which is made anew for each tree and which we never read. */
+export async function checkSurroundings(site: Site, workplace: Workplace): Promise<Surroundings> {
+  const home = homeOf(site);
+  const homeInTemp = SHARED_TEMP.some((temp) => home.startsWith(`${temp}/`));
+  return surroundings(site, workplace, 'checks', { readOnly: homeInTemp ? [home] : [], hidden: ['/tmp'] });
+}
+
+export function poolFolder({ places }: Site): string {
+  return join(places.cache, 'checkouts');
+}
+
+export function homeOf({ env }: Site): string {
+  return env.HOME ?? homedir();
+}
+
+/** What holds the gate shut or the person's work. No grant opens these, and none is offered for them. */
+export function guardedPaths(site: Site): string[] {
+  const { repository, places } = site;
+  const ours = [places.stateRoot, places.sockets, places.dataRoot, places.cacheRoot, dirname(places.configFile)];
+  const checkout = isWithin(homeOf(site), repository.root) ? [] : [repository.root];
+  return [...checkout, repository.commonDir, ...ours, ...controlFolders(site.env.XDG_RUNTIME_DIR), ...controlFolders()];
+}
+
+/** Where tmux, the agent CLIs and we keep the sockets that steer a session. */
+function controlFolders(parent = '/tmp'): string[] {
+  const { uid } = userInfo();
+  const names = ['tmux', 'pair-watch', 'claude', 'codex-daemon', 'cc-socks'].map((name) => `${name}-${uid}`);
+  return [...names, 'cc-socks'].map((name) => join(parent, name));
+}
+
+function cacheFolder({ places }: Site, user: 'seats' | 'checks'): string {
+  return join(places.cache, `${user}-cache`);
+}
+
+async function surroundings(
+  site: Site,
+  { worktree, tempDir, id, run }: Workplace,
+  user: 'seats' | 'checks',
+  own: Pick<Confinement, 'readOnly' | 'hidden'>,
+): Promise<Surroundings> {
+  const { repository, places, env } = site;
+  const cache = cacheFolder(site, user);
+  const folders = [tempDir, cache, places.stateRoot, places.sockets];
+  await Promise.all(folders.map((folder) => mkdir(folder, { recursive: true, mode: 0o700 })));
+
+  const guarded = guardedPaths(site);
+  const grants = run.grants.filter((grant) => !('path' in grant && guarded.some((at) => isWithin(grant.path, at))));
+  const granted = (kind: 'write' | 'socket'): string[] =>
+    grants.flatMap((grant) => (grant.kind === kind ? [grant.path] : []));
+  const readOnly = [repository.root, repository.commonDir, dirname(places.configFile), places.bin, ...own.readOnly];
+  const hidden = [places.stateRoot, places.sockets, env.XDG_RUNTIME_DIR, ...own.hidden, ...dockerSockets(site)];
+  const confinement: Confinement = {
+    mode: run.confinement,
+    writable: [worktree, tempDir, cache, ...granted('write')],
+    // The CLIs let a read-only folder win over a writable one inside it, as when the home folder is the repository.
+    readOnly: [...new Set(readOnly)].filter((path) => user === 'checks' || !isWithin(worktree, path)),
+    hidden: [...new Set(hidden)].flatMap((path) => (path && !granted('socket').includes(path) ? [path] : [])),
+    grants,
+  };
+  const caches = run.confinement === 'sandbox' ? await packageCaches(site, homeOf(site), cache) : {};
+  const templates = await expandTemplates(site, run.env, worktree, id);
+  return { confinement, commandEnv: { TMPDIR: tempDir, ...caches, ...templates } };
+}
+
+/** Whoever reaches a container engine can mount any folder. Only sockets that exist are listed, by their real path. */
+function dockerSockets(site: Site): string[] {
+  const inHome = ['.docker/run', '.docker/desktop', '.colima/default', '.orbstack/run', '.rd'];
+  const named = /^unix:\/\/(.+)/.exec(site.env.DOCKER_HOST ?? '')?.[1] ?? [];
+  const usual = ['/var/run', ...inHome.map((folder) => join(homeOf(site), folder))];
+  return [...usual.map((folder) => join(folder, 'docker.sock')), '/run/podman/podman.sock']
+    .concat(named)
+    .filter((path) => existsSync(path))
+    .map((path) => realpathSync(path));
+}

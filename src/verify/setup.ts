@@ -1,0 +1,97 @@
+import { existsSync } from 'node:fs';
+import { cp, mkdir, mkdtemp, realpath, rm } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import type { CheckResult, Grant } from '../core/verification';
+import { gitList, resolveRevision } from '../system/git';
+import { isWithin } from '../system/sandbox/mounts';
+import { runLogged } from './command';
+import { seatSurroundings } from './confinement';
+import { detectProject } from './detect';
+import { repositoryGit } from './private-index';
+import type { RunSettings, Site } from './request';
+import { gitDirOf } from './snapshot';
+
+export interface SetupRequest {
+  /** A seat's worktree. */
+  directory: string;
+  id: string;
+  run: RunSettings;
+  logFile: string;
+  signal?: AbortSignal;
+}
+
+export type SetupResult =
+  { ok: true } | { ok: false; command: string; message: string; outputTail: string; grant?: Grant };
+
+/** Hook installers write to the repository, which a worktree shares with the user's checkout. */
+const NO_HOOK_INSTALL = { HUSKY: '0', LEFTHOOK: '0', SKIP_INSTALL_SIMPLE_GIT_HOOKS: '1' };
+
+/** The main checkout's ignored files that match. A glob is relative to the repository; a folder means all in it. */
+export async function ignoredFiles(site: Site, globs: string[]): Promise<string[]> {
+  if (globs.length === 0) return [];
+  const patterns = globs.flatMap((glob) => [`:(glob)${glob}`, `:(glob)${glob.replace(/\/$/, '')}/**`]);
+  return gitList(repositoryGit(site), ['ls-files', '-z', '-oi', '--exclude-standard', '--', ...patterns]);
+}
+
+/** Returns the files that it copied. A link is copied as its content, so that no write reaches the original. */
+export async function copyIgnoredFiles(site: Site, globs: string[], destination: string): Promise<string[]> {
+  const copied: string[] = [];
+  for (const name of await ignoredFiles(site, globs)) {
+    const [from, to] = [join(site.repository.root, name), join(destination, name)];
+    if (!existsSync(from) || !(await staysInside(dirname(to), destination))) continue;
+    await rm(to, { recursive: true, force: true });
+    await cp(from, to, { recursive: true, dereference: true, preserveTimestamps: true });
+    copied.push(name);
+  }
+  return copied;
+}
+
+/** Others write in the destination, and a link there could lead our copy anywhere. */
+async function staysInside(folder: string, destination: string): Promise<boolean> {
+  if (!existsSync(folder)) return staysInside(dirname(folder), destination);
+  return isWithin(await realpath(folder), await realpath(destination));
+}
+
+export async function runSetup(site: Site, request: SetupRequest): Promise<SetupResult> {
+  return runForSeat(site, request, 'Set-up', request.run.setup ?? (await detectSetup(site, request.directory)));
+}
+
+export function runTeardown(site: Site, request: SetupRequest): Promise<SetupResult> {
+  return runForSeat(site, request, 'Teardown', request.run.teardown);
+}
+
+export function describeFailure(step: string, { command, obstacle, exitCode }: CheckResult): string {
+  return `${step} (${command}) ${obstacle ? `did not finish. ${obstacle.message}` : `failed with exit code ${exitCode}.`}`;
+}
+
+async function detectSetup(site: Site, worktree: string): Promise<string | undefined> {
+  const head = await resolveRevision({ cwd: await gitDirOf(site, worktree), env: site.env }, 'HEAD');
+  return head && (await detectProject(repositoryGit(site), head)).setup;
+}
+
+async function runForSeat(site: Site, request: SetupRequest, step: string, command?: string): Promise<SetupResult> {
+  if (!command) return { ok: true };
+  const { directory, id, run, logFile, signal } = request;
+  const { commonDir } = site.repository;
+  await mkdir(site.places.temp, { recursive: true, mode: 0o700 });
+  const tempDir = await mkdtemp(join(site.places.temp, 'setup-'));
+  try {
+    // `git config` reads and writes this copy, and hooks land in a folder that vanishes.
+    const GIT_CONFIG = join(tempDir, 'gitconfig');
+    await cp(join(commonDir, 'config'), GIT_CONFIG, { dereference: true });
+    const result = await runLogged(site, {
+      command,
+      cwd: directory,
+      env: { ...site.env, ...NO_HOOK_INSTALL, GIT_CONFIG },
+      surroundings: await seatSurroundings(site, { worktree: directory, tempDir, id, run }),
+      scratch: [join(commonDir, 'hooks')],
+      logFile,
+      signal,
+    });
+    if (result.outcome === 'pass') return { ok: true };
+    const grant = result.obstacle?.kind === 'denied' ? result.obstacle.grant : undefined;
+    return { ok: false, command, message: describeFailure(step, result), outputTail: result.outputTail, grant };
+  } finally {
+    await rm(tempDir, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,111 @@
+import { existsSync, lstatSync } from 'node:fs';
+import { cp, readdir, readFile, realpath, rename, rm } from 'node:fs/promises';
+import { dirname, join, resolve } from 'node:path';
+import { PairWatchError } from '../core/errors';
+import { type GitContext, git, resolveRevision } from '../system/git';
+import { shortHash } from '../system/places';
+import { indexesFolder, privateGit, rawNames, rawPath, updateIndex, withScratchIndex } from './private-index';
+import type { Site } from './request';
+
+export interface SnapshotOptions {
+  /** The commit that the worktree is based on. */
+  head: string;
+  /** Trust file sizes and times. Quick, and right for live views, but not for the gate. */
+  warm?: boolean;
+}
+
+/**
+ * The whole working state as a tree in the repository's object store. `git add` is avoided: it runs `git status` in
+ * nested repositories, and so would run commands from a configuration that the seat wrote.
+ */
+export async function snapshot(site: Site, worktree: string, { head, warm }: SnapshotOptions): Promise<string> {
+  if (!existsSync(worktree)) throw new PairWatchError('failed', `The worktree ${worktree} no longer exists.`);
+  const gitDir = await gitDirOf(site, worktree);
+  return withScratchIndex(site, async (index) => {
+    const context = privateGit(site, worktree, index, gitDir);
+    await (warm ? loadWarmIndex(site, context, index, head) : git(context, ['read-tree', head]));
+    const [untracked, leftOut, { changed, missing }] = await Promise.all([
+      untrackedNames(context),
+      sparseNames(site, worktree, gitDir),
+      trackedChanges(context),
+    ]);
+    const deleted = missing.filter((name) => !leftOut.has(name));
+    await updateIndex(context, ['--force-remove', '--stdin'], deleted);
+    await updateIndex(context, ['--add', '--remove', '--replace', '--stdin'], changed);
+    await addUntracked(context, untracked, head);
+    return git(context, ['write-tree']);
+  });
+}
+
+/** Indexed files that may differ on disk. A submodule counts only if another commit is checked out in it. */
+export async function trackedChanges(context: GitContext): Promise<{ changed: string[]; missing: string[] }> {
+  const fields = await rawNames(context, ['diff-files', '-z', '--name-status', '--ignore-submodules=dirty']);
+  const names = (deleted: boolean): string[] =>
+    fields.filter((_, at) => at % 2 === 1 && (fields[at - 1] === 'D') === deleted);
+  return { changed: names(false), missing: names(true) };
+}
+
+/** Found from the repository's side, since the seat may have rewritten the worktree's `.git` file. */
+export async function gitDirOf({ repository: { root, commonDir } }: Site, worktree: string): Promise<string> {
+  const wanted = await realpath(worktree);
+  if (wanted === root && dirname(commonDir) === root) return commonDir;
+  for (const name of await readdir(join(commonDir, 'worktrees')).catch(() => [])) {
+    const gitDir = join(commonDir, 'worktrees', name);
+    const pointer = await readFile(join(gitDir, 'gitdir'), 'utf8').catch(() => '');
+    if (dirname(resolve(gitDir, pointer.trim())) === wanted) return gitDir;
+  }
+  return commonDir;
+}
+
+/** The kept index holds only `head` and file times, and each snapshot works on a copy, so none can affect the next. */
+async function loadWarmIndex(site: Site, context: GitContext, index: string, head: string): Promise<void> {
+  const prefix = `warm-${shortHash(context.cwd)}-`;
+  const kept = join(indexesFolder(site), prefix + shortHash(head));
+  try {
+    await cp(kept, index, { preserveTimestamps: true });
+  } catch {
+    await git(context, ['read-tree', head]);
+    await git(context, ['update-index', '-q', '--ignore-submodules', '--refresh']);
+    const outdated = (await readdir(indexesFolder(site))).filter((name) => name.startsWith(prefix));
+    await Promise.all(outdated.map((name) => rm(join(indexesFolder(site), name), { force: true })));
+    await cp(index, `${index}.kept`, { preserveTimestamps: true });
+    await rename(`${index}.kept`, kept);
+  }
+}
+
+/** Files that a sparse checkout leaves off the disk. */
+async function sparseNames(site: Site, worktree: string, gitDir: string): Promise<Set<string>> {
+  if (!existsSync(join(gitDir, 'info', 'sparse-checkout'))) return new Set();
+  const entries = await rawNames(privateGit(site, worktree, join(gitDir, 'index'), gitDir), ['ls-files', '-z', '-t']);
+  return new Set(entries.filter((entry) => entry.startsWith('S ')).map((entry) => entry.slice(2)));
+}
+
+function untrackedNames(context: GitContext): Promise<string[]> {
+  return rawNames(context, ['ls-files', '-z', '--others', '--exclude-standard']);
+}
+
+/** A nested repository becomes a link to its commit, as in git. One with no commit yet is an ordinary folder. */
+async function addUntracked(context: GitContext, names: string[], head: string): Promise<void> {
+  const added = names.filter((name) => !name.endsWith('/') && !isPlaceholder(rawPath(context.cwd, name)));
+  const openers: string[] = [];
+  for (const folder of names.filter((name) => name.endsWith('/'))) {
+    const env = { ...context.env, GIT_DIR: rawPath(context.cwd, `${folder}.git`).toString() };
+    if (await resolveRevision({ ...context, env }, 'HEAD')) added.push(folder.slice(0, -1));
+    else openers.push(`${folder}.pair-watch-opener`);
+  }
+  await updateIndex(context, ['--add', '--remove', '--replace', '--stdin'], added);
+  if (openers.length === 0) return;
+
+  // Git looks inside a nested repository only while the index holds some file in it.
+  const anyId = await git(context, ['rev-parse', head]);
+  const entries = openers.map((name) => `100644 ${anyId}\t${name}`);
+  await updateIndex(context, ['--index-info'], entries);
+  await addUntracked(context, await untrackedNames(context), head);
+  await updateIndex(context, ['--force-remove', '--stdin'], openers);
+}
+
+/** The CLIs' sandboxes put empty read-only files in the worktree while a command runs, and leave them if killed. */
+function isPlaceholder(path: Buffer): boolean {
+  const stats = lstatSync(path, { throwIfNoEntry: false });
+  return stats?.isFile() === true && stats.size === 0 && (stats.mode & 0o222) === 0;
+}
