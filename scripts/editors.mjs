@@ -1,0 +1,24 @@
+// Where the set-up script puts the editors that the tests drive, and how to find them.
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { delimiter, join } from 'node:path';
+
+export const CODE_SERVER_VERSION = '4.114.0';
+export const cache = process.env.PAIR_WATCH_DEV_CACHE ?? join(homedir(), '.cache', 'pair-watch-dev');
+export const condaPrefix = join(cache, `code-server-${CODE_SERVER_VERSION}`);
+
+/** The command that starts code-server. Conda's own wrapper would take whichever Node is on PATH. */
+export function findCodeServer() {
+  const entry = join(condaPrefix, 'share/code-server/out/node/entry.js');
+  return existsSync(entry) ? [join(condaPrefix, 'bin/node'), entry] : undefined;
+}
+
+export function findProgram(...names) {
+  const folders = process.env.PATH.split(delimiter);
+  return names.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
+}
+
+export function findChromium() {
+  const onMac = ['Chromium', 'Google Chrome'].map((name) => `/Applications/${name}.app/Contents/MacOS/${name}`);
+  return process.env.CHROMIUM ?? findProgram('chromium', 'chromium-browser', 'google-chrome') ?? onMac.find(existsSync);
+}

@@ -1,0 +1,96 @@
+import * as vscode from 'vscode';
+import { describeError, PairWatchError } from '../core/errors';
+import { oneLine } from '../core/text';
+import type { SeatView, TaskView } from '../core/views';
+import type { Repositories, WatchedRepository } from './repositories';
+
+/** What a task command takes. Tree nodes carry these fields. */
+export interface TaskReference {
+  root: string;
+  task: string;
+  seat?: string;
+}
+
+export interface PickedTask {
+  repository: WatchedRepository;
+  task: TaskView;
+}
+
+export interface PickedSeat extends PickedTask {
+  seat: SeatView;
+}
+
+/** Notifications and input prompts turn `[text](target)` into a link, and labels turn `$(name)` into an icon. */
+export function plainText(text: string, longest = 600): string {
+  return oneLine(text, longest).replaceAll('](', ']\u200b(').replaceAll('$(', '$\u200b(');
+}
+
+export function showError(error: unknown): void {
+  void vscode.window.showErrorMessage(plainText(describeError(error)));
+}
+
+/** Takes the whole id, such as `pairWatch.startTask`. A failure becomes a notification with its next step. */
+export function registerCommand<Arguments extends unknown[]>(
+  context: vscode.ExtensionContext,
+  id: string,
+  handler: (...args: Arguments) => unknown,
+): void {
+  const run = async (...args: Arguments): Promise<unknown> => {
+    try {
+      return await handler(...args);
+    } catch (error) {
+      return showError(error);
+    }
+  };
+  context.subscriptions.push(vscode.commands.registerCommand(id, run));
+}
+
+/** The task that the argument names, else the only one that passes the filter, else the person's choice. */
+export async function pickTask(
+  repositories: Repositories,
+  argument?: Partial<TaskReference>,
+  filter: (task: TaskView, repository: WatchedRepository) => boolean = (task) => task.phase !== 'retired',
+): Promise<PickedTask | undefined> {
+  await repositories.ready;
+  const tasks = repositories.all.flatMap((repository) =>
+    repository.overview.tasks.map((task) => ({ repository, task })),
+  );
+  if (argument?.task) {
+    const named = tasks.find(({ repository, task }) => repository.root === argument.root && task.id === argument.task);
+    if (!named) throw new PairWatchError('input', `There is no task "${argument.task}" in this window.`);
+    return named;
+  }
+  const fitting = tasks.filter(({ task, repository }) => filter(task, repository));
+  if (fitting.length === 0) {
+    void vscode.window.showInformationMessage(tasks.length ? 'No task is ready for that.' : 'There are no tasks yet.');
+    return undefined;
+  }
+  if (fitting.length === 1) return fitting[0];
+  const items = fitting.map((choice) => ({
+    label: plainText(choice.task.goal, 80),
+    description: [choice.task.phase, repositories.all.length > 1 && choice.repository.name].filter(Boolean).join(' · '),
+    choice,
+  }));
+  return (await vscode.window.showQuickPick(items, { placeHolder: 'Which task?', matchOnDescription: true }))?.choice;
+}
+
+export async function pickSeat(
+  repositories: Repositories,
+  argument: Partial<TaskReference> | undefined,
+  filter: (seat: SeatView) => boolean,
+): Promise<PickedSeat | undefined> {
+  const seatsOf = (task: TaskView, { overview }: WatchedRepository): SeatView[] =>
+    overview.seats.filter(
+      (seat) => seat.task === task.id && (argument?.seat ? seat.id === argument.seat : filter(seat)),
+    );
+  const picked = await pickTask(repositories, argument, (task, repository) => seatsOf(task, repository).length > 0);
+  if (!picked) return undefined;
+  const items = seatsOf(picked.task, picked.repository).map((seat) => ({
+    label: seat.id,
+    description: seat.candidate,
+    seat,
+  }));
+  if (items.length === 0) throw new PairWatchError('refused', `No seat of ${picked.task.id} is ready for that.`);
+  const item = items.length > 1 ? await vscode.window.showQuickPick(items, { placeHolder: 'Which seat?' }) : items[0];
+  return item && { ...picked, seat: item.seat };
+}

@@ -1,0 +1,83 @@
+import * as vscode from 'vscode';
+import type { Overview } from '../core/views';
+import type { Client } from '../protocol/client';
+import { type Environment, withoutMarkers } from '../system/environment';
+import type { Connection } from './connection';
+
+export interface WatchedRepository {
+  /** The main checkout, which also names the repository in commands. */
+  root: string;
+  /** The checkout that this window has open: the main one, or a worktree. */
+  checkout: string;
+  name: string;
+  env: Environment;
+  overview: Overview;
+  /** Why the watcher is out of reach, while it is. */
+  problem?: string;
+  /** Starts the watcher if it is absent. */
+  call: Client['call'];
+}
+
+/** The one model that every view renders: the window's repositories, each with its watcher's newest overview. */
+export class Repositories implements vscode.Disposable {
+  private readonly changed = new vscode.EventEmitter<void>();
+  readonly onDidChange = this.changed.event;
+  /** Resolves once the workspace's folders have been looked at. */
+  ready: Promise<void>;
+  private inWorkspace: Connection[] = [];
+  private readonly added = new Set<Connection>();
+  private readonly folderListener = vscode.workspace.onDidChangeWorkspaceFolders(() => this.refresh());
+
+  /** `programs` is the folder of our built programs. */
+  constructor(readonly programs: string) {
+    this.ready = new Promise((resolve) => setImmediate(resolve)).then(() => this.scan());
+  }
+
+  get all(): WatchedRepository[] {
+    return [...this.inWorkspace, ...this.added];
+  }
+
+  /** Looks at the folders again, since one may have become a repository. */
+  refresh(): Promise<void> {
+    const scan = (): Promise<void> => this.scan();
+    this.ready = this.ready.then(scan, scan);
+    return this.ready;
+  }
+
+  /** Shows a repository from outside the workspace until `remove` is called. */
+  async add(folder: string, env: Environment): Promise<{ repository: WatchedRepository; remove(): void }> {
+    const repository = await this.connectionFor(folder, env);
+    this.added.add(repository);
+    const remove = (): void => {
+      repository.dispose();
+      this.added.delete(repository);
+      this.changed.fire();
+    };
+    return { repository, remove };
+  }
+
+  dispose(): void {
+    for (const owned of [this.folderListener, this.changed, ...this.inWorkspace, ...this.added]) owned.dispose();
+  }
+
+  private async scan(): Promise<void> {
+    const env = withoutMarkers(process.env);
+    const folders = vscode.workspace.workspaceFolders ?? [];
+    const located = await Promise.allSettled(folders.map(({ uri }) => this.connectionFor(uri.fsPath, env)));
+    const found = located
+      .flatMap((result) => (result.status === 'fulfilled' ? result.value : []))
+      .filter(({ root }, index, all) => all.findIndex((other) => other.root === root) === index);
+    const before = this.inWorkspace;
+    const now = found.map((fresh) => before.find(({ checkout }) => checkout === fresh.checkout) ?? fresh);
+    this.inWorkspace = now;
+    for (const gone of before.filter((known) => !now.includes(known))) gone.dispose();
+    await Promise.all(now.filter((fresh) => !before.includes(fresh)).map((fresh) => fresh.open()));
+    void vscode.commands.executeCommand('setContext', 'pairWatch.workspace', now.length ? 'repository' : 'none');
+    this.changed.fire();
+  }
+
+  private async connectionFor(cwd: string, env: Environment): Promise<Connection> {
+    const [{ locate }, { Connection }] = await Promise.all([import('../protocol/client'), import('./connection')]);
+    return new Connection(await locate({ cwd, env }), env, this.programs, () => this.changed.fire());
+  }
+}

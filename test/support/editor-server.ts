@@ -1,0 +1,75 @@
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { chromium } from 'playwright-core';
+import { findChromium, findCodeServer } from '../../scripts/editors.mjs';
+import { endProcessTree } from '../../src/system/processes';
+
+const SETTINGS = {
+  'workbench.startupEditor': 'none',
+  'workbench.tips.enabled': false,
+  'workbench.colorTheme': 'Default Dark Modern',
+  'workbench.secondarySideBar.defaultVisibility': 'hidden',
+  'workbench.welcomePage.walkthroughs.openOnInstall': false,
+  'chat.disableAIFeatures': true,
+  // With the GPU off, a terminal's text is in the DOM.
+  'terminal.integrated.gpuAcceleration': 'off',
+  'telemetry.telemetryLevel': 'off',
+  'extensions.autoCheckUpdates': false,
+  'extensions.autoUpdate': false,
+  'extensions.ignoreRecommendations': true,
+  'git.openRepositoryInParentFolders': 'never',
+};
+const FLAGS = ['telemetry', 'update-check', 'proxy', 'workspace-trust', 'getting-started-override'];
+
+export function codeServer(folder: string, extensions: string, env: Record<string, string>, args: string[]) {
+  const [node, entry] = findCodeServer() ?? [];
+  if (!node) throw new Error('code-server is not installed. Run node scripts/ensure.mjs editor.');
+  const places = ['--config', join(folder, 'config.yaml'), '--user-data-dir', folder, '--extensions-dir', extensions];
+  return execa(node, [entry, ...places, ...args], {
+    env: { ...env, EXTENSIONS_GALLERY: '{}' },
+    extendEnv: false,
+    all: true,
+  });
+}
+
+export interface ServerOptions {
+  /** The editor's whole environment. Build it from nothing. */
+  env: Record<string, string>;
+  extensions?: string;
+  settings?: object;
+}
+
+/** A throwaway code-server on loopback, and a headless Chromium that can reach nothing else. */
+export async function startServer({ env, extensions, settings }: ServerOptions) {
+  const folder = mkdtempSync('/var/tmp/pw-editor-');
+  mkdirSync(join(folder, 'User'));
+  writeFileSync(join(folder, 'User/settings.json'), JSON.stringify({ ...SETTINGS, ...settings }));
+  const flags = ['--auth', 'none', '--bind-addr', '127.0.0.1:0', ...FLAGS.map((flag) => `--disable-${flag}`)];
+  const server = codeServer(folder, extensions ?? join(folder, 'extensions'), env, flags);
+  const listening = new Promise<string>((resolve, reject) => {
+    server.all.on('data', (chunk) => {
+      const url = /listening on (http:\S+)/.exec(String(chunk))?.[1];
+      if (url) resolve(url);
+    });
+    server.catch(reject);
+  });
+  const [url, browser] = await Promise.all([
+    listening,
+    chromium.launch({
+      executablePath: findChromium(),
+      args: ['--disable-gpu', '--disable-quic', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
+    }),
+  ]);
+  const browserContext = await browser.newContext({
+    viewport: { width: 1400, height: 900 },
+    permissions: ['clipboard-read', 'clipboard-write'],
+  });
+  browserContext.setDefaultTimeout(90_000);
+  const stop = async () => {
+    await browser.close();
+    await endProcessTree(server.pid);
+    rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+  };
+  return { url, folder, page: await browserContext.newPage(), stop };
+}
