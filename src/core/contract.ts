@@ -10,6 +10,15 @@ export const checkSchema = z.strictObject({
 });
 export type Check = z.infer<typeof checkSchema>;
 
+/** People write a list of one as a plain string. */
+export const writtenList = z.union([z.array(z.string()), z.string().transform((entry) => (entry ? [entry] : []))]);
+
+const commandOnly = checkSchema.shape.command.transform((command): Check => ({ command }));
+export const writtenChecks = z.union([
+  z.array(z.union([commandOnly, checkSchema])),
+  commandOnly.transform((check) => [check]),
+]);
+
 export const contractSchema = z.object({
   goal: z.string(),
   mode: z.enum(['implement', 'brainstorm']),

@@ -1,0 +1,98 @@
+import { isNode, parseDocument, stringify } from 'yaml';
+import * as z from 'zod';
+import { type Contract, contractFor, writtenChecks, writtenList } from './contract';
+import { PairWatchError } from './errors';
+import { normalizeText } from './text';
+import { lineAt, readWritten } from './written-data';
+
+const frontMatterSchema = z.strictObject({
+  mode: z
+    .string()
+    .trim()
+    .toLowerCase()
+    .pipe(z.enum(['implement', 'brainstorm']))
+    .optional(),
+  scope: writtenList.optional(),
+  nonGoals: writtenList.optional(),
+  checks: writtenChecks.optional(),
+});
+
+const FRONT_MATTER = /^\s*---[ \t]*\n([\s\S]*?)^---[ \t]*$/m;
+const HEADING = /^#{1,6}\s+(.*?)[\s:#]*$/;
+const LIST_ITEM = /^(?:[-*+]|\d+[.)])\s+(?:\[[ xX]?\]\s*)?(.*)$/;
+const SAID = 'Said since';
+
+/** Reads a TASK.md: YAML front matter, then the goal, then an optional "Acceptance" checklist. */
+export function parseContract(saved: string, source: string): Contract {
+  const text = normalizeText(saved);
+  if (text.includes('\0'))
+    throw new PairWatchError('input', `${source}:1: this is not UTF-8 text.`, 'Save it as UTF-8.');
+  if (!/^\s*---[ \t]*\n/.test(text)) return contractFor('', readBody(text));
+  const [block, yaml = ''] = FRONT_MATTER.exec(text) ?? [];
+  if (!block)
+    throw new PairWatchError('input', `${source}:1: the front matter never ends.`, 'Close it with a line of ---.');
+  const lineIn = (offset: number): number => lineAt(text, block.lastIndexOf(yaml) + offset);
+  const document = parseDocument(yaml, { prettyErrors: false });
+  const fault = document.errors[0] ?? document.warnings[0];
+  const quoting = 'Correct it; a value that starts with * or ! needs quotes.';
+  if (fault) throw new PairWatchError('input', `${source}:${lineIn(fault.pos[0])}: ${fault.message}.`, quoting);
+  let value: unknown;
+  try {
+    value = document.toJS();
+  } catch (error) {
+    throw new PairWatchError(
+      'input',
+      `${source}:${lineIn(Math.max(0, yaml.search(/(?<=[\s[])\*/)))}: ${(error as Error).message}.`,
+      quoting,
+    );
+  }
+  const lineOf = (path: PropertyKey[]): number | undefined => {
+    const node = document.getIn(path.slice(0, 1), true);
+    return isNode(node) && node.range ? lineIn(node.range[0]) : undefined;
+  };
+  return contractFor('', {
+    ...readWritten(frontMatterSchema, { value, source, lineOf }),
+    ...readBody(text.slice(block.length)),
+  });
+}
+
+function readBody(body: string): Pick<Contract, 'goal' | 'acceptance'> {
+  const goal: string[] = [];
+  const acceptance: string[] = [];
+  let section: 'goal' | 'acceptance' | 'said' = 'goal';
+  let inCode = false;
+  for (const line of body.split('\n')) {
+    if (/^\s*(```|~~~)/.test(line)) inCode = !inCode;
+    const heading = inCode && line !== `## ${SAID}` ? undefined : HEADING.exec(line)?.[1]?.toLowerCase();
+    if (heading !== undefined) {
+      section = /^acceptance( criteria| checklist)?$/.test(heading)
+        ? 'acceptance'
+        : heading === SAID.toLowerCase()
+          ? 'said'
+          : 'goal';
+      if (section !== 'goal' || heading === 'goal') continue;
+    }
+    if (section === 'goal') goal.push(line);
+    if (section !== 'acceptance' || !line.trim()) continue;
+    const item = LIST_ITEM.exec(line.trim())?.[1];
+    if (item === undefined && /^\s/.test(line) && acceptance.length > 0)
+      acceptance.push(`${acceptance.pop()} ${line.trim()}`);
+    else acceptance.push(item ?? line.trim());
+  }
+  return { goal: goal.join('\n').trim(), acceptance: acceptance.map((item) => item.trim()).filter(Boolean) };
+}
+
+/** `personWords` are shown for the record; the journal holds them, and reading the file skips them. */
+export function renderContract(
+  { goal, acceptance, mode, scope, nonGoals, checks }: Contract,
+  personWords: string[] = [],
+): string {
+  const written = checks.map((check) => (Object.keys(check).length === 1 ? check.command : check));
+  const sections = [
+    `---\n${stringify({ mode, scope, nonGoals, checks: written }, { lineWidth: 0 })}---`,
+    `# Goal\n\n${goal}`,
+  ];
+  if (acceptance.length > 0) sections.push(`## Acceptance\n\n${acceptance.map((item) => `- [ ] ${item}`).join('\n')}`);
+  if (personWords.length > 0) sections.push(`## ${SAID}`, ...personWords.map((words) => words.replace(/^/gm, '> ')));
+  return `${sections.join('\n\n')}\n`;
+}

@@ -1,0 +1,54 @@
+import * as z from 'zod';
+import { reportSchema } from '../report';
+import { outcomes } from '../verification';
+import { event, text, texts } from './common';
+
+const round = z.number();
+const outcome = z.enum(outcomes);
+
+export const judgementSchema = z.object({
+  /** What was judged. */
+  tree: text,
+  contractVersion: z.number(),
+  audit: outcome,
+  checks: outcome,
+  review: outcome,
+  /** The Verification, in a file beside the journal. */
+  file: text,
+  /** What the seat must put right. */
+  findings: text,
+  /** Why the seat is not the one to wake. */
+  holdup: z
+    .discriminatedUnion('kind', [
+      z.object({ kind: z.literal('old-failures'), command: text, tests: texts }),
+      z.object({ kind: z.literal('timeout'), command: text, seconds: z.number() }),
+      z.object({ kind: z.literal('denied'), command: text, message: text, grant: z.unknown() }),
+      z.object({ kind: z.literal('check'), command: text, message: text, output: text }),
+      z.object({ kind: z.literal('review'), message: text }),
+    ])
+    .optional(),
+});
+
+export const gateEvents = [
+  event('report.received', {
+    /** Absent when the person or the watcher asked for the verification. */
+    seat: text.optional(),
+    callId: text.optional(),
+    report: reportSchema,
+    snapshot: text,
+    base: text,
+    /** Where the task's branch stood. */
+    tip: text,
+    empty: z.boolean(),
+  }),
+  event('round.judged', { round, judgement: judgementSchema }),
+  event('round.retried', { round, reviewers: texts.optional(), timeoutSeconds: z.number().optional() }),
+  event('round.closed', { round, why: z.enum(['returned', 'outdated', 'cancelled', 'answered']) }),
+  event('rounds.extended', {}),
+  event('checks.waived', { by: text }),
+  event('override.proposed', { round }),
+  event('gate.overridden', { round, tree: text, by: text, reason: text }),
+  event('commit.rejected', { round, output: text }),
+  event('commit.built', { round, commit: text }),
+  event('commit.made', { round, commit: text }),
+] as const;

@@ -1,0 +1,18 @@
+import * as z from 'zod';
+import { decisionEvents } from './decision';
+import { gateEvents } from './gate';
+import { seatEvents } from './seat';
+import { taskEvents } from './task';
+
+export const FORMAT_VERSION = 1;
+
+const eventSchema = z.discriminatedUnion('type', [...taskEvents, ...seatEvents, ...gateEvents, ...decisionEvents]);
+
+/** One line of the journal. Its events happen together or not at all. */
+export const entrySchema = z.object({ at: z.number(), events: z.array(eventSchema) });
+
+export type Entry = z.infer<typeof entrySchema>;
+export type Event = z.infer<typeof eventSchema>;
+export type EventOf<Type extends Event['type']> = Extract<Event, { type: Type }>;
+/** What an event says, without its type and task. */
+export type Facts<Type extends Event['type']> = Omit<EventOf<Type>, 'type' | 'task'>;

@@ -1,0 +1,42 @@
+import * as z from 'zod';
+import { event, failureSchema, questionSchema, text, texts } from './common';
+
+const seat = text;
+
+/** `person`, `chat` and `answer` carry someone's words; the rest are the watcher's own. */
+export const messageKinds = ['brief', 'person', 'chat', 'answer', 'findings', 'reminder', 'notice'] as const;
+
+export const seatEvents = [
+  event('seat.added', { seat, candidates: texts, source: text }),
+  event('seat.launched', { seat, confined: z.boolean() }),
+  event('seat.bound', { seat, session: text, transcript: text, model: text.optional(), effort: text.optional() }),
+  event('seat.ready', { seat }),
+  event('seat.turn-started', { seat, by: z.enum(['watcher', 'human', 'other']) }),
+  event('seat.turn-ended', {
+    seat,
+    outcome: z.enum(['completed', 'interrupted', 'failed']),
+    reply: text.optional(),
+    failure: failureSchema.optional(),
+  }),
+  event('seat.used', { seat, tokens: z.number(), costUsd: z.number().optional() }),
+  event('seat.stalled', { seat, screen: text }),
+  event('seat.stirred', { seat }),
+  event('seat.held', { seat, held: z.boolean() }),
+  event('seat.excused', { seat }),
+  event('seat.exited', { seat, reason: text, screen: text }),
+  event('seat.stopped', { seat }),
+  event('seat.resumed', { seat }),
+  event('seat.switched', { seat, reason: text }),
+  event('message.queued', { seat, id: text, kind: z.enum(messageKinds), text, wantsReport: z.boolean() }),
+  event('message.handed', { seat, id: text }),
+  event('message.delivered', { seat, id: text }),
+  event('prompt.opened', {
+    seat,
+    id: text,
+    /** `ask` is our own tool; the others are the CLI's. */
+    kind: z.enum(['ask', 'question', 'plan', 'permission', 'startup']),
+    questions: z.array(questionSchema),
+  }),
+  event('prompt.answered', { seat, id: text, answer: text }),
+  event('prompt.closed', { seat, id: text }),
+] as const;

@@ -1,0 +1,24 @@
+import type { Judgement, Round, State, Task } from './state';
+
+/** The round's judgement, if it was made under the contract as it now stands. */
+export function currentJudgement(task: Task, round: Round): Judgement | undefined {
+  return round.judgement?.contractVersion === task.contractVersion ? round.judgement : undefined;
+}
+
+export function checksAreWaived(state: State, task: Task): boolean {
+  return task.contract.checks.length === 0 && state.checksWaivedBy !== undefined;
+}
+
+/** The one tree that may be committed now. Only three passes, or a person's word on that very tree, yield one. */
+export function clearedTree(state: State, task: Task): string | undefined {
+  const round = task.rounds.at(-1);
+  if (!round?.judgement || round.closed || round.empty) return undefined;
+  const { override } = round;
+  if (override?.tree === round.judgement.tree && override.contractVersion === task.contractVersion)
+    return override.tree;
+  const judgement = currentJudgement(task, round);
+  if (!judgement || round.rejection !== undefined) return undefined;
+  const { audit, checks, review, tree } = judgement;
+  const checked = checks === 'pass' || (checks === 'did-not-run' && checksAreWaived(state, task));
+  return audit === 'pass' && checked && review === 'pass' ? tree : undefined;
+}

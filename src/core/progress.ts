@@ -1,0 +1,45 @@
+import type { Seat, Task } from './state';
+import type { Phase, SeatStatus } from './views';
+
+export function isRetired(task: Task): boolean {
+  return task.life === 'retired' || task.life === 'abandoned';
+}
+
+export function isBusy(seat: Seat): boolean {
+  return seat.turn !== undefined;
+}
+
+/** The newest commit has reached its base, or a pull request. */
+export function isLanded(task: Task): boolean {
+  return task.landings.some(({ commit, how, error }) => commit === task.commit && how !== 'keep' && !error);
+}
+
+/** Nothing has been asked of the seats since the last report was dealt with. */
+export function isFinished(task: Task): boolean {
+  return task.settled && !task.mergedBase && !task.seats.some((seat) => seat.owes || seat.turn === 'human');
+}
+
+export function phaseOf(task: Task): Phase {
+  if (isRetired(task)) return 'retired';
+  if (task.landing) return 'verifying';
+  const asking = [...task.openDecisions.values()].some(({ kind }) => kind !== 'land');
+  if (isFinished(task) && task.life === 'open' && !task.update) {
+    if (!task.commit) return 'answered';
+    return isLanded(task) ? 'landed' : 'committed';
+  }
+  if (asking) return 'needs-decision';
+  const round = task.rounds.at(-1);
+  if (round && !round.closed) return 'verifying';
+  const briefed = task.seats.some(({ ready, outbox }) => ready && outbox[0]?.kind !== 'brief');
+  return briefed || task.seats.some(({ turnsEnded }) => turnsEnded > 0) ? 'working' : 'starting';
+}
+
+export function statusOf(task: Task, seat: Seat): SeatStatus {
+  if (isRetired(task)) return 'retired';
+  if (seat.process === 'gone') return 'exited';
+  const prompts = [...seat.prompts.values()];
+  if (prompts.some(({ kind }) => kind !== 'ask' || !isBusy(seat))) return 'waiting';
+  if (!seat.ready) return 'starting';
+  if (seat.stall) return 'stalled';
+  return isBusy(seat) ? 'working' : 'idle';
+}

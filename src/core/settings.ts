@@ -1,0 +1,84 @@
+import * as z from 'zod';
+import { parseCandidate } from './candidate';
+import { confinementModes } from './confinement';
+import { writtenChecks, writtenList } from './contract';
+import { describeError } from './errors';
+
+export const SETTINGS_FILE = 'pair-watch.settings.json';
+export const DEFAULT_MAX_ROUNDS = 3;
+
+const candidates = writtenList.pipe(
+  z
+    .array(
+      z.string().check(({ value, issues }) => {
+        try {
+          parseCandidate(value);
+        } catch (error) {
+          issues.push({ code: 'custom', input: value, message: describeError(error) });
+        }
+      }),
+    )
+    .min(1),
+);
+
+const models = {
+  implementer: z
+    .strictObject({ claude: candidates.optional(), codex: candidates.optional() })
+    .optional()
+    .describe('For each CLI, CLI:MODEL(EFFORT) candidates to try in order. The CLI written first is the default.'),
+  reviewer: candidates.optional().describe('CLI:MODEL(EFFORT) candidates for the review, tried in order.'),
+};
+
+export const settingsSchema = z.strictObject({
+  $schema: z.string().optional(),
+  ...models,
+  reviewInstructions: writtenList.optional().describe("Added to the reviewer's prompt."),
+  checks: writtenChecks.optional().describe('Commands that must pass. Detected if left out.'),
+  setup: writtenList.optional().describe('Prepares a fresh checkout. Detected if left out; "" for none.'),
+  teardown: z.string().optional().describe('Runs after checks, and before a worktree is removed.'),
+  run: z.string().optional().describe('Starts the app, for Run App. Detected if left out.'),
+  copy: writtenList.optional().describe('Globs of ignored files to copy from the main checkout, such as .env.'),
+  env: z
+    .record(z.string(), z.string())
+    .optional()
+    .describe('Variables for seats and checks. Values may hold {id}, {port} and {port+N}.'),
+  maxRounds: z.int().min(0).optional().describe('How often findings go back to the seat before you are asked.'),
+  confinement: z.unknown().optional().describe('Has no effect here: it counts only in your own configuration.'),
+});
+export type Settings = z.infer<typeof settingsSchema>;
+
+export const grantSchema = z.discriminatedUnion('kind', [
+  z.strictObject({ kind: z.literal('write'), path: z.string() }),
+  z.strictObject({ kind: z.literal('socket'), path: z.string() }),
+  z.strictObject({ kind: z.literal('port'), port: z.int() }),
+  z.strictObject({ kind: z.literal('unconfined'), command: z.string() }),
+]);
+
+const repositoryConfigSchema = z.strictObject({
+  confinement: z.enum(confinementModes).optional(),
+  grants: z.array(grantSchema).optional(),
+  knownFailures: z.array(z.string()).optional(),
+  /** The answer to "no check was found". */
+  checks: writtenChecks.optional(),
+});
+export type RepositoryConfig = z.infer<typeof repositoryConfigSchema>;
+
+/** The user's own configuration: the only place whose settings can loosen confinement. */
+export const userConfigSchema = z.strictObject({
+  $schema: z.string().optional(),
+  ...models,
+  confinement: z.enum(confinementModes).optional(),
+  concurrency: z.int().min(1).optional(),
+  stallSeconds: z.number().positive().optional(),
+  notifyCommand: z.string().optional(),
+  /** Keyed by the path of the main checkout. */
+  repositories: z.record(z.string(), repositoryConfigSchema).optional(),
+});
+export type UserConfig = z.infer<typeof userConfigSchema>;
+
+/** All that is configured for one repository. */
+export interface Configuration {
+  settings: Settings;
+  user: UserConfig;
+  own: RepositoryConfig;
+}

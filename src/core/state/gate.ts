@@ -1,0 +1,73 @@
+import type { gateEvents } from '../events/gate';
+import { seatResponded } from './seat';
+import type { Folding, Reducers, Round } from './types';
+
+type Type = (typeof gateEvents)[number]['shape']['type']['value'];
+
+function ofRound<Event extends { round: number }>(
+  reduce: (round: Round, event: Event, into: Folding) => void,
+): (event: Event, into: Folding) => void {
+  return (event, into) => {
+    const round = into.task.rounds[event.round - 1];
+    if (!round) throw new Error(`there is no round ${event.round}`);
+    reduce(round, event, into);
+  };
+}
+
+export const gateReducers: Reducers<Type> = {
+  'report.received'({ type: _, task: __, ...facts }, { state, task }) {
+    const previous = task.rounds.at(-1);
+    if (previous) previous.closed ??= 'outdated';
+    task.rounds.push({ ...facts, number: task.rounds.length + 1, attempt: 0 });
+    task.settled = false;
+    const seat = state.seats.get(facts.seat ?? '');
+    if (seat && facts.callId) seat.seen.add(facts.callId);
+    for (const each of seat ? [seat] : task.seats) seatResponded(each);
+  },
+  'round.judged': ofRound((round, { judgement }) => {
+    round.judgement = judgement;
+  }),
+  'round.retried': ofRound((round, { reviewers, timeoutSeconds }, { task }) => {
+    task.reviewers = reviewers ?? task.reviewers;
+    round.timeoutSeconds = timeoutSeconds ?? round.timeoutSeconds;
+    round.attempt++;
+    Object.assign(round, { judgement: undefined, rejection: undefined, overrideProposed: false });
+  }),
+  'round.closed': ofRound((round, { why }, { task }) => {
+    round.closed = why;
+    if (why === 'answered') task.settled = round === task.rounds.at(-1);
+    else if (why !== 'cancelled') task.returns++;
+  }),
+  'rounds.extended'(_, { task }) {
+    task.returns = 0;
+  },
+  'checks.waived'({ by }, { state }) {
+    state.checksWaivedBy = by;
+  },
+  'override.proposed': ofRound((round) => {
+    round.overrideProposed = true;
+  }),
+  'gate.overridden': ofRound((round, event, { task }) => {
+    round.override = { ...event, contractVersion: task.contractVersion };
+    round.closed = undefined;
+    for (const seat of task.seats) {
+      seat.owes = undefined;
+      seat.outbox = seat.outbox.filter(({ kind, handed }) => handed || kind !== 'findings');
+    }
+  }),
+  'commit.rejected': ofRound((round, { output }) => {
+    round.rejection = output;
+    round.override = undefined;
+    round.overrideProposed = false;
+  }),
+  'commit.built': ofRound((round, { commit }, { state, task, at }) => {
+    round.built = commit;
+    const checksWaivedBy = task.contract.checks.length === 0 ? state.checksWaivedBy : undefined;
+    round.receipt = { commit, at, contract: task.contract, checksWaivedBy };
+  }),
+  'commit.made': ofRound((round, { commit }, { task }) => {
+    round.closed = 'committed';
+    task.settled = round === task.rounds.at(-1);
+    Object.assign(task, { commit, head: commit, mergedBase: undefined, returns: 0, personEdits: [] });
+  }),
+};

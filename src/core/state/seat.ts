@@ -1,0 +1,143 @@
+import type { EventOf } from '../events';
+import type { seatEvents } from '../events/seat';
+import type { Folding, Reducers, Seat } from './types';
+
+type Type = (typeof seatEvents)[number]['shape']['type']['value'];
+
+export function relaunch(seat: Seat): void {
+  seat.process = 'wanted';
+  seat.generation++;
+  seat.exit = undefined;
+}
+
+function processEnded(seat: Seat, at: number): void {
+  Object.assign(seat, { process: 'gone', ready: false, turn: undefined, stall: undefined, since: at });
+  // Our own `ask` outlives the CLI; the CLI's dialogs do not.
+  for (const [id, { kind }] of seat.prompts) if (kind !== 'ask') seat.prompts.delete(id);
+}
+
+function ofSeat<Event extends { seat: string }>(
+  reduce: (seat: Seat, event: Event, at: number) => void,
+): (event: Event, into: Folding) => void {
+  return (event, { state, at }) => {
+    const seat = state.seats.get(event.seat);
+    if (!seat) throw new Error(`there is no seat ${event.seat}`);
+    reduce(seat, event, at);
+  };
+}
+
+/** The seat has reported or asked. A message that it has yet to be given still wants a report. */
+export function seatResponded(seat: Seat): void {
+  seat.hasWorked = true;
+  if (!seat.outbox.some(({ wantsReport, handed }) => wantsReport && !handed)) seat.owes = undefined;
+}
+
+function newSeat({ seat: id, task, candidates, source }: EventOf<'seat.added'>, at: number): Seat {
+  return {
+    id,
+    task,
+    candidates,
+    source,
+    generation: 0,
+    process: 'wanted',
+    confined: false,
+    ready: false,
+    transcripts: [],
+    turnsEnded: 0,
+    hasWorked: false,
+    since: at,
+    held: false,
+    usage: new Map(),
+    outbox: [],
+    prompts: new Map(),
+    seen: new Set(),
+  };
+}
+
+export const seatReducers: Reducers<Type> = {
+  'seat.added'(event, { state, task, at }) {
+    const seat = newSeat(event, at);
+    state.seats.set(seat.id, seat);
+    task.seats.push(seat);
+  },
+  'seat.launched': ofSeat((seat, { confined }) => {
+    if (seat.process === 'wanted') seat.process = 'running';
+    seat.confined = confined;
+  }),
+  'seat.bound': ofSeat((seat, event) => {
+    seat.session = event;
+    if (!seat.transcripts.includes(event.transcript)) seat.transcripts.push(event.transcript);
+  }),
+  'seat.ready': ofSeat((seat, _, at) => {
+    seat.ready = true;
+    seat.since = at;
+  }),
+  'seat.turn-started': ofSeat((seat, { by }, at) => {
+    seat.turn = by;
+    seat.since = at;
+  }),
+  'seat.turn-ended': ofSeat((seat, event, at) => {
+    seat.lastTurn = { ...event, by: seat.turn, at };
+    seat.turnsEnded++;
+    seat.hasWorked ||= event.outcome === 'completed';
+    Object.assign(seat, { turn: undefined, stall: undefined, since: at });
+  }),
+  'seat.used': ofSeat((seat, { tokens, costUsd }) => {
+    seat.usage.set(seat.session?.session ?? '', { tokens, costUsd });
+  }),
+  'seat.stalled': ofSeat((seat, { screen }) => {
+    seat.stall = { count: (seat.stall?.count ?? 0) + 1, screen };
+  }),
+  'seat.stirred': ofSeat((seat) => {
+    seat.stall = undefined;
+  }),
+  'seat.held': ofSeat((seat, { held }) => {
+    seat.held = held;
+  }),
+  'seat.excused': ofSeat((seat) => {
+    seat.owes = undefined;
+  }),
+  'seat.exited': ofSeat((seat, event, at) => {
+    processEnded(seat, at);
+    seat.exit = event;
+  }),
+  'seat.stopped': ofSeat((seat, _, at) => {
+    const switching = seat.process === 'switching';
+    processEnded(seat, at);
+    if (!switching) return;
+    Object.assign(seat, { candidates: seat.candidates.slice(1), session: undefined, hasWorked: false });
+    relaunch(seat);
+  }),
+  'seat.resumed': ofSeat((seat, _, at) => {
+    relaunch(seat);
+    seat.since = at;
+  }),
+  'seat.switched': ofSeat((seat) => {
+    Object.assign(seat, { process: 'switching', ready: false, lastTurn: undefined, outbox: [] });
+  }),
+  'message.queued': ofSeat((seat, event) => {
+    // A brief goes first, whatever was sent while the seat was starting.
+    seat.outbox[event.kind === 'brief' ? 'unshift' : 'push']({ ...event, handed: false });
+    if (event.wantsReport) seat.owes = { afterTurn: seat.turnsEnded, reminded: event.kind === 'reminder' };
+  }),
+  'message.handed': ofSeat((seat, { id }) => {
+    const message = seat.outbox.find((each) => each.id === id);
+    if (!message) return;
+    message.handed = true;
+    if (message.wantsReport && seat.owes) seat.owes.afterTurn = seat.turnsEnded;
+  }),
+  'message.delivered': ofSeat((seat, { id }) => {
+    seat.outbox = seat.outbox.filter((message) => message.id !== id);
+  }),
+  'prompt.opened': ofSeat((seat, event) => {
+    seat.seen.add(event.id);
+    seat.prompts.set(event.id, { ...event, answers: [] });
+    if (event.kind === 'ask') seatResponded(seat);
+  }),
+  'prompt.answered': ofSeat((seat, { id, answer }) => {
+    seat.prompts.get(id)?.answers.push(answer);
+  }),
+  'prompt.closed': ofSeat((seat, { id }) => {
+    seat.prompts.delete(id);
+  }),
+};

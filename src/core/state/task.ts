@@ -1,0 +1,120 @@
+import type { EventOf } from '../events';
+import type { taskEvents } from '../events/task';
+import { relaunch } from './seat';
+import type { Reducers, Task } from './types';
+
+export function newTask({ type: _, task: id, ...facts }: EventOf<'task.created'>, at: number): Task {
+  return {
+    ...facts,
+    id,
+    createdAt: at,
+    life: 'new',
+    head: facts.baseCommit,
+    setup: { attempt: 0, done: false },
+    contractVersion: 1,
+    writtenVersion: 0,
+    personWords: [],
+    personEdits: facts.included?.paths ?? [],
+    notes: new Map(),
+    seats: [],
+    rounds: [],
+    returns: 0,
+    settled: false,
+    landings: [],
+    retirements: 0,
+    openDecisions: new Map(),
+    answeredKeys: new Set(),
+    answers: [],
+    failures: new Map(),
+  };
+}
+
+type Type = Exclude<(typeof taskEvents)[number]['shape']['type']['value'], 'task.created'>;
+
+export const taskReducers: Reducers<Type> = {
+  'task.noted'({ topic, note }, { task }) {
+    if (note) task.notes.set(topic, note);
+    else task.notes.delete(topic);
+  },
+  'task.sandbox-chosen'(_, { task }) {
+    task.needsSandboxChoice = false;
+  },
+  'task.prepared'({ head, gitDir }, { task }) {
+    Object.assign(task, { head, gitDir, baseCommit: head });
+    if (task.life === 'new') task.life = 'open';
+  },
+  'task.setup-ended'({ failure }, { task }) {
+    task.setup = { attempt: task.setup.attempt, done: !failure, failure };
+  },
+  'task.setup-retried'(_, { task }) {
+    task.setup = { attempt: task.setup.attempt + 1, done: false };
+  },
+  'task.launch-failed'({ error }, { task }) {
+    task.life = 'failing';
+    task.launchError = error;
+  },
+  'task.abandoned'(_, { task }) {
+    task.life = 'abandoned';
+  },
+  'contract.amended'({ contract }, { task }) {
+    task.contract = contract;
+    task.contractVersion++;
+    task.returns = 0;
+  },
+  'contract.written'({ version }, { task }) {
+    task.writtenVersion = version;
+  },
+  'person.said'({ id, text, by }, { task }) {
+    task.personWords.push({ id, text, by });
+    task.contractVersion++;
+    task.returns = 0;
+  },
+  'person.edited'({ paths }, { task }) {
+    task.personEdits = [...new Set([...task.personEdits, ...paths])];
+  },
+  'update.requested'(_, { task }) {
+    task.update = {};
+  },
+  'update.planned'(plan, { task }) {
+    task.update = { plan };
+  },
+  'update.ended'({ error }, { task }) {
+    const plan = error ? undefined : task.update?.plan;
+    task.lastUpdate = { error, plan };
+    task.update = undefined;
+    if (!plan) return;
+    task.baseCommit = plan.base;
+    task.mergedBase = plan.fastForward ? undefined : plan.base;
+    if (plan.fastForward) task.head = plan.base;
+    const round = task.rounds.at(-1);
+    if (round) round.closed ??= 'outdated';
+  },
+  'land.requested'({ by, how, commit }, { task, at }) {
+    task.landing = { by, how, commit, at };
+  },
+  'land.ended'({ error, pullRequest }, { task }) {
+    if (task.landing) task.landings.push({ ...task.landing, error, pullRequest });
+    task.landing = undefined;
+  },
+  'retire.requested'(_, { task }) {
+    task.life = 'retiring';
+    task.update = undefined;
+    task.retirements++;
+  },
+  'task.saved'({ ref, trash }, { task }) {
+    task.life = 'saved';
+    task.saved = { ref, trash };
+  },
+  'task.retired'(_, { task }) {
+    task.life = 'retired';
+  },
+  'restore.requested'(_, { task }) {
+    task.life = task.saved ? 'restoring' : 'new';
+    task.setup = { attempt: task.setup.attempt + 1, done: false };
+    for (const seat of task.seats) relaunch(seat);
+  },
+  'task.restored'({ gitDir }, { task }) {
+    task.life = 'open';
+    task.gitDir = gitDir;
+  },
+};

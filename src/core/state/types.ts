@@ -1,0 +1,126 @@
+import type { Contract } from '../contract';
+import type { ErrorData } from '../errors';
+import type { Event, EventOf, Facts } from '../events';
+
+export interface State {
+  tasks: Map<string, Task>;
+  seats: Map<string, Seat>;
+  decisions: Map<string, Decision>;
+  /** Who chose to work without checks in this repository. */
+  checksWaivedBy?: string;
+}
+
+export interface Task extends Facts<'task.created'> {
+  id: string;
+  createdAt: number;
+  /** `saved`: retiring, with its content safe. `abandoned`: its launch failed and nothing of it is left. */
+  life: 'new' | 'open' | 'failing' | 'abandoned' | 'retiring' | 'saved' | 'retired' | 'restoring';
+  launchError?: ErrorData;
+  /** The worktree's own git directory. We name it, since the seat can rewrite its `.git` file. */
+  gitDir?: string;
+  /** Where the watcher left the branch. */
+  head: string;
+  setup: { attempt: number; done: boolean; failure?: { command: string; output: string } };
+  contract: Contract;
+  /** Rises with every amendment, and with everything that the person tells the seat. */
+  contractVersion: number;
+  writtenVersion: number;
+  personWords: Facts<'person.said'>[];
+  personEdits: string[];
+  notes: Map<string, string>;
+  seats: Seat[];
+  rounds: Round[];
+  /** How often findings have gone back since the last commit or word from the person. */
+  returns: number;
+  /** The newest report was dealt with in full. */
+  settled: boolean;
+  commit?: string;
+  /** A base that was merged into the worktree and is not yet a parent of the branch. */
+  mergedBase?: string;
+  update?: { plan?: Facts<'update.planned'> };
+  lastUpdate?: { error?: ErrorData; plan?: Facts<'update.planned'> };
+  landing?: Facts<'land.requested'> & { at: number };
+  landings: (Facts<'land.requested'> & Facts<'land.ended'>)[];
+  saved?: Facts<'task.saved'>;
+  retirements: number;
+  openDecisions: Map<string, Decision>;
+  /** Keys of questions that have had their answer, and are not asked again. */
+  answeredKeys: Set<string>;
+  answers: { question: string; answer: string }[];
+  failures: Map<string, { error?: ErrorData; count: number }>;
+}
+
+export type Judgement = Facts<'round.judged'>['judgement'];
+
+/** One report, and what became of it. */
+export interface Round extends Facts<'report.received'> {
+  number: number;
+  attempt: number;
+  timeoutSeconds?: number;
+  judgement?: Judgement;
+  /** What the commit-msg hook said. */
+  rejection?: string;
+  overrideProposed?: boolean;
+  override?: Facts<'gate.overridden'> & { contractVersion: number };
+  built?: string;
+  closed?: Facts<'round.closed'>['why'] | 'committed';
+  receipt?: { commit: string; at: number; contract: Contract; checksWaivedBy?: string };
+}
+
+export interface Seat {
+  id: string;
+  task: string;
+  /** The first is in use; the rest are its fallbacks. */
+  candidates: string[];
+  source: string;
+  /** Counts launches, so that each has effects of its own. */
+  generation: number;
+  /** `switching`: the CLI is being stopped so that the next candidate can start. */
+  process: 'wanted' | 'running' | 'switching' | 'gone';
+  confined: boolean;
+  ready: boolean;
+  exit?: Facts<'seat.exited'>;
+  session?: Facts<'seat.bound'>;
+  /** Every transcript that it has written, oldest first. */
+  transcripts: string[];
+  /** Who began the running turn. */
+  turn?: Facts<'seat.turn-started'>['by'];
+  turnsEnded: number;
+  lastTurn?: Facts<'seat.turn-ended'> & { by?: string; at: number };
+  /** It has reported, asked or finished a turn on this candidate. */
+  hasWorked: boolean;
+  since: number;
+  stall?: { count: number; screen?: string };
+  held: boolean;
+  usage: Map<string, { tokens: number; costUsd?: number }>;
+  /** Not yet confirmed by the CLI's record, oldest first. */
+  outbox: Message[];
+  /** We are waiting for a report or a question. `afterTurn` is `turnsEnded` when it was last asked for. */
+  owes?: { afterTurn: number; reminded: boolean };
+  prompts: Map<string, Prompt>;
+  /** Ids of prompts and tool calls that were taken up, since an adapter may repeat them. */
+  seen: Set<string>;
+}
+
+export interface Message extends Facts<'message.queued'> {
+  handed: boolean;
+}
+
+export interface Prompt extends Facts<'prompt.opened'> {
+  answers: string[];
+}
+
+export interface Decision extends Facts<'decision.opened'> {
+  task: string;
+  openedAt: number;
+  deferred: boolean;
+  closed?: { at: number; by: string; answer?: string };
+}
+
+export interface Folding {
+  state: State;
+  task: Task;
+  at: number;
+}
+
+export type Reducers<Type extends Event['type']> = { [Each in Type]: (event: EventOf<Each>, into: Folding) => void };
