@@ -13,10 +13,12 @@ export type CommandOutcome = 'ok' | 'failed' | 'unknown' | 'not-run';
 export interface CommandFact extends RecordPlace {
   command: string;
   outcome: CommandOutcome;
-  /** The end of the output, where runners print their summary. */
+  /** The end of the output, where runners print their summary. Only the newest commands keep it. */
   outputTail?: string;
   /** The CLI's record says that this command ran outside its sandbox. */
   unconfined?: boolean;
+  /** Read from the text of a script, with no record of its own. It may have run once, often or never. */
+  scripted?: boolean;
 }
 
 /** A successful edit by an edit tool. Writes through the shell are not seen. */

@@ -4,11 +4,14 @@ import { open } from 'node:fs/promises';
 export type OnLine = (line: Buffer, end: number) => void;
 
 const CHUNK_BYTES = 1024 * 1024;
+/** A longer line is handed over cut short, so that a file with no newline cannot fill the memory. */
+const LONGEST_LINE_BYTES = 128 * CHUNK_BYTES;
 const NEWLINE = 10;
 
 /** Reads the whole lines of a growing file. It holds one chunk and one unfinished line, whatever the file's size. */
 export class LineReader {
   private pieces: Buffer[] = [];
+  private held = 0;
 
   constructor(
     private readonly file: string,
@@ -42,10 +45,12 @@ export class LineReader {
       const last = chunk.subarray(start, end);
       const line = this.pieces.length > 0 ? Buffer.concat([...this.pieces.splice(0), last]) : last;
       this.position += end + 1 - start;
+      this.held = 0;
       start = end + 1;
       onLine(line, this.position);
     }
-    if (start < chunk.length) this.pieces.push(Buffer.from(chunk.subarray(start)));
+    if (start < chunk.length && this.held < LONGEST_LINE_BYTES) this.pieces.push(Buffer.from(chunk.subarray(start)));
+    this.held += chunk.length - start;
     this.position += chunk.length - start;
   }
 }

@@ -1,0 +1,61 @@
+import { posix, win32 } from 'node:path';
+import type { Cli } from '../../core/candidate';
+import { limits } from '../../core/limits';
+import type { CommandFact, RecordPlace, TranscriptFacts } from '../../core/transcript';
+import { detached, type Fields } from './values';
+
+/** What has been read of one file. Plain data, so that it can be cached. */
+export interface Reading<Memory> {
+  facts: TranscriptFacts;
+  /** What the format must remember between records. */
+  memory: Memory;
+}
+
+/** One CLI's transcripts. */
+export interface TranscriptFormat<Memory> {
+  recognises(record: Fields): boolean;
+  newMemory(): Memory;
+  /** For a long line: JSON for the part of it that holds facts, or '' if none does. Undefined means all of it. */
+  abridge(line: Buffer, memory: Memory): string | undefined;
+  /** False for a kind of record that it does not know. */
+  read(record: Fields, place: RecordPlace, reading: Reading<Memory>): boolean;
+  /** The transcripts of the agents that this session started. */
+  subagentFiles(file: string, memory: Memory): Promise<string[]>;
+}
+
+export const TAIL_CHARACTERS = 2000;
+/** The audit asks about the last runs, so older output is let go. */
+const COMMANDS_WITH_OUTPUT = 500;
+
+export function noFacts(cli: Cli): TranscriptFacts {
+  return {
+    cli,
+    toolCalls: 0,
+    commands: [],
+    edits: [],
+    humanWords: [],
+    humanPrompts: 0,
+    outputTokens: 0,
+    skipped: { unknown: 0, broken: 0 },
+  };
+}
+
+export function addCommand({ commands }: TranscriptFacts, place: RecordPlace, command: string): CommandFact {
+  const fact: CommandFact = { file: place.file, line: place.line, time: place.time, command, outcome: 'unknown' };
+  const old = commands[commands.push(fact) - 1 - COMMANDS_WITH_OUTPUT];
+  if (old?.outputTail) old.outputTail = undefined;
+  return fact;
+}
+
+export function setOutput(command: CommandFact, output: string): void {
+  command.outputTail = output.length > TAIL_CHARACTERS ? detached(output.slice(-TAIL_CHARACTERS)) : detached(output);
+}
+
+export function addEdit({ edits }: TranscriptFacts, place: RecordPlace, cwd: string | undefined, path: string): void {
+  // Windows counts a leading slash as absolute too.
+  if (path) edits.push({ ...place, path: detached(win32.isAbsolute(path) ? path : posix.join(cwd ?? '', path)) });
+}
+
+export function addHumanWords({ humanWords }: TranscriptFacts, place: RecordPlace, words: string): void {
+  if (words.trim()) humanWords.push({ ...place, text: detached(words.trim().slice(0, limits.messageBytes)) });
+}

@@ -1,0 +1,103 @@
+import { join, resolve } from 'node:path';
+import { describeError, PairWatchError } from '../../core/errors';
+import type { RecordPlace, TranscriptFacts } from '../../core/transcript';
+import type { Environment } from '../../system/environment';
+import { userPlaces } from '../../system/places';
+import { type Checkpoint, checkpoint, loadCheckpoint, saveCheckpoint, stillHolds } from './cache';
+import { advance, formats, newScan, notATranscript, type Scan } from './scan';
+
+export interface Transcript {
+  /** The facts so far, subagents included. Only what was added since the last call is read. */
+  read(): Promise<TranscriptFacts>;
+}
+
+/** Less than this is read again in a few milliseconds. */
+const WORTH_CACHING_BYTES = 2 * 1024 * 1024;
+
+/** With `env`, what was read of a large file is kept in that user's state folder, for the next process. */
+export function readTranscript(file: string, env?: Environment): Promise<TranscriptFacts> {
+  return openTranscript(file, env).read();
+}
+
+export function openTranscript(file: string, env?: Environment): Transcript {
+  const main = resolve(file);
+  const cache = env && join(userPlaces(env).stateRoot, 'transcripts');
+  const checkpoints = new Map<string, Checkpoint>();
+  let turn: Promise<unknown> = Promise.resolve();
+
+  async function scanFile(path: string): Promise<{ scan: Scan; torn: boolean }> {
+    const earlier = checkpoints.get(path) ?? (cache ? await loadCheckpoint(cache, path) : undefined);
+    checkpoints.delete(path);
+    const scan = earlier && (await stillHolds(path, earlier)) ? earlier.scan : newScan();
+    const start = scan.offset;
+    const torn = await advance(path, scan);
+    const now = await checkpoint(path, scan);
+    checkpoints.set(path, now);
+    // A cache that cannot be written costs only time.
+    if (cache && scan.offset - start > WORTH_CACHING_BYTES) await saveCheckpoint(cache, path, now).catch(() => {});
+    return { scan, torn };
+  }
+
+  async function readAll(): Promise<TranscriptFacts> {
+    const found: TranscriptFacts[] = [];
+    const files = new Set([main]);
+    let unread = 0;
+    for (const path of files) {
+      const { scan, torn } = await scanFile(path).catch((error) => {
+        if (path === main) throw unreadable(path, error);
+        return { scan: newScan(), torn: true };
+      });
+      const broken = scan.skipped.broken + Number(torn);
+      if (!scan.reading) {
+        if (path === main) throw notATranscript(path);
+        unread += broken;
+        continue;
+      }
+      const { facts, memory } = scan.reading;
+      // A subagent may start with a copy of its parent's history.
+      const person = path === main ? {} : { humanWords: [], humanPrompts: 0 };
+      const commands = facts.commands.map((command) => ({ ...command }));
+      found.push({ ...facts, ...person, commands, skipped: { ...scan.skipped, broken } });
+      for (const child of await formats[facts.cli].subagentFiles(path, memory)) files.add(child);
+    }
+    const merged = mergeFacts(found);
+    merged.skipped.broken += unread;
+    return merged;
+  }
+
+  return {
+    read() {
+      const result = turn.then(readAll);
+      turn = result.catch(() => {});
+      return result;
+    },
+  };
+}
+
+/** Several sessions as one, in order of time. The first gives the CLI and the folder. */
+export function mergeFacts(list: TranscriptFacts[]): TranscriptFacts {
+  const [first] = list;
+  if (!first) throw new PairWatchError('input', 'There is no transcript to read.');
+  const sum = (of: (facts: TranscriptFacts) => number): number => list.reduce((total, facts) => total + of(facts), 0);
+  const inOrder = <Fact extends RecordPlace>(of: (facts: TranscriptFacts) => Fact[]): Fact[] =>
+    list.length === 1 ? [...of(first)] : list.flatMap(of).sort((a, b) => (a.time ?? 0) - (b.time ?? 0));
+  return {
+    cli: first.cli,
+    cwd: first.cwd,
+    toolCalls: sum((facts) => facts.toolCalls),
+    commands: inOrder((facts) => facts.commands),
+    edits: inOrder((facts) => facts.edits),
+    humanWords: inOrder((facts) => facts.humanWords),
+    humanPrompts: sum((facts) => facts.humanPrompts),
+    outputTokens: sum((facts) => facts.outputTokens),
+    skipped: { unknown: sum((facts) => facts.skipped.unknown), broken: sum((facts) => facts.skipped.broken) },
+  };
+}
+
+function unreadable(file: string, error: NodeJS.ErrnoException): PairWatchError {
+  if (error instanceof PairWatchError) return error;
+  if (error.code === 'EISDIR') return notATranscript(file);
+  const message =
+    error.code === 'ENOENT' ? `There is no transcript at ${file}.` : `${file} cannot be read: ${describeError(error)}.`;
+  return new PairWatchError('input', message, 'Check the path.', { cause: error });
+}
