@@ -43,7 +43,7 @@ async function detectIn(folder: Folder): Promise<Findings[]> {
 }
 
 function fromRoot(path: string, { test, setup, run, manifests }: Findings, outer: Findings[]): Findings {
-  const within = (command?: string): string | undefined => command && `cd ${path} && ${command}`;
+  const within = (command?: string): string | undefined => command && `cd ${path.slice(0, -1)} && ${command}`;
   const paths = manifests.map((name) => path + name);
   const installed = outer.some((findings) => findings.workspace && findings.manifests.includes(paths[0] ?? ''));
   return {

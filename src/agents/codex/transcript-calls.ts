@@ -26,6 +26,7 @@ export interface CallMemory {
 }
 
 const SHELL_TOOLS = new Set(['shell', 'shell_command', 'exec_command']);
+const ESCALATED = /sandbox_permissions["']?\s*:\s*["']require_escalated/;
 const WAITING_SITES = 100;
 
 export function readCall(call: Fields, place: RecordPlace, reading: Reading<CallMemory>): void {
@@ -48,6 +49,8 @@ function openCall(call: Fields, place: RecordPlace, { facts, memory }: Reading<C
     case 'exec': {
       const found = scriptCommands(text(call.input), !memory.logsExecutions);
       const commands = found.map((command) => Object.assign(addCommand(facts, place, command), { scripted: true }));
+      const [only, ...others] = commands;
+      if (only && others.length === 0 && ESCALATED.test(text(call.input))) only.unconfined = true;
       memory.sites = [...memory.sites, ...commands].slice(-WAITING_SITES);
       return commands.length > 0 ? { kind: 'script', commands } : undefined;
     }
@@ -85,8 +88,10 @@ export function readCallOutput(result: Fields, place: RecordPlace, { facts, memo
   } else if (call.kind === 'script') {
     // Only a script with one command shows whose output this is. "Script completed" says nothing of its exit code.
     const [only, ...others] = call.commands;
+    if (!only?.scripted || others.length > 0) return;
+    if (header.startsWith('Script failed') && output.includes('Command blocked by')) only.outcome = 'not-run';
     const printed = parseFields(output.trim());
-    if (only?.scripted && others.length === 0) progress(only, printed?.exit_code, text(printed?.output ?? output));
+    progress(only, printed?.exit_code, text(printed?.output ?? output));
   } else if (call.kind === 'patch') {
     if (exitCode === 0) for (const path of call.paths) addEdit(facts, place, memory.cwd, path);
   } else if (call.kind === 'spawn') memory.children.add(text(json?.agent_id));

@@ -1,0 +1,117 @@
+import { execa } from 'execa';
+import { expect, test } from 'vitest';
+import { detectProject } from '../../src/verify/detect';
+import { testRepository } from '../support/repository';
+
+const manifest = (fields) =>
+  JSON.stringify({ scripts: { test: 'vitest' }, devDependencies: { vitest: '4' }, ...fields });
+const node = (fields, files = {}) => ({ 'package.json': manifest(fields), '.gitignore': 'node_modules\n', ...files });
+const plainTest = 'def test_a(): pass\n';
+const unitTest = 'import unittest\nclass T(unittest.TestCase):\n    def test_a(self): pass\n';
+const venv = "python3 -m venv .venv && echo '*' > .venv/.gitignore && .venv/bin/pip install";
+
+test.each([
+  ['npm', node({}, { 'package-lock.json': '' }), ['npm test'], 'npm ci'],
+  ['npm with no lock file', node({}), ['npm test'], 'npm install --no-package-lock'],
+  [
+    'nothing to install, and a BOM',
+    { 'package.json': `\uFEFF${manifest({ devDependencies: {} })}` },
+    ['npm test'],
+    undefined,
+  ],
+  [
+    "npm's placeholder",
+    node({ scripts: { test: 'echo "Error: no test specified" && exit 1' } }),
+    [],
+    'npm install --no-package-lock',
+  ],
+  ['a script that cannot fail', { 'package.json': '{"scripts":{"test":"echo none"}}' }, [], undefined],
+  ['a broken package.json', { 'package.json': '[' }, [], undefined],
+  ['pnpm', node({}, { 'pnpm-lock.yaml': '' }), ['pnpm test'], 'pnpm install --frozen-lockfile'],
+  [
+    'a declared manager',
+    node({ packageManager: 'pnpm@9.0.0' }, { 'yarn.lock': '' }),
+    ['pnpm test'],
+    'pnpm install --no-lockfile',
+  ],
+  ['Yarn 1', node({}, { 'yarn.lock': '' }), ['yarn test'], 'yarn install --frozen-lockfile'],
+  ['Yarn 4', node({ packageManager: 'yarn@4.1.0' }, { 'yarn.lock': '' }), ['yarn test'], 'yarn install --immutable'],
+  ['Bun', node({}, { 'bun.lock': '' }), ['bun run test'], 'bun install --frozen-lockfile'],
+  ['bare pytest', { 'tests/test_a.py': plainTest }, ['python3 -m pytest'], undefined],
+  ['unittest', { 'tests/test_a.py': unitTest }, ['python3 -m unittest discover -s tests'], undefined],
+  [
+    'requirements',
+    { 'requirements.txt': 'flask\n', 'test_a.py': plainTest },
+    ['.venv/bin/python -m pytest'],
+    `${venv} -r requirements.txt pytest`,
+  ],
+  [
+    'pyproject alone',
+    { 'pyproject.toml': '[project]\ndependencies=["a>=1"]', 'test_a.py': unitTest },
+    ['.venv/bin/python -m unittest discover'],
+    `${venv} 'a>=1'`,
+  ],
+  [
+    'uv',
+    { 'uv.lock': '', 'pyproject.toml': '[project.optional-dependencies]\ntest=["pytest"]', 'test_a.py': unitTest },
+    ['uv run --no-sync python -m pytest'],
+    'uv sync --frozen --extra test',
+  ],
+  [
+    'Poetry',
+    { 'poetry.lock': '', 'test_a.py': plainTest },
+    ['poetry run python -m pytest'],
+    'POETRY_VIRTUALENVS_IN_PROJECT=true poetry install --no-interaction',
+  ],
+  ['a Python fixture', { 'test/fixtures/app/test_a.py': plainTest }, [], undefined],
+  ['Cargo', { 'Cargo.toml': '[package]' }, ['cargo test'], undefined],
+  [
+    'a Cargo workspace',
+    { 'Cargo.toml': '[workspace]', 'Cargo.lock': 'source = "registry"' },
+    ['cargo test --workspace'],
+    'cargo fetch --locked',
+  ],
+  [
+    'Go, with make around it',
+    { 'go.mod': '', 'go.sum': '', Makefile: 'test:\n\tgo test\n' },
+    ['go test ./...'],
+    'go mod download',
+  ],
+  ['make', { Makefile: 'test := no\nall check: a\n' }, ['make check'], undefined],
+  [
+    'projects one level down',
+    { 'web/package.json': manifest(), 'web/.gitignore': 'node_modules', 'api/go.mod': '', 'examples/go.mod': '' },
+    ['cd api && go test ./...', 'cd web && npm test'],
+    '(cd web && npm install --no-package-lock)',
+  ],
+])('%s', async (_name, files, checks, setup) => {
+  const { context } = testRepository(files);
+  const project = await detectProject(context, 'HEAD');
+  expect([project.checks.map(({ command }) => command), project.setup]).toEqual([checks, setup]);
+});
+
+test('names the manifests and the run command, from the tree and not the checkout', async () => {
+  const { context, root, write } = testRepository(
+    node({ workspaces: ['p/*'], scripts: { dev: 'vite' } }, { 'package-lock.json': '', 'p/a/package.json': '{}' }),
+  );
+  write({ 'package.json': null });
+  expect(await detectProject({ ...context, cwd: `${root}/p` }, 'HEAD')).toMatchObject({
+    manifests: ['package.json', 'package-lock.json', 'p/a/package.json'],
+    run: 'npm run dev',
+  });
+});
+
+test("npm's set-up and check run, and leave nothing in the diff", async () => {
+  const { context, root, env, git } = testRepository({
+    'package.json': JSON.stringify({
+      scripts: { test: `node -p "require('local')"` },
+      dependencies: { local: 'file:lib' },
+    }),
+    'lib/package.json': '{"name":"local","version":"1.0.0"}',
+    'lib/index.js': 'module.exports = "installed"',
+  });
+  const { setup, checks } = await detectProject(context, 'HEAD');
+  const options = { shell: true, cwd: root, env: { ...env, npm_config_offline: 'true' }, extendEnv: false };
+  expect((await execa(`${setup} && ${checks[0].command}`, options)).stdout).toContain('installed');
+  expect(git('status', '--porcelain')).toBe('');
+});
