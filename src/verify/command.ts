@@ -2,7 +2,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { readTestSummary } from '../audit/runner-output';
-import type { CheckResult, Obstacle } from '../core/verification';
+import type { CheckResult, Obstacle, Outcome } from '../core/verification';
 import type { Environment } from '../system/environment';
 import { type CommandEnd, runConfined } from '../system/sandbox';
 import type { Surroundings } from './confinement';
@@ -14,8 +14,12 @@ const DEFAULT_TIMEOUT_SECONDS = 20 * 60;
 const TAIL_LINES = 60;
 const TAIL_CHARACTERS = 6000;
 
+export type CommandRun = CheckResult & { outcome: Outcome };
+
 export interface LoggedCommand {
   command: string;
+  /** What is run, where `command` is only a name for it, as it is for a hook. */
+  script?: string;
   cwd: string;
   /** The surroundings' own variables are added to these. */
   env: Environment;
@@ -29,7 +33,7 @@ export interface LoggedCommand {
 }
 
 /** Runs one command in its surroundings, logs it without secrets, and tells a failure from a run that was stopped. */
-export async function runLogged(site: Site, request: LoggedCommand): Promise<CheckResult> {
+export async function runLogged(site: Site, request: LoggedCommand): Promise<CommandRun> {
   const { command, cwd, surroundings, logFile, scratch, signal, notes = [] } = request;
   const seconds = request.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS;
   const isFree = surroundings.confinement.grants.some(
@@ -37,7 +41,15 @@ export async function runLogged(site: Site, request: LoggedCommand): Promise<Che
   );
   const confinement = isFree ? { ...surroundings.confinement, mode: 'off' as const } : surroundings.confinement;
   const env = { ...request.env, ...surroundings.commandEnv };
-  const end = await runConfined({ command, cwd, env, confinement, scratch, timeoutMs: seconds * 1000, signal });
+  const end = await runConfined({
+    command: request.script ?? command,
+    cwd,
+    env,
+    confinement,
+    scratch,
+    timeoutMs: seconds * 1000,
+    signal,
+  });
 
   const output = redact(stripVTControlCharacters([...notes, end.output].join('\n')), site.env, env);
   await mkdir(dirname(logFile), { recursive: true });

@@ -1,5 +1,5 @@
 import { accessSync, constants, existsSync, realpathSync, statSync } from 'node:fs';
-import { dirname, normalize } from 'node:path';
+import { basename, dirname, normalize } from 'node:path';
 import type { Confinement } from '../core/confinement';
 import type { Grant, Obstacle } from '../core/verification';
 import { isWithin } from '../system/sandbox/mounts';
@@ -10,6 +10,7 @@ const WRITE_REFUSED = process.platform === 'darwin' ? /EPERM|operation not permi
 const CONNECTION = /connect|dial |socket/i;
 /** A warning stopped nothing, and an assertion only quotes the words. */
 const ONLY_MENTIONED = /\bwarn(ing)?\b|\bassert|\bexpect(ed)?\b/i;
+const FAILED_ASSERTION = /AssertionError|assertion .*failed/;
 const ABSOLUTE_PATH = /(?<=['"`‘])\/[^'"`’\n]+(?=['"`’])|(?<=^|[\s=(]|unix:\/\/)\/[^\s'"`’:,;()]+/g;
 const LONGEST_LINE = 2000;
 
@@ -23,10 +24,10 @@ export interface FailedCommand {
 
 /**
  * The grant that a failed command lacked. Words alone are not enough: the path must be one that the sandbox withholds
- * and that would work outside it, and there must be a refusal for every failed test.
+ * and that would work outside it, no assertion may have failed, and each failed test needs a refusal.
  */
 export function findDenial(site: Site, failed: FailedCommand): Obstacle | undefined {
-  if (failed.confinement.mode !== 'sandbox') return undefined;
+  if (failed.confinement.mode !== 'sandbox' || FAILED_ASSERTION.test(failed.output)) return undefined;
   const lines = failed.output.split('\n').filter((line) => line.length < LONGEST_LINE && !ONLY_MENTIONED.test(line));
   const guarded = guardedPaths(site);
   const isOffered = (path: string): boolean =>
@@ -38,6 +39,10 @@ export function findDenial(site: Site, failed: FailedCommand): Obstacle | undefi
     return paths.flatMap((path) => socketDenial(path, failed) ?? writeDenial(site, path, line, failed) ?? []).slice(-1);
   });
   return denials.length >= (failed.failedTests ?? 0) ? denials[0] : undefined;
+}
+
+export function showsRefusal(output: string, grant: Grant): boolean {
+  return grant.kind === 'socket' ? output.includes(basename(grant.path)) : WRITE_REFUSED.test(output);
 }
 
 function socketDenial(given: string, { confinement }: FailedCommand): Obstacle | undefined {

@@ -24,17 +24,31 @@ export async function snapshot(site: Site, worktree: string, { head, warm }: Sna
   return withScratchIndex(site, async (index) => {
     const context = privateGit(site, worktree, index, gitDir);
     await (warm ? loadWarmIndex(site, context, index, head) : git(context, ['read-tree', head]));
-    const [untracked, leftOut, { changed, missing }] = await Promise.all([
-      untrackedNames(context),
-      sparseNames(site, worktree, gitDir),
-      trackedChanges(context),
-    ]);
-    const deleted = missing.filter((name) => !leftOut.has(name));
-    await updateIndex(context, ['--force-remove', '--stdin'], deleted);
-    await updateIndex(context, ['--add', '--remove', '--replace', '--stdin'], changed);
-    await addUntracked(context, untracked, head);
-    return git(context, ['write-tree']);
+    return writeTree(context, head, await sparseNames(site, worktree, gitDir), () => true);
   });
+}
+
+/** The files of `tree` as they now are in a folder, with only those new files that are named. */
+export function snapshotTracked(site: Site, folder: string, tree: string, added: string[]): Promise<string> {
+  return withScratchIndex(site, async (index) => {
+    const context = privateGit(site, folder, index);
+    await git(context, ['read-tree', tree]);
+    return writeTree(context, tree, new Set(), (name) => added.includes(name));
+  });
+}
+
+async function writeTree(
+  context: GitContext,
+  head: string,
+  leftOut: Set<string>,
+  isWanted: (name: string) => boolean,
+): Promise<string> {
+  const [untracked, { changed, missing }] = await Promise.all([untrackedNames(context), trackedChanges(context)]);
+  const deleted = missing.filter((name) => !leftOut.has(name));
+  await updateIndex(context, ['--force-remove', '--stdin'], deleted);
+  await updateIndex(context, ['--add', '--remove', '--replace', '--stdin'], changed);
+  await addUntracked(context, untracked.filter(isWanted), head);
+  return git(context, ['write-tree']);
 }
 
 /** Indexed files that may differ on disk. A submodule counts only if another commit is checked out in it. */

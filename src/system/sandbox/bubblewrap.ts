@@ -23,7 +23,7 @@ function mountArguments({ path, access, isFolder }: Mount): string[] {
 }
 
 export function bubblewrapRemedy(failure: string): string {
-  if (/was not found/.test(failure)) return 'Install bubblewrap, for example with: sudo apt install bubblewrap';
+  if (/was not found/.test(failure)) return 'Install bubblewrap, for example with "sudo apt install bubblewrap".';
   if (/uid map|RTM_NEWADDR/.test(failure))
     return 'AppArmor restricts user namespaces here, as on Ubuntu 24.04. Load an AppArmor profile that allows "userns" for /usr/bin/bwrap.';
   return 'Allow unprivileged user namespaces. A container needs seccomp and AppArmor profiles that permit them; WSL needs version 2.';

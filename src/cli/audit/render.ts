@@ -1,0 +1,94 @@
+import { stripVTControlCharacters } from 'node:util';
+import picocolors from 'picocolors';
+import type { Claim, Evidence, Finding } from '../../core/audit';
+import { describeChanges, describeCheck, placeOf, printable } from '../../core/receipt';
+import type { CheckResult, Review, Verification } from '../../core/verification';
+import type { Environment } from '../../system/environment';
+
+const MARKS = {
+  verified: ['green', '✓'],
+  pass: ['green', '✓'],
+  contradicted: ['red', '✗'],
+  fail: ['red', '✗'],
+  block: ['red', '✗'],
+  unproven: ['yellow', '?'],
+  incomplete: ['yellow', '?'],
+  'did-not-run': ['yellow', '?'],
+  warn: ['yellow', '!'],
+  info: ['dim', '·'],
+  'not-applicable': ['dim', '·'],
+} as const;
+const LABEL_WIDTH = 18;
+const LONGEST_TEXT = 400;
+const TAIL_LINES = 12;
+
+interface Row {
+  status: keyof typeof MARKS;
+  text: string;
+  details: string[];
+}
+
+export function wantsColour(env: Environment): boolean {
+  if (env.NO_COLOR) return false;
+  return env.FORCE_COLOR ? env.FORCE_COLOR !== '0' : process.stdout.isTTY === true && env.TERM !== 'dumb';
+}
+
+/** The claim table for a terminal, with the verdict last, where the eye comes to rest. */
+export function renderAudit({ base, tree, audit, checks, review }: Verification, colour: boolean): string {
+  const colours = picocolors.createColors(colour);
+  const paint = (status: Row['status'], text: string): string => colours[MARKS[status][0]](text);
+  const row = ({ status, text, details }: Row): string[] => [
+    paint(status, `  ${MARKS[status][1]} ${status.replaceAll('-', ' ')} `.padEnd(LABEL_WIDTH)) + oneLine(text),
+    ...details.filter(Boolean).map((detail) => ' '.repeat(LABEL_WIDTH) + colours.dim(oneLine(detail))),
+  ];
+  const section = (title: string, rows: Row[], whenEmpty?: string): string[] => {
+    if (rows.length === 0 && !whenEmpty) return [];
+    return [colours.bold(title), ...(rows.length > 0 ? rows.flatMap(row) : [`  ${whenEmpty}`]), ''];
+  };
+  const counts = (['verified', 'contradicted', 'unproven'] as const)
+    .map((status) => `${audit.claims.filter((claim) => claim.status === status).length} ${status}`)
+    .join(', ');
+  return [
+    ...section('Claims', audit.claims.map(claimRow), 'The report makes no claim that can be checked.'),
+    ...section('Findings', audit.findings.map(findingRow)),
+    ...section('Checks', checks.map(checkRow), 'No check was run.'),
+    ...section('Review', review ? reviewRows(review) : []),
+    `${colours.bold(paint(audit.verdict, `Audit: ${audit.verdict}`))} (${counts})`,
+    colours.dim(`Tree ${tree.slice(0, 12)} against ${base.slice(0, 12)}: ${describeChanges(audit)}`),
+  ].join('\n');
+}
+
+function claimRow({ status, text, evidence }: Claim): Row {
+  return { status, text, details: evidence.map(evidenceLine) };
+}
+
+function findingRow({ severity, rule, message, evidence = [], ...place }: Finding): Row {
+  const details = evidence.length > 0 ? evidence.map(evidenceLine) : [placeOf(place)];
+  return { status: severity, text: `${rule}: ${message}`, details };
+}
+
+function checkRow(check: CheckResult): Row {
+  const { outcome, name, command, obstacle, outputTail, logFile } = check;
+  const needsLook = outcome === 'fail' || outcome === 'did-not-run';
+  const failing = (check.tests?.failing ?? []).slice(0, TAIL_LINES).map((test) => `Failing: ${test}`);
+  const why = failing.length > 0 ? failing : outputTail.split('\n').slice(-TAIL_LINES);
+  const details = needsLook ? [obstacle?.message ?? '', ...why, logFile ? `Log: ${logFile}` : ''] : failing;
+  return { status: outcome, text: `${name ?? command} (${describeCheck(check)})`, details };
+}
+
+function reviewRows({ outcome, reviewer, reason = '', findings }: Review): Row[] {
+  const rows = findings.map((found) => ({ status: found.severity, text: found.message, details: [placeOf(found)] }));
+  return [{ status: outcome, text: reviewer, details: [reason] }, ...rows];
+}
+
+function evidenceLine(evidence: Evidence): string {
+  if (evidence.kind === 'note') return evidence.text;
+  const path = evidence.kind === 'diff' ? evidence.path : evidence.file;
+  return `${evidence.text} (${placeOf({ path, line: evidence.line })})`;
+}
+
+/** An agent's text can neither steer the terminal nor start a line that looks like ours. */
+function oneLine(text: string): string {
+  const line = printable(stripVTControlCharacters(text)).replace(/\s+/g, ' ').trim();
+  return line.length > LONGEST_TEXT ? `${line.slice(0, LONGEST_TEXT)}…` : line;
+}

@@ -1,0 +1,126 @@
+import { existsSync } from 'node:fs';
+import { mkdir, readFile, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { type CommandRun, type LoggedCommand, runLogged } from '../command';
+import { checkSurroundings } from '../confinement';
+import { rawPath } from '../private-index';
+import type { RunSettings, Site } from '../request';
+import { minimalEnvironment } from '../secrets';
+import { copyIgnoredFiles, describeFailure } from '../setup';
+import { fillFolder, fillSubmodules, gitIn, restoreTracked, type TrackedFolder, untrackedEntries } from './files';
+import { writeGitDirectory } from './git-directory';
+import { removeFolder, type Slot } from './pool';
+import type { Recipe } from './recipe';
+
+export interface Content {
+  base: string;
+  tree: string;
+  recipe: Recipe;
+}
+
+export type CheckoutCommand = Pick<LoggedCommand, 'command' | 'script' | 'logFile' | 'timeoutSeconds'>;
+
+interface SetupRecord {
+  stamp: string;
+  /** What lay beside the tracked files when set-up ended. It stays even if the tree does not ignore it. */
+  made: string[];
+}
+
+/** The files of a held slot. Every command starts on exactly the tracked files of the tree that it is run for. */
+export class Checkout {
+  readonly files: TrackedFolder;
+  private readonly recordFile: string;
+  private loaded?: { tree: string; failure?: CommandRun };
+  private touched = false;
+  private notes: string[] = [];
+
+  constructor(
+    private readonly site: Site,
+    private readonly run: RunSettings,
+    readonly slot: Slot,
+    private readonly onStep?: (step: string) => void,
+  ) {
+    this.files = { directory: slot.directory, index: join(slot.folder, 'index') };
+    this.recordFile = join(slot.folder, 'setup.json');
+  }
+
+  get wasSetUp(): boolean {
+    return existsSync(this.recordFile);
+  }
+
+  /** If set-up fails, the command did not run. */
+  async execute(content: Content, command: CheckoutCommand, step: string): Promise<CommandRun> {
+    const failure = await this.load(content, command.logFile.replace(/(\.log)?$/, '-setup.log'));
+    if (failure) return { ...failure, command: command.command };
+    this.onStep?.(step);
+    return this.spawn(command, 'check');
+  }
+
+  /** Returns why set-up failed, if it did. */
+  async load(content: Content, setupLog: string): Promise<CommandRun | undefined> {
+    if (this.loaded?.tree !== content.tree) {
+      this.loaded = undefined;
+      this.loaded = { tree: content.tree, failure: await this.prepare(content, setupLog) };
+    }
+    if (this.touched && !this.loaded.failure) {
+      await restoreTracked(gitIn(this.site, this.files), content.tree);
+      await writeGitDirectory(this.site, this.files, content.base);
+      this.touched = false;
+    }
+    return this.loaded.failure;
+  }
+
+  private async prepare(content: Content, logFile: string): Promise<CommandRun | undefined> {
+    const { setup, stamp } = content.recipe;
+    const record = await readFile(this.recordFile, 'utf8').then(
+      (text) => JSON.parse(text) as SetupRecord,
+      () => undefined,
+    );
+    const made = record?.stamp === stamp ? record.made : undefined;
+    await this.fill(content, made ?? []).catch(async () => {
+      // Whatever state an earlier run left, an empty folder works. If it does not, that error is the one to show.
+      await removeFolder(this.slot.folder);
+      await this.fill(content, []);
+    });
+    if (this.wasSetUp && made?.every((name) => existsSync(rawPath(this.slot.directory, name)))) return undefined;
+
+    await rm(this.recordFile, { force: true });
+    if (setup) {
+      this.onStep?.(`Setting up: ${setup}`);
+      const result = await this.spawn({ command: setup, logFile }, 'setup');
+      if (result.outcome !== 'pass') return setupFailure(result);
+    }
+    const entries = setup ? await untrackedEntries(gitIn(this.site, this.files)) : [];
+    const lasting = entries.filter((name) => !name.endsWith('__pycache__/'));
+    await writeFileAtomic(this.recordFile, JSON.stringify({ stamp, made: lasting } satisfies SetupRecord));
+    return undefined;
+  }
+
+  private async fill({ base, tree }: Content, keep: string[]): Promise<void> {
+    const { site, files, slot } = this;
+    await Promise.all([fillFolder(site, files, tree, keep), removeFolder(slot.tempDir)]);
+    const [empty] = await Promise.all([fillSubmodules(site, files, tree), writeGitDirectory(site, files, base)]);
+    this.notes = empty.map((path) => `[The submodule ${path} is empty: the main checkout does not have its commit.]`);
+    await mkdir(slot.tempDir, { recursive: true, mode: 0o700 });
+    // A copy may have replaced a file that this tree tracks.
+    this.touched = (await copyIgnoredFiles(site, this.run.copy, slot.directory)).length > 0;
+  }
+
+  private async spawn(command: CheckoutCommand, purpose: 'setup' | 'check'): Promise<CommandRun> {
+    const { site, run, notes } = this;
+    const { directory, tempDir, id, signal } = this.slot;
+    const surroundings = await checkSurroundings(site, { worktree: directory, tempDir, id, run });
+    const env = minimalEnvironment(site.env, purpose);
+    this.touched = true;
+    return runLogged(site, { ...command, cwd: directory, env, surroundings, notes, signal });
+  }
+}
+
+function setupFailure(result: CommandRun): CommandRun {
+  const { command, obstacle, logFile, outputTail } = result;
+  const message = describeFailure('Set-up', result);
+  const hasOwnRemedy = obstacle?.kind === 'denied' || obstacle?.kind === 'no-sandbox';
+  const cause = hasOwnRemedy ? { ...obstacle, message } : { kind: 'setup-failed' as const, message };
+  return { command, outcome: 'did-not-run', durationMs: 0, logFile, outputTail, obstacle: cause };
+}

@@ -1,0 +1,97 @@
+import { mkdir, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { execa } from 'execa';
+import { lock } from 'proper-lockfile';
+import { PairWatchError } from '../../core/errors';
+import { shortHash } from '../../system/places';
+import { poolFolder } from '../confinement';
+import type { Site } from '../request';
+
+/** One place in the pool, held by one user at a time, in this process or any other. */
+export interface Slot {
+  /** Ours alone: the index and the record of set-up. */
+  folder: string;
+  /** The files, which checks may write. */
+  directory: string;
+  tempDir: string;
+  id: string;
+  /** Also aborts if the hold on the slot is lost. */
+  signal: AbortSignal;
+  release(): Promise<void>;
+}
+
+/** A holder that was killed loses its slot after this long. */
+const STALE_MS = 15_000;
+const RETRY_MS = 100;
+const held = new Set<string>();
+const queues = new Map<string, Promise<unknown>>();
+
+/** Waits its turn for the lowest free slot, which is the one most likely to be warm. */
+export async function takeSlot(site: Site, size: number, signal?: AbortSignal, onWait?: () => void): Promise<Slot> {
+  const pool = poolFolder(site);
+  const ahead = queues.get(pool);
+  let leave = (): void => undefined;
+  const left = new Promise<void>((resolve) => {
+    leave = resolve;
+  });
+  queues.set(pool, Promise.all([ahead, left]).then(leave));
+  try {
+    for (let tries = 0; ; tries++) {
+      signal?.throwIfAborted();
+      const isFirst = await Promise.race([Promise.resolve(ahead).then(() => true), sleep(RETRY_MS, false)]);
+      const slot = isFirst ? await freeSlot(site, size, signal) : undefined;
+      if (slot) return slot;
+      if (tries === 0) onWait?.();
+      if (isFirst) await sleep(RETRY_MS);
+    }
+  } finally {
+    leave();
+  }
+}
+
+export async function freeSlot(site: Site, size: number, signal?: AbortSignal): Promise<Slot | undefined> {
+  for (let number = 1; number <= Math.max(1, size); number++) {
+    const slot = await trySlot(site, String(number), signal);
+    if (slot) return slot;
+  }
+  return undefined;
+}
+
+export async function trySlot(site: Site, name: string, signal?: AbortSignal): Promise<Slot | undefined> {
+  const folder = join(poolFolder(site), name);
+  if (held.has(folder)) return undefined;
+  held.add(folder);
+  const lost = new AbortController();
+  const onCompromised = (): void =>
+    lost.abort(new PairWatchError('failed', 'Another process took over the check checkout.', 'Run the checks again.'));
+  try {
+    await mkdir(poolFolder(site), { recursive: true, mode: 0o700 });
+    const unlock = await lock(folder, { realpath: false, stale: STALE_MS, update: 2000, onCompromised });
+    const id = `check_${shortHash(folder)}`;
+    return {
+      folder,
+      directory: join(folder, 'checkout'),
+      tempDir: join(site.places.temp, id),
+      id,
+      signal: AbortSignal.any([lost.signal, ...(signal ? [signal] : [])]),
+      release: async () => {
+        if (!lost.signal.aborted) await unlock();
+        held.delete(folder);
+      },
+    };
+  } catch (error) {
+    held.delete(folder);
+    if ((error as NodeJS.ErrnoException).code === 'ELOCKED') return undefined;
+    throw error;
+  }
+}
+
+/** Also removes read-only folders, such as Go makes. */
+export async function removeFolder(folder: string): Promise<void> {
+  const remove = (): Promise<void> => rm(folder, { recursive: true, force: true, maxRetries: 2 });
+  await remove().catch(async () => {
+    await execa('/bin/chmod', ['-R', 'u+rwX', folder], { env: {}, extendEnv: false, reject: false });
+    await remove();
+  });
+}

@@ -1,0 +1,64 @@
+import { readdir, stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import { git } from '../../system/git';
+import { resultsFolder } from '../checks/cache';
+import { poolFolder } from '../confinement';
+import { indexesFolder, repositoryGit } from '../private-index';
+import type { RunSettings, Site } from '../request';
+import { Checkout } from './checkout';
+import { freeSlot, removeFolder, trySlot } from './pool';
+import { recipeFor } from './recipe';
+
+const DAY_MS = 24 * 60 * 60 * 1000;
+const UNUSED_CHECKOUT_MS = 14 * DAY_MS;
+
+/** Sets up a free checkout that never was. A failed set-up is left for the first verification to find and report. */
+export async function prepareCheckout(site: Site, base: string, run: RunSettings, signal?: AbortSignal): Promise<void> {
+  const slot = await freeSlot(site, run.concurrency, signal);
+  if (!slot) return;
+  try {
+    const checkout = new Checkout(site, run, slot);
+    if (checkout.wasSetUp) return;
+    const tree = await git(repositoryGit(site), ['rev-parse', `${base}^{tree}`]);
+    await checkout.load({ base, tree, recipe: await recipeFor(site, run, tree) }, join(slot.folder, 'setup.log'));
+  } finally {
+    await slot.release();
+  }
+}
+
+/**
+ * Removes checkouts unused for 14 days, and cached results, snapshot indexes and standalone audits' logs older than
+ * a day. All can be made again, and none holds anyone's work.
+ */
+export async function pruneCheckouts(site: Site): Promise<void> {
+  const pool = poolFolder(site);
+  for (const name of await namesIn(pool)) {
+    const slot = /^\d+$/.test(name) ? await trySlot(site, name) : undefined;
+    if (!slot) continue;
+    try {
+      if (await isOlder(slot.folder, UNUSED_CHECKOUT_MS))
+        await Promise.all([slot.folder, slot.tempDir].map(removeFolder));
+    } finally {
+      await slot.release();
+    }
+  }
+  for (const folder of [resultsFolder(site), indexesFolder(site), auditLogsFolder(site)]) {
+    for (const name of await namesIn(folder))
+      if (await isOlder(join(folder, name), DAY_MS)) await removeFolder(join(folder, name));
+  }
+}
+
+export function auditLogsFolder({ places }: Site): string {
+  return join(places.cache, 'audit-logs');
+}
+
+function namesIn(folder: string): Promise<string[]> {
+  return readdir(folder).catch(() => []);
+}
+
+function isOlder(path: string, ageMs: number): Promise<boolean> {
+  return stat(path).then(
+    ({ mtimeMs }) => Date.now() - mtimeMs > ageMs,
+    () => false,
+  );
+}

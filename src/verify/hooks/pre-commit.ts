@@ -1,0 +1,39 @@
+import { join } from 'node:path';
+import { quote } from 'shell-quote';
+import type { CheckResult } from '../../core/verification';
+import type { Bench } from '../checkout/bench';
+import { snapshotTracked } from '../snapshot';
+import { hookCommand } from './find';
+import { readHandedBack } from './hand-back';
+
+const NAME = 'pre-commit hook';
+
+export interface PreCommitResult {
+  /** The tree as the hook left it. */
+  tree: string;
+  /** A hook that passes is not listed, or it would pass for a check where there is none. */
+  rejection?: CheckResult;
+}
+
+export async function runPreCommitHook(bench: Bench, tree: string, outputDir: string): Promise<PreCommitResult> {
+  const hook = await hookCommand(bench, 'pre-commit');
+  if (!hook) return { tree };
+  const first = await attempt(bench, hook, tree, join(outputDir, 'pre-commit.log'));
+  if (!first.rejection) return first;
+  // Some hooks fix the files and then fail, so that a person commits again.
+  const second =
+    first.tree === tree ? first : await attempt(bench, hook, first.tree, join(outputDir, 'pre-commit-2.log'));
+  return second.rejection ? { tree, rejection: second.rejection } : second;
+}
+
+async function attempt(bench: Bench, hook: string, tree: string, logFile: string): Promise<PreCommitResult> {
+  const { directory, tempDir } = (await bench.checkout()).slot;
+  const list = join(tempDir, 'staged');
+  const listAdded = `git diff-index --cached -z --name-only --diff-filter=A ${tree} >${quote([list])}`;
+  const command = { command: NAME, script: `${hook} && ${listAdded}`, logFile };
+  const result = await bench.execute(tree, command, `Running the ${NAME}`);
+  const rejection = result.outcome === 'pass' ? undefined : { ...result, name: NAME, tests: undefined };
+  if (result.outcome === 'did-not-run') return { tree, rejection };
+  const added = rejection ? [] : ((await readHandedBack(list))?.toString('latin1').split('\0') ?? []);
+  return { tree: await snapshotTracked(bench.options.site, directory, tree, added), rejection };
+}

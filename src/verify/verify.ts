@@ -1,0 +1,98 @@
+import { audit, probesWanted, type StaticEvidence } from '../audit';
+import type { CheckResult, TestProbeResult, Verification } from '../core/verification';
+import { gitList } from '../system/git';
+import { Bench } from './checkout/bench';
+import { runChecks } from './checks/checks';
+import { runProbes } from './checks/probes';
+import { gatherEvidence } from './evidence';
+import { runPreCommitHook } from './hooks/pre-commit';
+import { PendingReview } from './pending-review';
+import { repositoryGit } from './private-index';
+import type { VerifyRequest } from './request';
+
+export { prepareCheckout, pruneCheckouts } from './checkout/upkeep';
+export { runCommitMessageHook } from './hooks/commit-message';
+
+/** A review starts beside checks that take longer than this. Checks that fail sooner cost no review. */
+const SLOW_CHECKS_MS = 5000;
+const CLAIMS_A_PASS = /\b(pass(es|ed|ing)?|green|succeed(s|ed)?)\b/i;
+
+/** Holds a report against a tree: static audit, pre-commit hook, checks, test probes, final audit, review. */
+export async function verify(original: VerifyRequest): Promise<Verification> {
+  const { site, run, base, signal, outputDir, onProgress } = original;
+  let request = original;
+  let evidence = await gatherEvidence({ ...request, git: repositoryGit(site) });
+  let checks: CheckResult[] = [];
+  let probes: TestProbeResult[] = [];
+  const judge = (): Verification => {
+    const { tree, report } = request;
+    return { base, tree, report, audit: audit({ ...evidence, checks, probes }), checks };
+  };
+  let soFar = judge();
+  const onStep = (step: string): void => onProgress?.(step, soFar);
+  onStep('Audited the report');
+  if (evidence.changes.length === 0 && !claimsPass(evidence)) return soFar;
+
+  const bench = new Bench({ site, run, base, signal, onStep });
+  const review = new PendingReview(() => ({ request, soFar }));
+  try {
+    if (request.preCommit && evidence.changes.length > 0) {
+      const { tree, rejection } = await runPreCommitHook(bench, request.tree, outputDir);
+      if (rejection) checks = [rejection];
+      if (tree !== request.tree) {
+        request = await reformatted(request, evidence, tree);
+        evidence = await gatherEvidence({ ...request, git: repositoryGit(site) });
+      }
+      soFar = judge();
+    }
+
+    const hookResults = checks;
+    review.startAfter(SLOW_CHECKS_MS);
+    const runs = await runChecks(bench, {
+      ...request,
+      checks: request.contract.checks,
+      changedPaths: changedPaths(evidence),
+      onRetry: () => review.postpone(),
+      onResult: (result) => {
+        checks = [...checks, result];
+        soFar = judge();
+        if (result.outcome === 'fail') review.abort();
+      },
+    });
+    checks = [...hookResults, ...runs.map(({ result }) => result)];
+    if (checks.every(({ outcome }) => outcome !== 'fail')) {
+      const tests = runs.filter(
+        ({ result }) => result.outcome === 'pass' && !result.knownFailures && runsTests(result),
+      );
+      const jobs = tests.map(({ job }) => job);
+      probes = await runProbes(bench, request, probesWanted(evidence), jobs);
+    }
+    await bench.release();
+    soFar = judge();
+    return { ...soFar, ...(await review.finish()) };
+  } finally {
+    review.abort();
+    await Promise.all([bench.release(), review.ended()]);
+  }
+}
+
+function changedPaths({ changes }: StaticEvidence): string[] {
+  return changes.flatMap(({ path, oldPath }) => (oldPath ? [oldPath, path] : [path]));
+}
+
+function claimsPass({ report }: StaticEvidence): boolean {
+  return report.checks?.some(({ passed }) => passed) || (!report.files && CLAIMS_A_PASS.test(report.summary));
+}
+
+function runsTests({ tests, command }: CheckResult): boolean {
+  return tests !== undefined || /test|spec/i.test(command);
+}
+
+/** The request for the hook's tree. Files that only the hook changed are the repository's doing, not the seat's. */
+async function reformatted(request: VerifyRequest, evidence: StaticEvidence, tree: string): Promise<VerifyRequest> {
+  const { site, history } = request;
+  const byHook = await gitList(repositoryGit(site), ['diff-tree', '-r', '-z', '--name-only', request.tree, tree]);
+  const bySeat = new Set(changedPaths(evidence));
+  const personEdits = [...history.personEdits, ...byHook.filter((path) => !bySeat.has(path))];
+  return { ...request, tree, history: { ...history, personEdits } };
+}
