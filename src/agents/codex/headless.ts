@@ -1,0 +1,77 @@
+import { describeError } from '../../core/errors';
+import type { HeadlessRequest, HeadlessResult } from '../agent';
+import type { Connection } from './connection';
+import { classifyFailure } from './failure';
+import { withServer } from './passing-server';
+import { assertPolicy, readOnlyPermissions, threadPolicy } from './permissions';
+import { openedThread, type Turn, textInput } from './protocol';
+import { strictSchema, withoutAddedNulls } from './strict-schema';
+import { loggedOut, survey } from './survey';
+import { replyOf } from './threads';
+import { modelSettings } from './wiring';
+
+/** Runs over the app-server, since `codex exec` gives its errors as bare text and does not show which profile holds. */
+export async function runHeadless(request: HeadlessRequest): Promise<HeadlessResult> {
+  const { candidate, cwd, env, readable, hidden, timeoutMs } = request;
+  const settings = {
+    ...modelSettings(candidate),
+    ...readOnlyPermissions([cwd, ...readable], hidden),
+    // All of these act outside the sandbox.
+    features: { hooks: false, plugins: false, apps: false, memories: false },
+    notify: [],
+    web_search: 'disabled',
+    'agents.enabled': false,
+  };
+  // Codex retries a refused connection for ever.
+  const deadline = AbortSignal.timeout(timeoutMs);
+  const signal = AbortSignal.any([deadline, ...(request.signal ? [request.signal] : [])]);
+  try {
+    return await withServer({ cwd, env, settings, signal }, (connection) => ask(connection, request));
+  } catch (error) {
+    request.signal?.throwIfAborted();
+    const message = deadline.aborted ? `Codex gave no answer in ${timeoutMs / 1000} seconds.` : describeError(error);
+    return { outcome: 'failed', failure: { cause: 'other', message } };
+  }
+}
+
+async function ask(connection: Connection, { cwd, prompt, schema }: HeadlessRequest): Promise<HeadlessResult> {
+  const { loggedIn, config } = await survey(connection, cwd);
+  if (!loggedIn) {
+    return {
+      outcome: 'failed',
+      failure: { cause: 'authentication', message: `${loggedOut.message} ${loggedOut.remedy}` },
+    };
+  }
+  const policy = threadPolicy('sandbox');
+  const mcp_servers = Object.fromEntries(
+    Object.keys(config.mcp_servers ?? {}).map((name) => [name, { enabled: false }]),
+  );
+  const opened = await connection.ask(openedThread, 'thread/start', {
+    cwd,
+    ...policy,
+    ephemeral: true,
+    config: { mcp_servers },
+  });
+  assertPolicy(opened, policy);
+
+  const threadId = opened.thread.id;
+  const completed = new Promise<Turn>((resolve) => {
+    connection.onNotification = ({ method, params }) => {
+      if (method === 'turn/completed' && params.threadId === threadId) resolve(params.turn);
+    };
+  });
+  await connection.call('turn/start', {
+    threadId,
+    input: textInput(prompt),
+    outputSchema: strictSchema({ ...schema }),
+  });
+  const turn = await Promise.race([completed, connection.closed]);
+  if (turn instanceof Error) throw turn;
+  if (turn.status !== 'completed') return { outcome: 'failed', failure: classifyFailure(turn.error) };
+  const text = replyOf(turn) ?? '';
+  try {
+    return { outcome: 'answered', answer: withoutAddedNulls(JSON.parse(text), { ...schema }) };
+  } catch {
+    return { outcome: 'prose', text };
+  }
+}

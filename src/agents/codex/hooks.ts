@@ -1,0 +1,88 @@
+import { rmSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { quote } from 'shell-quote';
+import * as z from 'zod';
+import type { SeatHost, SeatSpec, ToolCall } from '../agent';
+
+export const TOOL_SERVER = 'pair_watch';
+const TIMEOUT_SECONDS = 30;
+
+const common = { session_id: z.string() };
+const promptHook = z.object({ ...common, hook_event_name: z.literal('UserPromptSubmit') });
+const toolHook = z.object({
+  ...common,
+  hook_event_name: z.literal('PreToolUse'),
+  cwd: z.string(),
+  tool_name: z.string(),
+  tool_use_id: z.string(),
+  tool_input: z.object({ command: z.string() }).catch({ command: '' }),
+});
+export const hookPayload = z.discriminatedUnion('hook_event_name', [promptHook, toolHook]);
+
+const reviveScript = ({ privateDir }: SeatSpec): string => join(privateDir, 'codex-revive.sh');
+
+/** The frequent hooks travel over the seat's MCP connection, which costs no process and fails open at once. */
+export function hookDefinitions(spec: SeatSpec): object {
+  const relay = (payload: z.ZodObject): object => ({
+    type: 'mcp_tool',
+    server: TOOL_SERVER,
+    tool: 'hook',
+    input: Object.fromEntries(Object.keys(payload.shape).map((field) => [field, `\${${field}}`])),
+    timeout: TIMEOUT_SECONDS,
+  });
+  const revive = { type: 'command', command: quote(['/bin/sh', reviveScript(spec)]), timeout: TIMEOUT_SECONDS };
+  return {
+    UserPromptSubmit: [{ hooks: [relay(promptHook), { ...revive, async: true }] }],
+    PreToolUse: [{ hooks: [relay(toolHook)] }, { matcher: `^mcp__${TOOL_SERVER}__`, hooks: [revive] }],
+    Stop: [{ hooks: [{ ...revive, async: true }] }],
+  };
+}
+
+const ownerFile = ({ privateDir }: SeatSpec): string => join(privateDir, 'codex-watcher.pid');
+
+/** Names this process as the seat's watcher. While it lives, the revive hook starts nothing. */
+export async function claimSeat(spec: SeatSpec): Promise<void> {
+  const script = [
+    `read -r pid < ${quote([ownerFile(spec)])} && kill -0 "$pid" && exit 0`,
+    // The watcher must not keep its files in the folder that the seat can write.
+    spec.env.TMPDIR ? `TMPDIR=${quote([spec.env.TMPDIR])}` : 'unset TMPDIR',
+    quote(spec.reviveCommand),
+  ];
+  await writeFile(reviveScript(spec), ['exec </dev/null >/dev/null 2>&1', ...script, 'exit 0\n'].join('\n'));
+  await writeFile(ownerFile(spec), `${process.pid}\n`);
+}
+
+export function releaseSeat(spec: SeatSpec): void {
+  rmSync(ownerFile(spec), { force: true });
+}
+
+export async function answerHook(payload: z.infer<typeof hookPayload>, host: SeatHost): Promise<object> {
+  const hookEventName = payload.hook_event_name;
+  if (payload.hook_event_name === 'UserPromptSubmit') {
+    const additionalContext = await host.beforePrompt();
+    return additionalContext ? { hookSpecificOutput: { hookEventName, additionalContext } } : {};
+  }
+  const call = writingCall(payload);
+  const permissionDecisionReason = call && (await host.beforeTool(call));
+  if (!permissionDecisionReason) return {};
+  return { hookSpecificOutput: { hookEventName, permissionDecision: 'deny', permissionDecisionReason } };
+}
+
+const PATCHED_PATH = /^\s*\*\*\* (?:Add File|Update File|Delete File|Move to): (.+?)\s*$/gm;
+
+function writingCall({ tool_name, tool_use_id: id, tool_input, cwd }: z.infer<typeof toolHook>): ToolCall | undefined {
+  if (tool_name === 'Bash') return { id, kind: 'shell', label: tool_input.command, paths: [] };
+  if (tool_name === 'apply_patch') {
+    return editCall(
+      id,
+      [...tool_input.command.matchAll(PATCHED_PATH)].map(([, path = '']) => resolve(cwd, path)),
+    );
+  }
+  const isForeign = tool_name.startsWith('mcp__') && !tool_name.startsWith(`mcp__${TOOL_SERVER}__`);
+  return isForeign ? { id, kind: 'other', label: tool_name, paths: [] } : undefined;
+}
+
+export function editCall(id: string, paths: string[]): ToolCall {
+  return { id, kind: 'edit', label: `Edit ${paths.join(', ')}`, paths };
+}

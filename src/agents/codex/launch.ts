@@ -1,0 +1,76 @@
+import { randomUUID } from 'node:crypto';
+import { PairWatchError } from '../../core/errors';
+import { findPane } from '../../system/tmux';
+import type { Seat, SeatHost, SeatSpec } from '../agent';
+import { claimSeat, hookDefinitions } from './hooks';
+import { SeatNotes } from './notes';
+import { withServer } from './passing-server';
+import { CodexSeat, endSeat } from './seat';
+import { connectToServer, startServer } from './seat-server';
+import { loggedOut, type Survey, survey, versionProblem } from './survey';
+import { startTerminal } from './terminal';
+import { loadedConversations, openThread } from './threads';
+import { seatSettings } from './wiring';
+
+export async function launch(spec: SeatSpec, host: SeatHost): Promise<Seat> {
+  const notes = new SeatNotes(spec.privateDir);
+  await endSeat(spec, notes);
+  const found = await surveyFor(spec);
+  const continues = spec.session && !spec.session.fork && notes.value.threads.includes(spec.session.id);
+  notes.update({ launch: randomUUID().slice(0, 8), ready: false, sent: [] });
+  if (!continues) notes.update({ threads: [], since: Date.now() });
+  try {
+    await claimSeat(spec);
+    const connection = await startServer(spec, await seatSettings(spec, found), notes);
+    const threadId = await openThread(connection, spec);
+    const seat = new CodexSeat(spec, host, connection, notes);
+    await seat.conversation.begin(endingWith(notes.value.threads, threadId), false);
+    seat.watch(await startTerminal(spec, found, threadId));
+    return seat;
+  } catch (error) {
+    await endSeat(spec, notes);
+    throw error;
+  }
+}
+
+export async function reattach(spec: SeatSpec, host: SeatHost): Promise<Seat | undefined> {
+  const notes = new SeatNotes(spec.privateDir);
+  const pane = await findPane(spec.tmuxSocket, spec.id);
+  const connection = pane && !pane.dead ? await connectToServer(spec) : undefined;
+  if (!pane || !connection) {
+    await endSeat(spec, notes);
+    return undefined;
+  }
+  const seat = new CodexSeat(spec, host, connection, notes);
+  try {
+    await claimSeat(spec);
+    // The person may have moved on with /new or /resume while no watcher ran.
+    const loaded = await loadedConversations(connection);
+    const { threads, ready } = notes.value;
+    const all = [...new Set([...threads, ...loaded.map(({ id }) => id)])];
+    const working = loaded.findLast(({ status }) => status.type === 'active');
+    if (ready) host.emit({ type: 'ready' });
+    await seat.conversation.begin(working && all.length === threads.length ? endingWith(all, working.id) : all, true);
+  } catch (error) {
+    seat.detach();
+    throw error;
+  }
+  seat.watch(pane);
+  return seat;
+}
+
+/** The seat's settings build on the user's, and Codex alone knows the hashes by which it trusts our hooks. */
+function surveyFor(spec: SeatSpec): Promise<Survey> {
+  const server = { cwd: spec.worktree, env: spec.env, settings: { hooks: hookDefinitions(spec) } };
+  return withServer(server, async (connection, version) => {
+    const tooOld = versionProblem(version);
+    if (tooOld) throw new PairWatchError('prerequisite', tooOld.message, tooOld.remedy);
+    const found = await survey(connection, spec.worktree);
+    if (!found.loggedIn) throw new PairWatchError('prerequisite', loggedOut.message, loggedOut.remedy);
+    return found;
+  });
+}
+
+function endingWith(threads: string[], last: string): string[] {
+  return [...threads.filter((id) => id !== last), last];
+}

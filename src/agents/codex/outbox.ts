@@ -1,0 +1,66 @@
+import * as z from 'zod';
+import type { Connection } from './connection';
+import { clientIdOf } from './items';
+import type { SeatNotes } from './notes';
+import { textInput } from './protocol';
+
+export interface Message {
+  id: string;
+  text: string;
+}
+
+const started = z.object({ turn: z.object({ id: z.string() }) });
+
+/**
+ * Hands each message over once. Codex would take the same id twice, and it holds a message that arrives mid-turn out of
+ * its record until the next model call, or drops it if the turn is interrupted. Only that turn's end tells which.
+ */
+export class Outbox {
+  private readonly recorded = new Set<string>();
+  private readonly unrecorded = new Map<string, { message: Message; turnId: string; mayRepeat: boolean }>();
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly notes: SeatNotes,
+  ) {}
+
+  has(id: string): boolean {
+    return this.recorded.has(id);
+  }
+
+  confirm(id: string): void {
+    this.recorded.add(id);
+    this.unrecorded.delete(id);
+    this.notes.remove('sent', id);
+  }
+
+  async deliver(message: Message, threadId: string, runningTurn: string | undefined): Promise<void> {
+    if (this.recorded.has(message.id) || this.unrecorded.has(message.id)) return;
+    if (runningTurn && this.notes.value.sent.includes(message.id)) {
+      this.unrecorded.set(message.id, { message, turnId: runningTurn, mayRepeat: true });
+    } else {
+      await this.send(message, threadId, true);
+    }
+  }
+
+  /** Sends again what the turn dropped. Only once, since a hook of the user's may be refusing it. */
+  async turnEnded(turnId: string, threadId: string): Promise<void> {
+    for (const [id, held] of [...this.unrecorded]) {
+      if (held.turnId !== turnId) continue;
+      this.unrecorded.delete(id);
+      this.notes.remove('sent', id);
+      if (held.mayRepeat) await this.send(held.message, threadId, false);
+    }
+  }
+
+  private async send(message: Message, threadId: string, mayRepeat: boolean): Promise<void> {
+    this.notes.add('sent', message.id);
+    const { turn } = await this.connection.ask(started, 'turn/start', {
+      threadId,
+      input: textInput(message.text),
+      clientUserMessageId: clientIdOf(message.id),
+      turnTrigger: 'pair_watch',
+    });
+    this.unrecorded.set(message.id, { message, turnId: turn.id, mayRepeat });
+  }
+}

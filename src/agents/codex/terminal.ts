@@ -1,0 +1,43 @@
+import { mkdir, rm, symlink, writeFile } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { stringify } from 'smol-toml';
+import { type Pane, startPane } from '../../system/tmux';
+import type { SeatSpec } from '../agent';
+import { socketOf } from './seat-server';
+import type { Survey } from './survey';
+import { modelSettings } from './wiring';
+
+/** Shows a thread of the seat's server in tmux. */
+export async function startTerminal(spec: SeatSpec, found: Survey, threadId: string): Promise<Pane> {
+  return startPane({
+    socket: spec.tmuxSocket,
+    session: spec.id,
+    argv: ['codex', 'resume', '--remote', `unix://${socketOf(spec)}`, '--no-alt-screen', threadId],
+    cwd: spec.worktree,
+    env: { ...spec.env, CODEX_HOME: await terminalHome(spec, found) },
+    privateDir: spec.privateDir,
+  });
+}
+
+/**
+ * The terminal UI writes its own bookkeeping into config.toml, so it gets a home of its own with the user's looks and
+ * keys. Login, history and every other setting belong to the server, which runs in the user's home.
+ */
+async function terminalHome({ privateDir, env, candidate }: SeatSpec, { tui }: Survey): Promise<string> {
+  const home = join(privateDir, 'codex-terminal');
+  await rm(home, { recursive: true, force: true });
+  await mkdir(home);
+  await symlink(join(env.CODEX_HOME ?? join(env.HOME ?? homedir(), '.codex'), 'themes'), join(home, 'themes'));
+  const config = {
+    ...modelSettings(candidate),
+    // /new opens a thread under these, until the watcher gives it the seat's policy.
+    sandbox_mode: 'read-only',
+    approval_policy: 'never',
+    check_for_update_on_startup: false,
+    analytics: { enabled: false },
+    tui: { ...tui, screen_reader_detection_done: true },
+  };
+  await writeFile(join(home, 'config.toml'), stringify(config));
+  return home;
+}

@@ -1,0 +1,101 @@
+import * as z from 'zod';
+import { describeError, PairWatchError } from '../../core/errors';
+import type { SeatSpec } from '../agent';
+import type { Connection } from './connection';
+import { assertPolicy, threadPolicy } from './permissions';
+import {
+  type OpenedThread,
+  openedThread,
+  page,
+  type Thread,
+  type ThreadItem,
+  type Turn,
+  thread,
+  threadItem,
+  turn,
+} from './protocol';
+
+const itemPage = page(z.object({ item: threadItem, completedAtMs: z.number().nullish() }));
+
+/** Starts, resumes or forks the thread that a seat begins on. */
+export async function openThread(connection: Connection, spec: SeatSpec): Promise<string> {
+  const { session, worktree: cwd, candidate } = spec;
+  const policy = threadPolicy(spec.confinement.mode);
+  const params = { cwd, model: candidate.model, ...policy };
+  const opened = session
+    ? await connection
+        .ask(openedThread, session.fork ? 'thread/fork' : 'thread/resume', {
+          ...params,
+          threadId: session.id,
+          excludeTurns: true,
+        })
+        .catch((cause: unknown) => {
+          const message = `Codex cannot continue the conversation ${session.id}. ${describeError(cause)}`;
+          throw new PairWatchError('failed', message, 'Check that CODEX_HOME is the one that it was held in.', {
+            cause,
+          });
+        })
+    : await connection.ask(openedThread, 'thread/start', params);
+  assertPolicy(opened, policy);
+  return opened.thread.id;
+}
+
+/** Subscribes to a thread. One that the seat has not been on gets the seat's name and policy first. */
+export async function joinThread(
+  connection: Connection,
+  spec: SeatSpec,
+  threadId: string,
+  isNew: boolean,
+): Promise<OpenedThread> {
+  if (isNew) {
+    // Naming a thread writes its transcript, without which nobody can join it.
+    await connection.call('thread/name/set', { threadId, name: spec.id });
+    // The terminal UI opens its threads under a policy of its own.
+    await connection.call('thread/settings/update', { threadId, ...threadPolicy(spec.confinement.mode) });
+  }
+  return connection.ask(openedThread, 'thread/resume', { threadId, excludeTurns: true });
+}
+
+/** Titles and side chats run in threads too. */
+export function isConversation({ ephemeral, parentThreadId }: Thread): boolean {
+  return !ephemeral && !parentThreadId;
+}
+
+export async function readThread(connection: Connection, threadId: string): Promise<Thread> {
+  return (await connection.ask(z.object({ thread }), 'thread/read', { threadId })).thread;
+}
+
+/** Oldest first: a thread's id begins with its time. */
+export async function loadedConversations(connection: Connection): Promise<Thread[]> {
+  const { data } = await connection.ask(page(z.string()), 'thread/loaded/list', {});
+  const threads = await Promise.all(data.sort().map((id) => readThread(connection, id).catch(() => undefined)));
+  return threads.filter((loaded) => loaded !== undefined).filter(isConversation);
+}
+
+export async function* history(
+  connection: Connection,
+  threadId: string,
+): AsyncGenerator<{ item: ThreadItem; at: number }> {
+  const params = {
+    threadId,
+    sortDirection: 'asc',
+    limit: 100,
+    deferOutput: { commandExecution: true, mcpToolCall: true },
+  };
+  let cursor: string | null | undefined;
+  do {
+    const { data, nextCursor } = await connection.ask(itemPage, 'thread/items/list', { ...params, cursor });
+    for (const { item, completedAtMs } of data) yield { item, at: completedAtMs ?? 0 };
+    cursor = nextCursor;
+  } while (cursor);
+}
+
+/** Its items are the opening message and the final reply. */
+export async function lastTurn(connection: Connection, threadId: string): Promise<Turn | undefined> {
+  const params = { threadId, limit: 1, sortDirection: 'desc', itemsView: 'summary' };
+  return (await connection.ask(page(turn), 'thread/turns/list', params)).data[0];
+}
+
+export function replyOf({ items }: Turn): string | undefined {
+  return items.findLast((item) => item.type === 'agentMessage')?.text;
+}

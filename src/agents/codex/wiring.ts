@@ -1,0 +1,75 @@
+import { lstat, readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { quote } from 'shell-quote';
+import type { Candidate } from '../../core/candidate';
+import type { Environment } from '../../system/environment';
+import type { SeatSpec } from '../agent';
+import type { Settings } from './flags';
+import { hookDefinitions, TOOL_SERVER } from './hooks';
+import { seatPermissions } from './permissions';
+import { type Survey, trustOf } from './survey';
+
+/** Codex's own limit for project instructions. */
+const RULES_BYTES = 32 * 1024;
+
+/** Everything goes in the server's flags, so it also holds for a thread that the person opens with /new. */
+export async function seatSettings(spec: SeatSpec, found: Survey): Promise<Settings> {
+  const unseen = !trustOf(found, [spec.worktree, spec.repository.root]);
+  const instructions = [found.config.developer_instructions, spec.instructions, unseen && (await projectRules(spec))];
+  const ourHooks = found.hooks.filter(({ source }) => source === 'sessionFlags');
+  return {
+    ...modelSettings(spec.candidate),
+    ...seatPermissions(spec.confinement, [spec.tempDir]),
+    approval_policy: 'never',
+    developer_instructions: instructions.filter(Boolean).join('\n\n'),
+    // Left open, the question is settled by Codex itself, which writes "trusted" into the user's settings.
+    projects: unseen ? { [spec.repository.root]: { trust_level: 'untrusted' } } : undefined,
+    'shell_environment_policy.set': { TMPDIR: spec.tempDir, ...spec.commandEnv },
+    // A sub-agent's work would lie in a transcript of its own.
+    'agents.enabled': false,
+    plugins: { 'pair-watch@pair-watch': { enabled: false } },
+    [`mcp_servers.${TOOL_SERVER}`]: {
+      url: `http://127.0.0.1:${spec.endpoint.port}/mcp`,
+      http_headers_helper: quote(['/bin/cat', await writeHeaders(spec)]),
+      required: true,
+      default_tools_approval_mode: 'approve',
+    },
+    hooks: {
+      ...hookDefinitions(spec),
+      state: Object.fromEntries(ourHooks.map(({ key, currentHash }) => [key, { trusted_hash: currentHash }])),
+    },
+  };
+}
+
+export function modelSettings({ model, effort }: Candidate): Settings {
+  return { model, model_reasoning_effort: effort };
+}
+
+export function serverEnvironment({ env, tempDir }: SeatSpec): Environment {
+  // Our token must not pass through the user's proxy.
+  const direct = [env.NO_PROXY ?? env.no_proxy, '127.0.0.1'].filter(Boolean).join(',');
+  const proxied = Object.keys(env).some((name) => /^(http|all)_proxy$/i.test(name));
+  // Codex makes its own TMPDIR writable to commands.
+  return { ...env, TMPDIR: tempDir, ...(proxied && { NO_PROXY: direct, no_proxy: direct }) };
+}
+
+/** From a file, the token shows neither in `ps` nor in the environment of the seat's commands. */
+async function writeHeaders({ privateDir, endpoint }: SeatSpec): Promise<string> {
+  const file = join(privateDir, 'codex-headers.json');
+  await writeFile(file, JSON.stringify({ Authorization: `Bearer ${endpoint.token}` }), { mode: 0o600 });
+  return file;
+}
+
+/** Codex reads AGENTS.md in a repository that it has not seen, but not in one marked untrusted, as ours is. */
+async function projectRules({ worktree }: SeatSpec): Promise<string | undefined> {
+  for (const name of ['AGENTS.override.md', 'AGENTS.md']) {
+    const file = join(worktree, name);
+    const stat = await lstat(file).catch(() => undefined);
+    if (!stat) continue;
+    // A link may lead to a file that the sandbox hides, so the model follows it from inside.
+    if (!stat.isFile() || stat.size > RULES_BYTES)
+      return `Read ${name} before you start: it holds this repository's rules.`;
+    return `# This repository's ${name}\n\n${await readFile(file, 'utf8')}`;
+  }
+  return undefined;
+}
