@@ -8,7 +8,7 @@ const CHUNK_BYTES = 1024 * 1024;
 const LONGEST_LINE_BYTES = 128 * CHUNK_BYTES;
 const NEWLINE = 10;
 
-/** Reads the whole lines of a growing file. It holds one chunk and one unfinished line, whatever the file's size. */
+/** Reads the whole lines of a growing file. It holds two chunks and one unfinished line, whatever the file's size. */
 export class LineReader {
   private pieces: Buffer[] = [];
   private held = 0;
@@ -28,11 +28,20 @@ export class LineReader {
     const handle = await open(this.file);
     try {
       const { size } = await handle.stat();
-      const buffer = Buffer.allocUnsafe(Math.max(0, Math.min(CHUNK_BYTES, size - this.position)));
-      while (this.position < size) {
-        const { bytesRead } = await handle.read(buffer, 0, buffer.length, this.position);
-        if (bytesRead === 0) break;
-        this.split(buffer.subarray(0, bytesRead), onLine);
+      const length = Math.max(0, Math.min(CHUNK_BYTES, size - this.position));
+      let spare = Buffer.allocUnsafe(length);
+      let next = await handle.read(Buffer.allocUnsafe(length), 0, length, this.position);
+      while (next.bytesRead > 0) {
+        const { buffer, bytesRead } = next;
+        const after = this.position + bytesRead;
+        // The disk fills one buffer while the other is split.
+        const reading = handle.read(spare, 0, Math.max(0, Math.min(length, size - after)), after);
+        try {
+          this.split(buffer.subarray(0, bytesRead), onLine);
+        } finally {
+          next = await reading;
+        }
+        spare = buffer;
       }
     } finally {
       await handle.close();

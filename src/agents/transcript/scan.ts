@@ -17,7 +17,8 @@ export interface Scan {
   reading?: Reading<unknown>;
 }
 
-const SHORT_LINE_BYTES = 4096;
+const SHORT_LINE_BYTES = 512;
+const CLOSING_BRACE = 125;
 const LINES_TO_RECOGNISE = 200;
 const decoder = new TextDecoder();
 
@@ -54,7 +55,8 @@ export async function advance(file: string, scan: Scan): Promise<boolean> {
 /** False if the line is broken. */
 function readLine(file: string, line: Buffer, scan: Scan): boolean {
   const { reading } = scan;
-  const abridgeable = reading && line.length > SHORT_LINE_BYTES && line.subarray(-2).includes('}');
+  const abridgeable =
+    reading && line.length > SHORT_LINE_BYTES && (line.at(-1) === CLOSING_BRACE || line.at(-2) === CLOSING_BRACE);
   const abridged = abridgeable ? formats[reading.facts.cli].abridge(line, reading.memory) : undefined;
   if (abridged === '') return true;
   const json = abridged ?? (scan.newlines === 0 ? decoder.decode(line) : line.toString());
