@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { describeError, PairWatchError } from '../core/errors';
+import { describeError, errorData, PairWatchError } from '../core/errors';
 import { oneLine } from '../core/text';
 import type { SeatView, TaskView } from '../core/views';
 import type { Repositories, WatchedRepository } from './repositories';
@@ -26,7 +26,17 @@ export function plainText(text: string, longest = 600): string {
 }
 
 export function showError(error: unknown): void {
-  void vscode.window.showErrorMessage(plainText(describeError(error)));
+  const buttons = errorData(error).kind === 'prerequisite' ? ['Check Setup'] : [];
+  void vscode.window
+    .showErrorMessage(plainText(describeError(error)), ...buttons)
+    .then((pressed) => pressed && vscode.commands.executeCommand('pairWatch.doctor'));
+}
+
+/** Progress stays in the status bar and the Seats view, whose rows say more and can cancel. */
+export async function showProgress<Result>(title: string, work: Promise<Result>): Promise<Result> {
+  return vscode.window.withProgress({ location: vscode.ProgressLocation.Window, title }, () =>
+    vscode.window.withProgress({ location: { viewId: 'pairWatch.seats' } }, () => work),
+  );
 }
 
 /** Takes the whole id, such as `pairWatch.startTask`. A failure becomes a notification with its next step. */

@@ -19,6 +19,7 @@ export class Connection implements WatchedRepository {
   readonly name: string;
   overview: Overview = { tasks: [], seats: [], decisions: [] };
   problem?: string;
+  demo?: boolean;
   private client?: Promise<Client>;
   private pidWatcher?: FSWatcher;
   private retry?: NodeJS.Timeout;

@@ -14,6 +14,8 @@ export interface WatchedRepository {
   overview: Overview;
   /** Why the watcher is out of reach, while it is. */
   problem?: string;
+  /** The demo's throwaway repository, which is no part of the workspace. */
+  demo?: boolean;
   /** Starts the watcher if it is absent. */
   call: Client['call'];
 }
@@ -24,6 +26,8 @@ export class Repositories implements vscode.Disposable {
   readonly onDidChange = this.changed.event;
   /** Resolves once the workspace's folders have been looked at. */
   ready: Promise<void>;
+  /** Why the first folder that is not a repository is not. */
+  whyNone?: unknown;
   private inWorkspace: Connection[] = [];
   private readonly added = new Set<Connection>();
   private readonly folderListener = vscode.workspace.onDidChangeWorkspaceFolders(() => this.refresh());
@@ -44,9 +48,10 @@ export class Repositories implements vscode.Disposable {
     return this.ready;
   }
 
-  /** Shows a repository from outside the workspace until `remove` is called. */
-  async add(folder: string, env: Environment): Promise<{ repository: WatchedRepository; remove(): void }> {
+  /** Shows the demo's repository until `remove` is called. */
+  async addDemo(folder: string, env: Environment): Promise<{ repository: WatchedRepository; remove(): void }> {
     const repository = await this.connectionFor(folder, env);
+    repository.demo = true;
     this.added.add(repository);
     const remove = (): void => {
       repository.dispose();
@@ -67,6 +72,7 @@ export class Repositories implements vscode.Disposable {
     const found = located
       .flatMap((result) => (result.status === 'fulfilled' ? result.value : []))
       .filter(({ root }, index, all) => all.findIndex((other) => other.root === root) === index);
+    this.whyNone = located.find((result) => result.status === 'rejected')?.reason;
     const before = this.inWorkspace;
     const now = found.map((fresh) => before.find(({ checkout }) => checkout === fresh.checkout) ?? fresh);
     this.inWorkspace = now;

@@ -1,0 +1,57 @@
+import type { SeatView, TaskView } from '../../core/views';
+import type { Standing } from './standing';
+
+const isLive = ({ status }: SeatView): boolean => status !== 'exited' && status !== 'retired';
+const isOpen = ({ phase }: TaskView): boolean => phase !== 'retired';
+const isAtRest = (task: TaskView): boolean => isOpen(task) && task.phase !== 'starting' && task.phase !== 'verifying';
+
+/** When each command applies. The menus and the palette's choice of task both follow these tables. */
+export const seatActions = {
+  openTerminal: ({ status }) => status !== 'retired',
+  message: ({ status }) => status !== 'retired',
+  interrupt: ({ status }) => status === 'working' || status === 'stalled',
+  hold: (seat) => isLive(seat) && !seat.held,
+  release: (seat) => seat.status !== 'retired' && seat.held,
+  resume: ({ status }) => status === 'exited',
+} satisfies Record<string, (seat: SeatView) => boolean>;
+
+export const taskActions = {
+  openAudit: ({ rounds }) => rounds > 0,
+  openChanges: isOpen,
+  openPullRequest: ({ pullRequest }) => pullRequest !== undefined,
+  openWorktree: isOpen,
+  runApp: isOpen,
+  editContract: isOpen,
+  verify: isAtRest,
+  cancel: ({ cancellable }) => cancellable,
+  override: (task) =>
+    isAtRest(task) && !!task.gate && [task.gate.audit, task.gate.checks, task.gate.review].some((o) => o !== 'pass'),
+  update: isAtRest,
+  land: ({ phase, cancellable }) => phase === 'committed' && !cancellable,
+  timeline: () => true,
+  retire: isOpen,
+  restore: (task) => !isOpen(task),
+} satisfies Record<string, (task: TaskView) => boolean>;
+
+const applying = <Subject>(table: Record<string, (subject: Subject) => boolean>, subjects: Subject[]): string[] =>
+  Object.entries(table).flatMap(([name, applies]) => (subjects.some(applies) ? name : []));
+
+function nextStep({ task, decisions, seats }: Standing): string | undefined {
+  if (task.phase === 'retired') return 'restore';
+  if (taskActions.land(task)) return 'land';
+  if (decisions.length > 0) return 'answer';
+  if (task.cancellable) return 'cancel';
+  if (task.phase === 'landed' || task.phase === 'answered') return 'retire';
+  return seats.some(seatActions.resume) ? 'resume' : undefined;
+}
+
+/** A row's `contextValue`: the commands that apply to it, and `next_COMMAND` for its one inline next step. */
+export function taskContext(standing: Standing): string {
+  const next = nextStep(standing);
+  const commands = [...applying(taskActions, [standing.task]), ...applying(seatActions, standing.seats)];
+  return [...commands, ...(next ? [`next_${next}`] : [])].join(' ');
+}
+
+export function seatContext(seat: SeatView): string {
+  return [...applying(seatActions, [seat]), ...(seatActions.resume(seat) ? ['next_resume'] : [])].join(' ');
+}

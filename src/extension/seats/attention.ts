@@ -1,0 +1,70 @@
+import * as vscode from 'vscode';
+import { plural } from '../../core/text';
+import { pickTask, registerCommand, type TaskReference } from '../commands';
+import type { Repositories } from '../repositories';
+import { isBusy, standings } from './standing';
+
+/** Something that waits for the person, and the command that goes to it. */
+interface Need {
+  since: number;
+  command: string;
+  argument: TaskReference & { decision?: string };
+}
+
+function needsOf(repositories: Repositories): Need[] {
+  const needs = repositories.all.flatMap(({ root, overview }) =>
+    standings(overview).flatMap(({ task: { id: task }, decisions, stuck }): Need[] => [
+      ...decisions.map(({ id, openedAt }) => ({
+        since: openedAt,
+        command: 'pairWatch.focusDecision',
+        argument: { root, task, decision: id },
+      })),
+      ...stuck.map(({ id, since }) => ({ since, command: 'pairWatch.openTerminal', argument: { root, task, seat: id } })),
+    ]),
+  );
+  return needs.sort((a, b) => a.since - b.since);
+}
+
+/** The status bar item, the badge, and the key that goes to the next thing that needs the person. */
+export function registerAttention(
+  context: vscode.ExtensionContext,
+  repositories: Repositories,
+  view: vscode.TreeView<unknown>,
+): void {
+  const item = vscode.window.createStatusBarItem('pairWatch.status', vscode.StatusBarAlignment.Left);
+  item.name = 'Pair Watch';
+  const render = (): void => {
+    const tasks = repositories.all
+      .flatMap(({ overview }) => standings(overview))
+      .filter(({ task }) => task.phase !== 'retired');
+    const needs = needsOf(repositories);
+    const busy = tasks.filter((standing) => isBusy(standing) && standing.decisions.length === 0).length;
+    const needing = needs.length > 0 && `${needs.length} ${needs.length === 1 ? 'needs' : 'need'} you`;
+    const text = [needing, busy > 0 && `${busy} working`].filter(Boolean).join(' · ') || plural(tasks.length, 'task');
+    item.text = `$(${needing ? 'bell-dot' : 'eye'}) ${text}`;
+    item.accessibilityInformation = { label: `Pair Watch: ${text}`, role: 'button' };
+    item.tooltip = needing ? 'Pair Watch: go to the next thing that needs you' : 'Pair Watch: show seats';
+    item.command = needing ? 'pairWatch.goToNext' : 'pairWatch.seats.focus';
+    if (tasks.length > 0) item.show();
+    else item.hide();
+    // The activity bar adds up its views' badges, and the Decisions view counts the decisions.
+    const stopped = needs.filter(({ argument }) => !argument.decision).length;
+    view.badge = stopped > 0 ? { value: stopped, tooltip: `${plural(stopped, 'seat')} stopped` } : undefined;
+  };
+  context.subscriptions.push(item, repositories.onDidChange(render));
+
+  let visited: string | undefined;
+  registerCommand(context, 'pairWatch.goToNext', async () => {
+    await repositories.ready;
+    const needs = needsOf(repositories);
+    const next = needs[(needs.findIndex(({ argument }) => JSON.stringify(argument) === visited) + 1) % needs.length];
+    if (!next) return void vscode.window.setStatusBarMessage('$(check) Nothing needs you', 3000);
+    visited = JSON.stringify(next.argument);
+    await vscode.commands.executeCommand(next.command, next.argument);
+  });
+  registerCommand(context, 'pairWatch.answer', async (argument?: TaskReference) => {
+    const picked = await pickTask(repositories, argument);
+    const decision = picked?.repository.overview.decisions.find(({ task }) => task === picked.task.id);
+    await vscode.commands.executeCommand('pairWatch.focusDecision', { root: picked?.repository.root, decision: decision?.id });
+  });
+}

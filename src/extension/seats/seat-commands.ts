@@ -1,0 +1,52 @@
+import * as vscode from 'vscode';
+import { type PickedSeat, pickSeat, registerCommand, showProgress, type TaskReference } from '../commands';
+import type { Repositories } from '../repositories';
+import type { Terminals } from '../terminals';
+import { seatActions } from './actions';
+
+const SENT = {
+  delivered: '$(check) Message delivered',
+  queued: '$(clock) Message queued',
+};
+
+export function registerSeatCommands(
+  context: vscode.ExtensionContext,
+  repositories: Repositories,
+  terminals: Terminals,
+): void {
+  const handlers: Record<keyof typeof seatActions, (picked: PickedSeat) => Promise<unknown>> = {
+    openTerminal: ({ repository, seat }) => terminals.open(repository, seat.id),
+    message,
+    interrupt: ({ repository, seat }) => repository.call('interrupt', { seat: seat.id }),
+    hold: ({ repository, seat }) => repository.call('hold', { seat: seat.id, held: true }),
+    release: ({ repository, seat }) => repository.call('hold', { seat: seat.id, held: false }),
+    async resume({ repository, seat }) {
+      await showProgress(`Resuming ${seat.id}`, repository.call('resume', { seat: seat.id }));
+      await terminals.open(repository, seat.id);
+    },
+  };
+  for (const name of Object.keys(handlers) as (keyof typeof handlers)[]) {
+    registerCommand(context, `pairWatch.${name}`, async (argument?: TaskReference) => {
+      const picked = await pickSeat(repositories, argument, seatActions[name]);
+      if (picked) await handlers[name](picked);
+    });
+  }
+}
+
+/** A message that could not be sent is offered again. */
+let unsent = '';
+
+async function message({ repository, seat }: PickedSeat): Promise<void> {
+  const text = await vscode.window.showInputBox({
+    title: `Message ${seat.id}`,
+    prompt: 'It leaves what you have typed in the terminal alone.',
+    value: unsent,
+    ignoreFocusOut: true,
+  });
+  unsent = text ?? '';
+  if (!text?.trim()) return;
+  const { state } = await showProgress(`Sending to ${seat.id}`, repository.call('send', { seat: seat.id, text }));
+  unsent = '';
+  if (state !== 'unconfirmed') vscode.window.setStatusBarMessage(SENT[state], 4000);
+  else void vscode.window.showWarningMessage(`${seat.id} has not confirmed the message. Look at its terminal.`);
+}

@@ -1,0 +1,41 @@
+import type { DecisionView, Overview, SeatView, TaskView } from '../../core/views';
+
+/** A task with its seats, and what it wants from the person. */
+export interface Standing {
+  task: TaskView;
+  seats: SeatView[];
+  /** Open and not put off, oldest first. */
+  decisions: DecisionView[];
+  /** Seats that stopped in mid-task, with no decision to say so. */
+  stuck: SeatView[];
+}
+
+const isFinished = ({ phase }: TaskView): boolean => ['committed', 'answered', 'landed', 'retired'].includes(phase);
+
+/** Since when the task has been waiting for the person, if it is. */
+export function waitingSince({ decisions, stuck }: Standing): number | undefined {
+  return decisions[0]?.openedAt ?? stuck[0]?.since;
+}
+
+export function isBusy({ task, seats }: Standing): boolean {
+  const preparing = task.phase === 'starting' || task.phase === 'verifying';
+  return preparing || task.cancellable || seats.some(({ status }) => status === 'working' || status === 'starting');
+}
+
+/** Those that need the person come first, longest wait first; then the unfinished; each in the order of starting. */
+export function standings(overview: Overview): Standing[] {
+  const all = overview.tasks.map((task) => {
+    const seats = overview.seats.filter((seat) => seat.task === task.id);
+    const open = overview.decisions.filter((decision) => decision.task === task.id);
+    const stopped = seats.filter(({ status }) => status === 'exited' || status === 'stalled');
+    const stuck = open.length > 0 || isFinished(task) ? [] : stopped;
+    return { task, seats, decisions: open.filter(({ deferred }) => !deferred), stuck };
+  });
+  const waited = (standing: Standing): number => waitingSince(standing) ?? Number.MAX_SAFE_INTEGER;
+  return all.sort(
+    (a, b) =>
+      waited(a) - waited(b) ||
+      Number(isFinished(a.task)) - Number(isFinished(b.task)) ||
+      a.task.startedAt - b.task.startedAt,
+  );
+}

@@ -1,0 +1,97 @@
+import * as vscode from 'vscode';
+import { inert } from '../../core/text';
+import { plainText } from '../commands';
+import type { Repositories, WatchedRepository } from '../repositories';
+import { type Row, taskRow } from './rows';
+import { standings } from './standing';
+
+const MINUTE_MS = 60_000;
+const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
+
+/** The Seats view. It is redrawn only when a row would look different, so hovers and menus stay put. */
+export class SeatsTree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
+  private readonly changed = new vscode.EventEmitter<void>();
+  readonly onDidChangeTreeData = this.changed.event;
+  readonly view = vscode.window.createTreeView('pairWatch.seats', { treeDataProvider: this });
+  private readonly owned: vscode.Disposable[];
+  private rows: Row[] = [];
+  private clock?: NodeJS.Timeout;
+
+  constructor(private readonly repositories: Repositories) {
+    this.owned = [
+      this.changed,
+      this.view,
+      repositories.onDidChange(() => this.render()),
+      this.view.onDidChangeVisibility(() => this.render()),
+    ];
+  }
+
+  getChildren(parent?: Row): Row[] {
+    return parent ? (parent.children ?? []) : this.rows;
+  }
+
+  getTreeItem(row: Row): vscode.TreeItem {
+    const [icon, colour] = row.icon ?? [];
+    const label = plainText(row.label, 120);
+    const description = row.description && plainText(row.description, 200);
+    const { root, task, seat } = row;
+    return {
+      id: row.id,
+      label,
+      description,
+      tooltip: inert(row.tooltip ?? row.label).slice(0, 2000),
+      accessibilityInformation: { label: [label, description].filter(Boolean).join(', ') },
+      iconPath: icon && new vscode.ThemeIcon(icon, colour ? new vscode.ThemeColor(colour) : undefined),
+      contextValue: row.context,
+      collapsibleState: row.children?.length ? (row.collapsed ? Collapsed : Expanded) : None,
+      command: row.opens ? { command: `pairWatch.${row.opens}`, title: 'Open', arguments: [{ root, task, seat }] } : undefined,
+    };
+  }
+
+  dispose(): void {
+    clearTimeout(this.clock);
+    for (const owned of this.owned) owned.dispose();
+  }
+
+  private render(): void {
+    const rows = windowRows(this.repositories.all);
+    clearTimeout(this.clock);
+    if (this.view.visible && rows.length > 0) this.clock = setTimeout(() => this.render(), MINUTE_MS);
+    if (JSON.stringify(rows) === JSON.stringify(this.rows)) return;
+    this.rows = rows;
+    this.changed.fire();
+  }
+}
+
+/** Repositories get a row of their own only when there is more than one to tell apart, or one is the demo's. */
+function windowRows(repositories: WatchedRepository[]): Row[] {
+  const groups = repositories
+    .map((repository) => ({ repository, children: repositoryRows(repository) }))
+    .filter(({ children }) => children.length > 0);
+  if (repositories.length === 1 && !repositories[0]?.demo) return groups[0]?.children ?? [];
+  return groups.map(({ repository: { root, name, demo }, children }) => ({
+    id: root,
+    label: demo ? 'Demo' : name,
+    description: demo ? 'the model is scripted' : undefined,
+    tooltip: root,
+    icon: [demo ? 'beaker' : 'repo'],
+    context: demo ? 'endDemo' : undefined,
+    children,
+  }));
+}
+
+function repositoryRows({ root, checkout, overview, problem }: WatchedRepository): Row[] {
+  const now = Date.now();
+  const rows: Row[] = [];
+  const retired: Row[] = [];
+  if (problem) rows.push({ id: `${root} problem`, label: problem, icon: ['error', 'errorForeground'], opens: 'doctor' });
+  for (const standing of standings(overview)) {
+    const row = taskRow(standing, root, now);
+    if (standing.task.worktree === checkout) row.description = `${row.description} · this window`;
+    if (standing.task.phase === 'retired') retired.unshift(row);
+    else rows.push(row);
+  }
+  const description = String(retired.length);
+  if (retired.length > 0) rows.push({ id: `${root} Retired`, label: 'Retired', description, children: retired, collapsed: true });
+  return rows;
+}

@@ -1,0 +1,56 @@
+import * as vscode from 'vscode';
+import { plural } from '../../core/text';
+import type { Landing } from '../../core/views';
+import { type PickedTask, plainText, showProgress } from '../commands';
+
+export async function land({ repository, task }: PickedTask): Promise<void> {
+  const base = plainText(task.baseBranch ?? 'the base');
+  const choices: (vscode.QuickPickItem & { how: Landing })[] = [
+    { how: 'merge', label: '$(git-merge) Merge', description: `into ${base}` },
+    { how: 'squash', label: '$(git-commit) Squash', description: `into one commit on ${base}` },
+    { how: 'pull-request', label: '$(git-pull-request) Open a pull request', description: 'pushes the checked commit' },
+    { how: 'keep', label: '$(git-branch) Keep the branch', description: task.branch },
+  ];
+  const choice = await vscode.window.showQuickPick(choices, { title: `Land: ${plainText(task.goal, 60)}` });
+  if (!choice) return;
+  const landed = await showProgress(`Landing ${task.id}`, repository.call('land', { task: task.id, how: choice.how }));
+  if (choice.how !== 'pull-request' || !landed.pullRequest) return;
+  void vscode.window
+    .showInformationMessage(`The pull request for ${task.id} is open.`, 'Show')
+    .then((show) => show && openPullRequest({ repository, task: landed }));
+}
+
+export async function openPullRequest({ task: { pullRequest } }: PickedTask): Promise<void> {
+  if (pullRequest?.match(/^https?:/)) await vscode.env.openExternal(vscode.Uri.parse(pullRequest));
+}
+
+export async function override({ repository, task }: PickedTask): Promise<void> {
+  const reason = await vscode.window.showInputBox({
+    title: `Override the gate: ${plainText(task.goal, 60)}`,
+    prompt: 'The last verified work is committed although it did not pass. Your reason goes on the record.',
+    placeHolder: 'Reason',
+    ignoreFocusOut: true,
+    validateInput: (text) => (text.trim() ? undefined : 'Give a reason.'),
+  });
+  if (reason) await showProgress(`Committing ${task.id}`, repository.call('override', { task: task.id, reason }));
+}
+
+export async function update({ repository, task }: PickedTask): Promise<void> {
+  const { updated, conflicts } = await showProgress(`Updating ${task.id}`, repository.call('update', { task: task.id }));
+  if (conflicts.length === 0) {
+    vscode.window.setStatusBarMessage(`$(check) ${task.id} ${updated ? 'was updated' : 'is up to date'}`, 4000);
+    return;
+  }
+  const count = plural(conflicts.length, 'conflict');
+  void vscode.window.showInformationMessage(plainText(`The seat is resolving ${count}: ${conflicts.join(', ')}`));
+}
+
+/** Restore undoes it, so only a turn that would be cut short is worth a question. */
+export async function retire({ repository, task }: PickedTask): Promise<void> {
+  const working = repository.overview.seats.some((seat) => seat.task === task.id && seat.status === 'working');
+  const detail = 'Its seat is still working and will be stopped. Its files are saved, and Restore brings it all back.';
+  if (working && !(await vscode.window.showWarningMessage(`Retire ${task.id}?`, { modal: true, detail }, 'Retire'))) {
+    return;
+  }
+  await showProgress(`Retiring ${task.id}`, repository.call('retire', { task: task.id }));
+}

@@ -1,0 +1,112 @@
+import { relative } from 'node:path';
+import * as vscode from 'vscode';
+import { PairWatchError } from '../../core/errors';
+import { fenced } from '../../core/text';
+import type { Input } from '../../protocol/operations';
+import { plainText, registerCommand, showProgress } from '../commands';
+import type { Repositories, WatchedRepository } from '../repositories';
+import type { Terminals } from '../terminals';
+import { type Draft, type StartOption, startInput, startOptions } from './start-options';
+
+export async function launch(repository: WatchedRepository, input: Input<'start'>, terminals: Terminals): Promise<void> {
+  const { seat, notes } = await showProgress('Starting the task', repository.call('start', input));
+  await terminals.open(repository, seat);
+  if (notes.length > 0) void vscode.window.showInformationMessage(plainText(notes.join(' ')));
+}
+
+export function registerStart(context: vscode.ExtensionContext, repositories: Repositories, terminals: Terminals): void {
+  /** A start that failed is offered again, so that nothing has to be typed twice. */
+  let failed: Draft | undefined;
+
+  async function startTask(selected?: vscode.TextEditor): Promise<void> {
+    const offered = await workspaceRepositories(repositories);
+    const repository = holderOf(vscode.window.activeTextEditor?.document.uri, offered);
+    const first = failed && offered.includes(failed.repository) ? failed : { repository, goal: '' };
+    const quoted = selected && quoteSelection(selected, repository);
+    failed = undefined;
+    const draft = await compose(first, offered, quoted ? 'Start Task from Selection' : 'Start Task');
+    if (!draft) return;
+    const goal = quoted ? `${draft.goal}\n\n${quoted}` : draft.goal;
+    await launch(draft.repository, startInput({ ...draft, goal }), terminals).catch((error) => {
+      failed = draft;
+      throw error;
+    });
+  }
+
+  registerCommand(context, 'pairWatch.startTask', () => startTask());
+  registerCommand(context, 'pairWatch.startFromSelection', () => startTask(vscode.window.activeTextEditor));
+  registerCommand(context, 'pairWatch.startFromContract', async (clicked?: unknown) => {
+    const offered = await workspaceRepositories(repositories);
+    const file = clicked instanceof vscode.Uri ? clicked : await chooseContract();
+    if (!file) return;
+    const contract = (await vscode.workspace.openTextDocument(file)).getText();
+    await launch(holderOf(file, offered), { contract, contractName: vscode.workspace.asRelativePath(file) }, terminals);
+  });
+}
+
+type Offered = [WatchedRepository, ...WatchedRepository[]];
+
+async function workspaceRepositories(repositories: Repositories): Promise<Offered> {
+  const own = (): WatchedRepository[] => repositories.all.filter(({ demo }) => !demo);
+  await repositories.ready;
+  if (own().length === 0) await repositories.refresh();
+  const [first, ...rest] = own();
+  if (first) return [first, ...rest];
+  throw repositories.whyNone ?? new PairWatchError('input', 'No folder is open.', 'Open a git repository first.');
+}
+
+function holderOf(file: vscode.Uri | undefined, offered: Offered): WatchedRepository {
+  const holders = offered.filter(({ checkout }) => file?.fsPath.startsWith(`${checkout}/`));
+  return holders.sort((a, b) => b.checkout.length - a.checkout.length)[0] ?? offered[0];
+}
+
+/** The path is relative, so that the seat works on its own copy. */
+function quoteSelection({ document, selection }: vscode.TextEditor, { checkout }: WatchedRepository): string {
+  const path = relative(checkout, document.uri.fsPath);
+  const lines = `lines ${selection.start.line + 1} to ${selection.end.line + 1}`;
+  const source = document.isUntitled || path.startsWith('..') ? 'Selected text' : `From ${path}, ${lines}`;
+  return `${source}:\n\n${fenced(document.getText(selection))}`;
+}
+
+async function chooseContract(): Promise<vscode.Uri | undefined> {
+  const defaultUri = vscode.window.activeTextEditor?.document.uri;
+  const filters = { Markdown: ['md'] };
+  return (await vscode.window.showOpenDialog({ title: 'Contract file', openLabel: 'Start Task', filters, defaultUri }))?.[0];
+}
+
+async function compose(draft: Draft, offered: Offered, title: string): Promise<Draft | undefined> {
+  const answer = await askGoal(draft.goal, startOptions(draft, offered), title);
+  if (!answer) return undefined;
+  const { goal, option } = answer;
+  return option ? compose({ ...draft, goal, ...(await option.change()) }, offered, title) : { ...draft, goal };
+}
+
+/** One line and Enter starts the task; the rows below the first change an option instead. */
+function askGoal(
+  goal: string,
+  options: StartOption[],
+  title: string,
+): Promise<{ goal: string; option?: StartOption } | undefined> {
+  const picker = vscode.window.createQuickPick<vscode.QuickPickItem | StartOption>();
+  // The first row repeats the goal, so that no option can match it better and take its place.
+  const render = (): void => {
+    const label = `$(play) ${plainText(picker.value) || 'Start'}`;
+    picker.items = [{ label, description: picker.value ? 'Enter to start' : 'type a goal first', alwaysShow: true }, ...options];
+  };
+  Object.assign(picker, { title, value: goal, placeholder: 'What should be done?', ignoreFocusOut: true });
+  render();
+  return new Promise((resolve) => {
+    picker.onDidChangeValue(render);
+    picker.onDidAccept(() => {
+      const option = options.find((option) => option === picker.selectedItems[0]);
+      if (!option && !picker.value.trim()) return;
+      resolve({ goal: picker.value.trim(), option });
+      picker.hide();
+    });
+    picker.onDidHide(() => {
+      resolve(undefined);
+      picker.dispose();
+    });
+    picker.show();
+  });
+}
