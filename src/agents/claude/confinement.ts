@@ -1,0 +1,90 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { basename, dirname, join, relative } from 'node:path';
+import type { SeatSpec } from '../agent';
+import { configFolder } from './user-settings';
+
+const ALLOWED = {
+  sandbox: ['Bash', 'Read', 'WebFetch', 'WebSearch'],
+  prompts: [],
+  off: ['Bash', 'Read', 'WebFetch', 'WebSearch', 'Edit'],
+};
+
+/** The sandbox holds the shell; permission rules hold the file tools, which run outside it. */
+export function confinementSettings(spec: SeatSpec): { permissions: object; sandbox: object } {
+  const { mode, readOnly } = spec.confinement;
+  // /tmp is hidden for its sockets, which no file tool can use, and a deny rule there would refuse scratch files.
+  const secret = hiddenPaths(spec).filter((path) => path !== '/tmp' && !holdsAny(path, neededPaths(spec)));
+  const frozen = readOnly.filter((path) => !holdsAny(path, writablePaths(spec)));
+  const denied = [...pathRules('Read', secret), ...pathRules('Edit', [...secret, ...frozen])];
+  return {
+    permissions: {
+      allow: ['mcp__pair_watch', ...ALLOWED[mode]],
+      deny: ['SendMessage', 'ListAgents', ...(mode === 'off' ? [] : denied)],
+      additionalDirectories: writablePaths(spec).filter((path) => path !== spec.worktree),
+    },
+    sandbox: mode === 'sandbox' ? sandboxSettings(spec) : { enabled: false },
+  };
+}
+
+function sandboxSettings(spec: SeatSpec): object {
+  const { readOnly, grants } = spec.confinement;
+  const sockets = grants.flatMap((grant) => (grant.kind === 'socket' ? grant.path : []));
+  const ports = [spec.endpoint.port, ...grants.flatMap((grant) => (grant.kind === 'port' ? grant.port : []))];
+  const hidden = hiddenPaths(spec).filter((path) => !sockets.includes(path));
+  return {
+    enabled: true,
+    failIfUnavailable: true,
+    allowUnsandboxedCommands: false,
+    autoAllowBashIfSandboxed: true,
+    excludedCommands: grants.flatMap((grant) => (grant.kind === 'unconfined' ? grant.command : [])),
+    network: {
+      // Our HTTP hooks pass through this list too.
+      allowedDomains: ['*', ...ports.flatMap((port) => [`127.0.0.1:${port}`, `localhost:${port}`])],
+      strictAllowlist: true,
+      allowAllUnixSockets: true,
+      allowLocalBinding: true,
+    },
+    filesystem: {
+      allowWrite: writablePaths(spec),
+      denyWrite: readOnly,
+      denyRead: hidden,
+      allowRead: [...neededPaths(spec), ...sockets].filter((path) => hidden.some((folder) => holdsAny(folder, [path]))),
+    },
+  };
+}
+
+/** The first of these paths that only a person may let the seat edit, whatever their own allow rules say. */
+export function outsideConfinement(spec: SeatSpec, paths: string[]): string | undefined {
+  if (spec.confinement.mode === 'off') return undefined;
+  const config = configFolder(spec.env);
+  const folders = [...writablePaths(spec), join(config, 'plans')].map(resolveLinks);
+  const isMemory = (path: string): boolean => /^projects\/[^/]+\/memory\//.test(relative(resolveLinks(config), path));
+  return paths.map(resolveLinks).find((path) => !isMemory(path) && !folders.some((folder) => holdsAny(folder, [path])));
+}
+
+/** A leading `//` makes a rule absolute; the rest is a gitignore pattern. */
+export function pathRules(tool: 'Read' | 'Edit', paths: string[]): string[] {
+  return paths.map((path) => `${tool}(/${path.replace(/[*?[\]\\]/g, '\\$&')}/**)`);
+}
+
+export function holdsAny(folder: string, paths: string[]): boolean {
+  return paths.some((path) => `${path}/`.startsWith(`${folder}/`));
+}
+
+function writablePaths({ confinement, worktree, tempDir }: SeatSpec): string[] {
+  const granted = confinement.grants.flatMap((grant) => (grant.kind === 'write' ? grant.path : []));
+  return [...new Set([worktree, tempDir, ...confinement.writable, ...granted])];
+}
+
+function neededPaths(spec: SeatSpec): string[] {
+  return [spec.repository.root, spec.repository.commonDir, ...writablePaths(spec)];
+}
+
+function hiddenPaths({ confinement: { hidden }, privateDir, socketDir }: SeatSpec): string[] {
+  const covered = (path: string): boolean => hidden.some((folder) => folder !== '/tmp' && holdsAny(folder, [path]));
+  return [...hidden, ...[privateDir, socketDir].filter((path) => !covered(path))];
+}
+
+function resolveLinks(path: string): string {
+  return existsSync(path) ? realpathSync(path) : join(resolveLinks(dirname(path)), basename(path));
+}

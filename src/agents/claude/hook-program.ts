@@ -1,0 +1,70 @@
+import { appendFileSync, existsSync, readFileSync, watch } from 'node:fs';
+import { request } from 'node:http';
+import { join } from 'node:path';
+import { json } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { withoutMarkers } from '../../system/environment';
+import { type LaunchRecord, type LoggedHook, readLaunch, type SeatFiles, seatFiles } from './files';
+
+/** Each one also starts the watcher if it has died. `log` records the event; `ask` then waits for the reply. */
+export type HookAction = 'revive' | 'log' | 'ask';
+
+const REVIVE_WAIT_MS = 20_000;
+
+export async function runHook(action: HookAction, privateDir: string): Promise<void> {
+  const files = seatFiles(privateDir);
+  const payload = await json(process.stdin);
+  const id = crypto.randomUUID();
+  const cliPid = Number(process.env.CLAUDE_PID ?? process.ppid);
+  if (action !== 'revive') {
+    const inbox = process.env.CLAUDE_CODE_MESSAGING_SOCKET;
+    const entry: LoggedHook = { id, at: Date.now(), hookPid: process.pid, cliPid, inbox, payload };
+    // The leading newline seals off a line that a killed hook left unfinished.
+    appendFileSync(files.hookLog, `\n${JSON.stringify(entry)}\n`, { mode: 0o600 });
+  }
+  const revived = revive(readLaunch(files));
+  if (action !== 'ask') return revived;
+  const reply = await waitForReply(files, id, cliPid);
+  await new Promise((written) => process.stdout.write(reply, written));
+}
+
+async function revive({ endpoint, revive: { argv, cwd, restore } }: LaunchRecord): Promise<void> {
+  if (await answers(endpoint)) return;
+  const { execa } = await import('execa');
+  const [program = '', ...args] = argv;
+  const restored = Object.entries(restore).map(([name, value]) => [name, value ?? undefined]);
+  const env = withoutMarkers({ ...process.env, ...Object.fromEntries(restored) });
+  execa(program, args, { cwd, env, extendEnv: false, detached: true, stdio: 'ignore', reject: false }).unref();
+  const deadline = Date.now() + REVIVE_WAIT_MS;
+  while (Date.now() < deadline && !(await answers(endpoint))) await sleep(100);
+}
+
+function answers({ port, token }: LaunchRecord['endpoint']): Promise<boolean> {
+  const headers = { authorization: `Bearer ${token}` };
+  const signal = AbortSignal.timeout(REVIVE_WAIT_MS);
+  return new Promise((resolve) => {
+    // An agent of its own keeps the call away from any proxy.
+    request({ host: '127.0.0.1', port, path: '/hook', method: 'POST', headers, agent: false, signal })
+      .on('response', (response) => resolve(response.resume().statusCode === 200))
+      .on('error', () => resolve(false))
+      .end('{}');
+  });
+}
+
+function waitForReply(files: SeatFiles, id: string, cliPid: number): Promise<string> {
+  const file = join(files.replies, id);
+  return new Promise((resolve) => {
+    const look = (): void => {
+      try {
+        if (existsSync(file)) resolve(readFileSync(file, 'utf8'));
+        else process.kill(cliPid, 0);
+      } catch {
+        resolve('');
+      }
+    };
+    watch(files.replies, look);
+    // A CLI that is killed leaves its hooks running.
+    setInterval(look, 3000);
+    look();
+  });
+}

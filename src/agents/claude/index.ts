@@ -1,0 +1,37 @@
+import { existsSync } from 'node:fs';
+import { endSession, findPane } from '../../system/tmux';
+import type { Agent, Seat, SeatHost, SeatSpec } from '../agent';
+import { seatFiles } from './files';
+import { runHeadless } from './headless';
+import { startClaude } from './launch';
+import { probe } from './probe';
+import { ClaudeSeat } from './seat';
+
+export const claudeAgent: Agent = { cli: 'claude', probe, launch, reattach, runHeadless };
+
+async function launch(spec: SeatSpec, host: SeatHost): Promise<Seat> {
+  const seat = new ClaudeSeat(spec, host, await startClaude(spec));
+  seat.goLive();
+  return seat;
+}
+
+async function reattach(spec: SeatSpec, host: SeatHost): Promise<Seat | undefined> {
+  const pane = await findPane(spec.tmuxSocket, spec.id);
+  if (!pane || !existsSync(seatFiles(spec.privateDir).launch)) {
+    await endSession(spec.tmuxSocket, spec.id);
+    return undefined;
+  }
+  const seat = new ClaudeSeat(spec, host, pane);
+  await seat.replay();
+  if (pane.dead) {
+    await seat.stop();
+    return undefined;
+  }
+  // It looked for our tools while no watcher was there. Nothing was delivered yet, so starting again loses nothing.
+  if (seat.hasSession && !seat.launch.toolsListedAt) {
+    seat.detach();
+    return launch({ ...spec, session: seat.launch.session }, host);
+  }
+  seat.goLive();
+  return seat;
+}

@@ -1,0 +1,247 @@
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { PairWatchError } from '../../core/errors';
+import { endProcessTree, isAlive } from '../../system/processes';
+import { captureScreen, endSession, findPane, type Pane, sendKeys, watchPaneExit } from '../../system/tmux';
+import type { Seat, SeatEvent, SeatHost, SeatSpec } from '../agent';
+import { Activity } from './activity';
+import { Dialogs } from './dialogs';
+import { type LaunchRecord, readLaunch, seatFiles, writeJson } from './files';
+import { Hooks } from './hooks';
+import { Inbox } from './inbox';
+import { Prompts } from './prompts';
+import { SessionRecord } from './session-record';
+import { Trail } from './trail';
+import { configFolder } from './user-settings';
+
+/** Long enough for the transcript and the hook program to explain a change of status. */
+const SETTLE_MS = 700;
+const UNEXPLAINED_MS = 5000;
+/** Claude Code gives up on an MCP server well within this. */
+const CONNECT_MS = 30_000;
+/** The others have no id, and tell only of the moment. */
+const REPLAYED = ['session', 'human-typed', 'message-delivered', 'prompt-closed'];
+
+export class ClaudeSeat implements Seat {
+  readonly launch: LaunchRecord;
+  private readonly inbox: Inbox;
+  private readonly prompts: Prompts;
+  private readonly activity: Activity;
+  private readonly dialogs: Dialogs;
+  private readonly hooks: Hooks;
+  private readonly record: SessionRecord;
+  private readonly trail: Trail;
+  private readonly saveLaunch: () => void;
+  private readonly timers = new Map<string, NodeJS.Timeout>();
+  private stopWatchingExit: (() => void) | undefined;
+  private phase: 'replaying' | 'starting' | 'ready' | 'closed' = 'replaying';
+  hasSession = false;
+
+  constructor(
+    private readonly spec: SeatSpec,
+    private readonly host: SeatHost,
+    private readonly pane: Pane,
+  ) {
+    const files = seatFiles(spec.privateDir);
+    const emit = (event: SeatEvent): void => this.emit(event);
+    const launch = readLaunch(files);
+    this.launch = launch;
+    this.saveLaunch = () => writeJson(files.launch, launch);
+    this.inbox = new Inbox(files.sentLog, () => this.trail.catchUp());
+    this.prompts = new Prompts(files.replies, emit);
+    this.activity = new Activity(spec.worktree, this.inbox, this.prompts, emit);
+    this.record = new SessionRecord(join(configFolder(spec.env), 'sessions'), () => this.review());
+    const { activity, inbox, saveLaunch } = this;
+    this.hooks = new Hooks({ spec, host, activity, inbox, turnRecorded: () => this.turnRecorded() });
+    const giveUp = (reason: string): Promise<void> => this.exit(reason);
+    this.dialogs = new Dialogs({ socket: spec.tmuxSocket, pane, launch, saveLaunch, emit, giveUp });
+    this.trail = new Trail(files.hookLog, {
+      session: (hook, { session_id: id, transcript_path: transcript, model }) => {
+        inbox.socket = hook.inbox;
+        activity.newSession();
+        this.record.follow(hook.cliPid);
+        emit({ type: 'session', id, transcript, model, effort: spec.candidate.effort });
+      },
+      request: (hook, payload) => {
+        this.prompts.add(hook, payload);
+        this.review();
+      },
+      fact: (fact, past) => (past ? activity.recall(fact) : activity.learn(fact)),
+      caughtUp: () => {
+        this.hasSession = true;
+        this.review();
+      },
+    });
+  }
+
+  /** Reads what has happened since the launch. */
+  replay(): Promise<void> {
+    return this.trail.catchUp();
+  }
+
+  /** Tells what is true now, and from then on what happens. */
+  goLive(): void {
+    this.prompts.closeVanished(this.record.status);
+    this.phase = 'starting';
+    this.checkReady();
+    this.activity.announce();
+    this.prompts.announce();
+    this.stopWatchingExit = watchPaneExit(this.spec.tmuxSocket, this.pane, () => void this.exit().catch(console.error));
+    this.watchStartup('', Date.now());
+    this.review();
+  }
+
+  async deliver(message: { id: string; text: string }): Promise<void> {
+    if (this.phase === 'closed') throw new PairWatchError('failed', 'Claude Code has exited.', 'Resume the seat.');
+    if (this.inbox.wasDelivered(message.id)) return this.emit({ type: 'message-delivered', id: message.id });
+    await this.inbox.send(message);
+  }
+
+  async answer(promptId: string, answers: string[]): Promise<void> {
+    if (this.phase === 'closed') return;
+    this.prompts.answer(promptId, answers);
+    await this.dialogs.answer(promptId, answers);
+    this.review();
+  }
+
+  async interrupt(): Promise<void> {
+    // On an idle seat, Esc would reach the person's draft.
+    this.record.refresh();
+    if (this.activity.turns.current && !this.resting) await sendKeys(this.spec.tmuxSocket, this.pane, ['Escape']);
+  }
+
+  async hook(payload: unknown): Promise<unknown> {
+    const output = await this.hooks.answer(payload);
+    this.review();
+    return output;
+  }
+
+  toolsListed(): void {
+    if (this.phase === 'closed') return;
+    this.launch.toolsListedAt = Date.now();
+    this.saveLaunch();
+    this.review();
+  }
+
+  async stop(): Promise<void> {
+    this.detach();
+    await endSession(this.spec.tmuxSocket, this.spec.id);
+  }
+
+  detach(): void {
+    this.phase = 'closed';
+    this.stopWatchingExit?.();
+    this.trail.close();
+    this.record.close();
+    for (const timer of this.timers.values()) clearTimeout(timer);
+  }
+
+  private get resting(): boolean {
+    return this.record.status === 'idle' || this.record.status === 'shell';
+  }
+
+  private emit(event: SeatEvent): void {
+    if (this.phase === 'closed' || (this.phase === 'replaying' && !REPLAYED.includes(event.type))) return;
+    this.host.emit(event);
+    // The transcript may be the last to speak.
+    if (event.type === 'turn-started' || event.type === 'tool-call-missed') setImmediate(() => this.review());
+  }
+
+  private checkReady(): void {
+    if (this.phase !== 'starting' || !this.hasSession || !this.launch.toolsListedAt) return;
+    this.phase = 'ready';
+    this.dialogs.close();
+    this.emit({ type: 'ready' });
+  }
+
+  /** Runs after every sign of change, and sets a timer only for what is still unexplained. */
+  private review(): void {
+    this.checkReady();
+    if (this.phase === 'closed' || this.phase === 'replaying') return;
+    const { turns } = this.activity;
+    const { status } = this.record;
+    this.prompts.noteStatus(status);
+    const turn = turns.current;
+    if (this.resting && turn?.ending && turn.recorded && !this.activity.hasOpenCalls) turns.end();
+
+    const stale = turns.current ? this.resting : turns.paused && status === 'idle';
+    this.after(stale && `turn ${(turns.current ?? turns.paused)?.id}`, 'turn', SETTLE_MS, () => turns.end());
+    const open = this.prompts.open.map(({ id }) => id);
+    this.after(open.length > 0 && `${status} ${open}`, 'prompts', SETTLE_MS, () => this.prompts.closeVanished(status));
+    // Between turns, an open dialog is the person's own doing.
+    const blocked = status === 'waiting' && turns.current !== undefined && open.length === 0;
+    if (this.phase === 'ready' && !blocked) this.dialogs.close();
+    this.after(blocked && `${this.launch.dialog?.number} ${this.dialogs.isOpen}`, 'blocked', UNEXPLAINED_MS, async () =>
+      this.dialogs.showUnknown('permission', await captureScreen(this.spec.tmuxSocket, this.pane)),
+    );
+    const cutOff = this.hasSession && (this.launch.toolsListedAt ?? 0) <= this.activity.missedAt;
+    this.after(cutOff && !turns.current && !this.dialogs.isOpen && 'cut off', 'tools', CONNECT_MS, () =>
+      this.exit("Claude Code has no connection to Pair Watch's tools, so it was stopped. Resume it to go on."),
+    );
+  }
+
+  private readonly conditions = new Map<string, unknown>();
+
+  /** Acts once a condition has held, unchanged, for a while. */
+  private after(condition: string | false | undefined, name: string, ms: number, act: () => unknown): void {
+    if (this.conditions.get(name) === condition) return;
+    this.conditions.set(name, condition);
+    clearTimeout(this.timers.get(name));
+    if (!condition) return;
+    const settle = async (): Promise<void> => {
+      await this.trail.catchUp();
+      this.record.refresh();
+      this.review();
+      if (this.phase === 'closed' || this.conditions.get(name) !== condition) return;
+      await act();
+      this.review();
+    };
+    this.timers.set(
+      name,
+      setTimeout(() => void settle().catch(console.error), ms),
+    );
+  }
+
+  /** No hook fires before the start-up dialogs are answered, so until the seat is ready the screen is all there is. */
+  private watchStartup(lastScreen: string, unchangedSince: number): void {
+    const look = async (): Promise<void> => {
+      const screen = await captureScreen(this.spec.tmuxSocket, this.pane).catch(() => lastScreen);
+      if (this.phase !== 'starting') return;
+      const since = screen === lastScreen ? unchangedSince : Date.now();
+      const stuck = !this.hasSession && Date.now() - since > (screen ? UNEXPLAINED_MS : CONNECT_MS);
+      this.watchStartup(screen, since);
+      this.dialogs.atStartup(screen, stuck);
+    };
+    if (this.phase !== 'starting') return;
+    const timer = setTimeout(() => void look().catch(console.error), this.dialogs.isOpen ? 1500 : 400);
+    this.timers.set('startup', timer);
+  }
+
+  private async turnRecorded(): Promise<void> {
+    const deadline = Date.now() + 1000;
+    await this.trail.catchUp();
+    while (this.activity.turns.current && !this.activity.turns.current.recorded && Date.now() < deadline) {
+      await sleep(20);
+      await this.trail.catchUp();
+    }
+  }
+
+  /** `reason` is given when we end the CLI ourselves. */
+  private async exit(reason?: string): Promise<void> {
+    const { tmuxSocket, id } = this.spec;
+    this.stopWatchingExit?.();
+    const pane = await findPane(tmuxSocket, id);
+    const lastScreen = pane ? await captureScreen(tmuxSocket, pane, 20) : '';
+    // With its tmux server gone, the CLI may still be running.
+    if (!pane?.dead || !isAlive(this.pane.pid)) await endProcessTree(this.pane.pid);
+    await this.trail.catchUp();
+    this.emit({ type: 'exited', reason: reason ?? describeExit(pane), lastScreen });
+    this.detach();
+  }
+}
+
+function describeExit(pane: Pane | undefined): string {
+  if (!pane) return "Claude Code's tmux session has ended.";
+  if (pane.exitSignal) return `Claude Code was killed by signal ${pane.exitSignal}.`;
+  return pane.exitStatus ? `Claude Code exited with status ${pane.exitStatus}.` : 'Claude Code exited.';
+}

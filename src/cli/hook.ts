@@ -1,0 +1,9 @@
+import { type HookAction, runHook } from '../agents/claude/hook-program';
+
+const [action, privateDir] = process.argv.slice(2);
+if (!action || !privateDir) {
+  console.error('Pair Watch runs this program from the hooks of its seats. The command for people is pair-watch.');
+  process.exit(1);
+}
+await runHook(action as HookAction, privateDir);
+process.exit(0);
