@@ -94,8 +94,9 @@ export function readCallOutput(result: Fields, place: RecordPlace, { facts, memo
     progress(only, printed?.exit_code, text(printed?.output ?? output));
   } else if (call.kind === 'patch') {
     if (exitCode === 0) for (const path of call.paths) addEdit(facts, place, memory.cwd, path);
-  } else if (call.kind === 'spawn') memory.children.add(text(json?.agent_id));
-  else {
+  } else if (call.kind === 'spawn') {
+    if (text(json?.agent_id)) memory.children.add(text(json?.agent_id));
+  } else {
     const answers = Object.values(fields(json?.answers)).flatMap((answer) => list(fields(answer).answers));
     for (const answer of answers) addHumanWords(facts, place, text(answer));
   }

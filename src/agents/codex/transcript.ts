@@ -12,7 +12,13 @@ export interface CodexMemory extends CallMemory {
   reviewing: boolean;
 }
 
-const FACTLESS = new Set(['world_state', 'token_usage_record', 'retained_context', 'compacted']);
+const FACTLESS = new Set([
+  'world_state',
+  'token_usage_record',
+  'retained_context',
+  'compacted',
+  'inter_agent_communication_metadata',
+]);
 const KINDS = new Set(['session_meta', 'turn_context', 'response_item', 'event_msg', ...FACTLESS]);
 const CALLS = new Set(['function_call', 'custom_tool_call', 'local_shell_call', 'web_search_call']);
 const FACTLESS_ITEMS =
