@@ -1,7 +1,19 @@
 import type * as vscode from 'vscode';
+import { putCliOnPath } from './cli-on-path';
+import { showError } from './commands';
 import { Repositories } from './repositories';
+import { registerSeats } from './seats';
+import { registerTaskCommands } from './tasks';
+import { registerStart } from './tasks/start';
+import { Terminals } from './terminals';
 
+/** Only registers. Git, the watcher and the libraries that reach them are loaded afterwards. */
 export function activate(context: vscode.ExtensionContext): void {
   const repositories = new Repositories(context.asAbsolutePath('dist/programs'));
   context.subscriptions.push(repositories);
+  const terminals = new Terminals(context, repositories);
+  registerSeats(context, repositories, terminals);
+  registerStart(context, repositories, terminals);
+  registerTaskCommands(context, repositories);
+  setImmediate(() => putCliOnPath(context, repositories.programs).catch(showError));
 }

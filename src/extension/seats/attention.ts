@@ -19,7 +19,11 @@ function needsOf(repositories: Repositories): Need[] {
         command: 'pairWatch.focusDecision',
         argument: { root, task, decision: id },
       })),
-      ...stuck.map(({ id, since }) => ({ since, command: 'pairWatch.openTerminal', argument: { root, task, seat: id } })),
+      ...stuck.map(({ id, since }) => ({
+        since,
+        command: 'pairWatch.openTerminal',
+        argument: { root, task, seat: id },
+      })),
     ]),
   );
   return needs.sort((a, b) => a.since - b.since);
@@ -65,6 +69,9 @@ export function registerAttention(
   registerCommand(context, 'pairWatch.answer', async (argument?: TaskReference) => {
     const picked = await pickTask(repositories, argument);
     const decision = picked?.repository.overview.decisions.find(({ task }) => task === picked.task.id);
-    await vscode.commands.executeCommand('pairWatch.focusDecision', { root: picked?.repository.root, decision: decision?.id });
+    await vscode.commands.executeCommand('pairWatch.focusDecision', {
+      root: picked?.repository.root,
+      decision: decision?.id,
+    });
   });
 }

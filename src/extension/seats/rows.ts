@@ -82,7 +82,8 @@ export function taskRow(standing: Standing, root: string, now: number): Row {
     ),
     icon,
     context: taskContext(standing),
-    children: task.phase === 'retired' ? undefined : details.map((row) => ({ ...row, ...owner, id: `${id} ${row.id}` })),
+    children:
+      task.phase === 'retired' ? undefined : details.map((row) => ({ ...row, ...owner, id: `${id} ${row.id}` })),
   };
 }
 
@@ -97,7 +98,11 @@ function stateOf(standing: Standing): [text: string, icon: Icon] {
 
 function seatRow(seat: SeatView, now: number): Row {
   const status = `${seat.status} ${duration(now - seat.since)}`;
-  const flags = joined([seat.held && 'held', seat.queued > 0 && `${seat.queued} queued`, !seat.confined && 'unconfined']);
+  const flags = joined([
+    seat.held && 'held',
+    seat.queued > 0 && `${seat.queued} queued`,
+    !seat.confined && 'unconfined',
+  ]);
   const tokens = seat.tokens > 0 && `${compact.format(seat.tokens)} tokens`;
   const cost = !!seat.costUsd && `$${seat.costUsd.toFixed(2)}`;
   return {
@@ -106,7 +111,12 @@ function seatRow(seat: SeatView, now: number): Row {
     label: cliTitles[seat.cli],
     description: joined([status, flags, seat.activity, tokens]),
     tooltip: joined(
-      [joined([seat.id, status, flags]), seat.activity, `${seat.candidate}, from ${seat.candidateSource}`, joined([tokens, cost])],
+      [
+        joined([seat.id, status, flags]),
+        seat.activity,
+        `${seat.candidate}, from ${seat.candidateSource}`,
+        joined([tokens, cost]),
+      ],
       '\n',
     ),
     icon: SEAT_ICONS[seat.status] ?? [seat.held ? 'debug-pause' : 'terminal'],
@@ -119,7 +129,13 @@ function workRows({ changes, gate, rounds }: TaskView): Row[] {
   const rows: Row[] = [];
   if (changes?.files) {
     const label = `+${changes.added} −${changes.removed}`;
-    rows.push({ id: 'changes', label, description: plural(changes.files, 'file'), icon: ['diff'], opens: 'openChanges' });
+    rows.push({
+      id: 'changes',
+      label,
+      description: plural(changes.files, 'file'),
+      icon: ['diff'],
+      opens: 'openChanges',
+    });
   }
   if (gate) rows.push(gateRow(gate, rounds));
   return rows;

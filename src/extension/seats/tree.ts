@@ -44,7 +44,9 @@ export class SeatsTree implements vscode.TreeDataProvider<Row>, vscode.Disposabl
       iconPath: icon && new vscode.ThemeIcon(icon, colour ? new vscode.ThemeColor(colour) : undefined),
       contextValue: row.context,
       collapsibleState: row.children?.length ? (row.collapsed ? Collapsed : Expanded) : None,
-      command: row.opens ? { command: `pairWatch.${row.opens}`, title: 'Open', arguments: [{ root, task, seat }] } : undefined,
+      command: row.opens
+        ? { command: `pairWatch.${row.opens}`, title: 'Open', arguments: [{ root, task, seat }] }
+        : undefined,
     };
   }
 
@@ -84,7 +86,8 @@ function repositoryRows({ root, checkout, overview, problem }: WatchedRepository
   const now = Date.now();
   const rows: Row[] = [];
   const retired: Row[] = [];
-  if (problem) rows.push({ id: `${root} problem`, label: problem, icon: ['error', 'errorForeground'], opens: 'doctor' });
+  if (problem)
+    rows.push({ id: `${root} problem`, label: problem, icon: ['error', 'errorForeground'], opens: 'doctor' });
   for (const standing of standings(overview)) {
     const row = taskRow(standing, root, now);
     if (standing.task.worktree === checkout) row.description = `${row.description} · this window`;
@@ -92,6 +95,7 @@ function repositoryRows({ root, checkout, overview, problem }: WatchedRepository
     else rows.push(row);
   }
   const description = String(retired.length);
-  if (retired.length > 0) rows.push({ id: `${root} Retired`, label: 'Retired', description, children: retired, collapsed: true });
+  if (retired.length > 0)
+    rows.push({ id: `${root} Retired`, label: 'Retired', description, children: retired, collapsed: true });
   return rows;
 }

@@ -36,7 +36,10 @@ export async function override({ repository, task }: PickedTask): Promise<void> 
 }
 
 export async function update({ repository, task }: PickedTask): Promise<void> {
-  const { updated, conflicts } = await showProgress(`Updating ${task.id}`, repository.call('update', { task: task.id }));
+  const { updated, conflicts } = await showProgress(
+    `Updating ${task.id}`,
+    repository.call('update', { task: task.id }),
+  );
   if (conflicts.length === 0) {
     vscode.window.setStatusBarMessage(`$(check) ${task.id} ${updated ? 'was updated' : 'is up to date'}`, 4000);
     return;

@@ -15,7 +15,8 @@ const handlers = {
   runApp,
   verify: ({ repository, task }) => repository.call('verify', { task: task.id }),
   cancel: ({ repository, task }) => repository.call('cancel', { task: task.id }),
-  restore: ({ repository, task }) => showProgress(`Restoring ${task.id}`, repository.call('restore', { task: task.id })),
+  restore: ({ repository, task }) =>
+    showProgress(`Restoring ${task.id}`, repository.call('restore', { task: task.id })),
   editContract: ({ task }) => vscode.window.showTextDocument(vscode.Uri.file(task.contractFile)),
   openWorktree: ({ task }) =>
     vscode.commands.executeCommand('vscode.openFolder', vscode.Uri.file(task.worktree), { forceNewWindow: true }),

@@ -42,17 +42,24 @@ export function startOptions(draft: Draft, repositories: WatchedRepository[]): S
   const options = [
     repositories.length > 1 &&
       option('$(repo) Repository', repository.name, () =>
-        choose('Repository', repositories.map((other) => [other.name, { repository: other, base: undefined }])),
+        choose(
+          'Repository',
+          repositories.map((other) => [other.name, { repository: other, base: undefined }]),
+        ),
       ),
     option('$(terminal) Agent', cli ? cliTitles[cli] : `CLI, model and effort ${DEFAULT}`, () => {
       const reset = { model: undefined, effort: undefined };
       const named = clis.map((cli): Choice => [cliTitles[cli], { ...reset, cli }]);
       return choose('Agent', [...named, ['From settings', { ...reset, cli: undefined }]]);
     }),
-    cli && option('$(chip) Model', draft.model ?? 'default', () => enter('model', draft, `A model of ${cliTitles[cli]}`)),
+    cli &&
+      option('$(chip) Model', draft.model ?? 'default', () => enter('model', draft, `A model of ${cliTitles[cli]}`)),
     cli &&
       option('$(dashboard) Effort', draft.effort ?? 'default', () =>
-        choose('Effort', [undefined, ...efforts[cli]].map((effort) => [effort ?? 'default', { effort }])),
+        choose(
+          'Effort',
+          [undefined, ...efforts[cli]].map((effort) => [effort ?? 'default', { effort }]),
+        ),
       ),
     option('$(git-branch) Base', draft.base ?? 'current branch', () => chooseBase(repository)),
     option('$(filter) Scope', draft.scope ?? 'whole repository', () =>
@@ -80,7 +87,13 @@ async function enter(field: 'model' | 'scope', draft: Draft, placeHolder: string
 async function chooseBase({ checkout, env }: WatchedRepository): Promise<Partial<Draft> | undefined> {
   const { git } = await import('../../system/git');
   const format = '--format=%(if)%(symref)%(then)%(else)%(refname:short)%(end)';
-  const listing = await git({ cwd: checkout, env }, ['for-each-ref', '--sort=-committerdate', format, 'refs/heads', 'refs/remotes']);
+  const listing = await git({ cwd: checkout, env }, [
+    'for-each-ref',
+    '--sort=-committerdate',
+    format,
+    'refs/heads',
+    'refs/remotes',
+  ]);
   const branches = listing.split('\n').flatMap((base): Choice[] => (base ? [[base, { base }]] : []));
   return choose('Base', [['Current branch', { base: undefined }], ...branches]);
 }

@@ -8,13 +8,21 @@ import type { Repositories, WatchedRepository } from '../repositories';
 import type { Terminals } from '../terminals';
 import { type Draft, type StartOption, startInput, startOptions } from './start-options';
 
-export async function launch(repository: WatchedRepository, input: Input<'start'>, terminals: Terminals): Promise<void> {
+export async function launch(
+  repository: WatchedRepository,
+  input: Input<'start'>,
+  terminals: Terminals,
+): Promise<void> {
   const { seat, notes } = await showProgress('Starting the task', repository.call('start', input));
   await terminals.open(repository, seat);
   if (notes.length > 0) void vscode.window.showInformationMessage(plainText(notes.join(' ')));
 }
 
-export function registerStart(context: vscode.ExtensionContext, repositories: Repositories, terminals: Terminals): void {
+export function registerStart(
+  context: vscode.ExtensionContext,
+  repositories: Repositories,
+  terminals: Terminals,
+): void {
   /** A start that failed is offered again, so that nothing has to be typed twice. */
   let failed: Draft | undefined;
 
@@ -71,7 +79,9 @@ function quoteSelection({ document, selection }: vscode.TextEditor, { checkout }
 async function chooseContract(): Promise<vscode.Uri | undefined> {
   const defaultUri = vscode.window.activeTextEditor?.document.uri;
   const filters = { Markdown: ['md'] };
-  return (await vscode.window.showOpenDialog({ title: 'Contract file', openLabel: 'Start Task', filters, defaultUri }))?.[0];
+  return (
+    await vscode.window.showOpenDialog({ title: 'Contract file', openLabel: 'Start Task', filters, defaultUri })
+  )?.[0];
 }
 
 async function compose(draft: Draft, offered: Offered, title: string): Promise<Draft | undefined> {
@@ -91,7 +101,10 @@ function askGoal(
   // The first row repeats the goal, so that no option can match it better and take its place.
   const render = (): void => {
     const label = `$(play) ${plainText(picker.value) || 'Start'}`;
-    picker.items = [{ label, description: picker.value ? 'Enter to start' : 'type a goal first', alwaysShow: true }, ...options];
+    picker.items = [
+      { label, description: picker.value ? 'Enter to start' : 'type a goal first', alwaysShow: true },
+      ...options,
+    ];
   };
   Object.assign(picker, { title, value: goal, placeholder: 'What should be done?', ignoreFocusOut: true });
   render();

@@ -44,8 +44,7 @@ export class Terminals implements vscode.TerminalLinkProvider<FileLink> {
   async open(repository: WatchedRepository, seatId: string, preserveFocus = false): Promise<void> {
     const { SeatTerminal } = await import('./seat-terminal');
     const reference = { root: repository.root, seat: seatId };
-    const seat =
-      this.seatOf(reference) ?? (await repository.call('status', {})).seats.find(({ id }) => id === seatId);
+    const seat = this.seatOf(reference) ?? (await repository.call('status', {})).seats.find(({ id }) => id === seatId);
     const open = this.tabs.find(({ root, seat }) => root === reference.root && seat === seatId);
     if (open || !seat) return open?.terminal.show(preserveFocus);
     const pty = new SeatTerminal(seat, repository.env);
