@@ -1,5 +1,5 @@
 // Where the set-up script puts the editors that the tests drive, and how to find them.
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 
@@ -21,4 +21,13 @@ export function findProgram(...names) {
 export function findChromium() {
   const onMac = ['Chromium', 'Google Chrome'].map((name) => `/Applications/${name}.app/Contents/MacOS/${name}`);
   return process.env.CHROMIUM ?? findProgram('chromium', 'chromium-browser', 'google-chrome') ?? onMac.find(existsSync);
+}
+
+/** Holds the path of a desktop VS Code, once one has been downloaded. */
+export const desktopRecord = join(cache, 'desktop-path');
+export const hasDisplay = process.platform === 'darwin' || Boolean(process.env.DISPLAY);
+
+export function findDesktop() {
+  const path = hasDisplay && existsSync(desktopRecord) && readFileSync(desktopRecord, 'utf8');
+  return path && existsSync(path) ? path : undefined;
 }

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { plural } from '../../core/text';
-import { pickTask, registerCommand, type TaskReference } from '../commands';
+import { registerCommand, type TaskReference } from '../commands';
 import type { Repositories } from '../repositories';
 import { isBusy, standings } from './standing';
 
@@ -51,9 +51,8 @@ export function registerAttention(
     item.command = needing ? 'pairWatch.goToNext' : 'pairWatch.seats.focus';
     if (tasks.length > 0) item.show();
     else item.hide();
-    // The activity bar adds up its views' badges, and the Decisions view counts the decisions.
-    const stopped = needs.filter(({ argument }) => !argument.decision).length;
-    view.badge = stopped > 0 ? { value: stopped, tooltip: `${plural(stopped, 'seat')} stopped` } : undefined;
+    // The Decisions view could have no badge until it is first shown.
+    view.badge = needing ? { value: needs.length, tooltip: needing } : undefined;
   };
   context.subscriptions.push(item, repositories.onDidChange(render));
 
@@ -66,12 +65,7 @@ export function registerAttention(
     visited = JSON.stringify(next.argument);
     await vscode.commands.executeCommand(next.command, next.argument);
   });
-  registerCommand(context, 'pairWatch.answer', async (argument?: TaskReference) => {
-    const picked = await pickTask(repositories, argument);
-    const decision = picked?.repository.overview.decisions.find(({ task }) => task === picked.task.id);
-    await vscode.commands.executeCommand('pairWatch.focusDecision', {
-      root: picked?.repository.root,
-      decision: decision?.id,
-    });
-  });
+  registerCommand(context, 'pairWatch.answer', ({ root, task }: TaskReference) =>
+    vscode.commands.executeCommand('pairWatch.focusDecision', { root, task }),
+  );
 }

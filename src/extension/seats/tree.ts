@@ -23,6 +23,9 @@ export class SeatsTree implements vscode.TreeDataProvider<Row>, vscode.Disposabl
       this.view,
       repositories.onDidChange(() => this.render()),
       this.view.onDidChangeVisibility(() => this.render()),
+      this.view.onDidChangeSelection(({ selection: [row] }) => {
+        if (row?.task) void vscode.commands.executeCommand('pairWatch.selectAudit', { root: row.root, task: row.task });
+      }),
     ];
   }
 

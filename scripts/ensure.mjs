@@ -1,0 +1,92 @@
+// Installs what is missing, and says so: node scripts/ensure.mjs [packages] [tools] [editor]
+// It runs before any npm package is there, so it uses only Node's own modules.
+import { spawnSync } from 'node:child_process';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import * as editors from './editors.mjs';
+
+const { findProgram } = editors;
+const say = (text) => console.error(`Set-up: ${text}`);
+const readJson = (file) => (existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : {});
+
+function fail(text) {
+  say(text);
+  process.exit(2);
+}
+
+/** Output goes to stderr, so that `npm run demo -- --json` keeps stdout to itself. */
+function run(program, ...args) {
+  say(`running ${[program, ...args].join(' ')}`);
+  const { status } = spawnSync(program, args, { stdio: ['inherit', 2, 2] });
+  return status === 0;
+}
+
+function packages() {
+  const locked = readJson('package-lock.json').packages;
+  const stale = Object.keys(readJson('package.json').devDependencies)
+    .map((name) => `node_modules/${name}`)
+    .some((folder) => readJson(`${folder}/package.json`).version !== locked[folder]?.version);
+  if (stale && !run('npm', 'ci', '--include=dev', '--no-audit', '--no-fund'))
+    fail('npm could not install the packages.');
+}
+
+const INSTALL = {
+  'apt-get': ['install', '-y', '--no-install-recommends'],
+  dnf: ['install', '-y'],
+  pacman: ['-S', '--needed', '--noconfirm'],
+  zypper: ['install', '-y'],
+  apk: ['add'],
+  brew: ['install'],
+};
+
+function installFromSystem(names) {
+  if (names.length === 0) return;
+  say(`missing: ${names.join(', ')}`);
+  const manager = Object.keys(INSTALL).find((name) => findProgram(name));
+  const byHand = `Install ${names.join(', ')} yourself, then run this again.`;
+  if (!manager) fail(`no known package manager was found. ${byHand}`);
+  const asRoot = manager === 'brew' || process.getuid() === 0 ? [] : ['sudo'];
+  // A stale source may fail while the others still serve the packages.
+  if (manager === 'apt-get') run(...asRoot, manager, 'update', '-qq');
+  if (!run(...asRoot, manager, ...INSTALL[manager], ...names)) fail(`${manager} failed. ${byHand}`);
+}
+
+function tools() {
+  const wanted = {
+    git: 'git',
+    tmux: 'tmux',
+    ...(process.platform === 'linux' && { bwrap: 'bubblewrap', socat: 'socat' }),
+  };
+  installFromSystem(Object.entries(wanted).flatMap(([program, name]) => (findProgram(program) ? [] : name)));
+}
+
+/** The UI tests drive code-server in a browser. The in-host tests prefer a desktop VS Code. */
+async function editor() {
+  installFromSystem(editors.findChromium() ? [] : ['chromium']);
+  mkdirSync(editors.cache, { recursive: true });
+  if (!editors.findCodeServer()) installCodeServer();
+  if (!editors.hasDisplay) say('there is no display, so the in-host tests run on code-server.');
+  else if (!editors.findDesktop()) await downloadDesktop();
+}
+
+function installCodeServer() {
+  const conda = findProgram('micromamba', 'mamba', 'conda');
+  if (!conda) fail("the editor tests need conda-forge's code-server. Install micromamba, then run this again.");
+  const source = ['--override-channels', '-c', 'conda-forge', `code-server=${editors.CODE_SERVER_VERSION}`];
+  if (!run(conda, 'create', '-y', '-q', '-p', editors.condaPrefix, ...source))
+    fail('code-server could not be installed.');
+}
+
+async function downloadDesktop() {
+  say('downloading a desktop VS Code');
+  const { downloadAndUnzipVSCode } = await import('@vscode/test-electron');
+  try {
+    writeFileSync(editors.desktopRecord, await downloadAndUnzipVSCode({ cachePath: editors.cache }));
+  } catch (error) {
+    say(`the download failed (${error.message}), so the in-host tests run on code-server.`);
+  }
+}
+
+const [major, minor] = process.versions.node.split('.').map(Number);
+if (major < 20 || (major === 20 && minor < 19)) fail(`Node 20.19 or later is needed, and this is ${process.version}.`);
+if (process.platform === 'win32') fail('Pair Watch needs tmux, which native Windows lacks. Run this inside WSL 2.');
+for (const step of process.argv.slice(2)) await { packages, tools, editor }[step]();
