@@ -3,6 +3,7 @@ import { mkdir } from 'node:fs/promises';
 import { execa } from 'execa';
 import type { Confinement } from '../core/confinement';
 import type { Environment } from './environment';
+import { endProcessTree } from './processes';
 import { bubblewrap, bubblewrapRemedy } from './sandbox/bubblewrap';
 import { mountsFor } from './sandbox/mounts';
 import { BoundedOutput } from './sandbox/output';
@@ -66,12 +67,9 @@ export async function runConfined(request: ConfinedCommand): Promise<CommandEnd>
   let markers = '';
   let timedOut = false;
   const reportedExit = (): string | undefined => /^exit (\d+)$/m.exec(markers)?.[1];
+  let stopping: Promise<void> | undefined;
   const stop = (): void => {
-    try {
-      if (child.pid) process.kill(-child.pid, 'SIGKILL');
-    } catch {
-      // The group has already ended.
-    }
+    if (child.pid) stopping ??= endProcessTree(child.pid);
   };
   let timer = setTimeout(
     () => {
@@ -91,6 +89,7 @@ export async function runConfined(request: ConfinedCommand): Promise<CommandEnd>
   const result = await child;
   clearTimeout(timer);
   signal?.removeEventListener('abort', stop);
+  await stopping;
   signal?.throwIfAborted();
 
   const end = { output: output.text(), durationMs: Math.round(performance.now() - startedAt) };

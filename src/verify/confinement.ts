@@ -39,7 +39,11 @@ export async function seatSurroundings(site: Site, workplace: Workplace): Promis
 export async function checkSurroundings(site: Site, workplace: Workplace): Promise<Surroundings> {
   const home = homeOf(site);
   const homeInTemp = SHARED_TEMP.some((temp) => home.startsWith(`${temp}/`));
-  return surroundings(site, workplace, 'checks', { readOnly: homeInTemp ? [home] : [], hidden: ['/tmp'] });
+  return surroundings(site, workplace, 'checks', {
+    readOnly: [poolFolder(site), site.places.dataRoot, ...(homeInTemp ? [home] : [])],
+    // A seat's CLI may keep sockets in its temp folder. The check's own folder is opened again inside.
+    hidden: ['/tmp', site.places.temp],
+  });
 }
 
 export function poolFolder({ places }: Site): string {
@@ -53,7 +57,8 @@ export function homeOf({ env }: Site): string {
 /** What holds the gate shut or the person's work. No grant opens these, and none is offered for them. */
 export function guardedPaths(site: Site): string[] {
   const { repository, places } = site;
-  const ours = [places.stateRoot, places.sockets, places.dataRoot, places.cacheRoot, dirname(places.configFile)];
+  const { stateRoot, sockets, dataRoot, cacheRoot, temp, configFile } = places;
+  const ours = [stateRoot, sockets, dataRoot, cacheRoot, temp, dirname(configFile)];
   const checkout = isWithin(homeOf(site), repository.root) ? [] : [repository.root];
   return [...checkout, repository.commonDir, ...ours, ...controlFolders(site.env.XDG_RUNTIME_DIR), ...controlFolders()];
 }
@@ -85,7 +90,15 @@ async function surroundings(
   const granted = (kind: 'write' | 'socket'): string[] =>
     grants.flatMap((grant) => (grant.kind === kind ? [grant.path] : []));
   const readOnly = [repository.root, repository.commonDir, dirname(places.configFile), places.bin, ...own.readOnly];
-  const hidden = [places.stateRoot, places.sockets, env.XDG_RUNTIME_DIR, ...own.hidden, ...dockerSockets(site)];
+  const ownTmux = env.TMUX_TMPDIR && join(env.TMUX_TMPDIR, `tmux-${userInfo().uid}`);
+  const hidden = [
+    places.stateRoot,
+    places.sockets,
+    env.XDG_RUNTIME_DIR,
+    ownTmux,
+    ...own.hidden,
+    ...dockerSockets(site),
+  ];
   const confinement: Confinement = {
     mode: run.confinement,
     writable: [worktree, tempDir, cache, ...granted('write')],

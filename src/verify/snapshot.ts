@@ -2,7 +2,7 @@ import { existsSync, lstatSync } from 'node:fs';
 import { cp, readdir, readFile, realpath, rename, rm } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { PairWatchError } from '../core/errors';
-import { type GitContext, git, resolveRevision } from '../system/git';
+import { type GitContext, git, gitBytes, resolveRevision, tryGit } from '../system/git';
 import { shortHash } from '../system/places';
 import { indexesFolder, privateGit, rawNames, rawPath, updateIndex, withScratchIndex } from './private-index';
 import type { Site } from './request';
@@ -47,6 +47,7 @@ async function writeTree(
   const deleted = missing.filter((name) => !leftOut.has(name));
   await updateIndex(context, ['--force-remove', '--stdin'], deleted);
   await updateIndex(context, ['--add', '--remove', '--replace', '--stdin'], changed);
+  if (changed.length > 0) await undoRenormalising(context, head);
   await addUntracked(context, untracked.filter(isWanted), head);
   return git(context, ['write-tree']);
 }
@@ -57,6 +58,23 @@ export async function trackedChanges(context: GitContext): Promise<{ changed: st
   const names = (deleted: boolean): string[] =>
     fields.filter((_, at) => at % 2 === 1 && (fields[at - 1] === 'D') === deleted);
   return { changed: names(false), missing: names(true) };
+}
+
+/** A file committed before its line-ending or filter rule would look changed, though its bytes are the commit's. */
+async function undoRenormalising(context: GitContext, head: string): Promise<void> {
+  const diff = await gitBytes(context, ['diff-index', '--cached', '-z', '--diff-filter=M', head]);
+  const files = [...diff.toString('latin1').matchAll(/:100\d+ (100\d+) (\w+) \w+ M\0([^\0\r\n]+)\0/g)];
+  if (files.length === 0) return;
+  const input = Buffer.from(files.map(([, , , name]) => `./${name}\n`).join(''), 'latin1');
+  // This fails if a working seat has just removed a file, and then the rest are taken as changed.
+  const { stdout } = await tryGit(context, ['hash-object', '--no-filters', '--stdin-paths'], { input });
+  const onDisk = stdout.toString().split('\n');
+  const untouched = files.filter(([, , id], at) => onDisk[at] === id);
+  await updateIndex(
+    context,
+    ['--index-info'],
+    untouched.map(([, mode, id, name]) => `${mode} ${id}\t${name}`),
+  );
 }
 
 /** Found from the repository's side, since the seat may have rewritten the worktree's `.git` file. */

@@ -68,6 +68,7 @@ export async function verify(original: VerifyRequest): Promise<Verification> {
       probes = await runProbes(bench, request, probesWanted(evidence), jobs);
     }
     await bench.release();
+    signal?.throwIfAborted();
     soFar = judge();
     return { ...soFar, ...(await review.finish()) };
   } finally {

@@ -54,17 +54,17 @@ test('endless output is cut in the middle, and says so', async () => {
 
 describe.each(['sandbox', 'off'])('with confinement %s, no process outlives', (mode) => {
   /** A background process that ignores hang-ups, found from outside by the unique path in its command line. */
-  const lingering = (ending: string) => {
+  const lingering = (ending: string, prefix = '') => {
     const { folder, env } = testRepository();
     const marker = join(folder, 'started');
-    const command = `sh -c 'trap "" HUP TERM; touch $0; while :; do sleep 1; done' ${marker} & ${ending}`;
+    const command = `${prefix}sh -c 'trap "" HUP; touch $0; while :; do sleep 1; done' ${marker} & ${ending}`;
     const running = async () => (await execa('ps', ['-A', '-ww', '-o', 'args='])).stdout.includes(marker);
     const request = { command, cwd: folder, env, confinement: confinedTo(folder, mode), timeoutMs: 60_000 };
     return { folder, request, running, started: () => expect.poll(() => existsSync(marker)).toBe(true) };
   };
 
   test('the command or a timeout', async () => {
-    const [ended, timedOut] = [lingering('exit 3'), lingering('wait')];
+    const [ended, timedOut] = [lingering('exit 3'), lingering('wait', 'setsid ')];
     const ends = await Promise.all([runConfined(ended.request), runConfined({ ...timedOut.request, timeoutMs: 500 })]);
     expect(ends).toMatchObject([{ kind: 'exited', exitCode: 3 }, { kind: 'timeout' }]);
     await expect.poll(async () => (await ended.running()) || (await timedOut.running())).toBe(false);

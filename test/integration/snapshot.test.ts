@@ -62,6 +62,18 @@ describe.each([false, true])('warm: %s', (warm) => {
   });
 });
 
+test('a file committed before its line-ending rule is not a change', async () => {
+  const { site, git, write, addWorktree } = testRepository({ 'old.txt': 'a\r\n', 'edited.txt': 'a\r\n' });
+  write({ '.gitattributes': '*.txt text\n' });
+  git('add', '.gitattributes');
+  git('commit', '-qm', 'Add a rule');
+  const worktree = addWorktree();
+  writeFiles(worktree, { 'edited.txt': 'b\r\n' });
+  const tree = await snapshot(site, worktree, { head: 'HEAD' });
+  expect(git('diff-tree', '--name-only', 'HEAD', tree)).toBe('edited.txt');
+  expect(git('cat-file', '-s', `${tree}:edited.txt`)).toBe('2');
+});
+
 test('neither index flags, nor file times, nor a rewritten .git file hide an edit', async () => {
   const { site, base, git, addWorktree } = testRepository({ a: 'old' });
   const worktree = addWorktree();

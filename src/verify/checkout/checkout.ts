@@ -8,7 +8,15 @@ import { rawPath } from '../private-index';
 import type { RunSettings, Site } from '../request';
 import { minimalEnvironment } from '../secrets';
 import { copyIgnoredFiles, describeFailure } from '../setup';
-import { fillFolder, fillSubmodules, gitIn, restoreTracked, type TrackedFolder, untrackedEntries } from './files';
+import {
+  fillFolder,
+  fillSubmodules,
+  gitIn,
+  isStray,
+  restoreTracked,
+  type TrackedFolder,
+  untrackedEntries,
+} from './files';
 import { writeGitDirectory } from './git-directory';
 import { removeFolder, type Slot } from './pool';
 import type { Recipe } from './recipe';
@@ -92,7 +100,7 @@ export class Checkout {
       if (result.outcome !== 'pass') return setupFailure(result);
     }
     const entries = setup ? await untrackedEntries(gitIn(this.site, this.files)) : [];
-    const lasting = entries.filter((name) => !name.endsWith('__pycache__/'));
+    const lasting = entries.filter((name) => !isStray(name));
     await writeFileAtomic(this.recordFile, JSON.stringify({ stamp, made: lasting } satisfies SetupRecord));
     return undefined;
   }

@@ -19,6 +19,11 @@ const RULE_FILE = /(^|\/)\.git(attributes|ignore)$/;
 /** Python takes compiled code to be current if the source has the same size and the same time to the second. */
 const BYTECODE = /(^|\/)__pycache__\/$/;
 
+/** Removed for each new tree, whether ignored or not. */
+export function isStray(name: string): boolean {
+  return RULE_FILE.test(name) || BYTECODE.test(name);
+}
+
 export function gitIn(site: Site, { directory, index, gitDir }: TrackedFolder): GitContext {
   return privateGit(site, directory, index, gitDir);
 }
@@ -41,7 +46,7 @@ export async function fillFolder(site: Site, folder: TrackedFolder, tree: string
   await rm(`${folder.index}.lock`, { force: true });
   await restoreTracked(context, tree);
   const [entries, { missing }] = await Promise.all([untrackedEntries(context), trackedChanges(context)]);
-  const strays = entries.filter((name) => RULE_FILE.test(name) || BYTECODE.test(name));
+  const strays = entries.filter(isStray);
   await Promise.all(strays.map((name) => rm(rawPath(folder.directory, name), { recursive: true, force: true })));
   // A file counts as missing here when a link has taken the place of its folder.
   if (missing.length > 0 || strays.some((name) => name.endsWith('.gitattributes'))) {

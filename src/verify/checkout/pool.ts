@@ -35,7 +35,10 @@ export async function takeSlot(site: Site, size: number, signal?: AbortSignal, o
   const left = new Promise<void>((resolve) => {
     leave = resolve;
   });
-  queues.set(pool, Promise.all([ahead, left]).then(leave));
+  queues.set(
+    pool,
+    Promise.all([ahead, left]).then(() => undefined),
+  );
   try {
     for (let tries = 0; ; tries++) {
       signal?.throwIfAborted();

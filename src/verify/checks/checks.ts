@@ -33,7 +33,8 @@ export async function runChecks(bench: Bench, request: ChecksRequest): Promise<{
   const known = await Promise.all(
     checks.map(async (check, index) => {
       if (!applies(check, request)) return notApplicable(check);
-      const result = await recall(bench, tree, check.command, logFile(index));
+      const earlier = await recall(bench, tree, check.command, logFile(index));
+      const result = earlier && excuseKnownFailures(earlier, bench.options.run.knownFailures);
       return result?.outcome === 'pass' ? result : undefined;
     }),
   );
@@ -86,8 +87,9 @@ async function runCheck(
 ): Promise<CheckResult> {
   const attempt = async (suffix: string, step: string): Promise<CheckResult> => {
     const result = await bench.execute(tree, { ...check, logFile: logFile(suffix) }, step);
-    if (result.outcome === 'pass' && !suffix) await remember(bench, tree, result);
-    return excuseKnownFailures(result, bench.options.run.knownFailures);
+    const judged = excuseKnownFailures(result, bench.options.run.knownFailures);
+    if (judged.outcome === 'pass' && !suffix) await remember(bench, tree, result);
+    return judged;
   };
   const first = await attempt('', `Running ${check.name ?? check.command}`);
   if (first.outcome !== 'fail') return first;
