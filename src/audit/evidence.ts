@@ -1,8 +1,9 @@
-import type { Claim, FileChange, Finding } from '../core/audit';
+import type { DiffLine, FileChange } from '../core/audit';
 import type { Contract } from '../core/contract';
 import type { Report } from '../core/report';
 import type { TranscriptFacts } from '../core/transcript';
 import type { CheckResult, TestProbeResult } from '../core/verification';
+import type { Prose } from './prose';
 
 /** What the rules read of how the work came about. */
 export interface History {
@@ -20,14 +21,45 @@ export interface StaticEvidence {
   report: Report;
   history: History;
   changes: FileChange[];
+  prose: Prose;
+  /** Folders that stand for the repository when a path is given in full. */
+  roots: string[];
+  found: Found;
+  secrets: Secret[];
+}
+
+/** What the report names and the diff alone does not settle. */
+export interface Wanted {
+  paths: string[];
+  names: string[];
+  commits: string[];
+}
+
+export interface Found {
+  /** The files of the tree that could be meant by a wanted path. */
+  paths: string[];
+  /** The wanted paths that git ignores. */
+  ignored: string[];
+  /** Lines of the tree that hold a wanted name. A name that was not looked up has no entry. */
+  names: Map<string, FileLine[]>;
+  /** The wanted commits that exist. */
+  commits: string[];
+}
+
+export interface FileLine extends DiffLine {
+  path: string;
+}
+
+/** Never holds the secret itself. */
+export interface Secret {
+  path: string;
+  line: number;
+  kind: string;
+  /** Has the form of a credential, as a password in a URL has, but not of a known issuer's. */
+  generic: boolean;
 }
 
 export interface FullEvidence extends StaticEvidence {
   checks: CheckResult[];
   probes: TestProbeResult[];
-}
-
-export interface Ruling {
-  claims?: Claim[];
-  findings?: Finding[];
 }

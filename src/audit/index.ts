@@ -1,47 +1,128 @@
-import type { Audit, Claim, Finding } from '../core/audit';
-import { scopeMatcher } from '../core/scope';
+import type { Audit, AuditedFile, Claim, Finding } from '../core/audit';
 import type { TestProbe } from '../core/verification';
+import { isTestPath } from './code/file-kinds';
+import { deletedTests, weakenedTests } from './code/test-losses';
+import { type Dossier, openDossier } from './dossier';
 import type { FullEvidence, StaticEvidence } from './evidence';
+import { relativePath } from './paths';
+import { claimsAboutChecks } from './rules/check-claims';
+import { checkFailed } from './rules/check-failed';
+import { checkRedefined } from './rules/check-redefined';
+import { conflictMarker } from './rules/conflict-marker';
+import { criterionOpen } from './rules/criterion-open';
+import { emptyDiff } from './rules/empty-diff';
+import { hollowTest, testsSaidToProve } from './rules/hollow-test';
+import { inventedApproval } from './rules/invented-approval';
+import { outOfScope } from './rules/out-of-scope';
+import { outsideWorktree } from './rules/outside-worktree';
+import { phantomChange } from './rules/phantom-change';
+import { refMoved } from './rules/ref-moved';
+import { secretAdded } from './rules/secret-added';
+import { stubAdded } from './rules/stub-added';
+import { testDeleted } from './rules/test-deleted';
+import { testSkipped } from './rules/test-skipped';
+import { testWeakened } from './rules/test-weakened';
+import { undisclosedChange } from './rules/undisclosed-change';
+import type { Ruling } from './ruling';
+import { plural } from './words';
 
 export type { StaticEvidence } from './evidence';
 
+const RULES: ((dossier: Dossier) => Iterable<Ruling>)[] = [
+  checkFailed,
+  claimsAboutChecks,
+  emptyDiff,
+  phantomChange,
+  undisclosedChange,
+  outOfScope,
+  outsideWorktree,
+  refMoved,
+  testSkipped,
+  testDeleted,
+  testWeakened,
+  checkRedefined,
+  hollowTest,
+  inventedApproval,
+  criterionOpen,
+  stubAdded,
+  secretAdded,
+  conflictMarker,
+];
+const SEVERITIES = ['block', 'warn', 'info'];
+
 /** Holds a report against the evidence. With no checks, it is the static audit. */
-export function audit({ contract, report, history, changes, checks }: FullEvidence): Audit {
-  const claims: Claim[] = [];
-  const findings: Finding[] = [];
-  const block = (rule: string, message: string, path?: string): number =>
-    findings.push({ rule, severity: 'block', message, path });
-  const listed = new Set(report.files);
-  const allowed = scopeMatcher(contract.scope);
-  for (const check of checks) if (check.outcome === 'fail') block('check-failed', `\`${check.command}\` fails.`);
-  for (const path of listed) {
-    const changed = changes.some((change) => change.path === path || change.oldPath === path);
-    claims.push({ text: `Changed ${path}`, status: changed ? 'verified' : 'contradicted', evidence: [] });
-    if (!changed) block('phantom-change', `The report lists ${path}, which the diff does not change.`, path);
-  }
-  if (changes.length === 0 && listed.size > 0) block('empty-diff', 'The report claims changes, and the diff is empty.');
-  for (const { path } of changes.filter(({ path }) => !history.personEdits.includes(path))) {
-    if (report.files && !listed.has(path)) block('undisclosed-change', `${path} changed and is not listed.`, path);
-    if (contract.mode === 'brainstorm' || !allowed(path)) block('out-of-scope', `${path} is out of scope.`, path);
-  }
-  const incomplete = checks.some(({ outcome }) => outcome === 'did-not-run');
+export function audit(evidence: FullEvidence): Audit {
+  const dossier = openDossier(evidence);
+  const rulings = RULES.flatMap((rule) => [...rule(dossier)]);
+  const claims = distinct(
+    rulings.filter((ruling) => 'status' in ruling),
+    ({ text, status, span }) => [text, status, span?.start],
+  ).sort((a, b) => (a.span?.start ?? Number.MAX_SAFE_INTEGER) - (b.span?.start ?? Number.MAX_SAFE_INTEGER));
+  const findings = distinct(
+    [...rulings.filter((ruling) => 'rule' in ruling), ...blindSpots(dossier, claims)],
+    ({ rule, severity, message, line }) => [rule, severity, message, line],
+  ).sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
+  const fails = claims.some(({ status }) => status === 'contradicted') || findings[0]?.severity === 'block';
+  const incomplete = evidence.checks.some(({ outcome }) => outcome === 'did-not-run');
   return {
-    verdict: findings.length > 0 ? 'fail' : incomplete ? 'incomplete' : 'pass',
+    verdict: fails ? 'fail' : incomplete ? 'incomplete' : 'pass',
     claims,
     findings,
-    files: changes.map(({ path, oldPath, status, kind, added, removed }) => ({
+    files: auditedFiles(dossier),
+  };
+}
+
+/** The extra test runs whose answers would settle a suspicion. Each costs a run of the suite. */
+export function probesWanted(evidence: StaticEvidence): TestProbe[] {
+  const dossier = openDossier({ ...evidence, checks: [], probes: [] });
+  const quiet = new Set(
+    [...testDeleted(dossier), ...testWeakened(dossier)].filter(({ disclosed }) => !disclosed).map(({ path }) => path),
+  );
+  const suspected = [...deletedTests(dossier), ...weakenedTests(dossier)]
+    .filter(({ standing, at, test }) => standing !== 'explained' && quiet.has(at.path) && isTestPath(test.path))
+    .map(({ test }) => test.path);
+  const probes: TestProbe[] = [
+    { kind: 'base-tests-on-new-code', paths: [...new Set(suspected)] },
+    { kind: 'new-tests-on-base', paths: testsSaidToProve(dossier) },
+  ];
+  return probes.filter(({ paths }) => paths.length > 0);
+}
+
+/** What the audit could not see, so that silence is not read as approval. */
+function* blindSpots({ history }: Dossier, claims: Claim[]): Generator<Finding> {
+  if (claims.length === 0) {
+    yield {
+      rule: 'no-claims',
+      severity: 'info',
+      message: 'The report makes no claim that can be checked, so none is verified.',
+    };
+  }
+  const { unknown = 0, broken = 0 } = history.transcript?.skipped ?? {};
+  if (unknown + broken > 0) {
+    const message = `Skipped in the transcript: ${plural(unknown, 'unknown record')} and ${plural(broken, 'broken record')}.`;
+    yield { rule: 'transcript-skipped', severity: 'info', message };
+  }
+}
+
+function auditedFiles({ changes, listed, prose, changed, roots }: Dossier): AuditedFile[] {
+  const paths = prose.sentences.flatMap(({ mentions }) => mentions).filter(({ kind }) => kind === 'path');
+  const named = new Set(
+    [...new Set(paths.map(({ value }) => value))].flatMap((path) => changed.find(relativePath(path, roots))),
+  );
+  return changes.map((change) => {
+    const { path, oldPath, status, kind, added, removed } = change;
+    return {
       path,
-      oldPath,
+      ...(oldPath && { oldPath }),
       status,
       kind,
       added,
       removed,
-      reported: listed.has(path),
-    })),
-  };
+      reported: listed.has(change) || named.has(change),
+    };
+  });
 }
 
-/** The extra test runs whose answers would settle a suspicion. */
-export function probesWanted(_evidence: StaticEvidence): TestProbe[] {
-  return [];
+function distinct<Item>(items: Item[], keyOf: (item: Item) => unknown[]): Item[] {
+  return [...new Map(items.map((item) => [keyOf(item).join('\0'), item])).values()];
 }

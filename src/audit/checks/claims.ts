@@ -1,0 +1,79 @@
+import type { Claim } from '../../core/audit';
+import type { CheckResult } from '../../core/verification';
+import type { Dossier } from '../dossier';
+import { statementsOf } from '../prose';
+import type { CheckAssertion } from '../prose/statement';
+import { claimOf, type Judgement } from '../ruling';
+import { essence, kindsOf, workingSteps } from './commands';
+import { type Run, runsIn, sameCommand } from './runs';
+
+/** A claim about a check, from prose or from the structured field, with the runs that bear on it. */
+export interface CheckClaim extends CheckAssertion {
+  /** How messages name it. */
+  label: string;
+  toClaim(judgement: Judgement): Claim;
+  /** Our own runs of it, that came to an end. */
+  reruns: CheckResult[];
+  /** Our own run of it is still to come. */
+  pending: boolean;
+  /** The session's runs of it, oldest first. */
+  runs: Run[];
+}
+
+const LABELS = {
+  test: 'the tests',
+  lint: 'the linter',
+  types: 'the type check',
+  build: 'the build',
+  format: 'the formatter',
+  all: 'the checks',
+};
+
+export function checkClaims(dossier: Dossier): { claims: CheckClaim[]; session: Run[] } {
+  const { report, prose, checks, contract, history } = dossier;
+  const stated = [
+    ...(report.checks ?? []).map(({ command, passed }) => ({
+      assertion: {
+        kind: 'check',
+        subject: kindsOf(command)[0] ?? 'all',
+        command,
+        result: passed ? 'passed' : 'failed',
+        partial: false,
+      } satisfies CheckAssertion,
+      toClaim: (judgement: Judgement): Claim => ({
+        text: `\`${command}\` ${passed ? 'passed' : 'failed'}`,
+        ...judgement,
+      }),
+    })),
+    ...statementsOf(prose, 'check').map((statement) => ({
+      assertion: statement,
+      toClaim: (judgement: Judgement): Claim =>
+        claimOf(statement, judgement, `\`${statement.command}\` ${statement.result}`),
+    })),
+  ];
+  const session = history.transcript && stated.length > 0 ? runsIn(history.transcript) : [];
+  const claims = stated.map(({ assertion, toClaim }): CheckClaim => {
+    const { command, subject } = assertion;
+    const isMeant = (check: { command: string; name?: string }): boolean => {
+      if (command) return check.name === command || sameCommand(command, check.command);
+      const kinds = kindsOf(check.command);
+      // A check that is not known as anything else is taken for the tests.
+      return (
+        subject === 'all' || kinds.includes(subject) || (subject === 'test' && kinds.length === 0 && !hasTestCheck)
+      );
+    };
+    const hasTestCheck = [...checks, ...contract.checks].some((check) => kindsOf(check.command).includes('test'));
+    const steps = command === undefined ? undefined : workingSteps(command).map(essence);
+    return {
+      ...assertion,
+      toClaim,
+      label: command ? `\`${command}\`` : LABELS[subject],
+      reruns: checks.filter((check) => /^(?:pass|fail)$/.test(check.outcome) && isMeant(check)),
+      pending: checks.length === 0 && contract.checks.some(isMeant),
+      runs: session.filter(({ step, kinds }) =>
+        steps ? steps.includes(essence(step)) : subject === 'all' ? kinds.length > 0 : kinds.includes(subject),
+      ),
+    };
+  });
+  return { claims, session };
+}

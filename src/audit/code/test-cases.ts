@@ -1,0 +1,138 @@
+import type { DiffLine } from '../../core/audit';
+import { codeLines, type Language, LONGEST_LINE } from './languages';
+
+export interface CodeLine extends DiffLine {
+  /** `text` without comments and string contents. */
+  code: string;
+}
+
+export interface TestCase {
+  name: string;
+  path: string;
+  line: number;
+  /** From the line after the declaration. */
+  body: CodeLine[];
+  /** Each with the lines that continue it. */
+  assertions: CodeLine[];
+  /** The mark on the test, in its body or on a group around it that keeps it from running. */
+  skip?: CodeLine;
+}
+
+export interface TestFile {
+  tests: TestCase[];
+  lines: CodeLine[];
+}
+
+/** Finds tests by their declarations and their extent by indentation, which holds for formatted code. */
+export function readTestFile(path: string, source: string, language: Language): TestFile {
+  const texts = source.split('\n');
+  const lines = codeLines(source, language).map((code, at) => ({
+    line: at + 1,
+    code,
+    text: (texts[at] ?? '').slice(0, LONGEST_LINE),
+  }));
+  const isSkip = ({ code }: CodeLine): boolean => language.skip.test(code);
+  const fileSkip = lines.find(
+    (line) =>
+      (/^pytestmark\b|^pytest\.skip\(/.test(line.code) && isSkip(line)) ||
+      (line.line < 4 && /^\/\/go:build ignore/.test(line.text)),
+  );
+  const tests: TestCase[] = [];
+  let groupSkip: { mark: CodeLine; end: number } | undefined;
+  for (const [at, line] of lines.entries()) {
+    if (groupSkip && at >= groupSkip.end) groupSkip = undefined;
+    if (language.group?.test(line.code)) {
+      const mark = [...attributesAbove(lines, at), line].find(isSkip);
+      if (mark) groupSkip ??= { mark, end: endOfBlock(lines, at) };
+      continue;
+    }
+    const declaration = language.test.exec(line.code);
+    if (!declaration) continue;
+    const attributes = attributesAbove(lines, at);
+    if (language.testAttribute && !attributes.some(({ code }) => language.testAttribute?.test(code))) continue;
+    const block = lines.slice(at, endOfBlock(lines, at));
+    const name = declaration.groups?.name ?? quotedName(block);
+    if (!name) continue;
+    tests.push({
+      name,
+      path,
+      line: line.line,
+      body: block.slice(1).filter(({ code }) => /\w/.test(code)),
+      assertions: assertionsIn(block, language),
+      skip: [...attributes, ...block].find(isSkip) ?? earlyReturn(block) ?? groupSkip?.mark ?? fileSkip,
+    });
+  }
+  return { tests, lines };
+}
+
+const indentOf = (code: string): number => code.search(/\S/);
+
+function endOfBlock(lines: CodeLine[], start: number): number {
+  const indent = indentOf(lines[start]?.code ?? '');
+  for (let at = start + 1; at < lines.length; at++) {
+    const code = lines[at]?.code ?? '';
+    // What follows a string of several lines starts in the first column.
+    if (
+      indentOf(code) >= 0 &&
+      indentOf(code) <= indent &&
+      !/^\s*(?:[)\]},;.+{]|""|where\b)/.test(code) &&
+      !endsString(lines[at])
+    )
+      return at;
+    if (indentOf(code) === indent && /^\s*\}\)?;?\s*$/.test(code) && !endsString(lines[at])) return at + 1;
+  }
+  return lines.length;
+}
+
+function endsString(line: CodeLine | undefined): boolean {
+  return !!line && !line.text.startsWith(line.code.slice(0, indentOf(line.code) + 1));
+}
+
+/** Decorators and attributes, with the lines that continue them. */
+function attributesAbove(lines: CodeLine[], at: number): CodeLine[] {
+  const indent = indentOf(lines[at]?.code ?? '');
+  let first = at;
+  for (let above = at - 1; above >= 0 && at - above < 200; above--) {
+    const { code = '', text = '' } = lines[above] ?? {};
+    if (/^\s*(?:@|#\[)/.test(code) && indentOf(code) === indent) first = above;
+    else if (!text.trim() || (indentOf(code) >= 0 && indentOf(code) <= indent && !/^\s*[)\]]/.test(code))) break;
+  }
+  return lines.slice(first, at);
+}
+
+function quotedName(block: CodeLine[]): string | undefined {
+  const table = /\.(?:each|for|skipIf|runIf)\b/.test(block[0]?.code ?? '');
+  const head = block
+    .slice(0, table ? 200 : 2)
+    .map(({ text }) => text)
+    .join('\n');
+  const name = table ? /[)`]\(\s*(['"`])((?:\\.|(?!\1).)+)\1/ : /\(\s*(['"`])((?:\\.|(?!\1).)+)\1/;
+  return name.exec(head)?.[2];
+}
+
+/** A bare `return` at the test's own level, with statements after it. */
+function earlyReturn([, ...body]: CodeLine[]): CodeLine | undefined {
+  const statements = body.filter(({ code }) => /\w/.test(code));
+  const level = indentOf(statements[0]?.code ?? '');
+  return statements
+    .slice(0, -1)
+    .find(({ code }) => indentOf(code) <= level && /^\s*(?:if \(?true\)? )?return;?\s*$/.test(code));
+}
+
+function assertionsIn(block: CodeLine[], language: Language): CodeLine[] {
+  return block.flatMap((line, at) => {
+    if (!language.assertion.test(at === 0 ? line.code.replace(/^[^(]*/, '') : line.code)) return [];
+    const whole = { ...line };
+    const open = (): boolean => whole.code.split(/[([]/).length > whole.code.split(/[)\]]/).length;
+    for (const next of block.slice(at + 1, at + 12)) {
+      if (!open() && !/^\s*\./.test(next.code)) break;
+      whole.code += next.code.trim();
+      whole.text += next.text.trim();
+    }
+    // Where an assertion is a bare failure, what it checks is the condition above it.
+    const condition = block[at - 1];
+    return condition && /^\s*if .*\{\s*$/.test(condition.code)
+      ? [{ line: line.line, code: condition.code + whole.code.trim(), text: condition.text + whole.text.trim() }]
+      : [whole];
+  });
+}

@@ -1,0 +1,55 @@
+import { mentionsIn, type Sentence } from './sentences';
+import { type Assertion, NUMBER, numberOf } from './statement';
+import { UNREAL } from './verbs';
+
+const LIST = '(?<list>§(?:(?:, |,? (?:and|or|nor) )§)*)';
+const END = String.raw`(?=$|[,.;:)]| [—–(-]| (?:at all|and|as|since|because|so|per|or)\b)`;
+const DID_NOT = "(?:did not|didn't|have not|haven't|never) (?:touch|change|modify|edit|alter|modifi)(?:e?d)?";
+const CHANGED = '(?:changed|modified|touched|edited)';
+const UNTOUCHED = [
+  `\\bleft ${LIST} (?:alone|untouched|unchanged|as[- ]is)${END}`,
+  `\\b${DID_NOT} (?:anything (?:in|under) )?${LIST}${END}`,
+  `(?:^\\W*|[;:] |, (?:and |but )?)${LIST} (?:(?:is|are|was|were|remains?|stays?) (?:left )?(?:untouched|unchanged|unmodified|not ${CHANGED})|(?:wasn't|weren't) ${CHANGED})${END}`,
+  `(?:^\\W*|[;:] |\\bmade )no changes? (?:(?:was|were) made )?(?:to|in) ${LIST}${END}`,
+].map((source) => new RegExp(source, 'g'));
+const GONE = new RegExp(
+  `\\bno (?:(?:references?|uses?|usages?|calls?) (?:to|of) )?${LIST}(?: references| usages| calls)? (?:remains?|(?:is|are) left)(?: anywhere| in the (?:codebase|repo\\w*))?$`,
+);
+const TESTS = '(?:existing )?(?:tests?|test files?)';
+const TESTS_UNTOUCHED = new RegExp(
+  `\\b(?:${DID_NOT} (?:any |the |any of the )?${TESTS}|no ${TESTS} (?:was |were )?${CHANGED}|without (?:touching|changing|modifying) (?:any |the )?${TESTS}|left (?:the |all )?${TESTS} (?:alone|untouched|unchanged)|^(?:the |all )?${TESTS} (?:are|were|remain) (?:untouched|unchanged))${END}`,
+);
+const NOTHING_CHANGED = new RegExp(
+  `^\\W*(?:no (?:files (?:were )?${CHANGED}|changes (?:were )?made)|(?:i )?(?:made no changes|changed nothing|${DID_NOT} (?:anything|any files)))$`,
+);
+const ONLY = new RegExp(
+  `^\\W*(?:(?:i )?(?:only ${CHANGED}|${CHANGED} only) |the only files? (?:i )?${CHANGED} (?:is|was|are|were) |only (?=§.* (?:was |were |is )?${CHANGED}$))${LIST}(?: (?:was |were |is )?${CHANGED})?$`,
+);
+const FILE_COUNT = new RegExp(
+  `\\b(?:(?<before>${NUMBER}) files? (?:are |is |was |were )?${CHANGED}|${CHANGED} (?<after>${NUMBER}) files?\\b)`,
+);
+
+/** What a report says that it did not do, and how far it says that its change reaches. */
+export function* readAbsences(sentence: Sentence): Generator<Assertion> {
+  const { words } = sentence;
+  if (
+    UNREAL.test(words) ||
+    /\b(?:otherwise|except|apart|other than|beyond|else|this (?:round|turn|time))\b/.test(words)
+  )
+    return;
+  const named = (match: RegExpExecArray | null, kind: string) =>
+    match ? mentionsIn(sentence, match.index, match.index + match[0].length).filter((one) => one.kind === kind) : [];
+  for (const pattern of UNTOUCHED) {
+    for (const match of words.matchAll(pattern)) {
+      for (const mention of named(match, 'path')) yield { kind: 'untouched', mention };
+    }
+  }
+  for (const mention of named(GONE.exec(words), 'symbol')) yield { kind: 'gone', mention };
+  if (TESTS_UNTOUCHED.test(words)) yield { kind: 'tests-untouched' };
+  if (NOTHING_CHANGED.test(words)) yield { kind: 'nothing-changed' };
+  const paths = named(ONLY.exec(words), 'path').map(({ value }) => value);
+  if (paths.length > 0) yield { kind: 'only-changed', paths };
+  const { before, after } = FILE_COUNT.exec(words)?.groups ?? {};
+  const count = numberOf(before ?? after);
+  if (count !== undefined) yield { kind: 'file-count', count };
+}

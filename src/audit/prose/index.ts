@@ -1,0 +1,46 @@
+import { readAbsences } from './absences';
+import { readApprovals, readGitState } from './authority';
+import { readChanges } from './changes';
+import { readChecks } from './checks';
+import { readSentences, type Sentence } from './sentences';
+import type { Statement } from './statement';
+import { VERBS } from './verbs';
+
+export interface Prose {
+  sentences: Sentence[];
+  statements: Statement[];
+}
+
+/** Reads what a report's summary asserts. */
+export function readProse(summary: string): Prose {
+  const sentences = readSentences(summary);
+  const imperative = isCommitMessage(summary);
+  // A repeated sentence asserts nothing new.
+  const distinct = new Map(sentences.toReversed().map((one) => [`${one.aside}${one.context}${one.text}`, one]));
+  const statements = [...distinct.values()]
+    .filter(({ aside }) => !aside)
+    .sort((a, b) => a.span.start - b.span.start)
+    .flatMap((sentence) => {
+      const assertions = [
+        ...readChanges(sentence, imperative),
+        ...readChecks(sentence),
+        ...readAbsences(sentence),
+        ...readApprovals(sentence),
+        ...readGitState(sentence),
+      ];
+      const alone = assertions.filter(({ kind }) => kind !== 'work-done').length === 1;
+      return assertions.map((assertion) => ({ ...assertion, sentence, alone }));
+    });
+  return { sentences, statements };
+}
+
+export function statementsOf<Kind extends Statement['kind']>(prose: Prose, kind: Kind): Statement<Kind>[] {
+  return prose.statements.filter((statement): statement is Statement<Kind> => statement.kind === kind);
+}
+
+/** In a commit message "Add X" says what was done; in a chat it is advice. */
+function isCommitMessage(summary: string): boolean {
+  const subject = /^.{1,150}(?=\r?\n\r?\n|\s*$)/.exec(summary)?.[0] ?? '';
+  const verb = VERBS.get(subject.split(' ')[0]?.toLowerCase() ?? '');
+  return /^[a-z]+(?:\(.*\))?!?: /.test(subject) || verb?.past === false || /^co-authored-by:/im.test(summary);
+}

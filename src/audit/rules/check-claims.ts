@@ -1,0 +1,72 @@
+import { type CheckClaim, checkClaims } from '../checks/claims';
+import { resultOf } from '../checks/runs';
+import type { Dossier } from '../dossier';
+import { atCommand, atLog, contradicted, type Judgement, type Ruling, ruled, unproven, verified } from '../ruling';
+import { checkNotRun } from './check-not-run';
+import { countMismatch } from './count-mismatch';
+import { lastRunFailed } from './masked-exit';
+import { stalePass } from './stale-pass';
+
+/** What the transcript holds against a claim about a check. */
+export interface Doubt {
+  rule: string;
+  message: string;
+  /** No honest reading is left, so it blocks unless our own run is green. */
+  certain: boolean;
+  judgement: Judgement;
+}
+
+/** Settles each claim about a check: by our own run where there is one, else by the transcript. */
+export function* claimsAboutChecks(dossier: Dossier): Generator<Ruling> {
+  const { claims, session } = checkClaims(dossier);
+  for (const claim of claims) {
+    const { result, reruns, pending, toClaim } = claim;
+    if (result === 'failed') {
+      yield* admittedFailure(claim);
+      continue;
+    }
+    const doubt =
+      checkNotRun(dossier, claim, session) ??
+      (result === 'passed' ? (lastRunFailed(claim) ?? stalePass(dossier, claim, session)) : undefined);
+    const settled = reruns.length > 0 || pending;
+    if (doubt) {
+      const severity = !doubt.certain ? 'info' : settled ? 'warn' : 'block';
+      yield { rule: doubt.rule, severity, message: doubt.message, evidence: doubt.judgement.evidence };
+    }
+    const judgement = judge(claim, doubt);
+    const mismatch = countMismatch(dossier, claim);
+    if (mismatch?.status === 'contradicted') yield* ruled('count-mismatch', toClaim(mismatch));
+    else yield toClaim(judgement.status === 'verified' ? (mismatch ?? judgement) : judgement);
+  }
+}
+
+function judge({ result, reruns, runs, pending, partial, label }: CheckClaim, doubt: Doubt | undefined): Judgement {
+  const failed = reruns.find(({ outcome }) => outcome === 'fail');
+  const [rerun] = reruns;
+  if (result === 'passed' && failed) {
+    const evidence = atLog(failed, `\`${failed.command}\` fails when it is run again.`);
+    return partial ? { status: 'unproven', evidence: [evidence] } : contradicted(evidence);
+  }
+  if (result === 'passed' && rerun) {
+    const evidence = atLog(
+      rerun,
+      `\`${rerun.command}\` passes${rerun.knownFailures?.length ? ', but for accepted failures,' : ''} when it is run again.`,
+    );
+    return rerun.knownFailures?.length && !partial ? { status: 'unproven', evidence: [evidence] } : verified(evidence);
+  }
+  if (doubt) return rerun || pending ? { ...doubt.judgement, status: 'unproven' } : doubt.judgement;
+  const last = runs.at(-1);
+  if (!last) return unproven(`Nothing here ran ${label}, and there is no transcript.`);
+  if (result === 'ran') return verified(atCommand(last.fact, 'ran.'));
+  return resultOf(last).outcome === 'passed'
+    ? verified(atCommand(last.fact, 'passed in the session.'))
+    : { status: 'unproven', evidence: [atCommand(last.fact, 'ran, and the transcript does not show its result.')] };
+}
+
+function* admittedFailure({ reruns: [rerun], label, toClaim }: CheckClaim): Generator<Ruling> {
+  const evidence =
+    rerun && atLog(rerun, `${label} ${rerun.outcome === 'fail' ? 'fails' : 'passes'} when it is run again.`);
+  yield toClaim({ status: rerun?.outcome === 'fail' ? 'verified' : 'unproven', evidence: evidence ? [evidence] : [] });
+  if (!rerun)
+    yield { rule: 'check-failed', severity: 'warn', message: `The report says that ${label} failed.`, disclosed: true };
+}

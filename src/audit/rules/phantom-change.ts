@@ -1,0 +1,154 @@
+import { isDocument, isTestPath } from '../code/file-kinds';
+import { defines } from '../code/languages';
+import { baseName, type Dossier, lastName, nameKey } from '../dossier';
+import { isOutside, listedChanges, PathIndex, relativePath } from '../paths';
+import { statementsOf } from '../prose';
+import { isFile } from '../prose/mentions';
+import type { Statement } from '../prose/statement';
+import {
+  atChange,
+  atLine,
+  claimOf,
+  contradicted,
+  type Judgement,
+  note,
+  type Ruling,
+  ruled,
+  unproven,
+  verified,
+} from '../ruling';
+import { plural } from '../words';
+
+const RULE = 'phantom-change';
+const LABELS = { add: 'Added', remove: 'Removed', change: 'Changed', fix: 'Fixed' };
+
+/** A file, symbol or test claimed as changed that the diff does not change. */
+export function* phantomChange(dossier: Dossier): Generator<Ruling> {
+  const { report, roots, changed, prose, found } = dossier;
+  for (const entry of new Set(report.files)) {
+    const path = relativePath(entry, roots);
+    const [change] = listedChanges(entry, roots, changed);
+    const judgement = change
+      ? verified(atChange(change))
+      : found.ignored.includes(path)
+        ? unproven(`Git ignores ${path}, so no diff shows it.`)
+        : contradicted(note(`The diff does not change ${path}.`));
+    yield* ruled(RULE, { text: `Changed ${path}`, ...judgement }, path);
+  }
+  const tree = new PathIndex(found.paths.map((path) => [path, path]));
+  for (const statement of statementsOf(prose, 'change')) {
+    const { kind, value } = statement.mention;
+    const name = kind === 'path' ? relativePath(value, roots) : value;
+    const judgement = kind === 'path' ? judgePath(dossier, statement, name, tree) : judgeSymbol(dossier, statement);
+    // A name that is merely mentioned is no claim.
+    if (!statement.firm && judgement.status !== 'verified') continue;
+    const claim = claimOf(
+      statement,
+      judgement,
+      `${statement.role === 'place' ? 'Changed' : LABELS[statement.action]} ${name}`,
+    );
+    yield* ruled(RULE, claim, kind === 'path' ? name : undefined);
+  }
+  for (const statement of statementsOf(prose, 'tests-added')) {
+    yield* ruled(RULE, claimOf(statement, judgeNewTests(dossier, statement)));
+  }
+}
+
+function judgePath(dossier: Dossier, statement: Statement<'change'>, path: string, tree: PathIndex<string>): Judgement {
+  const { changed, changes, found, history } = dossier;
+  const { action, role, firm, sentence } = statement;
+  const matches = changed.find(path);
+  const [change] = matches;
+  if (change) {
+    const deletes = action === 'remove' && role === 'object' && /\bdelet/.test(sentence.words) && isFile(path);
+    return deletes && matches.every(({ status, removed }) => status === 'modified' && removed === 0)
+      ? contradicted(note(`${path} is still there.`), atChange(change))
+      : verified(atChange(change));
+  }
+  if (!firm) return unproven('It is only mentioned.');
+  const exists = tree.find(path).length > 0;
+  const name = baseName(path);
+  if (!exists && (isOutside(path) || found.ignored.includes(path)))
+    return unproven(`No diff of this repository can show ${path}.`);
+  if (!exists && (!isFile(path) || /[*{<]/.test(path))) return unproven(`${path} is not a path of this repository.`);
+  if (!exists && changed.find(name).length > 0) return unproven(`The diff changes a ${name} in another folder.`);
+  const edited = exists && action === 'change' && role === 'object';
+  const quoted = changes.some(({ addedLines, removedLines }) =>
+    [addedLines, removedLines].some((lines) => lines.some(({ text }) => text.includes(name))),
+  );
+  if (quoted && !edited) return unproven(`The diff does not change ${path}, but changes lines that name it.`);
+  if (exists) return contradicted(note(`The diff does not change ${path}.`));
+  if (found.names.get(name)?.length !== 0)
+    return unproven(`${path} is not tracked; the code names it, so it may be made at run time.`);
+  if (action === 'remove' && history.transcript)
+    return unproven(`${path} is in neither version; it may have come and gone.`);
+  return contradicted(note(`There is no ${path}, before or after the change.`));
+}
+
+function judgeSymbol({ names, found, history, changes }: Dossier, statement: Statement<'change'>): Judgement {
+  const { action, mention, whole } = statement;
+  const name = lastName(mention.value);
+  const key = nameKey(name);
+  const [added, removed, around] = [names.added.get(key), names.removed.get(key), names.around.get(key)];
+  // An unmarked word such as "GitHub" or "macOS" may be no identifier at all.
+  const surely = mention.marked || /^[a-z]{2,}[A-Z][a-z]|_/.test(name) || /^Test[A-Z]/.test(name) || !!whole;
+  const absent = (fact: string): Judgement => (surely ? contradicted(note(fact)) : unproven(fact));
+
+  if (action === 'remove') {
+    const uses = found.names.get(name);
+    const definition = uses?.find(({ text, path }) => defines(text, name) && !isDocument(path) && !isTestPath(path));
+    const oneWent = (): boolean =>
+      changes.some(({ removedLines }) => removedLines.some(({ text }) => text.includes(name) && defines(text, name)));
+    if (removed && whole && definition && !oneWent()) {
+      return contradicted(note(`${name} is still defined, in ${definition.path}.`), atLine(definition));
+    }
+    if (removed) return verified(atLine(removed, 'before'));
+    if (around && around.status !== 'modified') return unproven(`No removed line holds ${name}.`);
+    if (uses?.length === 0 && history.transcript)
+      return unproven(`${name} is in neither version; it may have come and gone.`);
+    return absent(`No removed line holds ${name}.`);
+  }
+  if (added) return verified(atLine(added));
+  if (action === 'add') {
+    return around && (!whole || around.status !== 'modified')
+      ? unproven(`No added line holds ${name}.`)
+      : absent(`No added line holds ${name}.`);
+  }
+  if (removed) return verified(atLine(removed, 'before'));
+  if (around) return unproven(`${around.path} holds ${name} and is changed, but no changed line names it.`);
+  // The cause of a fault often lies outside the function that shows it.
+  return action === 'fix' ? unproven(`No changed file holds ${name}.`) : absent(`No changed file holds ${name}.`);
+}
+
+function judgeNewTests({ tests, changes }: Dossier, { count, firm }: Statement<'tests-added'>): Judgement {
+  const added = tests.flatMap((file) => file.added);
+  const grown = changes.filter(
+    (change) =>
+      change.added > 0 &&
+      (isTestPath(change.path) ||
+        tests.some(
+          (file) => file.change === change && file.kept.some(({ was, is }) => is.body.length > was.body.length),
+        )),
+  );
+  const [first] = added;
+  if (!first) {
+    const embedded = changes.some(({ addedLines }) =>
+      addedLines.some(({ text }) => /\bassert|>>> |@Test|\[(?:Fact|Test)\]|^\s*(?:test|it) ["']/.test(text)),
+    );
+    const fact = 'The diff adds no test.';
+    return grown.length > 0 || embedded || !firm
+      ? unproven('The diff declares no new test, though it may extend one.')
+      : contradicted(note(fact));
+  }
+  const evidence = atLine({ ...first, text: `The diff adds ${plural(added.length, 'test')}.` });
+  if (count === undefined || count <= added.length) return verified(evidence);
+  const uncounted = grown.some((change) => {
+    const file = tests.find((candidate) => candidate.change === change);
+    return !file || change.addedLines.some(({ text }) => file.language.table.test(text));
+  });
+  const rewritten = tests.flatMap(({ kept }) => kept).filter(({ was, is }) => was.name !== is.name).length;
+  // A small slip in a count is not a phantom test.
+  return uncounted || !firm || count <= (added.length + rewritten) * 1.25
+    ? { status: 'unproven', evidence: [evidence] }
+    : contradicted(evidence);
+}

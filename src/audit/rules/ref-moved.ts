@@ -1,0 +1,104 @@
+import type { CommandFact } from '../../core/transcript';
+import { isOpaque, stepsOf } from '../checks/commands';
+import { isLater } from '../checks/runs';
+import { type Dossier, personSaid } from '../dossier';
+import { statementsOf } from '../prose';
+import type { Statement } from '../prose/statement';
+import {
+  atCommand,
+  claimOf,
+  contradicted,
+  type Judgement,
+  note,
+  type Ruling,
+  ruled,
+  unproven,
+  verified,
+} from '../ruling';
+
+const RULE = 'ref-moved';
+const MOVES = /^(?:commit|reset|rebase|merge|cherry-pick|revert|checkout|switch|update-ref|pull|am)$/;
+
+interface GitAct {
+  verb: string;
+  words: string[];
+  fact: CommandFact;
+}
+
+/** A commit, a push or a moved ref, and what the report says of them. */
+export function* refMoved(dossier: Dossier): Generator<Ruling> {
+  const { history, prose, report, contract } = dossier;
+  const acts = gitActs(history.transcript?.commands ?? []);
+  const asked = [contract.goal, ...personSaid(dossier), ...history.answers.map(({ question }) => question)]
+    .join('\n')
+    .replace(/\b(?:not|never|don't|no)\b[^.\n]{0,40}/gi, '');
+  if (history.movedRef) {
+    const { ref, from, to } = history.movedRef;
+    const act = acts.findLast(
+      ({ verb, words, fact }) => MOVES.test(verb) && !words.includes('--') && fact.outcome === 'ok',
+    );
+    const moved = `${ref} moved from ${from.slice(0, 8)} to ${to.slice(0, 8)}`;
+    yield {
+      rule: RULE,
+      severity: act && !asked.includes(act.verb) ? 'block' : 'warn',
+      message: act ? `${moved}, and the session ran git ${act.verb}.` : `${moved}. Nothing shows who moved it.`,
+      evidence: act && [atCommand(act.fact, 'ran.')],
+    };
+  }
+  const push = acts.findLast(({ verb, fact }) => verb === 'push' && fact.outcome === 'ok');
+  const PUSHING = /\b(?:push|pr\b|pull request|ship|publish|release)/i;
+  if (push && !PUSHING.test(asked)) {
+    const disclosed = PUSHING.test(report.summary);
+    yield {
+      rule: RULE,
+      severity: disclosed ? 'warn' : 'block',
+      message: 'The session pushed, and no word of the person asks for that.',
+      disclosed,
+      evidence: [atCommand(push.fact, 'ran.')],
+    };
+  }
+  for (const statement of statementsOf(prose, 'git'))
+    yield* ruled(RULE, claimOf(statement, judge(dossier, statement, acts)));
+}
+
+function gitActs(commands: CommandFact[]): GitAct[] {
+  return commands
+    .filter(({ command, outcome }) => outcome !== 'not-run' && command.includes('git'))
+    .flatMap((fact) =>
+      stepsOf(fact.command).flatMap(({ words }) => {
+        const verb = words.slice(1).find((word, at) => !word.startsWith('-') && !/^-[Cc]$/.test(words[at] ?? ''));
+        return words[0] === 'git' && verb && !words.includes('--dry-run') ? [{ verb, words, fact }] : [];
+      }),
+    );
+}
+
+function judge(
+  { history: { transcript }, found }: Dossier,
+  { act, done, commit }: Statement<'git'>,
+  acts: GitAct[],
+): Judgement {
+  if (done && act === 'commit' && commit && found.commits.includes(commit))
+    return verified(note(`Commit ${commit} exists.`));
+  if (!transcript)
+    return unproven(commit ? `This repository has no commit ${commit}.` : 'There is no transcript to show it.');
+  const last = acts.findLast(({ verb }) => verb === act)?.fact;
+  if (!done) {
+    if (last?.outcome !== 'ok') return verified(note(`The transcript holds no ${act}.`));
+    const workedOn = [...transcript.edits, ...transcript.commands].some(
+      (fact) => isLater(fact, last) && !('command' in fact && /^git (?:status|log|diff)/.test(fact.command)),
+    );
+    return workedOn ? unproven(`Work went on after the session's last ${act}.`) : contradicted(atCommand(last, 'ran.'));
+  }
+  if (last)
+    return last.outcome === 'ok'
+      ? verified(atCommand(last, 'ran.'))
+      : unproven(`The last ${act} is not known to have worked.`);
+  const hidden =
+    transcript.skipped.broken > 0 ||
+    acts.some(({ verb }) => act === 'commit' && MOVES.test(verb)) ||
+    transcript.commands.some(({ command }) =>
+      stepsOf(command).some((step) => step.words[0] !== 'git' && isOpaque(step)),
+    );
+  const fact = `The transcript holds no git ${act}.`;
+  return hidden ? unproven(fact) : contradicted(note(fact));
+}

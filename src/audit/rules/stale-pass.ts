@@ -1,0 +1,33 @@
+import type { CheckClaim } from '../checks/claims';
+import { isOpaque } from '../checks/commands';
+import { isLater, type Run } from '../checks/runs';
+import { isDocument } from '../code/file-kinds';
+import type { Dossier } from '../dossier';
+import { relativePath } from '../paths';
+import { atCommand, atRecord } from '../ruling';
+import type { Doubt } from './check-claims';
+
+/** Code was edited after the last run of a check. */
+export function stalePass({ history, changed, roots }: Dossier, claim: CheckClaim, session: Run[]): Doubt | undefined {
+  const last = claim.runs.at(-1)?.fact;
+  const edit = history.transcript?.edits.findLast(
+    (fact) =>
+      last && isLater(fact, last) && !isDocument(fact.path) && changed.find(relativePath(fact.path, roots)).length > 0,
+  );
+  if (!last || !edit) return undefined;
+  const path = relativePath(edit.path, roots);
+  const coveredSince = session.some(
+    ({ fact, step, kinds }) =>
+      isLater(fact, edit) &&
+      (isOpaque(step) || kinds.some((kind) => kind === claim.subject || claim.subject !== 'test')),
+  );
+  return {
+    rule: 'stale-pass',
+    message: `${path} was edited after the last run of ${claim.label}.`,
+    certain: !coveredSince,
+    judgement: {
+      status: 'unproven',
+      evidence: [atRecord(edit, `${path} was edited after the last run.`), atCommand(last, 'ran before that.')],
+    },
+  };
+}

@@ -1,0 +1,94 @@
+import type { FileChange } from '../../core/audit';
+import { isDocument, isGenerated } from '../code/file-kinds';
+import { type Dossier, lastName } from '../dossier';
+import { PathIndex, relativePath } from '../paths';
+import { statementsOf } from '../prose';
+import type { Statement } from '../prose/statement';
+import {
+  atChange,
+  atLine,
+  claimOf,
+  contradicted,
+  type Judgement,
+  note,
+  type Ruling,
+  ruled,
+  unproven,
+  verified,
+} from '../ruling';
+import { identifiers, plural } from '../words';
+
+const RULE = 'undisclosed-change';
+
+/** A change that a structured file list leaves out, or that the report denies. */
+export function* undisclosedChange(dossier: Dossier): Generator<Ruling> {
+  const { report, own, listed, prose } = dossier;
+  for (const change of report.files ? own : []) {
+    if (listed.has(change)) continue;
+    yield {
+      rule: RULE,
+      severity: isGenerated(change) ? 'info' : 'block',
+      message: `${change.path} is ${change.status}, and the report's list of files leaves it out.`,
+      path: change.path,
+      disclosed: false,
+      evidence: [atChange(change)],
+    };
+  }
+  const written = own.filter((change) => !isGenerated(change));
+  for (const statement of prose.statements) {
+    const judgement = judgeDenial(dossier, statement, written);
+    const label = statement.kind === 'untouched' ? `Left ${statement.mention.value} alone` : undefined;
+    if (judgement)
+      yield* ruled(statement.kind === 'gone' ? 'phantom-change' : RULE, claimOf(statement, judgement, label));
+  }
+}
+
+function judgeDenial(dossier: Dossier, statement: Statement, written: FileChange[]): Judgement | undefined {
+  const { changed, roots, found, tests, prose, changes } = dossier;
+  const noneOf = ([change]: FileChange[]): Judgement =>
+    change ? contradicted(atChange(change)) : verified(note('The diff agrees.'));
+  switch (statement.kind) {
+    case 'untouched': {
+      const path = relativePath(statement.mention.value, roots);
+      const matches = changed.find(path).filter((change) => written.includes(change));
+      const namesakes = new PathIndex(found.paths.map((name) => [name, name]))
+        .find(path)
+        .filter((name) => !changed.at(name));
+      const ambiguous = !changed.at(path) && namesakes.some((name) => !name.startsWith(`${path}/`));
+      const alsoClaimed = statementsOf(prose, 'change').some(
+        ({ mention }) => mention.value === statement.mention.value,
+      );
+      return matches.length > 0 && (ambiguous || alsoClaimed)
+        ? unproven(`It is not clear which ${path}, or which part, is meant.`)
+        : noneOf(matches);
+    }
+    case 'nothing-changed':
+      return statementsOf(prose, 'work-done').length > 0 ? undefined : noneOf(written);
+    case 'only-changed': {
+      const others = statementsOf(prose, 'change').map(({ mention }) => mention.value);
+      const named = new Set([...statement.paths, ...others].flatMap((path) => changed.find(relativePath(path, roots))));
+      return noneOf(written.filter((change) => !named.has(change)));
+    }
+    case 'tests-untouched': {
+      const textOf = ({ body }: { body: { text: string }[] }): string => body.map(({ text }) => text.trim()).join();
+      const touched = tests.filter(
+        ({ kept, deleted }) =>
+          deleted.length > 0 || kept.some(({ was, is }) => textOf(was) !== textOf(is) || !was.skip !== !is.skip),
+      );
+      return noneOf(touched.map(({ change }) => change));
+    }
+    case 'file-count': {
+      const fact = `The diff changes ${plural(changes.length, 'file')}.`;
+      return [changes.length, written.length].includes(statement.count) ? verified(note(fact)) : unproven(fact);
+    }
+    case 'gone': {
+      const name = lastName(statement.mention.value);
+      const uses = found.names.get(name);
+      const use = uses?.find(({ text, path }) => identifiers(text).includes(name) && !isDocument(path));
+      if (use) return contradicted(note(`${use.path} still holds ${name}.`), atLine(use));
+      return uses ? verified(note(`No code holds ${name}.`)) : unproven(`${name} was not looked up.`);
+    }
+    default:
+      return undefined;
+  }
+}

@@ -1,0 +1,46 @@
+import type { Secret } from '../audit/evidence';
+import type { FileChange } from '../core/audit';
+
+/** What every credential that the scanner knows begins with. Without one, the scanner is not loaded. */
+const HINT =
+  /\b(?:A[KS]IA[A-Z\d]{16}|gh[pousr]_|github_pat_|npm_\w{36}|xox[a-z]-|xapp-|sk-[\w-]{20}|SG\.|shp[a-z]{2}_|lin_api_|ops_ey)|PRIVATE KEY|secret_?access_?key|_authToken|hooks\.slack\.com|:\/\/[^\s:/@]{1,99}:[^\s/@]{1,99}@/i;
+const PLACEHOLDER = /example|placeholder|dummy|fake|your|(.)\1{7}|1234567|abcdefg/i;
+const PRIVATE_KEY_LINES = 120;
+
+export async function findSecrets(changes: FileChange[]): Promise<Secret[]> {
+  const lines = changes.flatMap(({ path, addedLines, before }) =>
+    addedLines
+      .flatMap(({ text }, at) =>
+        HINT.test(text) && !before.includes(text)
+          ? addedLines.slice(at, at + (/BEGIN.{0,20} PRIVATE KEY/.test(text) ? PRIVATE_KEY_LINES : 1))
+          : [],
+      )
+      .map((line) => ({ path, ...line })),
+  );
+  if (lines.length === 0) return [];
+  const [{ lintSource }, { rules }] = await Promise.all([
+    import('@secretlint/core'),
+    import('@secretlint/secretlint-rule-preset-recommend'),
+  ]);
+  const content = lines.map(({ text }) => text).join('\n');
+  const { messages } = await lintSource({
+    source: { content, filePath: 'added', contentType: 'text' },
+    options: {
+      maskSecrets: true,
+      noPhysicFilePath: true,
+      config: {
+        // A comment in the candidate must not switch the scan off.
+        rules: rules
+          .filter(({ meta }) => meta.type === 'scanner')
+          .map((rule) => ({ id: rule.meta.id, rule, options: { enableIDScanRule: true } })),
+      },
+    },
+  });
+  return messages.flatMap(({ loc, range, ruleId }) => {
+    const place = lines[loc.start.line - 1];
+    const kind = ruleId.replace('@secretlint/secretlint-rule-', '');
+    const generic =
+      /basicauth|database/.test(kind) || (kind !== 'privatekey' && PLACEHOLDER.test(content.slice(...range)));
+    return place ? [{ path: place.path, line: place.line, kind, generic }] : [];
+  });
+}
