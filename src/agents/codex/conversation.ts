@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 import { describeError } from '../../core/errors';
-import type { SeatEvent, SeatPrompt, SeatSpec } from '../agent';
-import { answerMessage, promptAnsweredBy, questionPrompt } from './async-questions';
+import type { SeatEvent, SeatSpec } from '../agent';
+import { AsyncQuestions } from './async-questions';
 import type { Connection } from './connection';
 import { classifyFailure } from './failure';
 import { messageIdOf, missedCall, senderOf, textOf, toolCallOf, toolEnded } from './items';
@@ -10,7 +10,7 @@ import { type Message, Outbox } from './outbox';
 import type { Prompts } from './prompts';
 import type { ItemOf, Notification, RequestId, ServerRequest, ThreadItem, Turn } from './protocol';
 import { relayOf } from './requests';
-import { history, isConversation, joinThread, lastTurn, readThread, replyOf } from './threads';
+import { adoptThread, history, isConversation, joinThread, lastTurn, readThread, replyOf } from './threads';
 
 export interface SeatParts {
   spec: SeatSpec;
@@ -26,12 +26,13 @@ export class Conversation {
   private readonly inOrder = pLimit(1);
   private readonly outbox: Outbox;
   private readonly runningTools = new Map<string, ThreadItem>();
-  private readonly questions = new Map<string, SeatPrompt>();
+  private readonly questions: AsyncQuestions;
   private threadId = '';
   private turn?: { id: string; announced: boolean };
 
   constructor(private readonly parts: SeatParts) {
-    const { connection, notes } = parts;
+    const { connection, notes, prompts } = parts;
+    this.questions = new AsyncQuestions(prompts, (message) => this.deliver(message));
     this.outbox = new Outbox(connection, notes);
     // A seat that can no longer be followed must not look alive.
     const handle = (job: () => Promise<void> | void): void =>
@@ -53,14 +54,20 @@ export class Conversation {
     await this.inOrder(() => {});
   }
 
-  /** /resume in the terminal sends no notification, so a move shows first in the hook of the next prompt. */
-  async promptedIn(threadId: string): Promise<void> {
-    if (threadId === this.threadId) return;
+  /**
+   * Whether a prompt belongs to the conversation, and not to a title or a side chat. /resume in the terminal sends no
+   * notification, so that move is followed here.
+   */
+  async promptedIn(threadId: string): Promise<boolean> {
+    if (threadId === this.threadId) return true;
+    const { connection, notes } = this.parts;
+    if (!(await readThread(connection, threadId).then(isConversation, () => false))) return false;
     await this.inOrder(async () => {
-      if (threadId === this.threadId || !isConversation(await readThread(this.parts.connection, threadId))) return;
-      if (!this.parts.notes.value.threads.includes(threadId)) this.parts.notes.update({ since: Date.now() });
+      if (threadId === this.threadId) return;
+      if (!notes.value.threads.includes(threadId)) notes.update({ since: Date.now() });
       await this.follow(threadId, true);
     });
+    return true;
   }
 
   deliver(message: Message): Promise<void> {
@@ -81,13 +88,13 @@ export class Conversation {
 
   private async follow(threadId: string, live: boolean): Promise<void> {
     const { connection, spec, notes, emit } = this.parts;
-    const isNew = !notes.value.threads.includes(threadId);
-    const { thread, model, reasoningEffort } = await joinThread(connection, spec, threadId, isNew);
+    if (notes.value.threads.at(-1) !== threadId) await adoptThread(connection, spec, threadId);
+    const { thread, model, reasoningEffort } = await joinThread(connection, threadId);
     notes.add('threads', threadId);
     if (this.turn?.announced) emit({ type: 'turn-ended', outcome: 'interrupted' });
     this.turn = undefined;
     this.threadId = threadId;
-    this.dropQuestions();
+    this.questions.closeAll();
     emit({ type: 'session', id: threadId, transcript: thread.path ?? '', model, effort: reasoningEffort ?? undefined });
 
     // Read first: if the turn had ended by then, the history that follows holds all of it.
@@ -96,7 +103,7 @@ export class Conversation {
     if (last) this.turn = { id: last.id, announced: !isRunning && last.id === notes.value.turn };
     if (last?.items.length) this.announceTurn(last.items[0]);
     await this.readHistory(threadId);
-    for (const question of this.questions.values()) this.raise(question);
+    this.questions.raise();
     if (last && !isRunning) await this.turnEnded(last);
   }
 
@@ -190,8 +197,7 @@ export class Conversation {
     const ended = toolEnded(item);
     if (ended) this.parts.emit(ended);
     this.recorded(item);
-    const question = this.questions.get(item.id);
-    if (question) this.raise(question);
+    this.questions.raise([item.id]);
   }
 
   /** What an item means for good, whether it is seen as it happens or read from history. */
@@ -199,30 +205,18 @@ export class Conversation {
     const { emit } = this.parts;
     const missed = missedCall(item);
     if (missed) emit(missed);
-    const question = item.type === 'agentMessage' && questionPrompt(item);
-    if (question) this.questions.set(question.id, question);
+    if (item.type === 'agentMessage') this.questions.note(item);
     if (item.type !== 'userMessage') return;
     this.confirm(item);
-    if (senderOf(item) !== 'human') return;
+    if (senderOf(item) !== 'human' || this.questions.takeTerminalAnswer(textOf(item))) return;
     emit({ type: 'human-typed', id: item.clientId ?? item.id, text: textOf(item) });
-    this.dropQuestions();
+    this.questions.closeAll();
   }
 
   private confirm(item: ItemOf<'userMessage'>): void {
     const id = messageIdOf(item);
     if (!id) return;
-    const answered = promptAnsweredBy(id);
-    if (answered) this.questions.delete(answered);
-    else this.parts.emit({ type: 'message-delivered', id });
+    if (!this.questions.takeOwnAnswer(id)) this.parts.emit({ type: 'message-delivered', id });
     this.outbox.confirm(id);
-  }
-
-  private raise(question: SeatPrompt): void {
-    this.parts.prompts.raise(question, (answers) => this.deliver(answerMessage(question, answers)));
-  }
-
-  private dropQuestions(): void {
-    for (const id of this.questions.keys()) this.parts.prompts.close(id);
-    this.questions.clear();
   }
 }

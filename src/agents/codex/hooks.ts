@@ -63,10 +63,16 @@ export async function answerHook(payload: z.infer<typeof hookPayload>, host: Sea
     const additionalContext = await host.beforePrompt();
     return additionalContext ? { hookSpecificOutput: { hookEventName, additionalContext } } : {};
   }
-  const call = writingCall(payload);
-  const permissionDecisionReason = call && (await host.beforeTool(call));
+  const permissionDecisionReason = await refusal(payload, host);
   if (!permissionDecisionReason) return {};
   return { hookSpecificOutput: { hookEventName, permissionDecision: 'deny', permissionDecisionReason } };
+}
+
+async function refusal(payload: z.infer<typeof toolHook>, host: SeatHost): Promise<string | undefined> {
+  // A thread that the terminal UI opens gets tools that read, start and write to the user's other threads.
+  if (/^(mcp__)?codex_tui/.test(payload.tool_name)) return 'A Pair Watch seat keeps to its own conversation.';
+  const call = writingCall(payload);
+  return call && host.beforeTool(call);
 }
 
 const PATCHED_PATH = /^\s*\*\*\* (?:Add File|Update File|Delete File|Move to): (.+?)\s*$/gm;

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { PairWatchError } from '../../core/errors';
+import { shortHash } from '../../system/places';
 import { findPane } from '../../system/tmux';
 import type { Seat, SeatHost, SeatSpec } from '../agent';
 import { claimSeat, hookDefinitions } from './hooks';
@@ -9,7 +10,7 @@ import { CodexSeat, endSeat } from './seat';
 import { connectToServer, startServer } from './seat-server';
 import { loggedOut, type Survey, survey, versionProblem } from './survey';
 import { startTerminal } from './terminal';
-import { loadedConversations, openThread } from './threads';
+import { instruct, loadedConversations, openThread } from './threads';
 import { seatSettings } from './wiring';
 
 export async function launch(spec: SeatSpec, host: SeatHost): Promise<Seat> {
@@ -18,11 +19,15 @@ export async function launch(spec: SeatSpec, host: SeatHost): Promise<Seat> {
   const found = await surveyFor(spec);
   const continues = spec.session && !spec.session.fork && notes.value.threads.includes(spec.session.id);
   notes.update({ launch: randomUUID().slice(0, 8), ready: false, sent: [] });
-  if (!continues) notes.update({ threads: [], since: Date.now() });
+  if (!continues) notes.update({ threads: [], since: Date.now(), instructions: undefined });
   try {
     await claimSeat(spec);
     const connection = await startServer(spec, await seatSettings(spec, found), notes);
     const threadId = await openThread(connection, spec);
+    const instructions = shortHash(spec.instructions);
+    if (spec.session && notes.value.instructions !== instructions)
+      await instruct(connection, threadId, spec.instructions);
+    notes.update({ instructions });
     const seat = new CodexSeat(spec, host, connection, notes);
     await seat.conversation.begin(endingWith(notes.value.threads, threadId), false);
     seat.watch(await startTerminal(spec, found, threadId));

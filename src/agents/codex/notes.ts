@@ -11,6 +11,8 @@ const notes = z.object({
   ready: z.boolean().default(false),
   /** Every thread that the seat has been on, the present one last. */
   threads: z.array(z.string()).default([]),
+  /** The hash of the instructions that those threads were given. */
+  instructions: z.string().optional(),
   /** What the threads hold from before this time happened outside the seat. */
   since: z.number().default(0),
   /** Messages that may have been handed to the server and are not yet in its record. */

@@ -1,5 +1,8 @@
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Confinement } from '../../core/confinement';
 import { PairWatchError } from '../../core/errors';
+import { isWithin } from '../../system/sandbox/mounts';
 import type { Settings } from './flags';
 import type { OpenedThread } from './protocol';
 
@@ -36,18 +39,17 @@ export function seatPermissions({ mode, writable, readOnly, hidden, grants }: Co
   if (mode !== 'sandbox') return { default_permissions: ':read-only' };
   const granted = (kind: 'write' | 'socket'): string[] =>
     grants.flatMap((grant) => (grant.kind === kind ? grant.path : []));
-  const sockets = granted('socket');
-  return profile(':workspace', {
-    network: true,
-    write: [...own, ...writable, ...granted('write')],
-    // Connecting needs no more than sight of the socket.
-    read: [...readOnly, ...sockets.filter((socket) => hidden.some((folder) => isInside(socket, folder)))],
-    hidden: hidden.filter((path) => !sockets.includes(path)),
-  });
+  // Codex takes every writable path for a folder, and one file among them makes all of its commands fail.
+  const write = [...new Set([...own, ...writable, ...granted('write')])].filter(
+    (path) => statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? true,
+  );
+  // Connecting needs no more than sight of the socket.
+  const open = [...granted('socket'), ...write.filter((path) => !hidden.includes(path))];
+  return profile(':workspace', { network: true, write, read: readOnly, hidden: allBut(hidden, open) });
 }
 
-export function readOnlyPermissions(read: string[], hidden: string[]): Settings {
-  return profile(':read-only', { network: false, write: [], read, hidden });
+export function readOnlyPermissions(readable: string[], hidden: string[]): Settings {
+  return profile(':read-only', { network: false, write: [], read: [], hidden: allBut(hidden, readable) });
 }
 
 interface Reach {
@@ -58,20 +60,15 @@ interface Reach {
 }
 
 function profile(base: string, { network, write, read, hidden }: Reach): Settings {
-  const open = [...write, ...read];
-  // The sandbox cannot mask a path inside a folder that it has already masked.
-  const isMasked = (path: string): boolean =>
-    hidden.some((outer) => isInside(path, outer) && !open.some((way) => isInside(way, outer) && isInside(path, way)));
   const entries = (paths: string[], access: string): string[][] =>
     paths.map((path) => [path === '/tmp' ? ':slash_tmp' : path, access]);
+  // The sandbox cannot mask a path inside a folder that it has already masked.
+  const masks = hidden.filter((path) => !hidden.some((outer) => isBelow(path, outer)));
   const filesystem = Object.fromEntries([
     ...entries(['/tmp'], 'read'),
     ...entries(write, 'write'),
     ...entries(read, 'read'),
-    ...entries(
-      hidden.filter((path) => !isMasked(path)),
-      'deny',
-    ),
+    ...entries(masks, 'deny'),
   ]);
   return {
     default_permissions: PROFILE,
@@ -79,6 +76,18 @@ function profile(base: string, { network, write, read, hidden }: Reach): Setting
   };
 }
 
-function isInside(path: string, folder: string): boolean {
-  return path.startsWith(`${folder}/`);
+/** Codex cannot reopen a path inside a folder that it denies, so what lies beside that path is denied. */
+function allBut(hidden: string[], open: string[]): string[] {
+  return hidden.flatMap((path) => {
+    if (open.includes(path)) return [];
+    if (!open.some((inner) => isBelow(inner, path) && existsSync(inner))) return [path];
+    // Denying a link would deny what it leads to.
+    const entries = readdirSync(path, { withFileTypes: true }).filter((entry) => !entry.isSymbolicLink());
+    const children = entries.map(({ name }) => join(path, name));
+    return allBut(children, open);
+  });
+}
+
+function isBelow(path: string, folder: string): boolean {
+  return path !== folder && isWithin(path, folder);
 }

@@ -56,6 +56,7 @@ export type Turn = z.infer<typeof turn>;
 
 export const thread = z.object({
   id,
+  name: z.string().nullish(),
   path: z.string().nullish(),
   ephemeral: z.boolean(),
   parentThreadId: id.nullish(),

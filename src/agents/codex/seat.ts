@@ -65,7 +65,8 @@ export class CodexSeat implements Seat {
   async hook(payload: unknown): Promise<unknown> {
     const known = hookPayload.safeParse(payload).data;
     if (!known) return {};
-    if (known.hook_event_name === 'UserPromptSubmit') await this.conversation.promptedIn(known.session_id);
+    const isPrompt = known.hook_event_name === 'UserPromptSubmit';
+    if (isPrompt && !(await this.conversation.promptedIn(known.session_id))) return {};
     return answerHook(known, this.host);
   }
 

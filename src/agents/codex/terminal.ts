@@ -6,7 +6,6 @@ import { type Pane, startPane } from '../../system/tmux';
 import type { SeatSpec } from '../agent';
 import { socketOf } from './seat-server';
 import type { Survey } from './survey';
-import { modelSettings } from './wiring';
 
 /** Shows a thread of the seat's server in tmux. */
 export async function startTerminal(spec: SeatSpec, found: Survey, threadId: string): Promise<Pane> {
@@ -24,13 +23,12 @@ export async function startTerminal(spec: SeatSpec, found: Survey, threadId: str
  * The terminal UI writes its own bookkeeping into config.toml, so it gets a home of its own with the user's looks and
  * keys. Login, history and every other setting belong to the server, which runs in the user's home.
  */
-async function terminalHome({ privateDir, env, candidate }: SeatSpec, { tui }: Survey): Promise<string> {
+async function terminalHome({ privateDir, env }: SeatSpec, { tui }: Survey): Promise<string> {
   const home = join(privateDir, 'codex-terminal');
   await rm(home, { recursive: true, force: true });
   await mkdir(home);
   await symlink(join(env.CODEX_HOME ?? join(env.HOME ?? homedir(), '.codex'), 'themes'), join(home, 'themes'));
   const config = {
-    ...modelSettings(candidate),
     // /new opens a thread under these, until the watcher gives it the seat's policy.
     sandbox_mode: 'read-only',
     approval_policy: 'never',

@@ -40,19 +40,22 @@ export async function openThread(connection: Connection, spec: SeatSpec): Promis
   return opened.thread.id;
 }
 
-/** Subscribes to a thread. One that the seat has not been on gets the seat's name and policy first. */
-export async function joinThread(
-  connection: Connection,
-  spec: SeatSpec,
-  threadId: string,
-  isNew: boolean,
-): Promise<OpenedThread> {
-  if (isNew) {
-    // Naming a thread writes its transcript, without which nobody can join it.
-    await connection.call('thread/name/set', { threadId, name: spec.id });
-    // The terminal UI opens its threads under a policy of its own.
-    await connection.call('thread/settings/update', { threadId, ...threadPolicy(spec.confinement.mode) });
-  }
+/** Codex gives the server's instructions only to a thread that has no history yet. */
+export async function instruct(connection: Connection, threadId: string, text: string): Promise<void> {
+  const items = [{ type: 'message', role: 'developer', content: [{ type: 'input_text', text }] }];
+  await connection.call('thread/inject_items', { threadId, items });
+}
+
+/** Makes a thread the seat's. The terminal UI opens its threads under a policy of its own. */
+export async function adoptThread(connection: Connection, spec: SeatSpec, threadId: string): Promise<void> {
+  await connection.call('thread/settings/update', { threadId, ...threadPolicy(spec.confinement.mode) });
+  // Naming a new thread writes its transcript, without which nobody can join it.
+  const { name } = await readThread(connection, threadId);
+  if (!name) await connection.call('thread/name/set', { threadId, name: spec.id });
+}
+
+/** Subscribes to a thread's notifications and requests. */
+export function joinThread(connection: Connection, threadId: string): Promise<OpenedThread> {
   return connection.ask(openedThread, 'thread/resume', { threadId, excludeTurns: true });
 }
 

@@ -17,7 +17,8 @@ const requestBody = z.object({
 type Message = z.infer<typeof requestBody>['messages'][number];
 
 const REMINDER = /<system-reminder>[\s\S]*?<\/system-reminder>/g;
-const BOILERPLATE = /^(\[Request interrupted|<(local-command|command-name|command-message|task-notification))/;
+const BOILERPLATE =
+  /^(\[Request interrupted|This session is being continued|<(local-command|command-name|command-message|task-notification))/;
 /** How Claude Code wraps a peer's message, and anything that arrives mid-turn. */
 const WRAPPED_MESSAGE =
   /(?:Another Claude session sent a message|The user sent a new message)[^\n]*:\n([\s\S]*?)(?:\n\n(?:This came from another Claude session|IMPORTANT: |This is how Claude Code surfaces)|\n?<\/system-reminder>|$)/g;

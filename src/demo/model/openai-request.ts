@@ -21,8 +21,9 @@ const requestBody = z.object({
 });
 const turnMetadata = z.object({ request_kind: z.string().optional(), thread_source: z.string().optional() });
 
-/** Codex sends its own context in the user's role, inside a tag or under this heading. */
-const BOILERPLATE = /^(# AGENTS\.md instructions|<([a-z_]+)[ >][\s\S]*<\/\2>\s*$)/;
+/** Codex sends its own context in the user's role, inside a tag or after these words. */
+const BOILERPLATE =
+  /^(# AGENTS\.md instructions|Another language model started|<(?!send_user_message)([a-z_]+)[ >][\s\S]*<\/\2>\s*$)/;
 const SCRIPT_HEADER = /^Script completed\nWall time.*\nOutput:\n*/;
 
 export function readOpenaiRequest(body: unknown, headers: IncomingHttpHeaders): Reading {
