@@ -5,5 +5,6 @@ if (!action || !privateDir) {
   console.error('Pair Watch runs this program from the hooks of its seats. The command for people is pair-watch.');
   process.exit(1);
 }
-await runHook(action as HookAction, privateDir);
-process.exit(0);
+const { stdout = '', wake } = await runHook(action as HookAction, privateDir);
+if (wake) process.stderr.write(wake, () => process.exit(2));
+else process.stdout.write(stdout, () => process.exit(0));

@@ -85,7 +85,7 @@ test("a confined seat stays in its worktree, even when the user's settings appro
   const rig = await claudeSeat(({ step }) => steps[step] ?? { say: 'Done.' });
   const { spec } = rig;
   const { root, commonDir } = spec.repository;
-  const settings = { permissions: { allow: ['Edit', 'Write'] } };
+  const settings = { permissions: { allow: ['Edit(//**)'] } };
   rig.writeUserSettings(settings);
   symlinkSync(root, join(spec.worktree, 'link'));
   await rig.start();

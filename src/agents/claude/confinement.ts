@@ -4,9 +4,9 @@ import type { SeatSpec } from '../agent';
 import { configFolder } from './user-settings';
 
 const ALLOWED = {
-  sandbox: ['Bash', 'Read', 'WebFetch', 'WebSearch'],
+  sandbox: ['Bash', 'Read(//**)', 'WebFetch', 'WebSearch'],
   prompts: [],
-  off: ['Bash', 'Read', 'WebFetch', 'WebSearch', 'Edit'],
+  off: ['Bash', 'Read(//**)', 'WebFetch', 'WebSearch', 'Edit(//**)'],
 };
 
 /** The sandbox holds the shell; permission rules hold the file tools, which run outside it. */
@@ -28,6 +28,7 @@ export function confinementSettings(spec: SeatSpec): { permissions: object; sand
 
 function sandboxSettings(spec: SeatSpec): object {
   const { readOnly, grants } = spec.confinement;
+  const { root } = spec.repository;
   const sockets = grants.flatMap((grant) => (grant.kind === 'socket' ? grant.path : []));
   const ports = [spec.endpoint.port, ...grants.flatMap((grant) => (grant.kind === 'port' ? grant.port : []))];
   const hidden = hiddenPaths(spec).filter((path) => !sockets.includes(path));
@@ -46,7 +47,8 @@ function sandboxSettings(spec: SeatSpec): object {
     },
     filesystem: {
       allowWrite: writablePaths(spec),
-      denyWrite: readOnly,
+      // The user's own settings may open the main checkout.
+      denyWrite: holdsAny(root, writablePaths(spec)) ? readOnly : [...readOnly, root],
       denyRead: hidden,
       allowRead: [...neededPaths(spec), ...sockets].filter((path) => hidden.some((folder) => holdsAny(folder, [path]))),
     },

@@ -3,7 +3,7 @@ import { fenced } from '../../core/text';
 import { captureScreen, type Pane, sendKeys } from '../../system/tmux';
 import type { SeatEvent, SeatPrompt } from '../agent';
 import type { LaunchRecord } from './files';
-import { type Menu, readMenu } from './menu';
+import { type Menu, nextKey, readMenu } from './menu';
 
 interface Surroundings {
   socket: string;
@@ -81,12 +81,12 @@ export class Dialogs {
     for (let looks = 0; looks < 20; looks++) {
       await sleep(KEY_PAUSE_MS);
       const menu = readMenu(await captureScreen(socket, pane));
-      const wanted = menu?.options.indexOf(answer) ?? -1;
-      if (!menu || identity(menu) !== asked || wanted < 0) return;
+      if (!menu || identity(menu) !== asked || !menu.options.includes(answer)) return;
       // A second Enter could land on the next dialog.
       if (confirmed) continue;
-      confirmed = wanted === menu.selected;
-      await sendKeys(socket, pane, [confirmed ? 'Enter' : wanted > menu.selected ? 'Down' : 'Up']);
+      const key = nextKey(menu, answer);
+      confirmed = key === 'Enter' || key === 'Escape';
+      await sendKeys(socket, pane, [key]);
       if (!confirmed) await this.cursorLeaves(menu.selected);
     }
   }

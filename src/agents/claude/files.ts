@@ -11,6 +11,10 @@ export interface SeatFiles {
   sentLog: string;
   /** Holds a file for each settled prompt: the output that its hook waits for. */
   replies: string;
+  /** Messages that the inbox did not take, a file each, named by id. */
+  outbox: string;
+  /** Claude Code watches this file, and runs the hook that empties the outbox. */
+  bell: string;
 }
 
 /** One run of the CLI. */
@@ -43,6 +47,8 @@ export function seatFiles(privateDir: string): SeatFiles {
     hookLog: join(folder, 'hooks.jsonl'),
     sentLog: join(folder, 'sent.jsonl'),
     replies: join(folder, 'replies'),
+    outbox: join(folder, 'outbox'),
+    bell: join(folder, 'bell'),
   };
 }
 

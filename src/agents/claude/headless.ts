@@ -1,4 +1,4 @@
-import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
@@ -12,6 +12,9 @@ import { readUserSettings } from './user-settings';
 
 /** `--restricted` ignores every settings file, so what the user needs to reach their model is passed again. */
 const ACCESS_SETTINGS = /^(env|model|modelOverrides|apiKeyHelper|aws\w+|gcp\w+|forceLogin\w+)$/;
+
+/** Nor does it load these. */
+const INSTRUCTION_FILES = ['CLAUDE.md', '.claude/CLAUDE.md', 'AGENTS.md'];
 
 const Line = z.object({
   type: z.string(),
@@ -27,7 +30,9 @@ export async function runHeadless(request: HeadlessRequest): Promise<HeadlessRes
   try {
     const settings = join(folder, 'settings.json');
     await writeFile(settings, JSON.stringify(await headlessSettings(request)), { mode: 0o600 });
-    return await run(request, settings);
+    const instructions = join(folder, 'instructions.md');
+    await writeFile(instructions, await projectInstructions(request.cwd));
+    return await run(request, ['--settings', settings, '--append-system-prompt-file', instructions]);
   } finally {
     await rm(folder, { recursive: true, force: true });
   }
@@ -40,11 +45,16 @@ async function headlessSettings({ env, cwd, readable, hidden }: HeadlessRequest)
   return { ...Object.fromEntries(access), permissions: { deny: pathRules('Read', denied) } };
 }
 
-async function run(request: HeadlessRequest, settings: string): Promise<HeadlessResult> {
+async function projectInstructions(cwd: string): Promise<string> {
+  const texts = await Promise.all(INSTRUCTION_FILES.map((name) => readFile(join(cwd, name), 'utf8').catch(() => '')));
+  return [...new Set(texts)].flatMap((text) => (text ? `Instructions from the project:\n\n${text}` : [])).join('\n\n');
+}
+
+async function run(request: HeadlessRequest, fileArguments: string[]): Promise<HeadlessResult> {
   const args = [
     ...['--print', '--output-format', 'stream-json', '--verbose', '--json-schema', JSON.stringify(request.schema)],
     ...['--restricted', '--tools', 'Read,Grep,Glob', '--strict-mcp-config', '--permission-mode', 'dontAsk'],
-    ...['--no-session-persistence', '--settings', settings],
+    ...['--no-session-persistence', ...fileArguments],
     ...request.readable.flatMap((path) => ['--add-dir', path]),
     ...modelArguments(request.candidate),
   ];

@@ -5,15 +5,26 @@ import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { withoutMarkers } from '../../system/environment';
 import { type LaunchRecord, type LoggedHook, readLaunch, type SeatFiles, seatFiles } from './files';
+import { emptyOutbox } from './outbox';
 
-/** Each one also starts the watcher if it has died. `log` records the event; `ask` then waits for the reply. */
-export type HookAction = 'revive' | 'log' | 'ask';
+/**
+ * `revive` starts the watcher if it has died. `start` and `ask` log their event and do the same, and `ask` then waits for
+ * the reply. `fetch` hands over the messages in the outbox.
+ */
+export type HookAction = 'revive' | 'start' | 'ask' | 'fetch';
+
+export interface HookOutcome {
+  stdout?: string;
+  /** Wakes the model with this text. */
+  wake?: string;
+}
 
 const REVIVE_WAIT_MS = 20_000;
 
-export async function runHook(action: HookAction, privateDir: string): Promise<void> {
+export async function runHook(action: HookAction, privateDir: string): Promise<HookOutcome> {
   const files = seatFiles(privateDir);
   const payload = await json(process.stdin);
+  if (action === 'fetch') return { wake: await emptyOutbox(files) };
   const id = crypto.randomUUID();
   const cliPid = Number(process.env.CLAUDE_PID ?? process.ppid);
   if (action !== 'revive') {
@@ -23,9 +34,10 @@ export async function runHook(action: HookAction, privateDir: string): Promise<v
     appendFileSync(files.hookLog, `\n${JSON.stringify(entry)}\n`, { mode: 0o600 });
   }
   const revived = revive(readLaunch(files));
-  if (action !== 'ask') return revived;
-  const reply = await waitForReply(files, id, cliPid);
-  await new Promise((written) => process.stdout.write(reply, written));
+  if (action === 'ask') return { stdout: await waitForReply(files, id, cliPid) };
+  await revived;
+  const hookSpecificOutput = { hookEventName: 'SessionStart', watchPaths: [files.bell] };
+  return action === 'start' ? { stdout: JSON.stringify({ hookSpecificOutput }) } : {};
 }
 
 async function revive({ endpoint, revive: { argv, cwd, restore } }: LaunchRecord): Promise<void> {

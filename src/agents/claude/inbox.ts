@@ -6,17 +6,21 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import * as z from 'zod';
 import { PairWatchError } from '../../core/errors';
+import { isAlive } from '../../system/processes';
+import type { LoggedHook, SeatFiles } from './files';
 import { parseJson } from './json';
+import { isInOutbox, outboxIds, postToOutbox, withdrawFromOutbox } from './outbox';
 import { SENDER } from './records';
 
 /** Claude Code silently drops what exceeds a burst of 30, refilled by one in 2 s. We stay inside that. */
 const BURST = 25;
 const REFILL_MS = 2500;
-/** A message that the transcript has not shown as queued by then never arrived. */
-const ACCEPT_MS = 5000;
+/** A message that the transcript has not shown as queued by then goes by the outbox. */
+const ACCEPT_MS = 8000;
 
 const Sent = z.object({ id: z.string(), digest: z.string(), at: z.number() });
 type Sent = z.infer<typeof Sent> & { queued?: boolean };
+type Message = { id: string; text: string };
 
 const digestOf = (text: string): string => createHash('sha256').update(text.trim()).digest('hex');
 
@@ -25,29 +29,38 @@ const digestOf = (text: string): string => createHash('sha256').update(text.trim
  * logged first and then matched to the transcript by its text.
  */
 export class Inbox {
-  socket: string | undefined;
   private readonly sent: Sent[];
   private readonly delivered = new Set<string>();
   private readonly inOrder = pLimit(1);
+  private readonly closed = new AbortController();
+  private cli: LoggedHook | undefined;
 
   /** `catchUp` reads the transcript to its end. */
   constructor(
-    private readonly log: string,
+    private readonly files: SeatFiles,
     private readonly catchUp: () => Promise<void>,
   ) {
-    const lines = existsSync(log) ? readFileSync(log, 'utf8').split('\n') : [];
+    const lines = existsSync(files.sentLog) ? readFileSync(files.sentLog, 'utf8').split('\n') : [];
     this.sent = lines.flatMap((line) => parseJson(Sent, line) ?? []);
   }
 
+  open(sessionStart: LoggedHook): void {
+    this.cli = sessionStart;
+  }
+
+  close(): void {
+    this.closed.abort();
+  }
+
   isOurs(text: string): boolean {
-    const digest = digestOf(text);
-    return this.sent.some((sent) => sent.digest === digest && !this.delivered.has(sent.id));
+    return outboxIds(text).length > 0 || this.sentAs(text).some(({ id }) => !this.delivered.has(id));
   }
 
   noteQueued(text: string, at: number): void {
-    const digest = digestOf(text);
-    const match = this.sent.findLast((sent) => !sent.queued && sent.digest === digest && sent.at <= at);
-    if (match) match.queued = true;
+    const match = this.sentAs(text).findLast((sent) => !sent.queued && sent.at <= at);
+    if (!match) return;
+    match.queued = true;
+    withdrawFromOutbox(this.files, match.id);
   }
 
   noteDelivered(id: string): void {
@@ -58,46 +71,48 @@ export class Inbox {
     return this.delivered.has(id);
   }
 
-  send({ id, text }: { id: string; text: string }): Promise<void> {
+  send(message: Message): Promise<void> {
     return this.inOrder(async () => {
-      if (await this.hasArrived(id)) return;
-      const wait = this.nextSlot() - Date.now();
-      if (wait > 0) await sleep(wait);
-      await this.post(id, text);
+      if (!this.cli || this.closed.signal.aborted || !isAlive(this.cli.cliPid)) {
+        throw new PairWatchError('failed', 'Claude Code is not running, or has exited.', 'Resume the seat.');
+      }
+      const sent = this.sent.find(({ id }) => id === message.id) ?? (await this.post(message, this.cli.inbox));
+      if (sent) this.followUp(message, sent).catch(console.error);
+      else postToOutbox(this.files, message);
     });
   }
 
-  private async hasArrived(id: string): Promise<boolean> {
-    const tries = this.sent.filter((sent) => sent.id === id);
-    const arrived = (): boolean => this.delivered.has(id) || tries.some(({ queued }) => queued);
-    const last = tries.at(-1);
-    if (!last) return arrived();
-    for (await this.catchUp(); !arrived() && Date.now() < last.at + ACCEPT_MS; await this.catchUp()) await sleep(100);
-    return arrived();
+  private sentAs(text: string): Sent[] {
+    const digest = digestOf(text);
+    return this.sent.filter((sent) => sent.digest === digest);
   }
 
-  private nextSlot(): number {
+  /** The line that the socket takes is no published contract, and an earlier watcher may have died before writing it. */
+  private async followUp(message: Message, sent: Sent): Promise<void> {
+    await sleep(Math.max(0, sent.at + ACCEPT_MS - Date.now()), undefined, { ref: false });
+    await this.catchUp();
+    if (this.closed.signal.aborted || sent.queued || this.delivered.has(message.id)) return;
+    postToOutbox(this.files, message);
+  }
+
+  /** Resolves to undefined if the socket cannot be used. */
+  private async post({ id, text }: Message, socket: string | undefined): Promise<Sent | undefined> {
+    const isDeaf = this.sent.length > 0 && this.sent.every((sent) => !sent.queued && isInOutbox(this.files, sent.id));
+    if (!socket || isDeaf || isInOutbox(this.files, id)) return undefined;
     const refilledAt = this.sent.reduce((time, { at }) => Math.max(time, at) + REFILL_MS, 0);
-    return refilledAt - (BURST - 1) * REFILL_MS;
-  }
+    const wait = refilledAt - (BURST - 1) * REFILL_MS - Date.now();
+    if (wait > 0) await sleep(wait, undefined, { signal: this.closed.signal });
+    const connection = connect(socket).on('error', () => connection.destroy());
+    if (!(await once(connection, 'connect').catch(() => false))) return undefined;
 
-  private async post(id: string, content: string): Promise<void> {
-    if (!this.socket) throw new PairWatchError('failed', 'Claude Code has no inbox open.');
-    const connection = connect(this.socket);
-    try {
-      await once(connection, 'connect');
-      const sent = { id, digest: digestOf(content), at: Date.now() };
-      appendFileSync(this.log, `\n${JSON.stringify(sent)}`, { mode: 0o600 });
-      this.sent.push(sent);
-      // With no session_id, a /clear at this very moment does not drop it.
-      connection.end(
-        `${JSON.stringify({ type: 'user', from: SENDER, msg_id: id, message: { role: 'user', content } })}\n`,
-      );
-      await once(connection.resume(), 'finish');
-      connection.on('error', () => connection.destroy()).unref();
-    } catch (cause) {
-      connection.destroy();
-      throw new PairWatchError('failed', "Claude Code's inbox is closed.", 'Resume the seat.', { cause });
-    }
+    // Claude Code drops a message that repeats the one before it.
+    const content = text + ' '.repeat(this.sentAs(text).length);
+    const sent = { id, digest: digestOf(text), at: Date.now() };
+    appendFileSync(this.files.sentLog, `\n${JSON.stringify(sent)}`, { mode: 0o600 });
+    this.sent.push(sent);
+    // With no session_id, a /clear at this very moment does not drop it.
+    const line = JSON.stringify({ type: 'user', from: SENDER, msg_id: id, message: { role: 'user', content } });
+    connection.resume().end(`${line}\n`);
+    return sent;
   }
 }

@@ -34,7 +34,8 @@ export async function startClaude(spec: SeatSpec): Promise<Pane> {
   // By default the inbox may lie in the temp folder, where the seat's commands could post to it.
   const inbox = join(spec.socketDir, `inbox-${shortHash(spec.id)}.sock`);
   await Promise.all([rm(files.folder, { recursive: true, force: true }), rm(inbox, { force: true })]);
-  await mkdir(files.replies, { recursive: true, mode: 0o700 });
+  for (const folder of [files.replies, files.outbox]) await mkdir(folder, { recursive: true, mode: 0o700 });
+  await writeFile(files.bell, '');
   const asFile = async (name: string, text: string): Promise<string> => {
     await writeFile(join(files.folder, name), text, { mode: 0o600 });
     return join(files.folder, name);

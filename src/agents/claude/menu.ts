@@ -1,29 +1,42 @@
-/** A one-choice dialog, as Claude Code shows for folder trust, a new MCP server or an API key. */
+/** A dialog as Claude Code shows for folder trust, new MCP servers or an API key. */
 export interface Menu {
   title: string;
   /** The whole dialog without its cursor, which is what the person's answer is about. */
   text: string;
+  /** What the person may answer. */
   options: string[];
+  rows: string[];
   selected: number;
 }
 
 const CURSOR = '❯';
+const TICK_BOX = /^\s*\[.\] /;
+const REJECT_ALL = 'Reject all';
 
 export function readMenu(screen: string): Menu | undefined {
-  const all = screen.split('\n');
+  const all = screen.trimEnd().split('\n');
+  const footer = all.pop() ?? '';
   const lines = all.slice(all.findLastIndex((line) => /^\s*─{10}/.test(line)) + 1);
-  const footer = lines.findLastIndex((line) => line.trim());
   const cursor = lines.findLastIndex((line) => line.trimStart().startsWith(`${CURSOR} `));
-  if (cursor < 0 || !/enter to confirm/i.test(lines[footer] ?? '')) return undefined;
+  const plain = lines.map((line) => line.replace(CURSOR, ' '));
+  const ticks = plain.some((line) => TICK_BOX.test(line));
+  if (cursor < 0 || !(ticks ? /esc to reject all/i : /enter to confirm/i).test(footer)) return undefined;
 
-  const plain = lines.slice(0, footer).map((line) => line.replace(CURSOR, ' '));
-  const indent = (index: number): number | undefined => plain[index]?.search(/\S/);
+  const indent = (index: number): number => plain[index]?.search(/\S/) ?? -1;
+  const isRow = (index: number): boolean => (ticks ? indent(index) >= 0 : indent(index) === indent(cursor));
   let [first, last] = [cursor, cursor];
-  while (indent(first - 1) === indent(cursor)) first--;
-  while (indent(last + 1) === indent(cursor)) last++;
-  const options = plain.slice(first, last + 1).map((line) => line.trim().replace(/^\d+\. /, ''));
-  // In a list of tick boxes, Enter confirms the whole list and not the row.
-  if (options.some((option) => /^\[.\]/.test(option))) return undefined;
+  while (isRow(first - 1)) first--;
+  while (isRow(last + 1)) last++;
+  const rows = plain.slice(first, last + 1).map((line) => line.trim().replace(/^\d+\. /, ''));
+  const options = ticks ? [...rows.filter((row) => !TICK_BOX.test(row)), REJECT_ALL] : rows;
   const text = plain.join('\n').replace(/^\n+|\s+$/g, '');
-  return { title: text.trim().split('\n')[0] ?? '', text, options, selected: cursor - first };
+  return { title: text.trim().split('\n')[0] ?? '', text, options, rows, selected: cursor - first };
+}
+
+/** The next step towards one of the menu's options. */
+export function nextKey({ rows, selected }: Menu, option: string): 'Up' | 'Down' | 'Enter' | 'Escape' {
+  const wanted = rows.indexOf(option);
+  if (wanted < 0) return 'Escape';
+  if (wanted === selected) return 'Enter';
+  return wanted > selected ? 'Down' : 'Up';
 }

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { ModelFailure } from '../../core/candidate';
 import { modelFailure } from './failure';
 import { parseJson } from './json';
+import { outboxIds } from './outbox';
 import { Answers, type ToolEnd, type ToolUse } from './tool-calls';
 import type { TurnStarter } from './turns';
 
@@ -101,11 +102,13 @@ function* prompt(
   origin: Entry['origin'],
   words: string,
 ): Generator<Fact> {
-  const ours = origin?.kind === 'peer' && origin.from === SENDER;
+  const posted = origin?.kind === 'peer' && origin.from === SENDER && origin.msg_id;
+  const ids = posted ? [posted] : origin?.kind === 'task-notification' ? outboxIds(words) : [];
+  const ours = ids.length > 0;
   const human = origin?.kind === 'human';
   if (turnPromptId)
     yield { at, kind: 'turn-began', id: turnPromptId, by: ours ? 'watcher' : human ? 'human' : 'other' };
-  if (ours && origin.msg_id) yield { at, kind: 'delivered', id: origin.msg_id };
+  for (const id of ids) yield { at, kind: 'delivered', id };
   if (human && words.trim()) yield { at, kind: 'typed', id: uuid, text: asTyped(words) };
 }
 

@@ -1,6 +1,5 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { PairWatchError } from '../../core/errors';
 import { endProcessTree, isAlive } from '../../system/processes';
 import { captureScreen, endSession, findPane, type Pane, sendKeys, watchPaneExit } from '../../system/tmux';
 import type { Seat, SeatEvent, SeatHost, SeatSpec } from '../agent';
@@ -47,7 +46,7 @@ export class ClaudeSeat implements Seat {
     const launch = readLaunch(files);
     this.launch = launch;
     this.saveLaunch = () => writeJson(files.launch, launch);
-    this.inbox = new Inbox(files.sentLog, () => this.trail.catchUp());
+    this.inbox = new Inbox(files, () => this.trail.catchUp());
     this.prompts = new Prompts(files.replies, emit);
     this.activity = new Activity(spec.worktree, this.inbox, this.prompts, emit);
     this.record = new SessionRecord(join(configFolder(spec.env), 'sessions'), () => this.review());
@@ -57,7 +56,7 @@ export class ClaudeSeat implements Seat {
     this.dialogs = new Dialogs({ socket: spec.tmuxSocket, pane, launch, saveLaunch, emit, giveUp });
     this.trail = new Trail(files.hookLog, {
       session: (hook, { session_id: id, transcript_path: transcript, model }) => {
-        inbox.socket = hook.inbox;
+        inbox.open(hook);
         activity.newSession();
         this.record.follow(hook.cliPid);
         emit({ type: 'session', id, transcript, model, effort: spec.candidate.effort });
@@ -92,7 +91,6 @@ export class ClaudeSeat implements Seat {
   }
 
   async deliver(message: { id: string; text: string }): Promise<void> {
-    if (this.phase === 'closed') throw new PairWatchError('failed', 'Claude Code has exited.', 'Resume the seat.');
     if (this.inbox.wasDelivered(message.id)) return this.emit({ type: 'message-delivered', id: message.id });
     await this.inbox.send(message);
   }
@@ -133,6 +131,7 @@ export class ClaudeSeat implements Seat {
     this.stopWatchingExit?.();
     this.trail.close();
     this.record.close();
+    this.inbox.close();
     for (const timer of this.timers.values()) clearTimeout(timer);
   }
 

@@ -40,7 +40,8 @@ function hooks(spec: SeatSpec, guardEdits: boolean): object {
   const revive = program('revive', { async: true });
   const edits = EDIT_TOOLS.join('|');
   return {
-    SessionStart: [{ hooks: [program('log')] }],
+    SessionStart: [{ hooks: [program('start')] }],
+    FileChanged: [{ hooks: [program('fetch', { asyncRewake: true })] }],
     UserPromptSubmit: [{ hooks: [http, revive] }],
     PreToolUse: [
       { matcher: `^(?!(${edits})$)`, hooks: [http] },
