@@ -1,0 +1,65 @@
+import { join } from 'node:path';
+import { execa } from 'execa';
+import * as vscode from 'vscode';
+import type { Audit } from '../../core/audit';
+import { type ErrorData, PairWatchError } from '../../core/errors';
+import type { Verification } from '../../core/verification';
+import { locate } from '../../protocol/client';
+import { resolveRevision } from '../../system/git';
+import { endProcessTree } from '../../system/processes';
+import { snapshot } from '../../verify/snapshot';
+import { plainText } from '../commands';
+import type { Audits } from './audits';
+import { askForBranch, type BranchRequest } from './branch-questions';
+import type { AuditReference } from './subject';
+
+type Printed = (Audit & Omit<Verification, 'audit'>) | { error: ErrorData };
+
+/** Audits work that no seat made. Undefined when the person cancels. */
+export async function auditBranch(audits: Audits): Promise<AuditReference | undefined> {
+  const request = await askForBranch(audits.repositories);
+  if (!request) return undefined;
+  const name = request.head ?? 'working state';
+  const verification = await vscode.window.withProgress(
+    { location: vscode.ProgressLocation.Notification, title: plainText(`Auditing ${name}`), cancellable: true },
+    (progress, token) => runAudit(audits.repositories.programs, request, progress, token),
+  );
+  return (
+    verification &&
+    audits.addBranch(request.repository.root, { name, verification, currentTree: () => treeOf(request) })
+  );
+}
+
+async function runAudit(
+  programs: string,
+  { repository, base, head, report, checks }: BranchRequest,
+  progress: vscode.Progress<{ message: string }>,
+  token: vscode.CancellationToken,
+): Promise<Verification | undefined> {
+  const flags = [`--base=${base}`, ...(head ? [`--head=${head}`] : []), ...checks.map((check) => `--check=${check}`)];
+  const cli = execa(process.execPath, [join(programs, 'cli.mjs'), 'audit', ...flags, '--report', '-', '--json'], {
+    cwd: repository.checkout,
+    env: { ...repository.env, ELECTRON_RUN_AS_NODE: '1' },
+    extendEnv: false,
+    input: report,
+    reject: false,
+  });
+  token.onCancellationRequested(() => cli.pid && endProcessTree(cli.pid));
+  for await (const step of cli.iterable({ from: 'stderr' })) progress.report({ message: plainText(step, 100) });
+  const { stdout, stderr, exitCode } = await cli;
+  if (token.isCancellationRequested) return undefined;
+  if (!stdout) throw new PairWatchError('failed', `The audit ended with no result (exit code ${exitCode}). ${stderr}`);
+  const printed: Printed = JSON.parse(stdout);
+  if ('error' in printed) throw new PairWatchError(printed.error.kind, printed.error.message, printed.error.hint);
+  const { verdict, claims, findings, files, ...rest } = printed;
+  return { ...rest, audit: { verdict, claims, findings, files } };
+}
+
+async function treeOf({ repository: { checkout: cwd, env }, head }: BranchRequest): Promise<string | undefined> {
+  if (head) return resolveRevision({ cwd, env }, `${head}^{tree}`);
+  const [{ repository, places }, commit] = await Promise.all([
+    locate({ cwd, env }),
+    resolveRevision({ cwd, env }, 'HEAD'),
+  ]);
+  return commit && snapshot({ repository, places, env }, cwd, { head: commit, warm: true });
+}

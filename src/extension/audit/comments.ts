@@ -1,0 +1,66 @@
+import * as vscode from 'vscode';
+import { fenced, plural } from '../../core/text';
+import { pickSeat, pickTask, plainText, registerCommand, type TaskReference } from '../commands';
+import type { Repositories } from '../repositories';
+import type { Draft, Drafts } from './drafts';
+import type { AuditTree } from './tree';
+import { type FileVersion, queryOf } from './uris';
+
+const RESULTS = {
+  delivered: 'The seat has them.',
+  queued: 'They are queued for the seat.',
+  unconfirmed: 'The seat has not yet confirmed that they arrived.',
+};
+
+export function registerComments(
+  context: vscode.ExtensionContext,
+  repositories: Repositories,
+  drafts: Drafts,
+  tree: AuditTree,
+): void {
+  const sending = new Set<Draft>();
+  const unsent = (root: string, task?: string): Draft[] => drafts.of({ root, task }).filter((one) => !sending.has(one));
+
+  registerCommand(context, 'pairWatch.addComment', (reply: vscode.CommentReply) => drafts.add(reply));
+  registerCommand(context, 'pairWatch.deleteComment', (comment: vscode.Comment) =>
+    drafts.remove(drafts.withComment(comment)),
+  );
+  registerCommand(
+    context,
+    'pairWatch.sendComments',
+    async (argument?: Partial<TaskReference & vscode.CommentThread>) => {
+      const shown = tree.subject?.reference;
+      const named = argument?.uri ? queryOf<FileVersion>(argument.uri) : argument?.task ? argument : undefined;
+      if (!repositories.all.some(({ root, overview }) => overview.tasks.some(({ id }) => unsent(root, id).length))) {
+        return void vscode.window.showInformationMessage(
+          'No comments to send. Add one beside a line of an audit’s diff.',
+        );
+      }
+      const wanted = named ?? (shown && unsent(shown.root, shown.task).length > 0 ? shown : undefined);
+      const task = await pickTask(repositories, wanted, ({ id }, { root }) => unsent(root, id).length > 0);
+      const reference = task && { root: task.repository.root, task: task.task.id };
+      const picked = reference && (await pickSeat(repositories, reference, ({ status }) => status !== 'retired'));
+      const batch = reference ? unsent(reference.root, reference.task) : [];
+      if (!picked || batch.length === 0) return;
+
+      for (const draft of batch) sending.add(draft);
+      try {
+        const { state } = await vscode.window.withProgress({ location: { viewId: 'pairWatch.audit' } }, () =>
+          picked.repository.call('send', { seat: picked.seat.id, text: messageOf(batch) }),
+        );
+        await drafts.remove(batch);
+        const sent = `Sent ${plural(batch.length, 'comment')} to ${picked.seat.id}. ${RESULTS[state]}`;
+        vscode.window.setStatusBarMessage(plainText(sent), 8000);
+      } finally {
+        for (const draft of batch) sending.delete(draft);
+      }
+    },
+  );
+}
+
+function messageOf(batch: Draft[]): string {
+  const comments = batch.map(({ place, quote, text }, index) =>
+    [`${index + 1}. ${place}`, quote.trim() && fenced(quote), text].filter(Boolean).join('\n'),
+  );
+  return ['My comments on your changes. Deal with each, then report again.', ...comments].join('\n\n');
+}

@@ -1,0 +1,59 @@
+import { readFile } from 'node:fs/promises';
+import pLimit from 'p-limit';
+import { stringify } from 'yaml';
+import { LineReader } from '../../agents/transcript/lines';
+import { PairWatchError } from '../../core/errors';
+import { inert } from '../../core/text';
+import { type GitContext, git, gitBytes } from '../../system/git';
+
+const LARGEST_FILE_BYTES = 16 * 1024 * 1024;
+const LONGEST_VALUE = 20_000;
+/** A multi-file diff asks for all of its files at once. */
+const inTurn = pLimit(8);
+
+/** A file's text, or a line that says what stands in its place. */
+export function fileContent(context: GitContext, revision: string, path: string): Promise<string> {
+  return inTurn(async () => {
+    const entry = await git(context, ['ls-tree', '-l', '-z', '--full-tree', revision, '--', `:(literal)${path}`]);
+    const [mode, type, id = '', size] = entry.split(/\s+/);
+    if (type === 'commit') return `Submodule at commit ${id}\n`;
+    if (type !== 'blob') throw new PairWatchError('input', `${path} is not a file in this version.`);
+    const facts = `${Number(size).toLocaleString('en')} bytes, object ${id.slice(0, 12)}`;
+    if (Number(size) > LARGEST_FILE_BYTES) return `Too large to show: ${facts}\n`;
+    const content = await gitBytes(context, ['cat-file', 'blob', id]);
+    if (mode === '120000') return `Symbolic link to ${content}\n`;
+    return content.subarray(0, 8000).includes(0) ? `Binary file: ${facts}\n` : new TextDecoder().decode(content);
+  });
+}
+
+export async function logContent(file: string): Promise<string> {
+  return inert(await readFile(file, 'utf8'));
+}
+
+/** One record of a transcript as YAML, in which commands and their output keep their lines. */
+export async function recordContent(file: string, wanted: number): Promise<string> {
+  const reader = new LineReader(file);
+  let count = 0;
+  let record: string | undefined;
+  await reader.read((line) => {
+    if (++count === wanted) record = line.toString();
+  });
+  record ??= count + 1 === wanted ? reader.unfinished.toString() : '';
+  if (!record) throw new PairWatchError('input', `${file} no longer has a line ${wanted}.`);
+  const text = stringify(readable(record), { lineWidth: 0, blockQuote: 'literal' });
+  return `# Line ${wanted} of ${file}\n${text}`;
+}
+
+/** Codex keeps a call's arguments as JSON inside a string. */
+function readable(text: string): unknown {
+  try {
+    if (/^\uFEFF?\{/.test(text)) {
+      return JSON.parse(text.trim(), (_, value) => (typeof value === 'string' ? readable(value) : value));
+    }
+  } catch {
+    // Text that only looks like JSON is shown as it is.
+  }
+  const cut = text.length - LONGEST_VALUE;
+  const half = LONGEST_VALUE / 2;
+  return inert(cut > 0 ? `${text.slice(0, half)}\n… ${cut} characters left out …\n${text.slice(-half)}` : text);
+}

@@ -1,0 +1,78 @@
+import { basename, posix } from 'node:path';
+import * as vscode from 'vscode';
+import type { AuditedFile, Evidence } from '../../core/audit';
+import { type Subject, titleOf } from './subject';
+import { evidenceUri, fileUri, schemes } from './uris';
+
+/** The editor loads every file of a multi-file diff at once. */
+const MOST_FILES = 300;
+
+export type ChangedFile = Pick<AuditedFile, 'path' | 'oldPath' | 'status'>;
+
+export interface Comparison {
+  reference: { root: string; task?: string };
+  base: string;
+  tree: string;
+}
+
+export function sidesOf(
+  { reference, base, tree }: Comparison,
+  { path, oldPath, status }: ChangedFile,
+): Record<'before' | 'after', vscode.Uri> {
+  return {
+    before: fileUri(oldPath ?? path, { ...reference, side: 'before', revision: status === 'added' ? undefined : base }),
+    after: fileUri(path, { ...reference, side: 'after', revision: status === 'deleted' ? undefined : tree }),
+  };
+}
+
+export function changedFile({ audit }: Subject, path?: string): AuditedFile | undefined {
+  return audit.files.find((file) => file.path === path) ?? audit.files.find(({ oldPath }) => path && oldPath === path);
+}
+
+/** Opens a multi-file diff in the active group, in place of an earlier one with this title. */
+export async function openDiff(title: string, comparison: Comparison, files: ChangedFile[]): Promise<void> {
+  const resources = files.slice(0, MOST_FILES).map((file) => {
+    const { before, after } = sidesOf(comparison, file);
+    if (file.status === 'deleted') return [before, before, undefined];
+    return [after, file.status === 'added' ? undefined : before, after];
+  });
+  const label = files.length > MOST_FILES ? `${title} (only the first of ${files.length})` : title;
+  const earlier = vscode.window.tabGroups.activeTabGroup.tabs.filter((tab) => tab.label.startsWith(`${title} (`));
+  await vscode.commands.executeCommand('vscode.changes', label, resources);
+  // As a preview, it would be replaced by the first evidence that is opened.
+  await vscode.commands.executeCommand('workbench.action.keepEditor');
+  const stillOpen = vscode.window.tabGroups.activeTabGroup.tabs;
+  await vscode.window.tabGroups.close(earlier.filter((tab) => stillOpen.includes(tab) && !tab.isActive));
+}
+
+/** Returns false when the evidence is that a file is *not* in the diff. */
+export async function openEvidence(subject: Subject, evidence: Evidence): Promise<boolean> {
+  if (evidence.kind === 'note') return false;
+  const line = evidence.kind === 'transcript' ? undefined : evidence.line;
+  const report = vscode.window.visibleTextEditors.find(({ document }) => document.uri.scheme === schemes.report);
+  const options: vscode.TextDocumentShowOptions = {
+    viewColumn: report?.viewColumn === vscode.ViewColumn.One ? vscode.ViewColumn.Two : undefined,
+    selection: line ? new vscode.Range(line - 1, 0, line - 1, 0) : undefined,
+    preserveFocus: true,
+  };
+  const show = async (uri: vscode.Uri): Promise<true> => {
+    await vscode.window.showTextDocument(await vscode.workspace.openTextDocument(uri), options);
+    return true;
+  };
+  if (evidence.kind === 'log') return show(evidenceUri(basename(evidence.file), { file: evidence.file }));
+  if (evidence.kind === 'transcript') {
+    return show(evidenceUri(`Transcript record ${evidence.line}.yaml`, { file: evidence.file, record: evidence.line }));
+  }
+
+  const file = changedFile(subject, evidence.path);
+  if (!file) {
+    const unchanged = fileUri(evidence.path, { ...subject.reference, side: 'after', revision: subject.tree });
+    return line !== undefined && show(unchanged);
+  }
+  const { before, after } = sidesOf(subject, file);
+  // A diff editor can only be opened at a line of the new version.
+  if (file.status === 'deleted' || (line && evidence.side === 'before')) return show(before);
+  const title = `${posix.basename(file.path)} (${titleOf(subject)})`;
+  await vscode.commands.executeCommand('vscode.diff', before, after, title, options);
+  return true;
+}

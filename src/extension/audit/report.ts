@@ -1,0 +1,114 @@
+import * as vscode from 'vscode';
+import type { Claim, Evidence } from '../../core/audit';
+import { describeError } from '../../core/errors';
+import { fenced, inert } from '../../core/text';
+import type { Audits } from './audits';
+import { type ReportText, reportText } from './report-text';
+import { type AuditReference, type Subject, sameWork, staleness } from './subject';
+import { queryOf, reportUri, schemes } from './uris';
+
+const EVIDENCE_NAMES = { diff: 'the diff', log: 'the log', transcript: 'the transcript record' };
+
+function decoration(sign: string, colour: string, background?: string): vscode.TextEditorDecorationType {
+  const color = new vscode.ThemeColor(colour);
+  return vscode.window.createTextEditorDecorationType({
+    backgroundColor: background && new vscode.ThemeColor(background),
+    borderColor: color,
+    borderStyle: background ? 'solid' : 'dotted',
+    borderWidth: '0 0 1px 0',
+    before: { contentText: sign, color, fontWeight: 'bold', margin: '0 0.3em 0 0' },
+  });
+}
+
+/** Reports as read-only documents, with each claim marked where it was made. */
+export class Reports implements vscode.TextDocumentContentProvider, vscode.Disposable {
+  private readonly changed = new vscode.EventEmitter<vscode.Uri>();
+  readonly onDidChange = this.changed.event;
+  private readonly shown = new Map<string, ReportText & { subject: Subject }>();
+  private readonly marks: Record<Claim['status'], vscode.TextEditorDecorationType> = {
+    verified: decoration('✓', 'testing.iconPassed', 'diffEditor.insertedLineBackground'),
+    contradicted: decoration('✗', 'testing.iconFailed', 'diffEditor.removedTextBackground'),
+    unproven: decoration('?', 'problemsWarningIcon.foreground'),
+  };
+  private readonly heading = vscode.window.createTextEditorDecorationType({ fontWeight: 'bold' });
+  private readonly faded = vscode.window.createTextEditorDecorationType({ opacity: '0.6' });
+  private readonly listeners: vscode.Disposable;
+
+  constructor(private readonly audits: Audits) {
+    this.listeners = vscode.Disposable.from(
+      vscode.workspace.registerTextDocumentContentProvider(schemes.report, this),
+      vscode.window.onDidChangeVisibleTextEditors(() => this.decorate()),
+      vscode.workspace.onDidChangeTextDocument(({ document }) => {
+        if (document.uri.scheme === schemes.report) this.decorate();
+      }),
+      vscode.workspace.onDidCloseTextDocument(({ uri, isClosed }) => isClosed && this.shown.delete(uri.toString())),
+      audits.onDidChange(({ reference }) => {
+        for (const { uri } of vscode.workspace.textDocuments) {
+          if (uri.scheme === schemes.report && sameWork(queryOf<AuditReference>(uri), reference))
+            this.changed.fire(uri);
+        }
+      }),
+    );
+  }
+
+  async open({ name, reference }: Subject): Promise<void> {
+    const uri = reportUri(name, reference);
+    this.changed.fire(uri);
+    await vscode.window.showTextDocument(uri, { viewColumn: vscode.ViewColumn.One });
+  }
+
+  async provideTextDocumentContent(uri: vscode.Uri): Promise<string> {
+    try {
+      const subject = await this.audits.load(queryOf<AuditReference>(uri));
+      const laidOut = reportText(subject);
+      this.shown.set(uri.toString(), { ...laidOut, subject });
+      // Verdicts can change while the text stays the same.
+      this.decorate();
+      return laidOut.text;
+    } catch (error) {
+      return this.shown.get(uri.toString())?.text ?? describeError(error);
+    }
+  }
+
+  dispose(): void {
+    for (const owned of [this.listeners, this.changed, this.heading, this.faded, ...Object.values(this.marks)]) {
+      owned.dispose();
+    }
+  }
+
+  private decorate(): void {
+    for (const editor of vscode.window.visibleTextEditors) {
+      const { document } = editor;
+      const shown = this.shown.get(document.uri.toString());
+      if (!shown) continue;
+      const { subject, marks, headingEnd, text } = shown;
+      const range = (start: number, end: number): vscode.Range =>
+        new vscode.Range(document.positionAt(start), document.positionAt(end));
+      editor.setDecorations(this.heading, [range(0, headingEnd)]);
+      editor.setDecorations(this.faded, staleness(subject) ? [range(headingEnd, text.length)] : []);
+      for (const [status, type] of Object.entries(this.marks)) {
+        const options = marks
+          .filter(({ claim }) => claim.status === status)
+          .map(({ start, end, claim }) => ({ range: range(start, end), hoverMessage: hoverOf(claim, subject) }));
+        editor.setDecorations(type, options);
+      }
+    }
+  }
+}
+
+/** Evidence quotes the agent, so it stands in code blocks, and apart from the links that we trust. */
+function hoverOf({ status, evidence }: Claim, { reference }: Subject): vscode.MarkdownString[] {
+  const linkTo = (item: Evidence): vscode.MarkdownString[] => {
+    if (item.kind === 'note') return [];
+    const target = encodeURIComponent(JSON.stringify([reference, { ...item, text: '' }]));
+    const link = new vscode.MarkdownString(
+      `[Open ${EVIDENCE_NAMES[item.kind]}](<command:pairWatch.openEvidence?${target}>)`,
+    );
+    link.isTrusted = { enabledCommands: ['pairWatch.openEvidence'] };
+    return [link];
+  };
+  return [
+    new vscode.MarkdownString(`This claim is **${status}**.`),
+    ...evidence.flatMap((item) => [new vscode.MarkdownString(fenced(inert(item.text))), ...linkTo(item)]),
+  ];
+}
