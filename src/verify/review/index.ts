@@ -1,0 +1,110 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import pLimit from 'p-limit';
+import which from 'which';
+import { agents } from '../../agents';
+import type { Audit } from '../../core/audit';
+import { type Candidate, fallbackCauses, formatCandidate, type ModelFailure } from '../../core/candidate';
+import { describeError } from '../../core/errors';
+import type { CheckResult, Review } from '../../core/verification';
+import type { ReviewSettings, VerifyRequest } from '../request';
+import { answerJsonSchema, type Judgement, judge, noVerdict } from './answer';
+import { type DiffPart, diffParts } from './parts';
+import { reviewPrompt } from './prompt';
+import { type Workspace, withWorkspace } from './workspace';
+
+export interface ReviewRequest
+  extends Pick<VerifyRequest, 'site' | 'base' | 'tree' | 'contract' | 'report' | 'history' | 'outputDir' | 'signal'> {
+  audit: Audit;
+  checks: CheckResult[];
+  settings: ReviewSettings;
+}
+
+type Attempt = Judgement & { failure?: ModelFailure };
+
+const PART_TIMEOUT_MS = 20 * 60 * 1000;
+const PARTS_AT_ONCE = 3;
+
+/** An independent verdict on a tree. Whatever keeps it from one is did-not-run; it throws only when aborted. */
+export async function review(request: ReviewRequest): Promise<Review> {
+  const { site, base, tree, settings, outputDir, signal } = request;
+  const candidates = settings.candidates.filter(({ cli }) =>
+    which.sync(cli, { path: site.env.PATH ?? '', nothrow: true }),
+  );
+  const skipped: Review['skipped'] = [];
+  let reviewer = [...candidates, ...settings.candidates].map(formatCandidate)[0] ?? 'none';
+
+  async function askInOrder(workspace: Workspace): Promise<Judgement> {
+    const parts = await diffParts(workspace.git, base, tree);
+    if (parts.length === 0) return noVerdict('There is no change to review.');
+    await mkdir(outputDir, { recursive: true });
+    for (const candidate of new Map(candidates.map((each) => [formatCandidate(each), each])).values()) {
+      reviewer = formatCandidate(candidate);
+      const { failure, ...judgement } = await askAboutAll(parts, (part) =>
+        askAboutPart(request, workspace, candidate, parts, part),
+      );
+      if (!failure || !fallbackCauses.some((cause) => cause === failure.cause)) return judgement;
+      skipped.push({ ...failure, reviewer });
+    }
+    return noVerdict(
+      `No reviewer could answer. ${skipped.map((each) => `${each.reviewer}: ${each.message}`).join(' ')}`,
+    );
+  }
+
+  const judgement =
+    candidates.length === 0
+      ? noVerdict('No reviewer is installed. Run pair-watch doctor, or name an installed CLI under "reviewer".')
+      : await withWorkspace(site, base, tree, askInOrder).catch((error) => noVerdict(describeError(error)));
+  signal?.throwIfAborted();
+  return { ...judgement, reviewer, skipped };
+}
+
+/** The first part goes alone, so that a reviewer who cannot answer is asked once. */
+async function askAboutAll(parts: DiffPart[], ask: (part: DiffPart) => Promise<Attempt>): Promise<Attempt> {
+  const attempts = await Promise.all(parts.slice(0, 1).map(ask));
+  const unanswered = (): Attempt | undefined => attempts.find(({ outcome }) => outcome === 'did-not-run');
+  await pLimit(PARTS_AT_ONCE).map(parts.slice(1), async (part) => {
+    if (!unanswered()) attempts.push(await ask(part));
+  });
+  const read = {
+    filesRead: [...new Set(attempts.flatMap(({ filesRead }) => filesRead))],
+    findings: attempts.flatMap(({ findings }) => findings),
+  };
+  // A fault found in one part stands, whatever became of the others.
+  if (attempts.some(({ outcome }) => outcome === 'fail')) return { outcome: 'fail', ...read };
+  return { outcome: 'pass', ...unanswered(), ...read };
+}
+
+async function askAboutPart(
+  request: ReviewRequest,
+  workspace: Workspace,
+  candidate: Candidate,
+  parts: DiffPart[],
+  part: DiffPart,
+): Promise<Attempt> {
+  const { site, history, outputDir, signal } = request;
+  const { before, after } = workspace;
+  const record = join(
+    outputDir,
+    `review-${formatCandidate(candidate).replace(/\W+/g, '-')}-${parts.indexOf(part) + 1}`,
+  );
+  const prompt = reviewPrompt(request, parts, part, workspace);
+  await writeFile(`${record}.prompt.md`, prompt);
+  const result = await agents[candidate.cli].runHeadless({
+    candidate,
+    cwd: before,
+    readable: [after],
+    hidden: [site.places.stateRoot, site.places.sockets],
+    prompt,
+    schema: answerJsonSchema,
+    env: site.env,
+    timeoutMs: PART_TIMEOUT_MS,
+    signal,
+  });
+  await writeFile(`${record}.json`, JSON.stringify(result, null, 2));
+  if (result.outcome === 'failed')
+    return { ...noVerdict(`The reviewer failed: ${result.failure.message}`), failure: result.failure };
+  if (result.outcome === 'prose')
+    return noVerdict(`The reviewer gave no verdict. It said: ${result.text.trim().slice(0, 500) || 'nothing'}`);
+  return judge(result.answer, part, [before, after, history.worktree ?? site.repository.root]);
+}
