@@ -1,0 +1,123 @@
+import { agents } from '../agents';
+import { type Candidate, type Cli, clis, cliTitles } from '../core/candidate';
+import type { ConfinementMode } from '../core/confinement';
+import { errorData, PairWatchError } from '../core/errors';
+import { readConfiguration } from '../system/configuration';
+import type { Environment } from '../system/environment';
+import { type Repository, tryGit } from '../system/git';
+import { userPlaces } from '../system/places';
+import type { SandboxProbe } from '../system/sandbox';
+import { type DiagnosisItem, withRemedy } from './item';
+import { checkPlatform, checkProgram, checkSandbox } from './machine';
+
+export type { DiagnosisItem } from './item';
+
+export interface Diagnosis {
+  /** No item is a problem. */
+  ok: boolean;
+  items: DiagnosisItem[];
+}
+
+interface Setting {
+  env: Environment;
+  repository?: Repository;
+}
+
+const isProblem = ({ status }: DiagnosisItem): boolean => status === 'problem';
+const asWarning = (item: DiagnosisItem): DiagnosisItem => (isProblem(item) ? { ...item, status: 'warn' } : item);
+
+/** Everything that a task needs, each with its remedy. It changes nothing and calls no model. */
+export async function diagnose({ env, repository }: Setting): Promise<Diagnosis> {
+  const platform = checkPlatform();
+  if (isProblem(platform)) return { ok: false, items: [platform] };
+
+  const checkingClis = Promise.all(clis.map((cli) => checkCli(cli, env, repository)));
+  const hasClaude = checkingClis.then((items) => items.some((item) => item.id === 'claude' && !isProblem(item)));
+  const [git, tmux, cliItems, sandbox] = await Promise.all([
+    checkProgram('git', env),
+    checkProgram('tmux', env),
+    checkingClis,
+    checkSandbox(env, hasClaude),
+  ]);
+  const { confinement, broken } = checkSettings({ env, repository });
+  const items = [
+    platform,
+    git,
+    tmux,
+    // One usable CLI is enough.
+    ...(cliItems.every(isProblem) ? cliItems : cliItems.map(asWarning)),
+    confinement === 'sandbox'
+      ? sandbox
+      : ({
+          id: 'sandbox',
+          status: 'warn',
+          message: `Your configuration sets confinement to "${confinement}", so no sandbox is used.`,
+        } as const),
+    ...broken,
+    ...(repository && !isProblem(git) ? await checkIdentity(env, repository) : []),
+  ];
+  return { ok: !items.some(isProblem), items };
+}
+
+/** Run before a launch. A missing sandbox is returned and not thrown, since the user may choose to do without. */
+export async function preflight({
+  env,
+  repository,
+  candidates,
+}: Setting & { candidates: Candidate[] }): Promise<{ usable: Candidate[]; sandbox: SandboxProbe }> {
+  refuseOn([checkPlatform()]);
+  const checkingClis = Promise.all(
+    [...new Set(candidates.map(({ cli }) => cli))].map((cli) => checkCli(cli, env, repository)),
+  );
+  const startsClaude = checkingClis.then((items) => items.find((item) => !isProblem(item))?.id === 'claude');
+  const [git, tmux, cliItems, sandbox] = await Promise.all([
+    checkProgram('git', env),
+    checkProgram('tmux', env),
+    checkingClis,
+    checkSandbox(env, startsClaude),
+  ]);
+  const usable = candidates.filter(({ cli }) => cliItems.some((item) => item.id === cli && !isProblem(item)));
+  refuseOn([git, tmux, ...(usable.length === 0 ? cliItems : [])]);
+  return {
+    usable,
+    sandbox: isProblem(sandbox)
+      ? { usable: false, message: sandbox.message, remedy: withRemedy(sandbox) }
+      : { usable: true },
+  };
+}
+
+function refuseOn(items: DiagnosisItem[]): void {
+  const problems = items.filter(isProblem);
+  if (problems.length === 0) return;
+  throw new PairWatchError(
+    'prerequisite',
+    problems.map(({ message }) => message).join(' '),
+    problems.map(withRemedy).join('\n'),
+  );
+}
+
+async function checkCli(cli: Cli, env: Environment, repository?: Repository): Promise<DiagnosisItem> {
+  const { path, version, problem, notes } = await agents[cli].probe(env, repository);
+  if (problem)
+    return { id: cli, status: 'problem', message: problem.message, remedy: problem.remedy, command: problem.command };
+  return { id: cli, status: 'ok', message: [`${cliTitles[cli]} ${version} at ${path}`, ...notes].join('\n') };
+}
+
+function checkSettings({ env, repository }: Setting): { confinement: ConfinementMode; broken: DiagnosisItem[] } {
+  try {
+    const places = userPlaces(env);
+    // Outside a repository there is only the user's own file, and our data folder holds no other.
+    const { own, user } = readConfiguration(repository ?? { root: places.dataRoot, commonDir: '' }, places);
+    return { confinement: own.confinement ?? user.confinement ?? 'sandbox', broken: [] };
+  } catch (error) {
+    const { message, hint } = errorData(error);
+    return { confinement: 'sandbox', broken: [{ id: 'settings', status: 'problem', message, remedy: hint }] };
+  }
+}
+
+/** Without this, the first that the user hears of it is a failed commit at the end of a task. */
+async function checkIdentity(env: Environment, { root }: Repository): Promise<DiagnosisItem[]> {
+  if ((await tryGit({ cwd: root, env }, ['var', 'GIT_AUTHOR_IDENT'])).exitCode === 0) return [];
+  const remedy = 'Set user.name and user.email with git config.';
+  return [{ id: 'identity', status: 'warn', message: 'git does not know who you are, so it cannot commit.', remedy }];
+}

@@ -1,0 +1,13 @@
+export interface DiagnosisItem {
+  id: 'platform' | 'git' | 'tmux' | 'claude' | 'codex' | 'sandbox' | 'settings' | 'identity';
+  /** A `problem` keeps a task from starting. */
+  status: 'ok' | 'warn' | 'problem';
+  message: string;
+  remedy?: string;
+  /** A shell command that fixes it. */
+  command?: string;
+}
+
+export function withRemedy({ remedy, command }: Pick<DiagnosisItem, 'remedy' | 'command'>): string {
+  return command && !remedy?.includes(command) ? `${remedy ?? ''} Run: ${command}`.trim() : (remedy ?? '');
+}

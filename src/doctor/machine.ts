@@ -1,0 +1,88 @@
+import { execa } from 'execa';
+import which from 'which';
+import type { Environment } from '../system/environment';
+import { probeSandbox } from '../system/sandbox';
+import type { DiagnosisItem } from './item';
+
+const programs = {
+  git: { flag: '--version', oldest: '2.38' },
+  tmux: { flag: '-V', oldest: '3.2' },
+};
+/** The first that is on PATH is the system's. */
+const packageManagers = {
+  'apt-get': 'apt-get install -y',
+  dnf: 'dnf install -y',
+  pacman: 'pacman -S --needed',
+  zypper: 'zypper install -y',
+  apk: 'apk add',
+};
+const byVersion = new Intl.Collator('en', { numeric: true }).compare;
+
+function isOnPath(program: string, env: Environment): boolean {
+  return which.sync(program, { path: env.PATH || '/nonexistent', nothrow: true }) !== null;
+}
+
+function installCommand(packages: string, env: Environment): string | undefined {
+  const [, install] = Object.entries(packageManagers).find(([name]) => isOnPath(name, env)) ?? [];
+  if (install) return `${process.getuid?.() === 0 ? '' : 'sudo '}${install} ${packages}`;
+  return isOnPath('brew', env) ? `brew install ${packages}` : undefined;
+}
+
+export function checkPlatform(): DiagnosisItem {
+  const { platform, arch, version } = process;
+  if (platform !== 'win32') return { id: 'platform', status: 'ok', message: `${platform} ${arch}, Node ${version}` };
+  return {
+    id: 'platform',
+    status: 'problem',
+    message: 'Pair Watch needs tmux and a sandbox, which native Windows lacks.',
+    remedy: 'Install WSL 2, keep the repository inside it, and open it with "WSL: Connect to WSL" in VS Code.',
+    command: 'wsl --install',
+  };
+}
+
+export async function checkProgram(id: keyof typeof programs, env: Environment): Promise<DiagnosisItem> {
+  const { flag, oldest } = programs[id];
+  const problem = (message: string, command?: string): DiagnosisItem => ({
+    id,
+    status: 'problem',
+    message,
+    remedy: `Install ${id} ${oldest} or later.`,
+    command,
+  });
+  if (!isOnPath(id, env)) return problem(`${id} was not found.`, installCommand(id, env));
+  const result = await execa(id, [flag], {
+    cwd: '/',
+    env,
+    extendEnv: false,
+    stdin: 'ignore',
+    timeout: 30_000,
+    reject: false,
+  });
+  if (result.failed)
+    return problem(`${id} does not start: ${result.stderr || result.shortMessage}`, installCommand(id, env));
+  // A build from source may carry no number.
+  const version = /\d+\.\d+[\w.]*/.exec(result.stdout)?.[0] ?? oldest;
+  // The system's package is most likely the old one, so no command is offered.
+  if (byVersion(version, oldest) < 0) return problem(`${id} ${version} is too old.`);
+  return { id, status: 'ok', message: result.stdout };
+}
+
+/** On Linux, Claude Code's own sandbox needs socat beside bubblewrap. */
+export async function checkSandbox(env: Environment, forClaude: Promise<boolean>): Promise<DiagnosisItem> {
+  const probe = await probeSandbox(env);
+  const wanted =
+    process.platform === 'linux' ? { bwrap: 'bubblewrap', ...((await forClaude) && { socat: 'socat' }) } : {};
+  const missing = Object.entries<string>(wanted).flatMap(([program, name]) => (isOnPath(program, env) ? [] : name));
+  if (probe.usable && missing.length === 0) return { id: 'sandbox', status: 'ok', message: 'The sandbox starts.' };
+  const install = `Install ${missing.join(' and ')}.`;
+  return {
+    id: 'sandbox',
+    status: 'problem',
+    message: probe.usable ? "Claude Code's sandbox needs socat, which was not found." : probe.message,
+    remedy:
+      probe.usable || missing.includes('bubblewrap')
+        ? install
+        : `${probe.remedy}${missing.length > 0 ? ` ${install}` : ''}`,
+    command: missing.length > 0 ? installCommand(missing.join(' '), env) : undefined,
+  };
+}
