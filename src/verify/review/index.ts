@@ -2,7 +2,8 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
 import which from 'which';
-import { agents } from '../../agents';
+import { claudeAgent } from '../../agents/claude';
+import { codexAgent } from '../../agents/codex';
 import type { Audit } from '../../core/audit';
 import { type Candidate, fallbackCauses, formatCandidate, type ModelFailure } from '../../core/candidate';
 import { describeError } from '../../core/errors';
@@ -22,6 +23,7 @@ export interface ReviewRequest
 
 type Attempt = Judgement & { failure?: ModelFailure };
 
+const agents = { claude: claudeAgent, codex: codexAgent };
 const PART_TIMEOUT_MS = 20 * 60 * 1000;
 const PARTS_AT_ONCE = 3;
 
