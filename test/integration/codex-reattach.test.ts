@@ -59,3 +59,19 @@ test('a new watcher learns what happened without one, and repeats no message', a
   expect(rig.seat).toBeUndefined();
   expect(isAlive(rig.serverPid())).toBe(false);
 });
+
+test('a message waits out a turn that takes none', async () => {
+  const review = gate();
+  const rig = await codexRig(async ({ message }) => {
+    if (message !== 'later') await review.wait();
+    return { say: 'Done.' };
+  });
+  await rig.launch();
+  await rig.type('/review the change');
+  await expect.poll(() => review.reached).toBe(true);
+  const id = await rig.send('later');
+  review.open();
+  await rig.nth('turn-ended', 2);
+  expect(rig.all('message-delivered')).toMatchObject([{ id }]);
+  expect(rig.all('turn-started').map(({ by }) => by)).toEqual(['other', 'watcher']);
+});

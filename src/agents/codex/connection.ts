@@ -20,6 +20,9 @@ const STREAMS = [
   'turn/diff/updated',
 ];
 
+/** The server answered, and did not do what was asked. */
+export class Refusal extends PairWatchError {}
+
 export interface Transport {
   send(text: string): void;
   close(): void;
@@ -75,7 +78,7 @@ export class Connection {
         clearTimeout(timer);
         this.waiting.delete(id);
         if (answer instanceof PairWatchError) reject(answer);
-        else if (answer.error) reject(new PairWatchError('failed', `Codex refused ${method}: ${answer.error.message}`));
+        else if (answer.error) reject(new Refusal('failed', `Codex refused ${method}: ${answer.error.message}`));
         else resolve(answer.result);
       });
       this.transport.send(JSON.stringify({ id, method, params }));

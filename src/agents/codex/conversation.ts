@@ -27,6 +27,8 @@ export class Conversation {
   private readonly outbox: Outbox;
   private readonly runningTools = new Map<string, ThreadItem>();
   private readonly questions: AsyncQuestions;
+  /** A turn that ends while the thread is being joined is both read and notified. */
+  private lastEnded?: string;
   private threadId = '';
   private turn?: { id: string; announced: boolean };
 
@@ -130,10 +132,12 @@ export class Conversation {
     }
     switch (method) {
       case 'turn/started':
-        if (this.turn?.id !== params.turn.id) this.turn = { id: params.turn.id, announced: false };
+        if (![this.turn?.id, this.lastEnded].includes(params.turn.id))
+          this.turn = { id: params.turn.id, announced: false };
         return;
       case 'turn/completed':
-        return this.turnEnded(params.turn);
+        if (params.turn.id !== this.lastEnded) await this.turnEnded(params.turn);
+        return;
       case 'item/started':
         return this.itemStarted(params.item);
       case 'item/completed':
@@ -166,7 +170,10 @@ export class Conversation {
   }
 
   private async turnEnded(turn: Turn): Promise<void> {
-    if (this.turn?.id !== turn.id) return;
+    if (!this.turn) return;
+    // The turn of a /review ends under another id than it started with.
+    const { id: startedAs } = this.turn;
+    this.lastEnded = turn.id;
     this.announceTurn(undefined);
     this.turn = undefined;
     this.parts.emit(
@@ -178,7 +185,7 @@ export class Conversation {
             reply: replyOf(turn),
           },
     );
-    await this.outbox.turnEnded(turn.id, this.threadId);
+    for (const id of new Set([startedAs, turn.id])) await this.outbox.turnEnded(id, this.threadId);
   }
 
   private itemStarted(item: ThreadItem): void {

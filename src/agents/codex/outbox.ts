@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Connection } from './connection';
+import { type Connection, Refusal } from './connection';
 import { clientIdOf } from './items';
 import type { SeatNotes } from './notes';
 import { textInput } from './protocol';
@@ -36,11 +36,14 @@ export class Outbox {
 
   async deliver(message: Message, threadId: string, runningTurn: string | undefined): Promise<void> {
     if (this.recorded.has(message.id) || this.unrecorded.has(message.id)) return;
-    if (runningTurn && this.notes.value.sent.includes(message.id)) {
-      this.unrecorded.set(message.id, { message, turnId: runningTurn, mayRepeat: true });
-    } else {
-      await this.send(message, threadId, true);
-    }
+    if (!runningTurn) return this.send(message, threadId, true);
+    const hold = (): void => void this.unrecorded.set(message.id, { message, turnId: runningTurn, mayRepeat: true });
+    if (this.notes.value.sent.includes(message.id)) return hold();
+    await this.send(message, threadId, true).catch((error: unknown) => {
+      // A compaction or a review takes no message while it runs.
+      if (!(error instanceof Refusal)) throw error;
+      hold();
+    });
   }
 
   /** Sends again what the turn dropped. Only once, since a hook of the user's may be refusing it. */
@@ -49,7 +52,8 @@ export class Outbox {
       if (held.turnId !== turnId) continue;
       this.unrecorded.delete(id);
       this.notes.remove('sent', id);
-      if (held.mayRepeat) await this.send(held.message, threadId, false);
+      // If this fails too, the message stays unconfirmed, and is shown as such.
+      if (held.mayRepeat) await this.send(held.message, threadId, false).catch(() => {});
     }
   }
 
