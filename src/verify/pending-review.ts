@@ -44,14 +44,8 @@ export class PendingReview {
       audit.verdict === 'fail' || checks.some(({ outcome }) => outcome === 'fail' || outcome === 'did-not-run');
     if (!settings || this.running || isShut || audit.files.length === 0 || this.cancel.signal.aborted) return;
     const signal = AbortSignal.any([this.cancel.signal, ...(request.signal ? [request.signal] : [])]);
-    this.running = noReviewer(signal);
+    this.running = import('./review').then(({ review }) => review({ ...request, audit, checks, settings, signal }));
     // Its error is thrown by `finish`, which may come much later.
     void this.ended();
   }
-}
-
-async function noReviewer(signal: AbortSignal): Promise<Review> {
-  signal.throwIfAborted();
-  const reason = 'This build has no reviewer.';
-  return { outcome: 'did-not-run', reviewer: 'none', filesRead: [], findings: [], reason, skipped: [] };
 }
