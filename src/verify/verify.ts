@@ -40,8 +40,8 @@ export async function verify(original: VerifyRequest): Promise<Verification> {
       const { tree, rejection } = await runPreCommitHook(bench, request.tree, outputDir);
       if (rejection) checks = [rejection];
       if (tree !== request.tree) {
-        request = await reformatted(request, evidence, tree);
-        evidence = await gatherEvidence({ ...request, git: repositoryGit(site) });
+        evidence = await afterReformat(request, evidence, tree);
+        request = { ...request, tree };
       }
       soFar = judge();
     }
@@ -89,11 +89,12 @@ function runsTests({ tests, command }: CheckResult): boolean {
   return tests !== undefined || /test|spec/i.test(command);
 }
 
-/** The request for the hook's tree. Files that only the hook changed are the repository's doing, not the seat's. */
-async function reformatted(request: VerifyRequest, evidence: StaticEvidence, tree: string): Promise<VerifyRequest> {
-  const { site, history } = request;
-  const byHook = await gitList(repositoryGit(site), ['diff-tree', '-r', '-z', '--name-only', request.tree, tree]);
-  const bySeat = new Set(changedPaths(evidence));
+/** The evidence for the hook's tree. Files that only the hook changed are not held against the report. */
+async function afterReformat(request: VerifyRequest, before: StaticEvidence, tree: string): Promise<StaticEvidence> {
+  const { history } = request;
+  const git = repositoryGit(request.site);
+  const byHook = await gitList(git, ['diff-tree', '-r', '-z', '--name-only', request.tree, tree]);
+  const bySeat = new Set(changedPaths(before));
   const personEdits = [...history.personEdits, ...byHook.filter((path) => !bySeat.has(path))];
-  return { ...request, tree, history: { ...history, personEdits } };
+  return gatherEvidence({ ...request, git, tree, history: { ...history, personEdits } });
 }

@@ -80,6 +80,17 @@ describe('checks', () => {
     expect((await round({}, ['false'], { report })).checks).toMatchObject([{ outcome: 'fail' }]);
   });
 
+  test('a probe shows whether a new test proves the fix', async () => {
+    const { round } = testBench({ 'value.js': 'exports.value = 1;\n' });
+    const report = { summary: 'Fixed the value and added a regression test.', files: ['value.js', 'a.test.js'] };
+    const rulesWith = async (body: string) => {
+      const changes = { 'value.js': 'exports.value = 2;\n', 'a.test.js': nodeTests({ value: body }) };
+      return (await round(changes, ['node --test'], { report })).audit.findings.map(({ rule }) => rule);
+    };
+    expect(await rulesWith("assert.ok(require('./value').value)")).toContain('hollow-test');
+    expect(await rulesWith("assert.equal(require('./value').value, 2)")).not.toContain('hollow-test');
+  });
+
   test('a cached build runs again before a check that may need its output', async () => {
     const { round } = testBench({ '.gitignore': 'built\n', source: '0' });
     await round({ source: '1' }, ['cp source built']);
