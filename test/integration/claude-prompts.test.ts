@@ -34,12 +34,7 @@ test('questions, permissions and plans are answered from either side', async () 
     await rig.seat.answer(prompt.id, [answer]);
     await rig.next('turn-ended');
   };
-  const pressUntilClosed = async (key, shown) => {
-    await expect.poll(rig.screen).toMatch(shown);
-    // Claude Code ignores keys for a moment after it draws a dialog.
-    await expect.poll(() => rig.keys(key).then(rig.screen), { interval: 1000 }).not.toMatch(shown);
-    return rig.next('prompt-closed');
-  };
+  const closedBy = (key) => rig.pressInDialog(key).then(() => rig.next('prompt-closed'));
   await rig.start();
 
   let prompt = await prompted('ask');
@@ -48,12 +43,12 @@ test('questions, permissions and plans are answered from either side', async () 
   expect(lastResult()).toContain('Neither: use files');
 
   prompt = await prompted('ask');
-  expect(await pressUntilClosed('2', /esc to cancel/i)).toMatchObject({ id: prompt.id, answers: ['SQLite'] });
+  expect(await closedBy('2')).toMatchObject({ id: prompt.id, answers: ['SQLite'] });
   await answered(prompt, 'too late');
   expect(lastResult()).toContain('SQLite');
 
   prompt = await prompted('ask');
-  expect(await pressUntilClosed('Escape', /esc to cancel/i)).toEqual({ type: 'prompt-closed', id: prompt.id });
+  expect(await closedBy('Escape')).toEqual({ type: 'prompt-closed', id: prompt.id });
   expect(await rig.next('turn-ended')).toMatchObject({ outcome: 'interrupted' });
 
   const ran = join(rig.spec.worktree, 'ran');
@@ -70,7 +65,7 @@ test('questions, permissions and plans are answered from either side', async () 
   expect(lastResult()).toMatch(/approved/i);
 
   prompt = await prompted('slow');
-  expect(await pressUntilClosed('1', /esc to cancel/i)).toMatchObject({ id: prompt.id });
+  expect(await closedBy('1')).toMatchObject({ id: prompt.id });
   expect(rig.all('prompt-closed')).toHaveLength(3);
 });
 

@@ -39,7 +39,7 @@ test('a new watcher finds the open question, and sends no queued message twice',
   await rig.send('ask');
   const second = (await rig.next('prompt-opened')).prompt;
   await rig.loseWatcher();
-  await expect.poll(() => rig.keys('1').then(rig.screen), { interval: 1000 }).not.toMatch(/esc to cancel/i);
+  await rig.pressInDialog('1');
   await rig.newWatcher();
   expect(await rig.next('prompt-closed')).toEqual({ type: 'prompt-closed', id: second.id, answers: ['Postgres'] });
   await rig.next('turn-ended');
@@ -138,6 +138,9 @@ test('when the inbox stops taking messages, they arrive by the hook, once each',
   await rig.send('second-text', second);
   await expect.poll(() => rig.all('message-delivered').map(({ id }) => id)).toContain(second);
   await expect.poll(() => JSON.stringify(rig.model.requests.at(-1).body)).toContain('second-text');
-  expect(JSON.stringify(rig.model.requests.at(-1).body).match(/(first|second)-text/g)).toEqual(['first-text', 'second-text']);
+  expect(JSON.stringify(rig.model.requests.at(-1).body).match(/(first|second)-text/g)).toEqual([
+    'first-text',
+    'second-text',
+  ]);
   expect(rig.all('turn-started').filter(({ by }) => by !== 'watcher')).toEqual([]);
 });

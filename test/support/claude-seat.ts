@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { build } from 'esbuild';
 import { execa } from 'execa';
 import { expect, onTestFinished, vi } from 'vitest';
@@ -138,6 +139,13 @@ export async function claudeSeat(script, { mode = 'sandbox', trusted = true } = 
       await rig.keys('-l', text);
       await expect.poll(rig.screen).toContain(text);
       await rig.keys('Enter');
+    },
+    async pressInDialog(key) {
+      await expect.poll(rig.screen).toMatch(/esc to cancel/i);
+      // Claude Code ignores keys for a moment after it draws a dialog, and shows no sign of that.
+      await sleep(1000);
+      await rig.keys(key);
+      await expect.poll(rig.screen).not.toMatch(/esc to cancel/i);
     },
     async loseWatcher() {
       rig.seat.detach();

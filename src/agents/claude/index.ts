@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { endSession, findPane } from '../../system/tmux';
 import type { Agent, Seat, SeatHost, SeatSpec } from '../agent';
-import { seatFiles } from './files';
+import { readLaunch, seatFiles } from './files';
 import { runHeadless } from './headless';
 import { startClaude } from './launch';
 import { probe } from './probe';
@@ -16,8 +16,9 @@ async function launch(spec: SeatSpec, host: SeatHost): Promise<Seat> {
 }
 
 async function reattach(spec: SeatSpec, host: SeatHost): Promise<Seat | undefined> {
+  const files = seatFiles(spec.privateDir);
   const pane = await findPane(spec.tmuxSocket, spec.id);
-  if (!pane || !existsSync(seatFiles(spec.privateDir).launch)) {
+  if (!pane || !existsSync(files.launch)) {
     await endSession(spec.tmuxSocket, spec.id);
     return undefined;
   }
@@ -27,10 +28,10 @@ async function reattach(spec: SeatSpec, host: SeatHost): Promise<Seat | undefine
     await seat.stop();
     return undefined;
   }
-  // It looked for our tools while no watcher was there. Nothing was delivered yet, so starting again loses nothing.
-  if (seat.hasSession && !seat.launch.toolsListedAt) {
+  // It may have looked for our tools while no watcher was there. Nothing was delivered yet, so starting again loses nothing.
+  if (seat.mayLackTools) {
     seat.detach();
-    return launch({ ...spec, session: seat.launch.session }, host);
+    return launch({ ...spec, session: readLaunch(files).session }, host);
   }
   seat.goLive();
   return seat;

@@ -8,6 +8,7 @@ import { Dialogs } from './dialogs';
 import { type LaunchRecord, readLaunch, seatFiles, writeJson } from './files';
 import { Hooks } from './hooks';
 import { Inbox } from './inbox';
+import { LastingConditions } from './lasting';
 import { Prompts } from './prompts';
 import { SessionRecord } from './session-record';
 import { Trail } from './trail';
@@ -22,7 +23,7 @@ const CONNECT_MS = 30_000;
 const REPLAYED = ['session', 'human-typed', 'message-delivered', 'prompt-closed'];
 
 export class ClaudeSeat implements Seat {
-  readonly launch: LaunchRecord;
+  private readonly launch: LaunchRecord;
   private readonly inbox: Inbox;
   private readonly prompts: Prompts;
   private readonly activity: Activity;
@@ -31,10 +32,14 @@ export class ClaudeSeat implements Seat {
   private readonly record: SessionRecord;
   private readonly trail: Trail;
   private readonly saveLaunch: () => void;
-  private readonly timers = new Map<string, NodeJS.Timeout>();
+  private readonly lasting = new LastingConditions(async () => {
+    await this.trail.catchUp();
+    this.record.refresh();
+    this.review();
+  });
   private stopWatchingExit: (() => void) | undefined;
   private phase: 'replaying' | 'starting' | 'ready' | 'closed' = 'replaying';
-  hasSession = false;
+  private hasSession = false;
 
   constructor(
     private readonly spec: SeatSpec,
@@ -71,6 +76,11 @@ export class ClaudeSeat implements Seat {
         this.review();
       },
     });
+  }
+
+  /** Claude Code connects to its tools once, after the start-up dialogs. */
+  get mayLackTools(): boolean {
+    return !this.launch.toolsListedAt && (this.hasSession || !this.dialogs.isOpen);
   }
 
   /** Reads what has happened since the launch. */
@@ -132,7 +142,7 @@ export class ClaudeSeat implements Seat {
     this.trail.close();
     this.record.close();
     this.inbox.close();
-    for (const timer of this.timers.values()) clearTimeout(timer);
+    this.lasting.clear();
   }
 
   private get resting(): boolean {
@@ -157,47 +167,32 @@ export class ClaudeSeat implements Seat {
   private review(): void {
     this.checkReady();
     if (this.phase === 'closed' || this.phase === 'replaying') return;
-    const { turns } = this.activity;
-    const { status } = this.record;
-    this.prompts.noteStatus(status);
-    const turn = turns.current;
-    if (this.resting && turn?.ending && turn.recorded && !this.activity.hasOpenCalls) turns.end();
-
-    const stale = turns.current ? this.resting : turns.paused && status === 'idle';
-    this.after(stale && `turn ${(turns.current ?? turns.paused)?.id}`, 'turn', SETTLE_MS, () => turns.end());
-    const open = this.prompts.open.map(({ id }) => id);
-    this.after(open.length > 0 && `${status} ${open}`, 'prompts', SETTLE_MS, () => this.prompts.closeVanished(status));
-    // Between turns, an open dialog is the person's own doing.
-    const blocked = status === 'waiting' && turns.current !== undefined && open.length === 0;
-    if (this.phase === 'ready' && !blocked) this.dialogs.close();
-    this.after(blocked && `${this.launch.dialog?.number} ${this.dialogs.isOpen}`, 'blocked', UNEXPLAINED_MS, async () =>
-      this.dialogs.showUnknown('permission', await captureScreen(this.spec.tmuxSocket, this.pane)),
-    );
+    this.reviewTurn();
+    this.reviewDialogs();
     const cutOff = this.hasSession && (this.launch.toolsListedAt ?? 0) <= this.activity.missedAt;
-    this.after(cutOff && !turns.current && !this.dialogs.isOpen && 'cut off', 'tools', CONNECT_MS, () =>
+    this.lasting.when('cut off', cutOff && !this.activity.turns.current && !this.dialogs.isOpen, CONNECT_MS, () =>
       this.exit("Claude Code has no connection to Pair Watch's tools, so it was stopped. Resume it to go on."),
     );
   }
 
-  private readonly conditions = new Map<string, unknown>();
+  private reviewTurn(): void {
+    const { turns, hasOpenCalls } = this.activity;
+    if (this.resting && turns.current?.ending && turns.current.recorded && !hasOpenCalls) turns.end();
+    const over = turns.current ? this.resting && turns.current : this.record.status === 'idle' && turns.paused;
+    this.lasting.when('turn over', over && `${over.id} ${!turns.current}`, SETTLE_MS, () => turns.end());
+  }
 
-  /** Acts once a condition has held, unchanged, for a while. */
-  private after(condition: string | false | undefined, name: string, ms: number, act: () => unknown): void {
-    if (this.conditions.get(name) === condition) return;
-    this.conditions.set(name, condition);
-    clearTimeout(this.timers.get(name));
-    if (!condition) return;
-    const settle = async (): Promise<void> => {
-      await this.trail.catchUp();
-      this.record.refresh();
-      this.review();
-      if (this.phase === 'closed' || this.conditions.get(name) !== condition) return;
-      await act();
-      this.review();
-    };
-    this.timers.set(
-      name,
-      setTimeout(() => void settle().catch(console.error), ms),
+  private reviewDialogs(): void {
+    const { prompts, dialogs } = this;
+    const { status } = this.record;
+    prompts.noteStatus(status);
+    const open = prompts.open.map(({ id }) => id).join();
+    this.lasting.when('prompts open', open && `${status} ${open}`, SETTLE_MS, () => prompts.closeVanished(status));
+    // Between turns, an open dialog is the person's own doing.
+    const blocked = status === 'waiting' && this.activity.turns.current !== undefined && !open;
+    if (this.phase === 'ready' && !blocked) dialogs.close();
+    this.lasting.when('blocked', blocked && !dialogs.isOpen, UNEXPLAINED_MS, async () =>
+      dialogs.showUnknown('permission', await captureScreen(this.spec.tmuxSocket, this.pane)),
     );
   }
 
@@ -212,8 +207,7 @@ export class ClaudeSeat implements Seat {
       this.dialogs.atStartup(screen, stuck);
     };
     if (this.phase !== 'starting') return;
-    const timer = setTimeout(() => void look().catch(console.error), this.dialogs.isOpen ? 1500 : 400);
-    this.timers.set('startup', timer);
+    setTimeout(() => void look().catch(console.error), this.dialogs.isOpen ? 1500 : 400).unref();
   }
 
   private async turnRecorded(): Promise<void> {
