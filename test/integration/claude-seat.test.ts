@@ -1,9 +1,10 @@
-import { existsSync, readFileSync, symlinkSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { isAlive } from '../../src/system/processes';
 import { claudeSeat } from '../support/claude-seat';
+import { writeFiles } from '../support/repository';
 
 const report = { tool: 'report', input: { summary: 'Done' } };
 const background = (command) => ({
@@ -72,6 +73,9 @@ test('a seat takes a message, works, reports, and hears the person', async () =>
   const afterClear = await rig.send('hello');
   await rig.next('turn-ended');
   expect(rig.all('message-delivered').at(-1).id).toBe(afterClear);
+  await Promise.all(['again', 'again', 'again'].map((text) => rig.send(text)));
+  await expect.poll(() => rig.all('turn-ended').length).toBe(11);
+  expect(rig.all('turn-ended').filter(({ outcome }) => outcome === 'interrupted')).toHaveLength(1);
   expect(rig.all('turn-started')).toHaveLength(rig.all('turn-ended').length);
   expect(rig.all('prompt-opened')).toEqual([]);
 
@@ -125,4 +129,51 @@ test('with confinement off, a seat writes anywhere and asks nothing', async () =
   await rig.start();
   await rig.turn('go');
   expect(['a', 'b'].map((name) => existsSync(join(rig.root, name)))).toEqual([true, true]);
+});
+
+test("a seat keeps the user's instructions, skills and servers, gets its grants, and lacks the lead chat's plugin", async () => {
+  const agent = { raw: { type: 'tool_use', name: 'Agent', input: { description: 'Look', prompt: 'errand' } } };
+  const rig = await claudeSeat([
+    {
+      when: /grant/,
+      steps: [{ shell: 'touch ../granted/a' }, write('../granted/b'), { shell: 'mkdir ../unconfined' }],
+    },
+    { when: /errand/, steps: [{ shell: 'sleep 2' }] },
+    { when: /delegate/, steps: [agent, { say: 'Waiting.' }] },
+  ]);
+  const { spec, env, root } = rig;
+  const skill = (name) => `---\nname: ${name}\ndescription: About ${name}.\n---\nText.\n`;
+  const plugin = { name: 'pair-watch', source: './plugin' };
+  writeFiles(root, {
+    'home/.claude/CLAUDE.md': 'own-rule',
+    'home/.claude/skills/own-skill/SKILL.md': skill('own-skill'),
+    'market/.claude-plugin/marketplace.json': JSON.stringify({
+      name: plugin.name,
+      owner: { name: 'Test' },
+      plugins: [plugin],
+    }),
+    'market/plugin/skills/lead-skill/SKILL.md': skill('lead-skill'),
+  });
+  const claude = (...args) => execa('claude', args, { cwd: root, env, extendEnv: false, stdin: 'ignore' });
+  await claude('plugin', 'marketplace', 'add', join(root, 'market'));
+  await claude('plugin', 'install', 'pair-watch@pair-watch');
+  await claude('mcp', 'add', '--scope', 'user', 'own', '--', 'touch', join(root, 'own-server-started'));
+  await claude('--print', 'hello');
+  expect(JSON.stringify(rig.model.requests.pop())).toContain('lead-skill');
+  rmSync(join(root, 'own-server-started'));
+
+  const grants = [
+    { kind: 'write', path: rig.folder('granted') },
+    { kind: 'unconfined', command: 'mkdir ../unconfined' },
+  ];
+  await rig.start({ confinement: { ...spec.confinement, grants } });
+  await rig.turn('grant');
+  const seen = JSON.stringify(rig.model.requests);
+  expect(['own-rule', 'own-skill', 'lead-skill'].map((text) => seen.includes(text))).toEqual([true, true, false]);
+  const made = ['own-server-started', 'granted/a', 'granted/b', 'unconfined'];
+  expect(made.filter((name) => existsSync(join(root, name)))).toEqual(made);
+
+  expect(await rig.turn('delegate')).toMatchObject({ outcome: 'completed', reply: 'Done.' });
+  expect(rig.all('tool-ended').at(-1)).toMatchObject({ call: { label: 'sleep 2' }, failed: false });
+  expect(rig.all('turn-started')).toHaveLength(2);
 });

@@ -9,14 +9,16 @@ const TAIL_CHARACTERS = 2000;
 /** How Claude Code words a call that got no answer, as against one that the watcher refused. */
 const NO_ANSWER =
   /^(<tool_use_error>)?(Error: )?(Unable to connect|ECONN|The socket connection|No such tool|MCP server .*(not connected|transport|connection)|(Streamable HTTP error: )?Error POSTing|MCP error -32000)/i;
+/** After one failed call it simply tries again; after several it must connect afresh, and may give up. */
+const SERVER_DROPPED = /not connected|disconnected/i;
 
 type Missed = Extract<SeatEvent, { type: 'tool-call-missed' }>;
 
 /** What the seat is doing, pieced together from its hooks and its transcript. No I/O. */
 export class Activity {
   readonly turns: Turns;
-  /** When a call to our tools last went unanswered. */
-  missedAt = 0;
+  /** When Claude Code last said that it had no connection to our tools. */
+  droppedAt = 0;
   /** While an earlier watcher's time is replayed: the unanswered calls that nothing later made good. */
   private missed: Missed[] | undefined = [];
   private readonly running = new Map<string, { call: ToolCall; ours?: ToolUse; inSubagent: boolean }>();
@@ -89,8 +91,9 @@ export class Activity {
     if (!ours) return;
     const name = ours.name.slice(OUR_TOOLS.length);
     this.missed &&= this.missed.filter((earlier) => earlier.name !== name);
+    if (!end.failed) this.droppedAt = 0;
     if (!end.failed || !NO_ANSWER.test(end.output)) return;
-    this.missedAt = at;
+    if (SERVER_DROPPED.test(end.output)) this.droppedAt = at;
     const event: Missed = { type: 'tool-call-missed', id: ours.id, name, input: ours.input };
     if (this.missed) this.missed.push(event);
     else this.emit(event);
@@ -103,6 +106,9 @@ export class Activity {
 
   private followTurn(fact: Fact): void {
     if (fact.kind === 'turn-began') {
+      // A turn that runs straight into a queued one leaves no record of its end.
+      const { current } = this.turns;
+      if (current && current.id === this.recorded?.id) current.ending ??= this.recorded.ending;
       this.turns.begin(fact.id, fact.by);
       this.recorded = { id: fact.id, ending: { type: 'turn-ended', outcome: 'completed' } };
     }

@@ -169,7 +169,7 @@ export class ClaudeSeat implements Seat {
     if (this.phase === 'closed' || this.phase === 'replaying') return;
     this.reviewTurn();
     this.reviewDialogs();
-    const cutOff = this.hasSession && (this.launch.toolsListedAt ?? 0) <= this.activity.missedAt;
+    const cutOff = this.hasSession && (this.launch.toolsListedAt ?? 0) <= this.activity.droppedAt;
     this.lasting.when('cut off', cutOff && !this.activity.turns.current && !this.dialogs.isOpen, CONNECT_MS, () =>
       this.exit("Claude Code has no connection to Pair Watch's tools, so it was stopped. Resume it to go on."),
     );

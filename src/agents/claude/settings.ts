@@ -53,6 +53,8 @@ function hooks(spec: SeatSpec, guardEdits: boolean): object {
     PermissionRequest: [{ hooks: [program('ask', { timeout: WEEK_SECONDS })] }],
     Stop: [{ hooks: [http, revive] }],
     StopFailure: [{ hooks: [http, revive] }],
+    // A minute after the turn, for a watcher that died while it was verifying the report.
+    Notification: [{ matcher: 'idle_prompt', hooks: [revive] }],
   };
 }
 
