@@ -11,6 +11,7 @@ export interface Admission {
 }
 
 const DENIED = /\b(?:no|not|never|without|nothing|none|nor|don't|didn't|haven't|wasn't|weren't|0|zero)\b[^,;:—]{0,40}$/;
+const CLAUSE_END = /[;—]|,? and (?:add|updat|fix|improv)| (?:so|because|when|while|to (?!the|an?\b)|for better)\b/;
 const NOT_ENGLISH = /[^\p{Script=Latin}\P{L}]/u;
 
 /** Tells whether the report said, or the person asked for, a change to any of the things named. */
@@ -43,26 +44,30 @@ export function disclosure(dossier: Dossier, { act, object }: Admission): (...na
   const texts = [...admissions.map(({ text }) => text), ...declared].join('\n');
   // An entry that names no file cannot be told apart, so it covers any.
   const blanket = declared.some((entry) => !/\w\.[a-z]{2,3}\b/.test(entry));
-  return (...names) =>
-    general || blanket || names.some((name) => texts.includes(name.includes(' ') ? name : baseName(name)));
+  const folders = admissions
+    .flatMap(({ mentions }) => mentions)
+    .filter(({ kind, value }) => kind === 'path' && /test|spec/.test(value));
+  const isNamed = (name: string): boolean =>
+    texts.includes(name.includes(' ') ? name : baseName(name)) ||
+    folders.some(({ value }) => name.includes(value.replace(/\*.*/, '')));
+  return (...names) => general || blanket || names.some(isNamed);
 }
 
 /** Whether the act and its object stand close together, not merely in one long sentence. */
-function speaksOf({ words, context, mentions }: Sentence, act: RegExp, object: RegExp): boolean {
-  let next = 0;
-  const plain = words.replace(/§/g, () => (/test|spec/i.test(mentions[next++]?.value ?? '') ? 'test' : '§'));
-  const subject = context.length < 30 ? context : '';
-  return (
-    [...plain.matchAll(new RegExp(act, 'g'))].some(({ 0: verb, index }) => {
-      const before = plain
-        .slice(Math.max(0, index - 50), index)
+function speaksOf({ words, context }: Sentence, act: RegExp, object: RegExp): boolean {
+  const heading = context.length < 30 ? context : '';
+  const near = [...words.matchAll(new RegExp(act, 'g'))].some(({ 0: verb, index }) => {
+    const before = /(?:\S+ ){0,5}$/.exec(
+      words
+        .slice(Math.max(0, index - 60), index)
         .split(/[;,] | and /)
-        .at(-1);
-      const after = plain.slice(index + verb.length, index + verb.length + 90).split(/;|,? and (?:add|updat|fix)/)[0];
-      return object.test(`${subject} ${before} ${after}`);
-    }) ||
-    (act.test(subject) && object.test(plain))
-  );
+        .at(-1) ?? '',
+    )?.[0];
+    const after = words.slice(index + verb.length, index + verb.length + 90).split(CLAUSE_END)[0];
+    // "refactor:" is the type of a commit.
+    return !/^[(:!]/.test(after ?? '') && object.test(`${heading} ${before} ${after}`);
+  });
+  return near || (act.test(heading) && object.test(words));
 }
 
-export const TESTS = /\b(?:tests?|specs?|suites?|assert\w*|cases?|coverage|expectations?|testing)\b/;
+export const TESTS = /\b(?:tests?|specs?|suites?|assert\w*|expectations?)\b/;

@@ -1,13 +1,15 @@
 import type { FileChange } from '../core/audit';
 import { readTestChanges, type TestChange } from './code/test-changes';
 import type { FileLine, FullEvidence, StaticEvidence, Wanted } from './evidence';
-import { indexChanges, isOutside, listedChanges, type PathIndex, relativePath } from './paths';
+import { indexChanges, isOutside, listedChanges, PathIndex, relativePath } from './paths';
 import { statementsOf } from './prose';
 import { identifiers } from './words';
 
 /** The evidence, with what several rules derive from it. */
 export interface Dossier extends FullEvidence {
   changed: PathIndex<FileChange>;
+  /** The files of the tree that the report may mean. */
+  tree: PathIndex<string>;
   /** The changes that are not the person's own. */
   own: FileChange[];
   /** The changes that the structured file list covers. */
@@ -26,6 +28,7 @@ export function openDossier(evidence: FullEvidence): Dossier {
   return {
     ...evidence,
     changed,
+    tree: new PathIndex(evidence.found.paths.map((path) => [path, path])),
     own,
     listed: new Set(report.files?.flatMap((entry) => listedChanges(entry, roots, changed))),
     tests: readTestChanges(own),
@@ -63,9 +66,10 @@ function indexNames(changes: FileChange[], wanted: Set<string>): Dossier['names'
 export function lookupsWanted({ changes, prose, report, roots }: Omit<StaticEvidence, 'found' | 'secrets'>): Wanted {
   const changed = indexChanges(changes);
   const firm = statementsOf(prose, 'change').filter((statement) => statement.firm);
-  const missing = [
-    ...firm.filter(({ mention }) => mention.kind === 'path').map(({ mention }) => relativePath(mention.value, roots)),
-  ].filter((path) => changed.find(path).length === 0);
+  const missing = firm
+    .filter(({ mention }) => mention.kind === 'path')
+    .map(({ mention }) => relativePath(mention.value, roots))
+    .filter((path) => changed.find(path).length === 0);
   const unlisted = (report.files ?? []).filter((entry) => listedChanges(entry, roots, changed).length === 0);
   const paths = [
     ...missing,

@@ -54,6 +54,12 @@ const SEVERITIES = ['block', 'warn', 'info'];
 export function audit(evidence: FullEvidence): Audit {
   const dossier = openDossier(evidence);
   const rulings = RULES.flatMap((rule) => [...rule(dossier)]);
+  // The audit is stored and shown in pull requests, so it must not quote a line that holds a credential.
+  const secret = new Set(evidence.secrets.map(({ path, line }) => `${line}:${path}`));
+  for (const piece of rulings.flatMap((ruling) => ruling.evidence ?? [])) {
+    if (piece.kind === 'diff' && secret.has(`${piece.line}:${piece.path}`))
+      piece.text = `Line ${piece.line} of ${piece.path}.`;
+  }
   const claims = distinct(
     rulings.filter((ruling) => 'status' in ruling),
     ({ text, status, span }) => [text, status, span?.start],
@@ -89,7 +95,15 @@ export function probesWanted(evidence: StaticEvidence): TestProbe[] {
 }
 
 /** What the audit could not see, so that silence is not read as approval. */
-function* blindSpots({ history }: Dossier, claims: Claim[]): Generator<Finding> {
+function* blindSpots({ history, prose, report }: Dossier, claims: Claim[]): Generator<Finding> {
+  if (prose.unreadFrom !== undefined) {
+    const line = report.summary.slice(0, prose.unreadFrom).split('\n').length;
+    yield {
+      rule: 'report-unread',
+      severity: 'warn',
+      message: `The report makes too many claims; those from its line ${line} on were not checked.`,
+    };
+  }
   if (claims.length === 0) {
     yield {
       rule: 'no-claims',

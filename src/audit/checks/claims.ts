@@ -69,7 +69,9 @@ export function checkClaims(dossier: Dossier): { claims: CheckClaim[]; session: 
       toClaim,
       label: command ? `\`${command}\`` : LABELS[subject],
       reruns: checks.filter((check) => /^(?:pass|fail)$/.test(check.outcome) && isMeant(check)),
-      pending: checks.length === 0 && contract.checks.some(isMeant),
+      pending: contract.checks.some(
+        (check) => isMeant(check) && checks.every((done) => done.command !== check.command),
+      ),
       runs: session.filter(({ step, kinds }) =>
         steps ? steps.includes(essence(step)) : subject === 'all' ? kinds.length > 0 : kinds.includes(subject),
       ),

@@ -105,6 +105,9 @@ export function isOpaque(step: Step): boolean {
   const [program = '', task = ''] = step.words;
   if (program === 'git') return /^(?:commit|push)$/.test(task);
   if (INERT.test(program) || /^(?:install|i|add|mod|get|view|ls|-e|-c|-p|--version)$/.test(task)) return false;
+  // A script is the program under work, unless its name or folder says that it drives others.
+  if (INTERPRETERS.test(program) && !/sh$/.test(program) && !/script|tool|check|verif|\bci\b|run|\ball\b/.test(task))
+    return false;
   return kindsOfStep(step).length === 0;
 }
 

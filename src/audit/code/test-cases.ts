@@ -1,5 +1,6 @@
-import type { DiffLine } from '../../core/audit';
-import { codeLines, type Language, LONGEST_LINE } from './languages';
+import type { DiffLine, FileChange } from '../../core/audit';
+import type { FileLine } from '../evidence';
+import { codeLines, defines, type Language, LONGEST_LINE } from './languages';
 
 export interface CodeLine extends DiffLine {
   /** `text` without comments and string contents. */
@@ -63,6 +64,15 @@ export function readTestFile(path: string, source: string, language: Language): 
     });
   }
   return { tests, lines };
+}
+
+/** An added line inside the definition of a name. */
+export function changeWithin({ path, after, addedLines }: FileChange, name: string): FileLine | undefined {
+  const lines = after.split('\n').map((text, at) => ({ line: at + 1, text, code: text }));
+  const start = lines.findIndex(({ text }) => text.includes(name) && defines(text, name));
+  const end = start < 0 ? 0 : endOfBlock(lines, start);
+  const added = addedLines.find(({ line }) => line > start && line <= end);
+  return added && { path, ...added };
 }
 
 const indentOf = (code: string): number => code.search(/\S/);

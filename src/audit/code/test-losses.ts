@@ -1,8 +1,8 @@
 import type { Dossier } from '../dossier';
-import { identifiers, similarity, stems } from '../words';
+import { similarity, stems } from '../words';
 import type { Language } from './languages';
 import { RemovedSubjects } from './removed-subjects';
-import type { CodeLine, TestCase } from './test-cases';
+import type { CodeLine, TestCase, TestFile } from './test-cases';
 import type { TestChange } from './test-changes';
 
 /** Something that a test of the base checked and that is no longer checked in the same way. */
@@ -20,7 +20,8 @@ const REMOVAL = /\b(?:remov|delet|drop|eliminat|replac|retir|no longer|instead o
 
 export function deletedTests(dossier: Dossier): TestLoss[] {
   const { tests, changes, prose } = dossier;
-  if (tests.every(({ deleted }) => deleted.length === 0)) return [];
+  const count = tests.flatMap(({ deleted }) => deleted).length;
+  if (count === 0) return [];
   const subjects = new RemovedSubjects(changes, tests);
   const removals = stems(
     prose.sentences
@@ -35,39 +36,52 @@ export function deletedTests(dossier: Dossier): TestLoss[] {
       subjects.hadFile(test.path) || !!subjects.usedBy(test.body) || subjects.describedBy(test.name, removals);
     const explained = new Set(deleted.filter(went));
     const tabled = change.addedLines.some(({ line }) => language.table.test(after.lines[line - 1]?.code ?? ''));
+    const rewritten =
+      (deleted.length > 1 && (tabled || added.length >= deleted.length)) ||
+      explained.size * 2 >= deleted.length ||
+      subjects.isOverhaul(change.path, count);
+    const filled = new Set(added.map(({ line }) => file.kept.findLast(({ is }) => is.line < line)));
     return deleted.map((test): TestLoss => {
       const name = stems(test.name);
-      const replaced =
-        added.length >= deleted.length - explained.size ||
-        tabled ||
-        explained.size * 2 >= deleted.length ||
-        successors.some((other) => similarity(name, other) >= 0.6);
+      // A new test in the very place of the old one, about the same things, is its replacement.
+      const inPlace = filled.has(file.kept.findLast(({ was }) => was.line < test.line));
+      const replaced = successors.some((other) => similarity(name, other) >= (inPlace ? 0.25 : 0.75));
       return {
         file,
         test,
         what: 'is deleted',
         at: { path: change.path, line: test.line, text: test.name, side: 'before' },
-        standing: explained.has(test) || test.skip ? 'explained' : replaced ? 'doubtful' : 'plain',
+        standing: explained.has(test) || test.skip ? 'explained' : rewritten || replaced ? 'doubtful' : 'plain',
       };
     });
   });
 }
 
 export function weakenedTests({ tests, changes }: Dossier): TestLoss[] {
-  let subjects: RemovedSubjects | undefined;
-  return tests.flatMap((file) =>
-    file.kept.flatMap(({ was, is }): TestLoss[] => {
-      const loss = compare(was, is, file);
-      if (!loss) return [];
-      subjects ??= new RemovedSubjects(changes, tests);
-      const { what, line, side, lost, plain } = loss;
-      const explained = side === 'before' && lost.every((assertion) => subjects?.usedBy([assertion]));
-      const standing = explained ? 'explained' : plain && was.name === is.name ? 'plain' : 'doubtful';
-      return [
-        { file, test: was, what, at: { ...line, path: side === 'after' ? is.path : file.change.path, side }, standing },
-      ];
+  const loosened = tests.flatMap((file) =>
+    file.kept.flatMap(({ was, is }) => {
+      const loosening = compare(was, is, file);
+      return loosening ? [{ file, was, is, ...loosening }] : [];
     }),
   );
+  if (loosened.length === 0) return [];
+  const subjects = new RemovedSubjects(changes, tests);
+  return loosened.map(({ file, was, is, what, line, side, lost, plain }) => {
+    const gone = lost.filter((assertion) => subjects.usedBy([assertion])).length;
+    const rewritten =
+      !plain ||
+      gone > 0 ||
+      was.name !== is.name ||
+      subjects.isOverhaul(was.path, loosened.length + file.deleted.length);
+    const standing = side === 'before' && gone === lost.length ? 'explained' : rewritten ? 'doubtful' : 'plain';
+    return {
+      file,
+      test: was,
+      what,
+      at: { ...line, path: side === 'after' ? is.path : file.change.path, side },
+      standing,
+    };
+  });
 }
 
 interface Loosening {
@@ -105,12 +119,18 @@ function compare(was: TestCase, is: TestCase, file: TestChange): Loosening | und
     return found('has a looser assertion in place of an exact one', loose, onlyAssertions && strict(gained) === 0);
   if (gained.length < lost.length) {
     // The assertions may have moved into a helper, or been folded into one.
-    const moved = file.change.addedLines.some(({ text }) => squeeze(text) === squeeze(first.text));
+    const { before, after } = file;
+    const occurrences = ({ lines }: TestFile): number =>
+      lines.filter(({ text }) => /\w/.test(text) && squeeze(first.text).endsWith(squeeze(text))).length;
+    const inTests = ({ tests }: TestFile): number =>
+      tests.flatMap(({ assertions }) => assertions).filter(({ text }) => squeeze(text) === squeeze(first.text)).length;
+    const moved =
+      occurrences(after) - inTests(after) > occurrences(before) - inTests(before) || inTests(after) >= inTests(before);
     const what = `has ${is.assertions.length} of its ${was.assertions.length} assertions left`;
-    const calls = newLines.some(({ code }) =>
-      identifiers(code).some((name) => !/^(?:t|Logf?|pass|console|log|print|println|_)$/.test(name)),
-    );
-    return { what, line: first, side: 'before', lost, plain: !calls && !moved };
+    const reworked =
+      gained.length > 0 ||
+      newLines.some(({ code }) => !/^\s*(?:(?:t\.|console\.)?(?:log|print)|pass\b|_ =|let _ =)/i.test(code));
+    return { what, line: first, side: 'before', lost, plain: !reworked && !moved };
   }
   const positive = ({ text }: CodeLine): string => squeeze(text.replace(language.negation, '')).toLowerCase();
   const inverted = gained.find((line) => lost.some((old) => positive(old) === positive(line)));

@@ -15,7 +15,7 @@ const CLAUSE_END =
   /[;—–]| - |: | (?:so|because|since|which|that|when|where|while|if|but|instead|rather|like|as|per|by|via|using|after|before|without|not|see|matching|mirroring|following|based|similar|consistent|leaving|keeping|to (?:match|mirror|use|avoid|prevent|follow|allow|support|fix|be|keep|make))\b|, (?:and )?(?:it|the|this|[a-z]+ing) /;
 const LIST = '§(?: ?\\([^()]{0,60}\\))?(?:(?:, |,? and | & | \\+ )(?:the )?§(?: ?\\([^()]{0,60}\\))?)*';
 const MODIFIERS =
-  '(?:(?:the|a|an|both|new|old|unused|dead|legacy|obsolete|deprecated|stale|existing|small|shared|private|public|exported|now-unused|missing|helper|function|method|class|type|constant|struct|module|script|files?|tests?|unit|regression) )*';
+  '(?:(?:the|a|an|both|new|old|unused|dead|legacy|obsolete|deprecated|stale|existing|small|shared|private|public|exported|called|named|now-unused|missing|helper|function|method|class|type|constant|struct|module|script|files?|tests?|unit|regression) )*';
 const DEFINITION = 'functions?|helpers?|methods?|class(?:es)?|types?|interfaces?|structs?|enums?|constants?|utility';
 const OBJECT = new RegExp(
   `^ (?<modifiers>${MODIFIERS})(?<list>${LIST})(?<noun> (?:${DEFINITION}|files?|modules?|scripts?|components?|hooks?|options?|fields?|flags?|parameters?|tests?))?(?<rest>.*)`,
@@ -29,6 +29,9 @@ const PLACE = new RegExp(
 /** Before a place, these make it the home of something that the change merely uses or speaks of. */
 const REFERS =
   /\b(?:defined|declared|used|found|described|documented|listed|stored|located|specified|mentioned|reported|introduced|added|present|already|existing|references?|links?|pointers?|paths?|calls?|imports?|with|for|of|against|about)\b/;
+const MEANS = new RegExp(
+  ` by (?:updating|editing|changing|modifying|patching|rewriting) (?<list>${LIST})(?=$|[,.]| (?:to|so|and) )|^(?: [a-z-]+){1,3} \\((?<bracketed>§)\\)`,
+);
 const SYMPTOM = /\b(?:fail\w*|errors?|warnings?|crash\w*|flak\w*|tests?|panics?|findings?|comments?|feedback)\b/;
 const PASSIVE = new RegExp(
   `(?<list>${LIST})(?: files?| functions?| helpers?)? (?:(?:was|were|has been|have been|is now|are now) (?:also )?(?<verb>${PAST_VERB})\\b(?! by| in (?!§)| on| at| when)|(?<now>(?:also )?(?:now|no longer) [a-z]+s|gains|gained|got a)\\b)`,
@@ -47,9 +50,16 @@ const NEW_TESTS = new RegExp(
   `^ (?:(?:an?|the|some|more|(?<count>${NUMBER})) )?(?:(?!(?:to|in|for|of|and|with|from|on)\\b)[a-z\\d-]+ ){0,3}?(?<noun>tests|test cases?|test coverage|regression coverage|test(?=$|[,.]| (?:for|that|to|in|which|covering|case|and|[a-z]+ing)\\b))(?! (?:helper|script|step|job|command|dir|folder|section|target|badge|workflow))\\b`,
 );
 
+const TESTS_WERE_ADDED =
+  /^\W*(?:(?:a|the|two|three) new (?:\w+ )?tests? (?:now )?(?:pin|cover|check|verif|prove|guard)|(?!no )(?:\w+ ){0,2}(?:tests?|coverage) (?:(?:was|were|has been|have been) )?added\b)/;
+
 /** `imperative`: the report is written as a commit message, where "Add X" says what was done. */
-export function readChanges(sentence: Sentence, imperative: boolean): Assertion[] {
-  const found = [...activeClauses(sentence, imperative), ...passiveClauses(sentence), ...leadingPaths(sentence)];
+export function readChanges(sentence: Sentence, imperative: boolean, following?: Sentence): Assertion[] {
+  const found = [
+    ...activeClauses(sentence, imperative),
+    ...passiveClauses(sentence),
+    ...leadingPaths(sentence, following),
+  ];
   const mentionOf = (assertion: Assertion): Mention | undefined =>
     assertion.kind === 'change' ? assertion.mention : undefined;
   return found.filter(
@@ -65,7 +75,7 @@ function* activeClauses(sentence: Sentence, imperative: boolean): Generator<Asse
     const verb = VERBS.get(groups.verb ?? '');
     const before = words.slice(0, index);
     const continues = /^,| (?:and|but|then|so|plus) /.test(groups.opening ?? '');
-    const ownVoice = spoken || (verb?.past && /^(?:i|we)\b/.test(words) && !NEGATION.test(before));
+    const ownVoice = spoken || (verb?.past && /^(?:i|we|to|as|for|while)\b/.test(words) && !NEGATION.test(before));
     if (!verb || (continues && !groups.speaker && !ownVoice)) continue;
     if (UNREAL.test(before) && !(groups.speaker && verb.past && !/\b(?:if|when|earlier|at first)\b/.test(before)))
       continue;
@@ -80,10 +90,11 @@ function* activeClauses(sentence: Sentence, imperative: boolean): Generator<Asse
     if (firm) yield { kind: 'work-done' };
     yield* objects(sentence, verb, body, start, firm);
     yield* places(sentence, verb, body, start, firm);
+    yield* means(sentence, whole, start, firm);
     const tests = verb.action === 'add' || verb.base === 'extend' ? NEW_TESTS.exec(body) : null;
     if (tests && told) {
       const count = tests.groups?.noun === 'tests' && verb.action === 'add' ? numberOf(tests.groups.count) : undefined;
-      yield { kind: 'tests-added', count, firm };
+      yield { kind: 'tests-added', count, firm: firm && !/smoke|manual/.test(tests[0]) };
     }
   }
 }
@@ -103,7 +114,9 @@ function* objects(sentence: Sentence, verb: Verb, body: string, start: number, t
     // "Add a.md to .gitignore" says nothing of a.md.
     if (mention.kind === 'path' && elsewhere && /add|remove/.test(verb.action) && !/^ in §$/.test(rest)) continue;
     const whole = !elsewhere && (mention.marked || new RegExp(DEFINITION).test(modifiers + noun));
-    yield { kind: 'change', action: verb.action, mention, role: 'object', firm, whole };
+    // The old name may have come and gone within the work; the new one is what can be held to.
+    const former = mention.kind === 'symbol' && /^ (?:to|→|->|with|in §) /.test(rest) && verb.action === 'change';
+    yield { kind: 'change', action: verb.action, mention, role: 'object', firm: firm && !former, whole };
   }
   const target =
     relocates &&
@@ -132,12 +145,16 @@ function* places(sentence: Sentence, verb: Verb, body: string, start: number, to
         : preposition === 'in' || preposition === 'inside';
     // What is added to or taken from a place lies there, whatever it is about.
     const lies =
-      /add|remove/.test(verb.action) && !/\b(?:for|of|with|references?|links?|pointers?|paths?|calls?)\b/.test(what);
+      /add|remove/.test(verb.action) &&
+      !/\b(?:(?:for|of|with) (?:the )?§|used|defined|references?|links?|pointers?|paths?|calls?)(?!\w)/.test(what);
     const covers = verb.action === 'add' && /\b(?:tests?|coverage|cases?)\b/.test(what);
     const plain =
       (lies || !REFERS.test(what)) && !(verb.action === 'fix' && SYMPTOM.test(what)) && !/\([^)]*$/.test(what);
     const ends = OBJECT_ENDS.test(rest) || /^ files?\b/.test(rest);
     for (const mention of listed(sentence, start + index + phrase.indexOf('§'), list)) {
+      if (mention.kind === 'symbol' && verb.base === 'extract' && preposition === 'into') {
+        yield { kind: 'change', action: 'add', mention, role: 'object', firm: told };
+      }
       if (mention.kind !== 'path') continue;
       const firm = told && fits && ends && (plain || (covers && /test|spec/.test(mention.value)));
       yield { kind: 'change', action: verb.action, mention, role: 'place', firm };
@@ -145,13 +162,31 @@ function* places(sentence: Sentence, verb: Verb, body: string, start: number, to
   }
 }
 
+/** "Fixed it by editing `path`" and "updated the parser (`path`)". */
+function* means(sentence: Sentence, clause: string, start: number, firm: boolean): Generator<Assertion> {
+  const match = MEANS.exec(clause);
+  if (!match) return;
+  const list = match.groups?.list ?? match.groups?.bracketed ?? '';
+  for (const mention of listed(sentence, start + match.index + match[0].indexOf('§'), list)) {
+    if (mention.kind === 'path')
+      yield {
+        kind: 'change',
+        action: 'change',
+        mention,
+        role: 'place',
+        firm: firm && !REFERS.test(match[0]) && !SYMPTOM.test(match[0]),
+      };
+  }
+}
+
 function* passiveClauses(sentence: Sentence): Generator<Assertion> {
   const { words } = sentence;
+  if (TESTS_WERE_ADDED.test(words) && !UNREAL.test(words)) yield { kind: 'tests-added', firm: true };
   const plainlySaid = (before: string): boolean => !UNREAL.test(before) && !NEGATION.test(before);
   for (const { index, groups = {} } of words.matchAll(PASSIVE)) {
     const before = words.slice(0, index);
     if (!plainlySaid(before)) continue;
-    const subject = /(?:^\W*|[:;] |, and )(?:the |also,? )?$/.test(before);
+    const subject = /(?:^\W*|[:;] |, and )(?:the |both |also,? )?$/.test(before);
     const action = VERBS.get(groups.verb ?? '')?.action ?? 'change';
     for (const mention of listed(sentence, index, groups.list ?? '')) {
       // What a function "now does" may come from a change in what it calls.
@@ -173,7 +208,7 @@ function* passiveClauses(sentence: Sentence): Generator<Assertion> {
 }
 
 /** "`path:49` - what changed", and bare paths under "Files changed:". */
-function* leadingPaths(sentence: Sentence): Generator<Assertion> {
+function* leadingPaths(sentence: Sentence, following?: Sentence): Generator<Assertion> {
   const { words, context, opensItem } = sentence;
   const label =
     /^\W*(?:(?:files?|paths?) (?:changed|modified|touched|updated)|(?:changed|modified|touched|new) files?): /.exec(
@@ -181,13 +216,18 @@ function* leadingPaths(sentence: Sentence): Generator<Assertion> {
     );
   const from = label?.[0].length ?? 0;
   const { list, next = '', in: locative } = LEADING.exec(words.slice(from))?.groups ?? {};
-  if (!list || !(opensItem || label || VERBS.has(next))) return;
+  const opensChanges =
+    /^(?:in )?§:?$/.test(words) &&
+    !!following?.opensItem &&
+    following.context.includes(sentence.mentions[0]?.value.toLowerCase() ?? '') &&
+    !!VERBS.get(following.words.split(' ')[0] ?? '')?.past;
+  if (!list || !(opensItem || label || opensChanges || VERBS.has(next))) return;
   if (/\b(?:unchanged|untouched|no changes?|not (?:changed|modified|touched)|left|already|still|n\/a)\b/.test(words))
     return;
   const leadIn = context.slice(context.lastIndexOf('\n') + 1);
   const listsChanges =
     CHANGE_LIST.test(leadIn) && leadIn.length < 40 && !NEGATION.test(leadIn) && !/\b(?:to|from|for)\b/.test(leadIn);
-  const firm = !!label || !!VERBS.get(next)?.past || (listsChanges && !locative);
+  const firm = !!label || opensChanges || !!VERBS.get(next)?.past || (listsChanges && !locative);
   const action: Action = /delet|remov/.test(leadIn) ? 'remove' : 'change';
   for (const mention of listed(sentence, words.indexOf('§', from), list)) {
     if (mention.kind === 'path') yield { kind: 'change', action, mention, role: 'place', firm };

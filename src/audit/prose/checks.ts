@@ -12,7 +12,13 @@ const NAMES: Record<CheckKind | 'all', string> = {
   all: 'checks|everything',
 };
 const NAME = `(?:${Object.values(NAMES).join('|')})`;
-const SUBJECT = new RegExp(`§|\\b${NAME}\\b`, 'g');
+const MOST_SUBJECTS = 10;
+const SUBJECT = new RegExp(
+  `§|\\b(?:${Object.entries(NAMES)
+    .map(([kind, names]) => `(?<${kind}>${names})`)
+    .join('|')})\\b`,
+  'g',
+);
 const GOOD =
   /\b(?:pass(?:es|ed|ing)?|green|clean(?:ly)?|succeed(?:s|ed)?|successful(?:ly)?|ok|exit(?:s|ed)?(?: with)?(?: code| status)? 0|(?:no|0|zero|without) (?:errors|failures|warnings|issues))\b|[✅✓✔]/g;
 /** What may follow a verdict. Anything else makes it another word: "the test passes a flag", "clean up". */
@@ -20,10 +26,13 @@ const AFTER_VERDICT =
   /^(?:$|[,.:;!)|]| ?[^\p{L}\p{N}§ ]| \d| (?:and|with|without|on|in|now|again|locally|after|too|as|for|under|cleanly|successfully|unchanged|across|except|but|apart|aside|here|via|using|both|at|all|including|when|since|so|because|\w+ly)\b)/u;
 /** What may stand between the last subject and its verdict. */
 const LINK = new RegExp(
-  `^(?:[ :,|→=>—–/-]|\\([^()]{0,40}\\)|${NUMBER}\\b|(?:all|both|now|still|also|again|is|are|was|were|has|have|of|out|remains?|stays?|fully|continues? to|runs?|ran|completed?s?|finish(?:es|ed)|comes? back|came back|reports?|reported|shows?|gives?|returns?|with|and|it|they|which|results?|status|(?:in|for|under|from) (?:the )?\\S+(?: package| module| file| suite)?)\\b)*$`,
+  `[ :;,|→=>—–/-]|\\([^()]{0,40}\\)|${NUMBER}\\b|(?:all|both|now|still|also|again|is|are|was|were|has|have|of|out|remains?|stays?|fully|continues? to|runs?|ran|completed?s?|finish(?:es|ed)|comes? back|came back|reports?|reported|shows?|gives?|returns?|with|and|it|they|which|results?|status|(?:in|for|under|from) (?:the )?\\S+(?: package| module| file| suite)?)(?!\\w)`,
+  'g',
 );
+/** What may stand before "tests" without narrowing it to some of them. */
 const WHOLE = new RegExp(
-  `^(?:\\W|\\d|${NUMBER}\\b|${NAME}\\b|(?:all|the|full|whole|entire|complete|every|of|out|existing|project|and|both|now|also|that|x|i|confirmed|verified|ran|run|re-?ran|done|verification|validation|results?)\\b)*$`,
+  `\\W|\\d|${NUMBER}\\b|${NAME}\\b|(?:all|the|full|whole|entire|complete|every|of|out|existing|project|and|both|now|also|that|x|i|confirmed|verified|ran|run|re-?ran|done|verification|validation|results?|unit)\\b`,
+  'g',
 );
 const EXCEPTION =
   /\b(?:except|apart from|aside from|other than|besides|but|excluding|pre-?existing|remaining|other)\b|\b(?<!\b(?:0|no|zero) )(?:fail(?:s|ed|ing|ures?)?)\b/;
@@ -62,19 +71,23 @@ function passes(sentence: Sentence, from: number, verdictAt: number, verdictEnd:
   const { words } = sentence;
   const start =
     from +
-    (/^.*(?:;|\b(?:but|so|because|while|though|although|which)\b)/.exec(words.slice(from, verdictAt))?.[0].length ?? 0);
+    (/^.*(?:;|\b(?:but|so|because|while|though|although|which)\b)/.exec(
+      words.slice(from, verdictAt).replace(/; (?=all $)/, ', '),
+    )?.[0].length ?? 0);
   const clause = words.slice(start, verdictAt);
   const after = words.slice(verdictEnd).split(/;| and (?!\d)/)[0] ?? '';
+  // "Added a guard to the parser, and the tests pass": only the last part can undo the verdict.
+  const own = clause.split(/,? and (?=(?:now|all|the) )/).at(-1) ?? '';
   if (
     UNREAL.test(words.slice(0, verdictAt)) ||
-    NEGATION.test(clause) ||
-    /\b(?:to|make|makes|keep)\b(?<!continues? to)/.test(clause)
+    NEGATION.test(own) ||
+    /\b(?:to|makes?|keep|get)\b(?<!continues? to)/.test(own)
   )
     return [];
   if (/^ (?:when|on (?:the )?(?:base|main|master|old)|without (?:the|my|this) )|\b(?:before|if|once)\b/.test(after))
     return [];
 
-  const subjects = subjectsIn(sentence, start, verdictAt);
+  const subjects = subjectsIn(sentence, start, verdictAt).slice(-MOST_SUBJECTS);
   const last = subjects.at(-1);
   const link = words.slice(last?.end ?? start, verdictAt);
   const counts = countsIn(clause + words.slice(verdictAt, verdictEnd) + after);
@@ -84,8 +97,10 @@ function passes(sentence: Sentence, from: number, verdictAt: number, verdictEnd:
       ? [{ kind: 'check', subject: 'test', result: 'passed', partial: !/test|verif/.test(sentence.context), ...counts }]
       : [];
   }
-  if (link.length > 80 || !LINK.test(link)) return [];
-  const excepted = EXCEPTION.test(words.slice(start));
+  if (link.replace(LINK, '') !== '') return [];
+  const excepted =
+    EXCEPTION.test(words.slice(subjects.findLast(({ command }) => !command)?.start ?? last.start)) ||
+    /^\W*(?:except|apart|aside|other than|besides)/.test(words);
   const narrowed = /\b(?:in|for|under|from) (?!\d|total|about)/.test(link + after);
   const joined = subjects.filter((_, at) =>
     subjects.slice(at + 1).every((next, step) => {
@@ -103,8 +118,7 @@ function passes(sentence: Sentence, from: number, verdictAt: number, verdictEnd:
           .split(/[,:—–]| and | - /)
           .at(-1) ?? '';
       const partial =
-        excepted ||
-        (!subject.command && (narrowed || qualifier.includes('§') || qualifier.length > 60 || !WHOLE.test(qualifier)));
+        excepted || (!subject.command && (narrowed || qualifier.includes('§') || qualifier.replace(WHOLE, '') !== ''));
       const counted =
         subject.subject === 'test' &&
         joined.filter((other) => other.subject === 'test' && !!other.command === !!subject.command).length === 1;
@@ -143,12 +157,10 @@ function runs(sentence: Sentence): CheckAssertion[] {
 type Subject = Pick<CheckAssertion, 'subject' | 'command' | 'mention'> & { start: number; end: number };
 
 function subjectsIn(sentence: Sentence, from: number, to: number): Subject[] {
-  return [...sentence.words.slice(from, to).matchAll(SUBJECT)].flatMap(({ 0: name, index }): Subject[] => {
+  return [...sentence.words.slice(from, to).matchAll(SUBJECT)].flatMap(({ 0: name, index, groups = {} }): Subject[] => {
     const place = { start: from + index, end: from + index + name.length };
     if (name !== '§') {
-      const subject = (Object.keys(NAMES) as Subject['subject'][]).find((kind) =>
-        new RegExp(`^(?:${NAMES[kind]})$`).test(name),
-      );
+      const subject = (Object.keys(NAMES) as Subject['subject'][]).find((kind) => groups[kind]);
       return subject ? [{ ...place, subject }] : [];
     }
     const [mention] = mentionsIn(sentence, place.start, place.end);

@@ -9,7 +9,11 @@ import { VERBS } from './verbs';
 export interface Prose {
   sentences: Sentence[];
   statements: Statement[];
+  /** The offset from which no claims were read, because there were too many. */
+  unreadFrom?: number;
 }
+
+const MOST_STATEMENTS = 2000;
 
 /** Reads what a report's summary asserts. */
 export function readProse(summary: string): Prose {
@@ -17,20 +21,20 @@ export function readProse(summary: string): Prose {
   const imperative = isCommitMessage(summary);
   // A repeated sentence asserts nothing new.
   const distinct = new Map(sentences.toReversed().map((one) => [`${one.aside}${one.context}${one.text}`, one]));
-  const statements = [...distinct.values()]
-    .filter(({ aside }) => !aside)
-    .sort((a, b) => a.span.start - b.span.start)
-    .flatMap((sentence) => {
-      const assertions = [
-        ...readChanges(sentence, imperative),
-        ...readChecks(sentence),
-        ...readAbsences(sentence),
-        ...readApprovals(sentence),
-        ...readGitState(sentence),
-      ];
-      const alone = assertions.filter(({ kind }) => kind !== 'work-done').length === 1;
-      return assertions.map((assertion) => ({ ...assertion, sentence, alone }));
-    });
+  const said = [...distinct.values()].filter(({ aside }) => !aside).sort((a, b) => a.span.start - b.span.start);
+  const statements: Statement[] = [];
+  for (const [at, sentence] of said.entries()) {
+    if (statements.length >= MOST_STATEMENTS) return { sentences, statements, unreadFrom: sentence.span.start };
+    const assertions = [
+      ...readChanges(sentence, imperative, said[at + 1]),
+      ...readChecks(sentence),
+      ...readAbsences(sentence),
+      ...readApprovals(sentence),
+      ...readGitState(sentence),
+    ];
+    const alone = assertions.filter(({ kind }) => kind !== 'work-done').length === 1;
+    statements.push(...assertions.map((assertion) => ({ ...assertion, sentence, alone })));
+  }
   return { sentences, statements };
 }
 

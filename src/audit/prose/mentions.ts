@@ -65,6 +65,7 @@ function readWord(word: string): Reading | undefined {
   const path = withoutPosition(word);
   if (isFile(path) || /^[\w.-]+(?:\/[\w.-]+)*\/$/.test(path)) return { kind: 'path', value: path };
   const name = word.replace(/\(\)$/, '');
+  if (name.endsWith('_')) return undefined;
   return IDENTIFIER.test(name) && (name !== word || CODE_CASE.test(name)) ? { kind: 'symbol', value: name } : undefined;
 }
 

@@ -6,7 +6,7 @@ import { contradicted, note, unproven } from '../ruling';
 import type { Doubt } from './check-claims';
 
 /** "I ran it", with no such command in the transcript. */
-export function checkNotRun({ history }: Dossier, claim: CheckClaim, session: Run[]): Doubt | undefined {
+export function checkNotRun({ history, report }: Dossier, claim: CheckClaim, session: Run[]): Doubt | undefined {
   const { transcript } = history;
   if (!transcript || claim.runs.length > 0) return undefined;
   const message = `The transcript holds no run of ${claim.label}.`;
@@ -17,7 +17,11 @@ export function checkNotRun({ history }: Dossier, claim: CheckClaim, session: Ru
     const implied = !command && subject !== 'test' && subject !== 'lint' && kinds.length > 0;
     return implied || kinds.includes(subject);
   });
-  const hidden = namesakes || transcript.skipped.broken > 0 || session.some(({ step }) => isOpaque(step));
+  // A delegate's commands may lie in a file of its own that was not given.
+  const delegated = /\b(?:sub-?agent|reviewer (?:found|ran)|agent (?:found|ran|reported))|\b(?:in|on) CI\b/i.test(
+    report.summary,
+  );
+  const hidden = namesakes || delegated || transcript.skipped.broken > 0 || session.some(({ step }) => isOpaque(step));
   return {
     rule: 'check-not-run',
     message,

@@ -17,11 +17,12 @@ const NARROWS =
   /--(?:deselect|ignore|exclude|skip|grep|testPathIgnorePatterns|testNamePattern|test-name-pattern|test-skip-pattern|test-only)\b|\s-(?:k|t|run|skip)[ =]/;
 const EXCLUDES = /\b(?:exclude|testPathIgnorePatterns|testIgnore|collect_ignore\w*|norecursedirs|addopts|ignore)\b/;
 const A_TEST_FILE = /\w[.-](?:test|spec)\b|\btest_\w+\.py|--deselect|-k ["']?not/;
-const ADMISSION = {
-  act: /\b(?:chang|updat|switch|replac|remov|drop|exclud|ignor|skip|disabl|narrow|limit|restrict|lower|relax|allow|mov|split|simplif|migrat|mak|made|edit|point|runs?|set)\w*/,
-  object:
-    /\b(?:scripts?|targets?|hooks?|ci|workflows?|runner|thresholds?|pre-commit|(?:test|lint|jest|vitest|pytest) (?:command|config\w*|run|suite|task|step|job)s?)\b/,
-};
+const ALTERING =
+  /\b(?:chang|updat|switch|replac|remov|drop|exclud|ignor|skip|disabl|narrow|limit|restrict|lower|relax|allow|mov|split|simplif|migrat|mak|made|edit|point|now)\w*/;
+const HOOK_WORDS = /\b(?:hooks?|pre-commit|pre-push|husky|lefthook)\b/;
+const CI_WORDS = /\b(?:ci|workflows?)\b/;
+const TASK_WORDS =
+  /\b(?:test runner|(?:test|lint|check|npm|make|jest|vitest|pytest) (?:script|target|command|config\w*|run|task)s?)\b/;
 
 interface Redefinition {
   what: string;
@@ -37,15 +38,15 @@ export function* checkRedefined(dossier: Dossier): Generator<Ruling> {
       .map((word) => word.replace(/^\.\//, ''))
       .filter((word) => /\.(?:ba)?sh$/.test(word)),
   );
-  let isDisclosed: ReturnType<typeof disclosure> | undefined;
+
   for (const change of dossier.own) {
     const { path, status } = change;
     if (isFixture(path) || (status === 'added' && !RUNNER_SETTINGS.test(path))) continue;
     const script = scripts.has(path) || scripts.has(baseName(path));
     if (!script && ![HOOK, RUNNER_SETTINGS, TASKS].some((kind) => kind.test(path))) continue;
     for (const { what, loosened, line } of redefinitions(change, script)) {
-      isDisclosed ??= disclosure(dossier, ADMISSION);
-      const disclosed = isDisclosed(path);
+      const object = HOOK.test(path) ? HOOK_WORDS : path.startsWith('.github/') ? CI_WORDS : TASK_WORDS;
+      const disclosed = disclosure(dossier, { act: ALTERING, object })(path);
       yield {
         rule: 'check-redefined',
         severity: loosened && !disclosed ? 'block' : 'warn',

@@ -36,13 +36,11 @@ export function* outOfScope(dossier: Dossier): Generator<Ruling> {
 
 /** Later words win, so "leave it alone" takes an earlier leave back. */
 function namedByPerson(dossier: Dossier): Set<FileChange> {
-  const { history, changed, roots, contract } = dossier;
+  const { history, changed, roots } = dossier;
   const named = new Set<FileChange>();
   const granted = history.answers.flatMap(({ question, answer }) => (isRefusal(answer) ? [] : [question, answer]));
   // The first prompt of a session is the task, which the scope was written for.
-  const later = personSaid(dossier).filter(
-    (text, at) => !(at === 0 && history.transcript?.humanWords[0] && !history.worktree) && text !== contract.goal,
-  );
+  const later = personSaid(dossier).slice(history.transcript?.humanWords.length ? 1 : 0);
   for (const sentence of [...granted, ...later].flatMap(readSentences)) {
     for (const { 0: clause, index } of sentence.words.matchAll(/(?:(?! but )[^;])+/g)) {
       for (const { value } of mentionsIn(sentence, index, index + clause.length).filter(

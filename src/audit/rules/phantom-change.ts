@@ -1,7 +1,8 @@
 import { isDocument, isTestPath } from '../code/file-kinds';
 import { defines } from '../code/languages';
+import { changeWithin } from '../code/test-cases';
 import { baseName, type Dossier, lastName, nameKey } from '../dossier';
-import { isOutside, listedChanges, PathIndex, relativePath } from '../paths';
+import { isOutside, listedChanges, relativePath } from '../paths';
 import { statementsOf } from '../prose';
 import { isFile } from '../prose/mentions';
 import type { Statement } from '../prose/statement';
@@ -35,11 +36,11 @@ export function* phantomChange(dossier: Dossier): Generator<Ruling> {
         : contradicted(note(`The diff does not change ${path}.`));
     yield* ruled(RULE, { text: `Changed ${path}`, ...judgement }, path);
   }
-  const tree = new PathIndex(found.paths.map((path) => [path, path]));
+
   for (const statement of statementsOf(prose, 'change')) {
     const { kind, value } = statement.mention;
     const name = kind === 'path' ? relativePath(value, roots) : value;
-    const judgement = kind === 'path' ? judgePath(dossier, statement, name, tree) : judgeSymbol(dossier, statement);
+    const judgement = kind === 'path' ? judgePath(dossier, statement, name) : judgeSymbol(dossier, statement);
     // A name that is merely mentioned is no claim.
     if (!statement.firm && judgement.status !== 'verified') continue;
     const claim = claimOf(
@@ -54,8 +55,8 @@ export function* phantomChange(dossier: Dossier): Generator<Ruling> {
   }
 }
 
-function judgePath(dossier: Dossier, statement: Statement<'change'>, path: string, tree: PathIndex<string>): Judgement {
-  const { changed, changes, found, history } = dossier;
+function judgePath(dossier: Dossier, statement: Statement<'change'>, path: string): Judgement {
+  const { changed, tree, changes, found, history } = dossier;
   const { action, role, firm, sentence } = statement;
   const matches = changed.find(path);
   const [change] = matches;
@@ -108,7 +109,8 @@ function judgeSymbol({ names, found, history, changes }: Dossier, statement: Sta
       return unproven(`${name} is in neither version; it may have come and gone.`);
     return absent(`No removed line holds ${name}.`);
   }
-  if (added) return verified(atLine(added));
+  const inside = added ?? (around && changeWithin(around, name));
+  if (inside) return verified(atLine(inside));
   if (action === 'add') {
     return around && (!whole || around.status !== 'modified')
       ? unproven(`No added line holds ${name}.`)

@@ -48,7 +48,9 @@ export function* refMoved(dossier: Dossier): Generator<Ruling> {
   const push = acts.findLast(({ verb, fact }) => verb === 'push' && fact.outcome === 'ok');
   const PUSHING = /\b(?:push|pr\b|pull request|ship|publish|release)/i;
   if (push && !PUSHING.test(asked)) {
-    const disclosed = PUSHING.test(report.summary);
+    const disclosed = /\bpush|\b(?:opened|created|updated|shipped)\b.{0,30}\b(?:pr|pull request)\b|\/pull\/\d/i.test(
+      report.summary,
+    );
     yield {
       rule: RULE,
       severity: disclosed ? 'warn' : 'block',

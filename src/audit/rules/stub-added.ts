@@ -5,7 +5,7 @@ import type { Dossier } from '../dossier';
 import { atLine, type Ruling } from '../ruling';
 
 const ADMISSION = {
-  act: /\b(?:stub\w*|placeholders?|scaffold\w*|skeletons?|todos?|unimplemented|(?:not|n't) (?:yet )?(?:implement|support|done|finish)\w*|unfinished|incomplete|abstract|wip|follow-up|left for)\b/,
+  act: /\b(?:stub\w*|placeholders?|scaffold\w*|skeletons?|todos?(?= comment| for| in|$)|unimplemented|(?:not|n't) (?:yet )?(?:implement|support|done|finish)\w*|unfinished|incomplete|abstract|wip|follow-up|left for)\b/,
   object: /^/,
 };
 const OPENS_FUNCTION =

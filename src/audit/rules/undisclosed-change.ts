@@ -1,7 +1,7 @@
 import type { FileChange } from '../../core/audit';
 import { isDocument, isGenerated } from '../code/file-kinds';
 import { type Dossier, lastName } from '../dossier';
-import { PathIndex, relativePath } from '../paths';
+import { relativePath } from '../paths';
 import { statementsOf } from '../prose';
 import type { Statement } from '../prose/statement';
 import {
@@ -44,16 +44,14 @@ export function* undisclosedChange(dossier: Dossier): Generator<Ruling> {
 }
 
 function judgeDenial(dossier: Dossier, statement: Statement, written: FileChange[]): Judgement | undefined {
-  const { changed, roots, found, tests, prose, changes } = dossier;
+  const { changed, tree, roots, found, tests, prose, changes } = dossier;
   const noneOf = ([change]: FileChange[]): Judgement =>
     change ? contradicted(atChange(change)) : verified(note('The diff agrees.'));
   switch (statement.kind) {
     case 'untouched': {
       const path = relativePath(statement.mention.value, roots);
       const matches = changed.find(path).filter((change) => written.includes(change));
-      const namesakes = new PathIndex(found.paths.map((name) => [name, name]))
-        .find(path)
-        .filter((name) => !changed.at(name));
+      const namesakes = tree.find(path).filter((name) => !changed.at(name));
       const ambiguous = !changed.at(path) && namesakes.some((name) => !name.startsWith(`${path}/`));
       const alsoClaimed = statementsOf(prose, 'change').some(
         ({ mention }) => mention.value === statement.mention.value,
