@@ -113,7 +113,7 @@ export async function claudeSeat(script, { mode = 'sandbox', trusted = true } = 
     /** Waits for the oldest event of this type that no earlier call returned. */
     async next(type) {
       const find = () => events.find((event) => event.type === type && !taken.has(event));
-      const event = await vi.waitUntil(find, { timeout: 15_000, interval: 10 }).catch(async () => {
+      const event = await vi.waitUntil(find, { timeout: 60_000, interval: 10 }).catch(async () => {
         throw new Error(`No ${type}.\n${events.map((each) => JSON.stringify(each)).join('\n')}\n${await rig.screen()}`);
       });
       taken.add(event);

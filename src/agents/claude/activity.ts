@@ -8,7 +8,7 @@ import { type TurnEnd, Turns } from './turns';
 const TAIL_CHARACTERS = 2000;
 /** How Claude Code words a call that got no answer, as against one that the watcher refused. */
 const NO_ANSWER =
-  /^(<tool_use_error>)?(Error: )?(Unable to connect|ECONN|The socket connection|No such tool|MCP server .*(not connected|transport|connection)|(Streamable HTTP error: )?Error POSTing|MCP error -32000)/i;
+  /^(<tool_use_error>)?(Error: )?(Unable to connect|ECONN|The socket connection|No such tool.*disconnected|MCP server .*(not connected|transport|connection)|(Streamable HTTP error: )?Error POSTing|MCP error -32000)/i;
 /** After one failed call it simply tries again; after several it must connect afresh, and may give up. */
 const SERVER_DROPPED = /not connected|disconnected/i;
 
