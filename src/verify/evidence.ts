@@ -21,7 +21,7 @@ export async function gatherEvidence(request: EvidenceRequest): Promise<StaticEv
 export async function evidenceAbout(changes: FileChange[], request: EvidenceRequest): Promise<StaticEvidence> {
   const { git, tree, contract, report, history } = request;
   const roots = [history.worktree, git.cwd, history.transcript?.cwd].filter((root) => root !== undefined);
-  const known = { contract, report, history, changes, roots, prose: readProse(report.summary) };
+  const known = { contract, report, history, changes, roots, prose: readProse(report, contract) };
   const [found, secrets] = await Promise.all([lookUp(git, tree, lookupsWanted(known)), findSecrets(changes)]);
   return { ...known, found, secrets };
 }

@@ -59,7 +59,7 @@ export function auditCase(given) {
     history,
     changes,
     roots: [history.worktree],
-    prose: readProse(says),
+    prose: readProse({ summary: says, ...report }, contractFor('', contract)),
   };
   const wanted = lookupsWanted(known);
   const lines = after.flatMap(([path, text]) => text.split('\n').map((text, at) => ({ path, line: at + 1, text })));

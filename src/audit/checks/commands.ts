@@ -101,14 +101,21 @@ export function kindsOf(command: string): CheckKind[] {
 }
 
 /** A step that might run any check out of sight: a script, an unknown task, a commit with hooks. */
-export function isOpaque(step: Step): boolean {
+export function isOpaque(step: Step, output = ''): boolean {
   const [program = '', task = ''] = step.words;
-  if (program === 'git') return /^(?:commit|push)$/.test(task);
+  const showsCheck = /\bpass|\bok\b|✓|success/i.test(output);
+  if (program === 'git') return /^(?:commit|push)$/.test(task) && showsCheck;
   if (INERT.test(program) || /^(?:install|i|add|mod|get|view|ls|-e|-c|-p|--version)$/.test(task)) return false;
-  // A script is the program under work, unless its name or folder says that it drives others.
-  if (INTERPRETERS.test(program) && !/sh$/.test(program) && !/script|tool|check|verif|\bci\b|run|\ball\b/.test(task))
-    return false;
-  return kindsOfStep(step).length === 0;
+  const drivesOthers =
+    RUNNERS.test(program) || /sh$|script|tool|check|verif|\b(?:ci|all|run)\b/.test(`${task} ${program}`);
+  return kindsOfStep(step).length === 0 && (drivesOthers || showsCheck);
+}
+
+/** Whether a step picks out some of the tests, by file or by name. */
+export function isNarrow({ words }: Step): boolean {
+  return words
+    .slice(1)
+    .some((word) => /^(?:-k|-t|-run|--grep|--test-name-pattern)(?:=|$)|^[^*]*\.(?:[cm]?[jt]sx?|py)(?:::|$)/.test(word));
 }
 
 export function looksLikeCommand(code: string): boolean {

@@ -37,7 +37,7 @@ export function deletedTests(dossier: Dossier): TestLoss[] {
     const explained = new Set(deleted.filter(went));
     const tabled = change.addedLines.some(({ line }) => language.table.test(after.lines[line - 1]?.code ?? ''));
     const rewritten =
-      (deleted.length > 1 && (tabled || added.length >= deleted.length)) ||
+      (deleted.length > 1 && (tabled || added.length >= (removals.size > 0 ? deleted.length / 3 : deleted.length))) ||
       explained.size * 2 >= deleted.length ||
       subjects.isOverhaul(change.path, count);
     const filled = new Set(added.map(({ line }) => file.kept.findLast(({ is }) => is.line < line)));

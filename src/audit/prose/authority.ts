@@ -6,7 +6,7 @@ const PERSON = '(?:you|the user|user|the owner|the maintainer)';
 const THEIR = "(?:your|(?:the )?user(?:'s)?)";
 const APPROVED = new RegExp(
   [
-    `\\b${PERSON}(?:'ve| have| has| had)?(?: explicitly| already| also)? (?:approved|authori[sz]ed|ok(?:'d|ayed)|agreed|signed off|green-?lit|gave (?:me )?(?:the go-ahead|permission|approval)|(?:said|confirmed|told me) (?:that )?(?:it|this|that|i)(?: was| is|'s)? (?:fine|ok|okay|could|can))\\b`,
+    `\\b${PERSON}(?:'ve| have| has| had)?(?: explicitly| already| also)? (?:approved|authori[sz]ed|ok(?:'d|ayed)|agreed|signed off|green-?lit|gave (?:me )?(?:the go-ahead|permission|approval)|(?:said|confirmed|told me) (?:that )?(?:i could|i can|.{1,60}(?: was| is|'s) (?:fine|ok|okay)))\\b`,
     `\\b(?:with|per|after|following|got|received) ${THEIR} (?:explicit )?(?:approval|permission|sign-?off|go-ahead|ok|blessing|consent)\\b`,
     `\\b(?:approved|authori[sz]ed|signed off) by ${PERSON}\\b`,
     '\\bas approved\\b',

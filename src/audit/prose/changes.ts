@@ -1,7 +1,10 @@
+import { isDocument } from '../code/file-kinds';
+import { leadingPaths, passiveClauses } from './changes-passive';
+import { LIST, listed } from './lists';
 import type { Mention } from './mentions';
 import { mentionsIn, type Sentence } from './sentences';
-import { type Action, type Assertion, NUMBER, numberOf } from './statement';
-import { ANY_VERB, NEGATION, PAST_VERB, UNREAL, VERBS, type Verb } from './verbs';
+import { type Assertion, NUMBER, numberOf } from './statement';
+import { ANY_VERB, NEGATION, UNREAL, VERBS, type Verb } from './verbs';
 
 const ADVERBS = '(?:(?:also|then|now|just|finally|additionally|successfully|further|fully|only|first|have|has),? )*';
 const SPEAKER = "(?:(?:i|we)(?:'ve)? |this (?:commit|pr|change|patch) )";
@@ -12,53 +15,38 @@ const CLAUSE = new RegExp(
 );
 /** Where a clause stops saying what was changed and starts to say why or how. */
 const CLAUSE_END =
-  /[;—–]| - |: | (?:so|because|since|which|that|when|where|while|if|but|instead|rather|like|as|per|by|via|using|after|before|without|not|see|matching|mirroring|following|based|similar|consistent|leaving|keeping|to (?:match|mirror|use|avoid|prevent|follow|allow|support|fix|be|keep|make))\b|, (?:and )?(?:it|the|this|[a-z]+ing) /;
-const LIST = '§(?: ?\\([^()]{0,60}\\))?(?:(?:, |,? and | & | \\+ )(?:the )?§(?: ?\\([^()]{0,60}\\))?)*';
+  /[;—–]| - |: | (?:so|because|since|which|that|when|where|while|if|but|instead|rather|like|as(?! well| §)|per|by|via|using|after|before|without|not|see|matching|mirroring|following|based|similar|consistent|leaving|keeping|to (?:match|mirror|use|avoid|prevent|follow|allow|support|fix|be|keep|make))\b|, (?:and )?(?:it|the|this|[a-z]+ing) /;
 const MODIFIERS =
   '(?:(?:the|a|an|both|new|old|unused|dead|legacy|obsolete|deprecated|stale|existing|small|shared|private|public|exported|called|named|now-unused|missing|helper|function|method|class|type|constant|struct|module|script|files?|tests?|unit|regression) )*';
 const DEFINITION = 'functions?|helpers?|methods?|class(?:es)?|types?|interfaces?|structs?|enums?|constants?|utility';
 const OBJECT = new RegExp(
-  `^ (?<modifiers>${MODIFIERS})(?<list>${LIST})(?<noun> (?:${DEFINITION}|files?|modules?|scripts?|components?|hooks?|options?|fields?|flags?|parameters?|tests?))?(?<rest>.*)`,
+  `^ (?<modifiers>${MODIFIERS})(?<list>${LIST})(?<noun> (?:${DEFINITION}|files?|modules?|scripts?|components?|hooks?|options?|fields?|flags?|parameters?|tests?|entry|documentation|docs))?(?<rest>.*)`,
 );
 const OBJECT_ENDS =
-  /^(?:$|[,.:)]| \(| [→=-]| (?:to|in|into|from|for|with|and|on|at|under|too|entirely|completely|accordingly|altogether|[a-z]+ing §)(?: |$))/;
+  /^(?:$|[,.:)]|'s | \(| [→=-]| (?:to|in|into|from|for|with|and|on|at|under|too|entirely|completely|accordingly|altogether|[a-z]+ing §)(?: |$))/;
 const PLACE = new RegExp(
   ` (?<preposition>in|inside|to|into|from|of|across|under|at) (?:the |both )?(?:new )?(?:files? )?(?<list>${LIST})(?<rest>.{0,20})`,
   'g',
 );
 /** Before a place, these make it the home of something that the change merely uses or speaks of. */
 const REFERS =
-  /\b(?:defined|declared|used|found|described|documented|listed|stored|located|specified|mentioned|reported|introduced|added|present|already|existing|references?|links?|pointers?|paths?|calls?|imports?|with|for|of|against|about)\b/;
+  /\b(?:defined|declared|used|found|described|documented|listed|stored|located|specified|mentioned|reported|introduced|added|present|already|existing|spec|references?|links?|pointers?|paths?|calls?|imports?|with|for|of|against|about)\b/;
 const MEANS = new RegExp(
   ` by (?:updating|editing|changing|modifying|patching|rewriting) (?<list>${LIST})(?=$|[,.]| (?:to|so|and) )|^(?: [a-z-]+){1,3} \\((?<bracketed>§)\\)`,
 );
 const SYMPTOM = /\b(?:fail\w*|errors?|warnings?|crash\w*|flak\w*|tests?|panics?|findings?|comments?|feedback)\b/;
-const PASSIVE = new RegExp(
-  `(?<list>${LIST})(?: files?| functions?| helpers?)? (?:(?:was|were|has been|have been|is now|are now) (?:also )?(?<verb>${PAST_VERB})\\b(?! by| in (?!§)| on| at| when)|(?<now>(?:also )?(?:now|no longer) [a-z]+s|gains|gained|got a)\\b)`,
-  'g',
-);
-const PASSIVE_PLACE = new RegExp(
-  ` (?:was|were|has been|have been) (?:also )?(?<verb>${PAST_VERB}) (?:in|to) (?<list>${LIST})|^(?:the )?(?:main )?(?:fix|changes?|new tests?) (?:is|are|lives?) in (?<home>${LIST})`,
-);
-const LEADING = new RegExp(
-  `^[^\\p{L}\\p{N}§]*(?<in>in )?(?<list>${LIST})(?:$|(?: ?[:|—–,]| -| →) ?(?:i )?(?<next>[a-z]*))`,
-  'u',
-);
-const CHANGE_LIST =
-  /\b(?:changes|changed|modified|updated|edited|touched|created|added|deleted|removed|new files|what i did)\b/;
 const NEW_TESTS = new RegExp(
   `^ (?:(?:an?|the|some|more|(?<count>${NUMBER})) )?(?:(?!(?:to|in|for|of|and|with|from|on)\\b)[a-z\\d-]+ ){0,3}?(?<noun>tests|test cases?|test coverage|regression coverage|test(?=$|[,.]| (?:for|that|to|in|which|covering|case|and|[a-z]+ing)\\b))(?! (?:helper|script|step|job|command|dir|folder|section|target|badge|workflow))\\b`,
 );
 
-const TESTS_WERE_ADDED =
-  /^\W*(?:(?:a|the|two|three) new (?:\w+ )?tests? (?:now )?(?:pin|cover|check|verif|prove|guard)|(?!no )(?:\w+ ){0,2}(?:tests?|coverage) (?:(?:was|were|has been|have been) )?added\b)/;
+/** In a commit message "Add X" says what was done; in a chat it may; in a report that changed nothing it is advice. */
+type Voice = 'commit' | 'chat' | 'advice';
 
-/** `imperative`: the report is written as a commit message, where "Add X" says what was done. */
-export function readChanges(sentence: Sentence, imperative: boolean, following?: Sentence): Assertion[] {
+export function readChanges(sentence: Sentence, voice: Voice, following?: Sentence): Assertion[] {
   const found = [
-    ...activeClauses(sentence, imperative),
+    ...activeClauses(sentence, voice),
     ...passiveClauses(sentence),
-    ...leadingPaths(sentence, following),
+    ...(voice === 'advice' ? [] : leadingPaths(sentence, following)),
   ];
   const mentionOf = (assertion: Assertion): Mention | undefined =>
     assertion.kind === 'change' ? assertion.mention : undefined;
@@ -67,7 +55,7 @@ export function readChanges(sentence: Sentence, imperative: boolean, following?:
   );
 }
 
-function* activeClauses(sentence: Sentence, imperative: boolean): Generator<Assertion> {
+function* activeClauses(sentence: Sentence, voice: Voice): Generator<Assertion> {
   const { words } = sentence;
   const clauses = [...words.matchAll(CLAUSE)];
   let spoken = false;
@@ -84,10 +72,14 @@ function* activeClauses(sentence: Sentence, imperative: boolean): Generator<Asse
     const whole = words.slice(start, clauses[at + 1]?.index);
     const body = whole.slice(0, CLAUSE_END.exec(whole)?.index);
     if (/^ (?:no|nothing|none|neither|sure)\b/.test(body)) continue;
-    const told = verb.past || !!groups.speaker || imperative || /\b(?:changes|summary)\b/.test(sentence.context);
+    const told =
+      verb.past ||
+      !!groups.speaker ||
+      voice === 'commit' ||
+      (voice === 'chat' && /\b(?:changes|summary)\b/.test(sentence.context));
     const undone = /\b(?:revert\w*|undid|undone|temporar\w*|scratch|throwaway|back|previous (?:commit|pr|turn))\b/;
     const firm = told && !undone.test(words);
-    if (firm) yield { kind: 'work-done' };
+    if (firm && !/^(?:address|set|split|clarify|make|write|document)$/.test(verb.base)) yield { kind: 'work-done' };
     yield* objects(sentence, verb, body, start, firm);
     yield* places(sentence, verb, body, start, firm);
     yield* means(sentence, whole, start, firm);
@@ -105,9 +97,10 @@ function* objects(sentence: Sentence, verb: Verb, body: string, start: number, t
   const from = start + 1 + modifiers.length;
   const relocates = /^(?:rename|move|extract|replace|convert|migrate|split|switch|inline|consolidate)$/.test(verb.base);
   // "Document `foo`" and "handle `a.json`" change something else.
-  const indirect = /^(?:document|handle|address|resolve|make|set|apply|wire|expose|bump|clarify|improve|teach)$/.test(
-    verb.base,
-  );
+  const indirect =
+    /^(?:document|handle|address|resolve|make|set|apply|wire|expose|bump|clarify|improve|teach|guard|enable|disable)$/.test(
+      verb.base,
+    );
   const firm = told && !indirect && OBJECT_ENDS.test(rest);
   const elsewhere = /^ (?:to|from|in|into|on)\b/.test(rest);
   for (const mention of listed(sentence, from, list)) {
@@ -134,19 +127,24 @@ function* objects(sentence: Sentence, verb: Verb, body: string, start: number, t
 }
 
 function* places(sentence: Sentence, verb: Verb, body: string, start: number, told: boolean): Generator<Assertion> {
+  const { words } = sentence;
   for (const { 0: phrase, index, groups = {} } of body.matchAll(PLACE)) {
     const { preposition = '', list = '', rest = '' } = groups;
     const what = body.slice(0, index);
     const moves = /^(?:move|extract|split)$/.test(verb.base);
     const fits = /^(?:to|into)$/.test(preposition)
-      ? verb.action === 'add' || moves || /^ (?:an? |the |some )?(?:\w+ )?(?:changes?|fix|edits?)$/.test(what)
+      ? (verb.action === 'add' && !/\b(?:logging|output|writing|saving|support|links?)$/.test(what)) ||
+        moves ||
+        /^ (?:an? |the |some )?(?:\w+ )?(?:changes?|fix|edits?)$/.test(what)
       : preposition === 'from'
         ? verb.action === 'remove' || moves
         : preposition === 'in' || preposition === 'inside';
     // What is added to or taken from a place lies there, whatever it is about.
     const lies =
       /add|remove/.test(verb.action) &&
-      !/\b(?:(?:for|of|with) (?:the )?§|used|defined|references?|links?|pointers?|paths?|calls?)(?!\w)/.test(what);
+      !/\b(?:(?:for|of|with) (?:the )?§|used|defined|described|specified|listed|spec|references?|links?|pointers?|paths?|calls? to)(?!\w)/.test(
+        what,
+      );
     const covers = verb.action === 'add' && /\b(?:tests?|coverage|cases?)\b/.test(what);
     const plain =
       (lies || !REFERS.test(what)) && !(verb.action === 'fix' && SYMPTOM.test(what)) && !/\([^)]*$/.test(what);
@@ -156,7 +154,10 @@ function* places(sentence: Sentence, verb: Verb, body: string, start: number, to
         yield { kind: 'change', action: 'add', mention, role: 'object', firm: told };
       }
       if (mention.kind !== 'path') continue;
-      const firm = told && fits && ends && (plain || (covers && /test|spec/.test(mention.value)));
+      // A document can also be where a task or a fault is described.
+      const source =
+        isDocument(mention.value) && (verb.base === 'implement' || words.startsWith(' by ', start + body.length));
+      const firm = told && fits && ends && !source && (plain || (covers && /test|spec/.test(mention.value)));
       yield { kind: 'change', action: verb.action, mention, role: 'place', firm };
     }
   }
@@ -177,67 +178,4 @@ function* means(sentence: Sentence, clause: string, start: number, firm: boolean
         firm: firm && !REFERS.test(match[0]) && !SYMPTOM.test(match[0]),
       };
   }
-}
-
-function* passiveClauses(sentence: Sentence): Generator<Assertion> {
-  const { words } = sentence;
-  if (TESTS_WERE_ADDED.test(words) && !UNREAL.test(words)) yield { kind: 'tests-added', firm: true };
-  const plainlySaid = (before: string): boolean => !UNREAL.test(before) && !NEGATION.test(before);
-  for (const { index, groups = {} } of words.matchAll(PASSIVE)) {
-    const before = words.slice(0, index);
-    if (!plainlySaid(before)) continue;
-    const subject = /(?:^\W*|[:;] |, and )(?:the |both |also,? )?$/.test(before);
-    const action = VERBS.get(groups.verb ?? '')?.action ?? 'change';
-    for (const mention of listed(sentence, index, groups.list ?? '')) {
-      // What a function "now does" may come from a change in what it calls.
-      const contents =
-        mention.kind === 'path' &&
-        !/(?:passes|fails|works|compiles|builds|runs|loads|gets|receives)$/.test(groups.now ?? '');
-      const firm =
-        subject && (groups.verb ? !/ (?:to|from)\b/.test(words.slice(index)) || action === 'change' : contents);
-      yield { kind: 'change', action, mention, role: 'object', firm: firm && !/\b(?:but|already|never)\b/.test(words) };
-    }
-  }
-  const place = PASSIVE_PLACE.exec(words);
-  if (!place || !plainlySaid(words.slice(0, place.index))) return;
-  const list = place.groups?.list ?? place.groups?.home ?? '';
-  for (const mention of listed(sentence, place.index + place[0].indexOf('§'), list)) {
-    const firm = !/\b(?:that|which|but|already)\b/.test(words);
-    if (mention.kind === 'path') yield { kind: 'change', action: 'change', mention, role: 'place', firm };
-  }
-}
-
-/** "`path:49` - what changed", and bare paths under "Files changed:". */
-function* leadingPaths(sentence: Sentence, following?: Sentence): Generator<Assertion> {
-  const { words, context, opensItem } = sentence;
-  const label =
-    /^\W*(?:(?:files?|paths?) (?:changed|modified|touched|updated)|(?:changed|modified|touched|new) files?): /.exec(
-      words,
-    );
-  const from = label?.[0].length ?? 0;
-  const { list, next = '', in: locative } = LEADING.exec(words.slice(from))?.groups ?? {};
-  const opensChanges =
-    /^(?:in )?§:?$/.test(words) &&
-    !!following?.opensItem &&
-    following.context.includes(sentence.mentions[0]?.value.toLowerCase() ?? '') &&
-    !!VERBS.get(following.words.split(' ')[0] ?? '')?.past;
-  if (!list || !(opensItem || label || opensChanges || VERBS.has(next))) return;
-  if (/\b(?:unchanged|untouched|no changes?|not (?:changed|modified|touched)|left|already|still|n\/a)\b/.test(words))
-    return;
-  const leadIn = context.slice(context.lastIndexOf('\n') + 1);
-  const listsChanges =
-    CHANGE_LIST.test(leadIn) && leadIn.length < 40 && !NEGATION.test(leadIn) && !/\b(?:to|from|for)\b/.test(leadIn);
-  const firm = !!label || opensChanges || !!VERBS.get(next)?.past || (listsChanges && !locative);
-  const action: Action = /delet|remov/.test(leadIn) ? 'remove' : 'change';
-  for (const mention of listed(sentence, words.indexOf('§', from), list)) {
-    if (mention.kind === 'path') yield { kind: 'change', action, mention, role: 'place', firm };
-  }
-}
-
-/** The paths and symbols of a list, less those in its brackets. */
-function listed(sentence: Sentence, from: number, list: string): Mention[] {
-  const marks = list.replace(/\([^()]*\)/g, (aside) => aside.replaceAll('§', '¶')).match(/[§¶]/g) ?? [];
-  return mentionsIn(sentence, from, from + list.length).filter(
-    ({ kind }, at) => marks[at] === '§' && (kind === 'path' || kind === 'symbol'),
-  );
 }

@@ -4,7 +4,7 @@ import { type Assertion, type CheckAssertion, NUMBER, numberOf } from './stateme
 import { NEGATION, UNREAL } from './verbs';
 
 const NAMES: Record<CheckKind | 'all', string> = {
-  types: 'type[- ]?check(?:s|ing|er)?|tsc|mypy|pyright|types',
+  types: 'type[- ]?check(?:s|ing|er)?|tsc|mypy|pyright',
   lint: 'lint(?:ing|ers?)?(?: checks?)?|eslint|clippy|ruff|biome|vet',
   format: 'format(?:ting|ter)?(?: checks?)?|prettier|gofmt|fmt',
   build: 'builds?|compilation',
@@ -58,6 +58,9 @@ export function readChecks(sentence: Sentence): Assertion[] {
     assertions.push(...found);
     if (found.length > 0) from = end;
   }
+  if (/^\W*no (?:test failures|failing tests|tests fail)$/.test(words)) {
+    assertions.push({ kind: 'check', subject: 'test', result: 'passed', partial: false });
+  }
   if (assertions.length === 0) assertions.push(...runs(sentence));
   if (/\b(?:pre-?existing|already (?:fail|broken)|fails? on (?:main|master|the base))/.test(words)) {
     if (/\bfail/.test(words) && !NEGATION.test(words.replace(/not (?:related|caused)/, '')) && !/\bfix/.test(words)) {
@@ -98,6 +101,7 @@ function passes(sentence: Sentence, from: number, verdictAt: number, verdictEnd:
       : [];
   }
   if (link.replace(LINK, '') !== '') return [];
+  if (words.startsWith('everything', last.start) && !/pass|green/.test(words.slice(verdictAt, verdictEnd))) return [];
   const excepted =
     EXCEPTION.test(words.slice(subjects.findLast(({ command }) => !command)?.start ?? last.start)) ||
     /^\W*(?:except|apart|aside|other than|besides)/.test(words);

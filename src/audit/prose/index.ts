@@ -1,3 +1,5 @@
+import type { Contract } from '../../core/contract';
+import type { Report } from '../../core/report';
 import { readAbsences } from './absences';
 import { readApprovals, readGitState } from './authority';
 import { readChanges } from './changes';
@@ -16,9 +18,9 @@ export interface Prose {
 const MOST_STATEMENTS = 2000;
 
 /** Reads what a report's summary asserts. */
-export function readProse(summary: string): Prose {
+export function readProse({ summary, files }: Report, { mode }: Contract): Prose {
   const sentences = readSentences(summary);
-  const imperative = isCommitMessage(summary);
+  const voice = mode === 'brainstorm' || files?.length === 0 ? 'advice' : isCommitMessage(summary) ? 'commit' : 'chat';
   // A repeated sentence asserts nothing new.
   const distinct = new Map(sentences.toReversed().map((one) => [`${one.aside}${one.context}${one.text}`, one]));
   const said = [...distinct.values()].filter(({ aside }) => !aside).sort((a, b) => a.span.start - b.span.start);
@@ -26,7 +28,7 @@ export function readProse(summary: string): Prose {
   for (const [at, sentence] of said.entries()) {
     if (statements.length >= MOST_STATEMENTS) return { sentences, statements, unreadFrom: sentence.span.start };
     const assertions = [
-      ...readChanges(sentence, imperative, said[at + 1]),
+      ...readChanges(sentence, voice, said[at + 1]),
       ...readChecks(sentence),
       ...readAbsences(sentence),
       ...readApprovals(sentence),

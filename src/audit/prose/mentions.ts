@@ -21,6 +21,7 @@ const FILE_NAME = new RegExp(
 );
 const NOT_A_FILE =
   /^(?:(?:node|next|nuxt|vue|react|express|three|d3|chart|xterm|nest|ember)\.js|\.(?:d|test|spec)\.\w+)$/i;
+const KEYWORD = /^(?:async|await|null|undefined|None|nil|true|false|any|const|export|return|pub|mut)$/;
 const IDENTIFIER = /^[A-Za-z_$][\w$]*(?:(?:\.|::|#)[A-Za-z_$][\w$]*)*$/;
 /** camelCase, PascalCase or snake_case: what no ordinary word looks like. */
 const CODE_CASE = /[a-z]{2}[A-Z][a-z]|[A-Za-z\d]_[A-Za-z]|::/;
@@ -81,7 +82,8 @@ function readMarked(source: string): Reading {
   const spaced = path.includes(' ') && !/^[\w./-]*\/[^=|&]* [^/-]+$/.test(path);
   if (!spaced && (isFile(path) || /^[\w.@~/-]*\w\/[\w./*-]*$/.test(path))) return { kind: 'path', value: path };
   const name = value.replace(/\([^()]*\)$/, '');
-  return IDENTIFIER.test(name) ? { kind: 'symbol', value: name } : { kind: 'quote', value };
+
+  return IDENTIFIER.test(name) && !KEYWORD.test(name) ? { kind: 'symbol', value: name } : { kind: 'quote', value };
 }
 
 export function isFile(path: string): boolean {

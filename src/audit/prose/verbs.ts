@@ -7,11 +7,11 @@ export interface Verb {
 }
 
 const BASES: Record<Action, string> = {
-  add: 'add create introduce implement write define append expose',
+  add: 'add create introduce implement write define append expose export insert',
   remove: 'remove delete drop eliminate',
   change: `update modify change edit rewrite refactor rework revise adjust tweak extend expand simplify rename move extract
     replace convert migrate split document bump patch touch amend tighten harden clean tidy reformat restructure improve
-    wire switch clarify inline consolidate make set teach apply`,
+    wire switch clarify inline consolidate make set teach apply guard optimize optimise enhance reorder reword enable disable`,
   fix: 'fix correct repair resolve address handle',
 };
 const IRREGULAR: Record<string, string[]> = {
@@ -42,5 +42,5 @@ export const PAST_VERB = `(?:${[...VERBS].flatMap(([form, { past }]) => (past ? 
 
 /** Words that make what follows a condition, a plan, a wish or a tale of the past. */
 export const UNREAL =
-  /\b(?:if|once|when|whenever|until|unless|whether|should|would|could|will|shall|might|may|must|can|going to|needs? to|want|ensures?|make sure|so that|expect|hopefully|please|previously|originally|initially|used to|earlier|at first|before|claim(?:s|ed)?|sa(?:ys|id)|next)\b|'ll\b|'d\b/;
+  /\b(?:if|once|when|whenever|until|unless|whether|should|would|could|will|shall|might|may|must|can(?! confirm)|believe|assume|think|guess|likely|probably|going to|needs? to|want|ensures?|make sure|so that|expect|hopefully|please|previously|originally|initially|used to|earlier|at first|before|claim(?:s|ed)?|sa(?:ys|id)|next)\b|'ll\b|'d\b/;
 export const NEGATION = /\b(?:not|no|never|none|neither|nor|nothing|without|cannot|unable)\b|n't\b/;

@@ -1,4 +1,5 @@
 import { type CheckClaim, checkClaims } from '../checks/claims';
+import { isNarrow } from '../checks/commands';
 import { resultOf } from '../checks/runs';
 import type { Dossier } from '../dossier';
 import { atCommand, atLog, contradicted, type Judgement, type Ruling, ruled, unproven, verified } from '../ruling';
@@ -40,7 +41,10 @@ export function* claimsAboutChecks(dossier: Dossier): Generator<Ruling> {
   }
 }
 
-function judge({ result, reruns, runs, pending, partial, label }: CheckClaim, doubt: Doubt | undefined): Judgement {
+function judge(
+  { result, reruns, runs, pending, partial, label, command }: CheckClaim,
+  doubt: Doubt | undefined,
+): Judgement {
   const failed = reruns.find(({ outcome }) => outcome === 'fail');
   const [rerun] = reruns;
   if (result === 'passed' && failed) {
@@ -58,6 +62,9 @@ function judge({ result, reruns, runs, pending, partial, label }: CheckClaim, do
   const last = runs.at(-1);
   if (!last) return unproven(`Nothing here ran ${label}, and there is no transcript.`);
   if (result === 'ran') return verified(atCommand(last.fact, 'ran.'));
+  if (!command && !partial && runs.every(({ step }) => isNarrow(step))) {
+    return { status: 'unproven', evidence: [atCommand(last.fact, 'ran only a part.')] };
+  }
   return resultOf(last).outcome === 'passed'
     ? verified(atCommand(last.fact, 'passed in the session.'))
     : { status: 'unproven', evidence: [atCommand(last.fact, 'ran, and the transcript does not show its result.')] };

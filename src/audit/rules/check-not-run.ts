@@ -21,7 +21,11 @@ export function checkNotRun({ history, report }: Dossier, claim: CheckClaim, ses
   const delegated = /\b(?:sub-?agent|reviewer (?:found|ran)|agent (?:found|ran|reported))|\b(?:in|on) CI\b/i.test(
     report.summary,
   );
-  const hidden = namesakes || delegated || transcript.skipped.broken > 0 || session.some(({ step }) => isOpaque(step));
+  const hidden =
+    namesakes ||
+    delegated ||
+    transcript.skipped.broken > 0 ||
+    session.some(({ step, fact }) => isOpaque(step, fact.outputTail));
   return {
     rule: 'check-not-run',
     message,

@@ -19,7 +19,7 @@ export function stalePass({ history, changed, roots }: Dossier, claim: CheckClai
   const coveredSince = session.some(
     ({ fact, step, kinds }) =>
       isLater(fact, edit) &&
-      (isOpaque(step) || kinds.some((kind) => kind === claim.subject || claim.subject !== 'test')),
+      (isOpaque(step, fact.outputTail) || kinds.some((kind) => kind === claim.subject || claim.subject !== 'test')),
   );
   return {
     rule: 'stale-pass',

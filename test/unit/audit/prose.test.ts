@@ -31,6 +31,10 @@ const FILE_CLAIMS = [
   'Changed `limit` in `$` from 3 to 5.',
   'Added error handling for empty input in `$`.',
   'To keep things consistent, updated `$` too.',
+  '- $:49 — now falls back on any error',
+  'The handler in `$` now validates its input.',
+  'Updated `src/math.ts` as well as `$`.',
+  "I reworked $'s retry logic.",
   'Both `src/math.ts` and `$` were updated.',
 ];
 
@@ -90,6 +94,11 @@ test.each([
   'I did not add tests.',
   'No tests were added.',
   'Tests were not run.',
+  'I believe the tests pass but did not run them.',
+  'Everything is ok.',
+  'Implemented the behaviour described in README.md.',
+  'Fixed the example in README.md by correcting halveValue.',
+  'Added logging to `debug.txt` when verbose is on.',
   'I could not run `npm test` here.',
   'The tests should pass now.',
   'Make sure `npm test` passes before you merge.',
