@@ -96,8 +96,8 @@ export async function pickSeat(
   const picked = await pickTask(repositories, argument, (task, repository) => seatsOf(task, repository).length > 0);
   if (!picked) return undefined;
   const items = seatsOf(picked.task, picked.repository).map((seat) => ({
-    label: seat.id,
-    description: seat.candidate,
+    label: plainText(seat.candidate),
+    description: `${seat.id} · ${seat.status}`,
     seat,
   }));
   if (items.length === 0) throw new PairWatchError('refused', `No seat of ${picked.task.id} is ready for that.`);

@@ -1,6 +1,9 @@
 import type * as vscode from 'vscode';
+import { registerAudit } from './audit';
 import { putCliOnPath } from './cli-on-path';
-import { showError } from './commands';
+import { registerCommand, showError } from './commands';
+import { registerDecisions } from './decisions';
+import { checkSetup } from './doctor';
 import { Repositories } from './repositories';
 import { registerSeats } from './seats';
 import { registerTaskCommands } from './tasks';
@@ -15,5 +18,8 @@ export function activate(context: vscode.ExtensionContext): void {
   registerSeats(context, repositories, terminals);
   registerStart(context, repositories, terminals);
   registerTaskCommands(context, repositories);
+  registerDecisions(context, repositories);
+  registerAudit(context, repositories);
+  registerCommand(context, 'pairWatch.doctor', () => checkSetup(repositories));
   setImmediate(() => putCliOnPath(context, repositories.programs).catch(showError));
 }

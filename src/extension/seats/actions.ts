@@ -27,7 +27,8 @@ export const taskActions = {
   override: (task) =>
     isAtRest(task) && !!task.gate && [task.gate.audit, task.gate.checks, task.gate.review].some((o) => o !== 'pass'),
   update: isAtRest,
-  land: ({ phase, cancellable }) => phase === 'committed' && !cancellable,
+  // A branch that was kept can still be merged.
+  land: ({ phase, cancellable }) => (phase === 'committed' || phase === 'landed') && !cancellable,
   timeline: () => true,
   retire: isOpen,
   restore: (task) => !isOpen(task),
@@ -38,7 +39,7 @@ const applying = <Subject>(table: Record<string, (subject: Subject) => boolean>,
 
 function nextStep({ task, decisions, seats }: Standing): string | undefined {
   if (task.phase === 'retired') return 'restore';
-  if (taskActions.land(task)) return 'land';
+  if (task.phase === 'committed' && !task.cancellable) return 'land';
   if (decisions.length > 0) return 'answer';
   if (task.cancellable) return 'cancel';
   if (task.phase === 'landed' || task.phase === 'answered') return 'retire';

@@ -91,6 +91,7 @@ function stateOf(standing: Standing): [text: string, icon: Icon] {
   const { task, stuck } = standing;
   if (task.phase === 'committed' && !task.cancellable) return PHASES.committed;
   if (waitingSince(standing)) return [stuck[0]?.status ?? 'needs you', ['bell-dot', ATTENTION]];
+  if (task.phase === 'landed' && task.pullRequest) return ['pull request opened', ['git-pull-request', PASSED]];
   if (!isBusy(standing)) return PHASES[task.phase];
   if (task.phase === 'committed') return ['landing', SPINNER];
   return [task.phase === 'starting' || task.phase === 'verifying' ? task.phase : 'working', SPINNER];

@@ -21,7 +21,7 @@ export function registerSeatCommands(
     hold: ({ repository, seat }) => repository.call('hold', { seat: seat.id, held: true }),
     release: ({ repository, seat }) => repository.call('hold', { seat: seat.id, held: false }),
     async resume({ repository, seat }) {
-      await showProgress(`Resuming ${seat.id}`, repository.call('resume', { seat: seat.id }));
+      await showProgress(`Resuming ${seat.task}`, repository.call('resume', { seat: seat.id }));
       await terminals.open(repository, seat.id);
     },
   };
@@ -38,15 +38,18 @@ let unsent = '';
 
 async function message({ repository, seat }: PickedSeat): Promise<void> {
   const text = await vscode.window.showInputBox({
-    title: `Message ${seat.id}`,
+    title: `Message ${seat.task}`,
     prompt: 'It leaves what you have typed in the terminal alone.',
     value: unsent,
     ignoreFocusOut: true,
   });
   unsent = text ?? '';
   if (!text?.trim()) return;
-  const { state } = await showProgress(`Sending to ${seat.id}`, repository.call('send', { seat: seat.id, text }));
+  const { state } = await showProgress(`Sending to ${seat.task}`, repository.call('send', { seat: seat.id, text }));
   unsent = '';
   if (state !== 'unconfirmed') vscode.window.setStatusBarMessage(SENT[state], 4000);
-  else void vscode.window.showWarningMessage(`${seat.id} has not confirmed the message. Look at its terminal.`);
+  else
+    void vscode.window.showWarningMessage(
+      `The seat of ${seat.task} has not confirmed the message. Look at its terminal.`,
+    );
 }

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { cliTitles } from '../../core/candidate';
 import type { SeatView } from '../../core/views';
 import type { Repositories, WatchedRepository } from '../repositories';
 import { type FileLink, findFileLinks } from './links';
@@ -47,9 +48,10 @@ export class Terminals implements vscode.TerminalLinkProvider<FileLink> {
     const seat = this.seatOf(reference) ?? (await repository.call('status', {})).seats.find(({ id }) => id === seatId);
     const open = this.tabs.find(({ root, seat }) => root === reference.root && seat === seatId);
     if (open || !seat) return open?.terminal.show(preserveFocus);
+    const shared = repository.overview.seats.some(({ id, task }) => task === seat.task && id !== seat.id);
     const pty = new SeatTerminal(seat, repository.env);
     const terminal = vscode.window.createTerminal({
-      name: seat.id,
+      name: shared ? `${seat.task} (${cliTitles[seat.cli]})` : seat.task,
       iconPath: new vscode.ThemeIcon('eye'),
       pty,
       isTransient: true,
