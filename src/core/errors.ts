@@ -17,6 +17,10 @@ export class PairWatchError extends Error implements ErrorData {
   ) {
     super(message, options);
   }
+
+  static from({ kind, message, hint }: ErrorData): PairWatchError {
+    return new PairWatchError(kind, message, hint);
+  }
 }
 
 export function errorData(error: unknown): ErrorData {

@@ -3,6 +3,7 @@ import { parseCandidate } from './candidate';
 import { confinementModes } from './confinement';
 import { writtenChecks, writtenList } from './contract';
 import { describeError } from './errors';
+import { grantSchema } from './verification';
 
 export const SETTINGS_FILE = 'pair-watch.settings.json';
 export const DEFAULT_MAX_ROUNDS = 3;
@@ -46,13 +47,6 @@ export const settingsSchema = z.strictObject({
   confinement: z.unknown().optional().describe('Has no effect here: it counts only in your own configuration.'),
 });
 export type Settings = z.infer<typeof settingsSchema>;
-
-export const grantSchema = z.discriminatedUnion('kind', [
-  z.strictObject({ kind: z.literal('write'), path: z.string() }),
-  z.strictObject({ kind: z.literal('socket'), path: z.string() }),
-  z.strictObject({ kind: z.literal('port'), port: z.int() }),
-  z.strictObject({ kind: z.literal('unconfined'), command: z.string() }),
-]);
 
 const repositoryConfigSchema = z.strictObject({
   confinement: z.enum(confinementModes).optional(),

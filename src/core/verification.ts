@@ -1,3 +1,4 @@
+import * as z from 'zod';
 import type { Audit } from './audit';
 import type { ModelFailure } from './candidate';
 import type { Report } from './report';
@@ -17,11 +18,13 @@ export interface TestSummary {
 }
 
 /** Something that the sandbox withholds until the user grants it. */
-export type Grant =
-  | { kind: 'write'; path: string }
-  | { kind: 'socket'; path: string }
-  | { kind: 'port'; port: number }
-  | { kind: 'unconfined'; command: string };
+export const grantSchema = z.discriminatedUnion('kind', [
+  z.strictObject({ kind: z.literal('write'), path: z.string() }),
+  z.strictObject({ kind: z.literal('socket'), path: z.string() }),
+  z.strictObject({ kind: z.literal('port'), port: z.int() }),
+  z.strictObject({ kind: z.literal('unconfined'), command: z.string() }),
+]);
+export type Grant = z.infer<typeof grantSchema>;
 
 /** Why a check did not run to an end. */
 export type Obstacle =

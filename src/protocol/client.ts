@@ -131,7 +131,7 @@ async function request<Result>(rpc: MessageConnection, method: string, params: o
     return await rpc.sendRequest<Result>(method, params);
   } catch (error) {
     const data: ErrorData | undefined = error instanceof ResponseError ? error.data : undefined;
-    throw data?.kind ? new PairWatchError(data.kind, data.message, data.hint) : new WatcherGone();
+    throw data?.kind ? PairWatchError.from(data) : new WatcherGone();
   }
 }
 

@@ -89,6 +89,11 @@ export const operations = {
     ['user'],
     z.strictObject({ task, how: z.enum(landings).default('merge') }),
   ),
+  comments: operation<{ comments: number }>()(
+    "Send the review comments on a task's pull request to its seat.",
+    ['user', 'chat'],
+    ofTask,
+  ),
   retire: operation<TaskView>()(
     "End a task's seats and remove its worktree. Its content is saved first.",
     ['user', 'chat'],

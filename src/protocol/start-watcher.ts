@@ -36,5 +36,5 @@ export async function startWatcher(
   })) as { error?: ErrorData };
   if (watcher.connected) watcher.disconnect();
   watcher.unref();
-  if (outcome.error) throw new PairWatchError(outcome.error.kind, outcome.error.message, outcome.error.hint);
+  if (outcome.error) throw PairWatchError.from(outcome.error);
 }

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { reportSchema } from '../report';
-import { outcomes } from '../verification';
+import { grantSchema, outcomes } from '../verification';
 import { event, text, texts } from './common';
 
 const round = z.number();
@@ -22,7 +22,7 @@ export const judgementSchema = z.object({
     .discriminatedUnion('kind', [
       z.object({ kind: z.literal('old-failures'), command: text, tests: texts }),
       z.object({ kind: z.literal('timeout'), command: text, seconds: z.number() }),
-      z.object({ kind: z.literal('denied'), command: text, message: text, grant: z.unknown() }),
+      z.object({ kind: z.literal('denied'), command: text, message: text, grant: grantSchema }),
       z.object({ kind: z.literal('check'), command: text, message: text, output: text }),
       z.object({ kind: z.literal('review'), message: text }),
     ])
@@ -30,6 +30,7 @@ export const judgementSchema = z.object({
 });
 
 export const gateEvents = [
+  event('verify.requested', { by: text }),
   event('report.received', {
     /** Absent when the person or the watcher asked for the verification. */
     seat: text.optional(),
@@ -43,7 +44,8 @@ export const gateEvents = [
   }),
   event('round.judged', { round, judgement: judgementSchema }),
   event('round.retried', { round, reviewers: texts.optional(), timeoutSeconds: z.number().optional() }),
-  event('round.closed', { round, why: z.enum(['returned', 'outdated', 'cancelled', 'answered']) }),
+  event('round.outdated', { round }),
+  event('round.closed', { round, why: z.enum(['returned', 'cancelled', 'answered']) }),
   event('rounds.extended', {}),
   event('checks.waived', { by: text }),
   event('override.proposed', { round }),

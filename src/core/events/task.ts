@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { contractSchema } from '../contract';
+import { grantSchema } from '../verification';
 import { landings } from '../views';
 import { errorSchema, event, text, texts } from './common';
 
@@ -22,13 +23,16 @@ export const taskEvents = [
   event('task.noted', { topic: text, note: text.optional() }),
   event('task.sandbox-chosen', {}),
   event('task.prepared', { head: text, gitDir: text }),
-  event('task.setup-ended', { failure: z.object({ command: text, output: text }).optional() }),
+  event('task.setup-ended', {
+    failure: z.object({ message: text, output: text, grant: grantSchema.optional() }).optional(),
+  }),
   event('task.setup-retried', {}),
   event('task.launch-failed', { error: errorSchema }),
   event('task.abandoned', {}),
   event('contract.amended', { contract: contractSchema, by: text, reason: text }),
   event('contract.written', { version: z.number() }),
   event('person.said', { id: text, text, by: text }),
+  event('chat.said', { text }),
   event('person.edited', { paths: texts }),
   event('update.requested', { by: text }),
   event('update.planned', { base: text, from: text, to: text, conflicts: texts, fastForward: z.boolean() }),

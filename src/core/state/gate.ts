@@ -15,11 +15,15 @@ function ofRound<Event extends { round: number }>(
 }
 
 export const gateReducers: Reducers<Type> = {
+  'verify.requested'({ by }, { task }) {
+    task.verifyRequestedBy = by;
+  },
   'report.received'({ type: _, task: __, ...facts }, { state, task }) {
     const previous = task.rounds.at(-1);
-    if (previous) previous.closed ??= 'outdated';
+    if (previous) previous.closed ??= 'superseded';
     task.rounds.push({ ...facts, number: task.rounds.length + 1, attempt: 0 });
     task.settled = false;
+    task.verifyRequestedBy = undefined;
     const seat = state.seats.get(facts.seat ?? '');
     if (seat && facts.callId) seat.seen.add(facts.callId);
     for (const each of seat ? [seat] : task.seats) seatResponded(each);
@@ -33,10 +37,13 @@ export const gateReducers: Reducers<Type> = {
     round.attempt++;
     Object.assign(round, { judgement: undefined, rejection: undefined, overrideProposed: false });
   }),
+  'round.outdated': ofRound((round) => {
+    round.outdated = true;
+  }),
   'round.closed': ofRound((round, { why }, { task }) => {
     round.closed = why;
     if (why === 'answered') task.settled = round === task.rounds.at(-1);
-    else if (why !== 'cancelled') task.returns++;
+    else if (why === 'returned') task.returns++;
   }),
   'rounds.extended'(_, { task }) {
     task.returns = 0;
@@ -52,7 +59,7 @@ export const gateReducers: Reducers<Type> = {
     round.closed = undefined;
     for (const seat of task.seats) {
       seat.owes = undefined;
-      seat.outbox = seat.outbox.filter(({ kind, handed }) => handed || kind !== 'findings');
+      seat.outbox = seat.outbox.filter(({ kind, handedAt }) => handedAt || kind !== 'findings');
     }
   }),
   'commit.rejected': ofRound((round, { output }) => {

@@ -8,10 +8,14 @@ export function relaunch(seat: Seat): void {
   seat.process = 'wanted';
   seat.generation++;
   seat.exit = undefined;
+  if (seat.hasHistory) return;
+  seat.session = undefined;
+  seat.briefed = seat.outbox.some(({ kind }) => kind === 'brief');
 }
 
 function processEnded(seat: Seat, at: number): void {
   Object.assign(seat, { process: 'gone', ready: false, turn: undefined, stall: undefined, since: at });
+  seat.cutShort = seat.owes !== undefined;
   // Our own `ask` outlives the CLI; the CLI's dialogs do not.
   for (const [id, { kind }] of seat.prompts) if (kind !== 'ask') seat.prompts.delete(id);
 }
@@ -29,7 +33,7 @@ function ofSeat<Event extends { seat: string }>(
 /** The seat has reported or asked. A message that it has yet to be given still wants a report. */
 export function seatResponded(seat: Seat): void {
   seat.hasWorked = true;
-  if (!seat.outbox.some(({ wantsReport, handed }) => wantsReport && !handed)) seat.owes = undefined;
+  if (!seat.outbox.some(({ wantsReport, handedAt }) => wantsReport && !handedAt)) seat.owes = undefined;
 }
 
 function newSeat({ seat: id, task, candidates, source }: EventOf<'seat.added'>, at: number): Seat {
@@ -41,6 +45,9 @@ function newSeat({ seat: id, task, candidates, source }: EventOf<'seat.added'>, 
     generation: 0,
     process: 'wanted',
     confined: false,
+    briefed: false,
+    hasHistory: false,
+    cutShort: false,
     ready: false,
     transcripts: [],
     turnsEnded: 0,
@@ -65,6 +72,7 @@ export const seatReducers: Reducers<Type> = {
     seat.confined = confined;
   }),
   'seat.bound': ofSeat((seat, event) => {
+    if (seat.session && seat.session.session !== event.session) seat.hasHistory = false;
     seat.session = event;
     if (!seat.transcripts.includes(event.transcript)) seat.transcripts.push(event.transcript);
   }),
@@ -74,6 +82,7 @@ export const seatReducers: Reducers<Type> = {
   }),
   'seat.turn-started': ofSeat((seat, { by }, at) => {
     seat.turn = by;
+    seat.hasHistory = true;
     seat.since = at;
   }),
   'seat.turn-ended': ofSeat((seat, event, at) => {
@@ -85,8 +94,8 @@ export const seatReducers: Reducers<Type> = {
   'seat.used': ofSeat((seat, { tokens, costUsd }) => {
     seat.usage.set(seat.session?.session ?? '', { tokens, costUsd });
   }),
-  'seat.stalled': ofSeat((seat, { screen }) => {
-    seat.stall = { count: (seat.stall?.count ?? 0) + 1, screen };
+  'seat.stalled': ofSeat((seat, { screen }, at) => {
+    seat.stall = { count: (seat.stall?.count ?? 0) + 1, at, screen };
   }),
   'seat.stirred': ofSeat((seat) => {
     seat.stall = undefined;
@@ -102,28 +111,38 @@ export const seatReducers: Reducers<Type> = {
     seat.exit = event;
   }),
   'seat.stopped': ofSeat((seat, _, at) => {
-    const switching = seat.process === 'switching';
+    const restarting = seat.process === 'restarting';
     processEnded(seat, at);
-    if (!switching) return;
-    Object.assign(seat, { candidates: seat.candidates.slice(1), session: undefined, hasWorked: false });
-    relaunch(seat);
+    if (restarting) relaunch(seat);
   }),
-  'seat.resumed': ofSeat((seat, _, at) => {
+  'seat.restarted': ofSeat((seat) => {
+    seat.process = 'restarting';
+    seat.ready = false;
+  }),
+  'seat.resumed': ofSeat((seat, { afresh }, at) => {
+    if (afresh) seat.hasHistory = false;
     relaunch(seat);
     seat.since = at;
   }),
   'seat.switched': ofSeat((seat) => {
-    Object.assign(seat, { process: 'switching', ready: false, lastTurn: undefined, outbox: [] });
+    seat.candidates = seat.candidates.slice(1);
+    seat.outbox = seat.outbox.filter(({ kind }) => kind !== 'brief');
+    Object.assign(seat, { process: 'restarting', ready: false, hasHistory: false, hasWorked: false });
+    if (seat.lastTurn) seat.lastTurn.failure = undefined;
   }),
   'message.queued': ofSeat((seat, event) => {
     // A brief goes first, whatever was sent while the seat was starting.
-    seat.outbox[event.kind === 'brief' ? 'unshift' : 'push']({ ...event, handed: false });
-    if (event.wantsReport) seat.owes = { afterTurn: seat.turnsEnded, reminded: event.kind === 'reminder' };
+    seat.outbox[event.kind === 'brief' ? 'unshift' : 'push']({ ...event });
+    seat.briefed ||= event.kind === 'brief';
+    if (!event.wantsReport) return;
+    seat.owes = { afterTurn: seat.turnsEnded, reminded: event.kind === 'reminder' };
+    seat.cutShort = false;
+    if (seat.lastTurn) seat.lastTurn.failure = undefined;
   }),
-  'message.handed': ofSeat((seat, { id }) => {
+  'message.handed': ofSeat((seat, { id }, at) => {
     const message = seat.outbox.find((each) => each.id === id);
     if (!message) return;
-    message.handed = true;
+    message.handedAt = at;
     if (message.wantsReport && seat.owes) seat.owes.afterTurn = seat.turnsEnded;
   }),
   'message.delivered': ofSeat((seat, { id }) => {

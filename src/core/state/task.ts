@@ -14,12 +14,14 @@ export function newTask({ type: _, task: id, ...facts }: EventOf<'task.created'>
     contractVersion: 1,
     writtenVersion: 0,
     personWords: [],
+    chatWords: [],
     personEdits: facts.included?.paths ?? [],
     notes: new Map(),
     seats: [],
     rounds: [],
     returns: 0,
     settled: false,
+    updates: 0,
     landings: [],
     retirements: 0,
     openDecisions: new Map(),
@@ -69,11 +71,15 @@ export const taskReducers: Reducers<Type> = {
     task.contractVersion++;
     task.returns = 0;
   },
+  'chat.said'({ text }, { task }) {
+    task.chatWords.push(text);
+  },
   'person.edited'({ paths }, { task }) {
     task.personEdits = [...new Set([...task.personEdits, ...paths])];
   },
   'update.requested'(_, { task }) {
     task.update = {};
+    task.updates++;
   },
   'update.planned'(plan, { task }) {
     task.update = { plan };
@@ -87,7 +93,7 @@ export const taskReducers: Reducers<Type> = {
     task.mergedBase = plan.fastForward ? undefined : plan.base;
     if (plan.fastForward) task.head = plan.base;
     const round = task.rounds.at(-1);
-    if (round) round.closed ??= 'outdated';
+    if (round) round.closed ??= 'superseded';
   },
   'land.requested'({ by, how, commit }, { task, at }) {
     task.landing = { by, how, commit, at };

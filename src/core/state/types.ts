@@ -20,15 +20,19 @@ export interface Task extends Facts<'task.created'> {
   gitDir?: string;
   /** Where the watcher left the branch. */
   head: string;
-  setup: { attempt: number; done: boolean; failure?: { command: string; output: string } };
+  setup: { attempt: number; done: boolean; failure?: Facts<'task.setup-ended'>['failure'] };
   contract: Contract;
   /** Rises with every amendment, and with everything that the person tells the seat. */
   contractVersion: number;
   writtenVersion: number;
   personWords: Facts<'person.said'>[];
+  /** What a lead chat has told the seats. It informs the review, and is nobody's approval. */
+  chatWords: string[];
   personEdits: string[];
   notes: Map<string, string>;
   seats: Seat[];
+  /** Who asked for a verification whose snapshot is still to be taken. */
+  verifyRequestedBy?: string;
   rounds: Round[];
   /** How often findings have gone back since the last commit or word from the person. */
   returns: number;
@@ -38,6 +42,7 @@ export interface Task extends Facts<'task.created'> {
   /** A base that was merged into the worktree and is not yet a parent of the branch. */
   mergedBase?: string;
   update?: { plan?: Facts<'update.planned'> };
+  updates: number;
   lastUpdate?: { error?: ErrorData; plan?: Facts<'update.planned'> };
   landing?: Facts<'land.requested'> & { at: number };
   landings: (Facts<'land.requested'> & Facts<'land.ended'>)[];
@@ -58,12 +63,14 @@ export interface Round extends Facts<'report.received'> {
   attempt: number;
   timeoutSeconds?: number;
   judgement?: Judgement;
+  /** The worktree changed after the report. */
+  outdated?: boolean;
   /** What the commit-msg hook said. */
   rejection?: string;
   overrideProposed?: boolean;
   override?: Facts<'gate.overridden'> & { contractVersion: number };
   built?: string;
-  closed?: Facts<'round.closed'>['why'] | 'committed';
+  closed?: Facts<'round.closed'>['why'] | 'superseded' | 'committed';
   receipt?: { commit: string; at: number; contract: Contract; checksWaivedBy?: string };
 }
 
@@ -75,9 +82,15 @@ export interface Seat {
   source: string;
   /** Counts launches, so that each has effects of its own. */
   generation: number;
-  /** `switching`: the CLI is being stopped so that the next candidate can start. */
-  process: 'wanted' | 'running' | 'switching' | 'gone';
+  /** `restarting`: the CLI is being stopped, to be launched again. */
+  process: 'wanted' | 'running' | 'restarting' | 'gone';
   confined: boolean;
+  /** This conversation's brief has been queued. */
+  briefed: boolean;
+  /** This conversation has had a turn, so the CLI can continue it. */
+  hasHistory: boolean;
+  /** Its process ended while we waited for a report, and it has not been told to go on. */
+  cutShort: boolean;
   ready: boolean;
   exit?: Facts<'seat.exited'>;
   session?: Facts<'seat.bound'>;
@@ -90,7 +103,7 @@ export interface Seat {
   /** It has reported, asked or finished a turn on this candidate. */
   hasWorked: boolean;
   since: number;
-  stall?: { count: number; screen?: string };
+  stall?: { count: number; at: number; screen: string };
   held: boolean;
   usage: Map<string, { tokens: number; costUsd?: number }>;
   /** Not yet confirmed by the CLI's record, oldest first. */
@@ -103,7 +116,7 @@ export interface Seat {
 }
 
 export interface Message extends Facts<'message.queued'> {
-  handed: boolean;
+  handedAt?: number;
 }
 
 export interface Prompt extends Facts<'prompt.opened'> {

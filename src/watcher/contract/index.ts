@@ -1,0 +1,78 @@
+import { once } from 'node:events';
+import { dirname } from 'node:path';
+import { watch } from 'chokidar';
+import type { Contract } from '../../core/contract';
+import { parseContract, renderContract } from '../../core/contract-file';
+import { describeError, PairWatchError } from '../../core/errors';
+import type { Event } from '../../core/events';
+import type { Task } from '../../core/state';
+import { readIfPresent } from '../../system/configuration';
+import type { Watcher } from '../watcher';
+import type { Workflow } from '../workflow';
+import { contractFile, writeContract } from './file';
+
+/** Keeps TASK.md and the journal's contract the same, whichever changes. */
+export const contractWorkflow: Workflow = {
+  *next(task) {
+    if (task.life !== 'open') return;
+    const version = task.contractVersion;
+    if (task.writtenVersion < version && !task.notes.has('contract')) {
+      yield {
+        key: `write contract ${version}`,
+        title: 'Writing the contract',
+        quiet: true,
+        exclusive: true,
+        async run(watcher) {
+          await writeContract(watcher.repository, task);
+          return [{ type: 'contract.written', task: task.id, version }];
+        },
+      };
+    }
+    const followed = task.writtenVersion > 0 && task.seats.some(({ process }) => process !== 'gone');
+    if (followed)
+      yield {
+        key: 'follow contract',
+        title: 'Watching the contract',
+        quiet: true,
+        run: (watcher, signal) => follow(watcher, task, signal),
+      };
+  },
+};
+
+async function follow(watcher: Watcher, task: Task, signal: AbortSignal): Promise<Event[]> {
+  // The folder, since editors save by renaming over the file.
+  const files = watch(dirname(contractFile(watcher.repository, task)), { depth: 0 });
+  files.on('all', () => takeEdits(watcher, task)).on('error', console.error);
+  await once(signal, 'abort');
+  await files.close();
+  return [];
+}
+
+/** Takes up what the person has saved in TASK.md. A broken file is noted and never overwritten. */
+export function takeEdits(watcher: Watcher, task: Task): void {
+  const file = contractFile(watcher.repository, task);
+  const noted = task.notes.get('contract');
+  if (task.writtenVersion < task.contractVersion && !noted) return;
+  const events: Event[] = [];
+  let note: string | undefined;
+  try {
+    const text = readIfPresent(file);
+    // An editor may empty the file for a moment while it saves.
+    const contract = text ? parseContract(text, file) : undefined;
+    if (contract && !contract.goal)
+      throw new PairWatchError('input', `${file} has no goal.`, 'Write one under the front matter.');
+    if (contract && differs(contract, task.contract)) {
+      events.push({ type: 'contract.amended', task: task.id, contract, by: 'file', reason: 'TASK.md was edited' });
+      if (task.writtenVersion === task.contractVersion)
+        events.push({ type: 'contract.written', task: task.id, version: task.contractVersion + 1 });
+    }
+  } catch (error) {
+    note = `The last good contract still holds. ${describeError(error)}`;
+  }
+  if (note !== noted) events.push({ type: 'task.noted', task: task.id, topic: 'contract', note });
+  if (events.length > 0) watcher.store.record(...events);
+}
+
+function differs(read: Contract, held: Contract): boolean {
+  return renderContract(read) !== renderContract(parseContract(renderContract(held), 'TASK.md'));
+}

@@ -1,0 +1,137 @@
+import { createServer, type Server, type Socket } from 'node:net';
+import { createMessageConnection, type MessageConnection, ResponseError } from 'vscode-jsonrpc/node';
+import * as z from 'zod';
+import { errorData, PairWatchError } from '../core/errors';
+import { type OperationName, operations } from '../protocol/operations';
+import { type Changes, methods, type OverviewChanges, type Welcome } from '../protocol/wire';
+import type { Build } from '../system/programs';
+import { overviewOf } from './overview';
+import type { Watcher } from './watcher';
+import type { Caller } from './workflow';
+
+const helloSchema = z.object({
+  token: z.string(),
+  name: z.string(),
+  checkout: z.string(),
+  env: z.record(z.string(), z.string()),
+});
+const callSchema = z.object({ name: z.enum(Object.keys(operations) as OperationName[]), input: z.unknown() });
+
+export interface ControlHooks {
+  build: Build;
+  clientsChanged(count: number): void;
+  shutDown(): void;
+}
+
+/** Serves the table of operations to the editor, the CLI and chats. */
+export function controlServer(watcher: Watcher, { build, clientsChanged, shutDown }: ControlHooks): Server {
+  let clients = 0;
+  const serve = (socket: Socket): void => {
+    const rpc = createMessageConnection(socket, socket);
+    let known: Caller | undefined;
+    let unwatch: (() => void) | undefined;
+    const caller = (): Caller => {
+      if (known) return known;
+      throw new PairWatchError('refused', 'The watcher does not know this credential.');
+    };
+    handle(rpc, methods.hello, (params): Welcome => {
+      const { token, name, checkout, env } = helloSchema.parse(params);
+      const role = watcher.credentials.roleOf(token);
+      known = role && { role, name: role === 'user' ? name : role, checkout, env };
+      if (caller().role === 'user') watcher.latestEnv = env;
+      return { pid: process.pid, build };
+    });
+    handle(rpc, methods.call, (params) => {
+      const { name, input } = callSchema.parse(params);
+      return callOperation(watcher, name, input, caller());
+    });
+    handle(rpc, methods.watch, () => {
+      caller();
+      unwatch ??= follow(watcher, rpc);
+    });
+    rpc.onNotification(methods.shutdown, () => known && shutDown());
+    socket.once('close', () => {
+      unwatch?.();
+      rpc.dispose();
+      clientsChanged(--clients);
+    });
+    clientsChanged(++clients);
+    rpc.listen();
+  };
+  return createServer(serve);
+}
+
+function callOperation(watcher: Watcher, name: OperationName, given: unknown, caller: Caller): unknown {
+  const { roles, input } = operations[name];
+  if (!roles.includes(caller.role)) {
+    throw new PairWatchError(
+      'refused',
+      `Only a person may ${name}.`,
+      'Ask them to do it in the editor or in their own terminal.',
+    );
+  }
+  const parsed = input.safeParse(given);
+  if (!parsed.success)
+    throw new PairWatchError('input', `The input of ${name} is not valid: ${z.prettifyError(parsed.error)}`);
+  const handler = watcher.workflows.find(({ handlers }) => handlers?.[name])?.handlers?.[name];
+  if (!handler) throw new Error(`No workflow handles ${name}.`);
+  if (caller.role === 'user') watcher.latestEnv = caller.env;
+  return handler(watcher, parsed.data as never, caller);
+}
+
+function handle(rpc: MessageConnection, method: string, handler: (params: unknown) => unknown): void {
+  rpc.onRequest(method, async (params: unknown) => {
+    try {
+      return (await handler(params)) ?? null;
+    } catch (thrown) {
+      if (!(thrown instanceof PairWatchError)) console.error(thrown);
+      const error = errorData(thrown);
+      throw new ResponseError(1, error.message, error);
+    }
+  });
+}
+
+/** Sends the overview now, and then the rows that change. */
+function follow(watcher: Watcher, rpc: MessageConnection): () => void {
+  const sent = {
+    tasks: new Map<string, string>(),
+    seats: new Map<string, string>(),
+    decisions: new Map<string, string>(),
+  };
+  let lastIds: string | undefined;
+  let pending: NodeJS.Immediate | undefined;
+  const send = (): void => {
+    pending = undefined;
+    const { tasks, seats, decisions } = overviewOf(watcher);
+    const changes: OverviewChanges = {
+      tasks: changed(sent.tasks, tasks),
+      seats: changed(sent.seats, seats),
+      decisions: changed(sent.decisions, decisions),
+    };
+    const lists: Changes<unknown>[] = Object.values(changes);
+    const ids = lists.map((list) => list.ids).join();
+    if (ids === lastIds && lists.every(({ rows }) => rows.length === 0)) return;
+    lastIds = ids;
+    // A client that has just gone is cleaned up when its socket closes.
+    rpc.sendNotification(methods.changed, changes).catch(() => {});
+  };
+  const stop = watcher.store.onChange(() => {
+    pending ??= setImmediate(send);
+  });
+  send();
+  watcher.viewers++;
+  watcher.store.announce();
+  return () => {
+    stop();
+    clearImmediate(pending);
+    watcher.viewers--;
+  };
+}
+
+function changed<Row extends { id: string }>(sent: Map<string, string>, all: Row[]): Changes<Row> {
+  const rows = all.filter((row) => {
+    const text = JSON.stringify(row);
+    return sent.get(row.id) !== text && sent.set(row.id, text);
+  });
+  return { ids: all.map(({ id }) => id), rows };
+}

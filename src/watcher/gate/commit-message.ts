@@ -1,0 +1,33 @@
+import type { Judgement, Round, Task } from '../../core/state';
+import { inert, oneLine } from '../../core/text';
+import type { Verification } from '../../core/verification';
+
+const SUBJECT_LENGTH = 72;
+const VALUE_LENGTH = 70;
+const LONGEST_MESSAGE = 20_000;
+
+/** The seat's words, then our trailers in a paragraph of their own, which is the only one that git reads as trailers. */
+export function commitMessage(
+  task: Task,
+  round: Round,
+  judgement: Judgement,
+  { checks, review }: Verification,
+): string {
+  const { commitMessage: written, summary } = round.report;
+  const subject = (task.commit && round.seat ? summary : task.contract.goal).trim().split('\n')[0] ?? '';
+  const words = written?.trim() || oneLine(subject.replace(/^#+\s*/, ''), SUBJECT_LENGTH) || task.id;
+  const ran = checks.filter(({ outcome }) => outcome !== 'not-applicable');
+  const trailers = [
+    ['Task', task.id],
+    ['Tree', judgement.tree],
+    ...ran.map(({ name, command, outcome, knownFailures }) => [
+      'Check',
+      `${oneLine(name ?? command, 45)} (${knownFailures?.length ? 'no new failures' : outcome})`,
+    ]),
+    ...(ran.length === 0 ? [['Check', 'none was run']] : []),
+    ['Reviewer', review ? `${review.reviewer} (${review.outcome})` : 'none was run'],
+    ...(round.override ? [['Override', round.override.reason]] : []),
+  ];
+  const body = inert(words.slice(0, LONGEST_MESSAGE)).replace(/^(?=\s*Pair-Watch-|---(\s|$))/gim, '> ');
+  return `${body}\n\n${trailers.map(([key, value = '']) => `Pair-Watch-${key}: ${oneLine(value, VALUE_LENGTH)}`).join('\n')}\n`;
+}

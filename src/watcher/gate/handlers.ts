@@ -1,0 +1,103 @@
+import { PairWatchError } from '../../core/errors';
+import type { Round, Task } from '../../core/state';
+import type { Verification } from '../../core/verification';
+import { look } from '../live';
+import { isStale, taskView } from '../overview';
+import type { Watcher } from '../watcher';
+import type { Handlers } from '../workflow';
+import { hasMovedOn, readVerification } from './judge';
+
+export const gateHandlers: Pick<Handlers, 'verify' | 'cancel' | 'override' | 'audit'> = {
+  async verify(watcher, { task: id }, { name }) {
+    const task = watcher.openTask(id);
+    watcher.configuration();
+    await watcher.carryOut(task, { type: 'verify.requested', task: id, by: name }, () => !task.verifyRequestedBy);
+    return taskView(watcher, task);
+  },
+
+  cancel(watcher, { task: id }) {
+    const task = watcher.openTask(id);
+    const round = task.rounds.at(-1);
+    if (task.landing)
+      watcher.store.record({
+        type: 'land.ended',
+        task: id,
+        error: { kind: 'failed', message: 'The landing was cancelled.' },
+      });
+    else if (round && !round.closed && !round.built)
+      watcher.store.record({ type: 'round.closed', task: id, round: round.number, why: 'cancelled' });
+    return taskView(watcher, task);
+  },
+
+  async override(watcher, { task: id, reason }, { name }) {
+    const task = watcher.openTask(id);
+    const round = task.rounds.at(-1);
+    if (!reason.trim())
+      throw new PairWatchError('input', 'An override needs a reason.', 'Say why this may be committed.');
+    const verifyFirst = `Run pair-watch verify ${id} first, so that the record says what was overridden.`;
+    if (!round?.judgement || round.empty || round.built)
+      throw new PairWatchError('refused', `Task ${id} has no verified, uncommitted work.`, verifyFirst);
+    if (round.outdated || round.closed === 'superseded' || (await hasMovedOn(watcher, task, round))) {
+      throw new PairWatchError('refused', 'The worktree has changed since it was verified.', verifyFirst);
+    }
+    const overridden = {
+      type: 'gate.overridden',
+      task: id,
+      round: round.number,
+      tree: round.judgement.tree,
+      by: name,
+      reason: reason.trim(),
+    } as const;
+    await watcher.carryOut(
+      task,
+      overridden,
+      () => round.closed !== undefined || round.outdated === true || !round.override,
+    );
+    if (round.closed === 'committed') return taskView(watcher, task);
+    throw new PairWatchError('failed', `Nothing was committed. ${round.rejection ?? 'The work changed meanwhile.'}`);
+  },
+
+  async audit(watcher, { task: id, round: asked }) {
+    const task = watcher.task(id);
+    const round = asked === undefined ? task.rounds.at(-1) : task.rounds[asked - 1];
+    if (!round) {
+      const cause = task.rounds.length > 0 ? `Task ${id} has no round ${asked}.` : `Task ${id} has not reported yet.`;
+      throw new PairWatchError('input', cause, `pair-watch verify ${id} audits the worktree as it is.`);
+    }
+    const isLast = round === task.rounds.at(-1);
+    const [verification] = await Promise.all([
+      verificationOf(watcher, task, round),
+      isLast && task.life === 'open' && look(watcher, task).catch(() => {}),
+    ]);
+    const before = task.rounds[round.number - 2];
+    return {
+      ...verification,
+      task: id,
+      round: round.number,
+      rounds: task.rounds.length,
+      previousTree: before && (before.judgement?.tree ?? before.snapshot),
+      running: !round.judgement && !round.closed,
+      stale: isStale(watcher, task, round),
+    };
+  },
+};
+
+/** For a round that is not judged, what is known so far. Its verdict is never a pass. */
+async function verificationOf(watcher: Watcher, task: Task, round: Round): Promise<Verification> {
+  const live = watcher.live(task);
+  const soFar = (): Verification | undefined =>
+    live.soFar?.round === round.number ? live.soFar.verification : undefined;
+  await watcher.store.until(
+    () => round.judgement || round.closed || soFar() || watcher.runner.running(task).every(({ quiet }) => quiet),
+  );
+  if (round.judgement) return readVerification(watcher, task, round.judgement);
+  const { base, snapshot: tree, report } = round;
+  const known = soFar() ?? {
+    base,
+    tree,
+    report,
+    checks: [],
+    audit: { verdict: 'incomplete', claims: [], findings: [], files: [] },
+  };
+  return { ...known, audit: { ...known.audit, verdict: known.audit.verdict === 'fail' ? 'fail' : 'incomplete' } };
+}

@@ -1,0 +1,71 @@
+import { checksAreWaived, clearedTree, currentJudgement } from '../../core/gate';
+import { isBusy } from '../../core/progress';
+import { DEFAULT_MAX_ROUNDS } from '../../core/settings';
+import type { Round, State, Task } from '../../core/state';
+import { fenced } from '../../core/text';
+import type { Effect, Workflow } from '../workflow';
+import { noChecksAsk, overrideAsk, sendBack, shutGateAsk } from './asks';
+import { commitRound } from './commit';
+import { gateHandlers } from './handlers';
+import { judge } from './judge';
+import { reportTool, requestedReport, takeReport } from './report';
+
+const OUTDATED = '- The worktree changed after your report, so what was checked is no longer what is there.';
+
+/** From a report to a commit, back to the seat, or to the person. */
+export const gateWorkflow: Workflow = {
+  tools: [reportTool],
+  handlers: gateHandlers,
+
+  *next(task, state, { settings }) {
+    const round = task.rounds.at(-1);
+    const { judgement } = round ?? {};
+    const committing = round?.built
+      ? round.closed !== 'committed'
+      : task.life === 'open' && !task.update && clearedTree(state, task);
+    if (round && judgement && committing) {
+      const key = `commit ${round.number} ${round.attempt}`;
+      return yield {
+        key,
+        title: 'Committing',
+        exclusive: true,
+        run: (watcher, signal) => commitRound(watcher, task, round, judgement, signal),
+      };
+    }
+    if (task.life !== 'open' || task.update) return;
+    if (task.verifyRequestedBy) {
+      const key = `snapshot ${task.rounds.length}`;
+      yield {
+        key,
+        title: 'Taking a snapshot',
+        exclusive: true,
+        run: async (watcher) => [await takeReport(watcher, task, requestedReport(task))],
+      };
+    } else if (round && !round.closed) {
+      yield* roundEffects(task, state, round, settings.maxRounds ?? DEFAULT_MAX_ROUNDS);
+    }
+  },
+};
+
+function* roundEffects(task: Task, state: State, round: Round, maxRounds: number): Iterable<Effect> {
+  if (!round.empty && task.contract.checks.length === 0 && !checksAreWaived(state, task))
+    return yield noChecksAsk(task);
+  const judgement = round.outdated ? round.judgement : currentJudgement(task, round);
+  if (!judgement && !round.outdated) {
+    // New words from the person may bring new work, so an earlier report is judged again only when the seat is done.
+    if (round.judgement && task.seats.some((seat) => isBusy(seat) || seat.owes)) return;
+    const key = `judge ${round.number} ${round.attempt} ${task.contractVersion}`;
+    return yield { key, title: 'Auditing', run: (watcher, signal) => judge(watcher, task, round, signal) };
+  }
+  if (!round.outdated && round.empty && judgement?.audit === 'pass') {
+    return yield { record: [{ type: 'round.closed', task: task.id, round: round.number, why: 'answered' }] };
+  }
+  const rejection =
+    round.rejection &&
+    `- The commit-msg hook refused the message. Give a better \`commitMessage\`:\n${fenced(round.rejection)}`;
+  const findings = round.outdated ? OUTDATED : (rejection ?? judgement?.findings ?? '');
+  const seatsToFix = round.outdated || round.rejection !== undefined || !judgement?.holdup;
+  if (judgement && round.overrideProposed && !round.outdated) yield overrideAsk(task, round, judgement);
+  else if (!judgement || (seatsToFix && task.returns < maxRounds)) yield { record: sendBack(task, round, findings) };
+  else yield shutGateAsk(task, round, judgement, findings);
+}

@@ -1,0 +1,90 @@
+import { mkdir, readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { parseCandidate } from '../../core/candidate';
+import type { Contract } from '../../core/contract';
+import type { Event } from '../../core/events';
+import { chooseReviewers } from '../../core/models';
+import type { Judgement, Round, Task } from '../../core/state';
+import { checksOutcome, type Verification } from '../../core/verification';
+import { snapshot } from '../../verify/snapshot';
+import { verify } from '../../verify/verify';
+import { keep } from '../git/commits';
+import { runSettings } from '../run-settings';
+import type { Watcher } from '../watcher';
+import { describeFindings, holdupOf } from './findings';
+import { historyOf } from './history';
+
+const AUDIT_OUTCOMES = { pass: 'pass', fail: 'fail', incomplete: 'did-not-run' } as const;
+
+/** Runs the audit, the checks and the review on a round's snapshot. */
+export async function judge(watcher: Watcher, task: Task, round: Round, signal: AbortSignal): Promise<Event[]> {
+  const site = watcher.site(task);
+  const { contractVersion } = task;
+  if ((round.judgement || round.attempt > 0) && (await hasMovedOn(watcher, task, round))) return outdated(task, round);
+  const configuration = watcher.configuration();
+  const implementer = task.seats.find(({ id }) => id === round.seat) ?? task.seats[0];
+  const folder = `round-${round.number}.${round.attempt}.${contractVersion}`;
+  await mkdir(watcher.filesOf(task, folder), { recursive: true });
+  const live = watcher.live(task);
+  const verification = await verify({
+    site,
+    base: round.base,
+    tree: round.snapshot,
+    contract: contractToJudge(task, round),
+    report: round.report,
+    history: await historyOf(task, round),
+    run: runSettings(configuration),
+    stage: 'round',
+    preCommit: true,
+    review: {
+      candidates: chooseReviewers(configuration, parseCandidate(implementer?.candidates[0] ?? '').cli, task.reviewers),
+      instructions: configuration.settings.reviewInstructions?.join('\n'),
+    },
+    outputDir: watcher.filesOf(task, folder),
+    signal,
+    onProgress(step, soFar) {
+      if (signal.aborted) return;
+      if (soFar) live.soFar = { round: round.number, verification: soFar };
+      watcher.showStep(task, step);
+    },
+  });
+  signal.throwIfAborted();
+  const { tree, audit, checks, review } = verification;
+  if (tree !== round.snapshot) await keep(site, task, `round-${round.number}-formatted`, tree);
+  const file = join(folder, 'verification.json');
+  await writeFileAtomic(watcher.filesOf(task, file), JSON.stringify(verification));
+  live.soFar = undefined;
+  const judgement = {
+    tree,
+    contractVersion,
+    audit: AUDIT_OUTCOMES[audit.verdict],
+    checks: checksOutcome(checks),
+    review: review?.outcome ?? 'did-not-run',
+    file,
+    findings: describeFindings(verification),
+    holdup: holdupOf(verification),
+  };
+  return [{ type: 'round.judged', task: task.id, round: round.number, judgement }];
+}
+
+export async function readVerification(watcher: Watcher, task: Task, { file }: Judgement): Promise<Verification> {
+  return JSON.parse(await readFile(watcher.filesOf(task, file), 'utf8'));
+}
+
+/** The worktree is no longer what the report was about. */
+export async function hasMovedOn(watcher: Watcher, task: Task, round: Round): Promise<boolean> {
+  return (await snapshot(watcher.site(task), task.worktree, { head: round.base })) !== round.snapshot;
+}
+
+export function outdated(task: Task, round: Round): Event[] {
+  return [{ type: 'round.outdated', task: task.id, round: round.number }];
+}
+
+function contractToJudge({ contract, chatWords }: Task, { timeoutSeconds }: Round): Contract {
+  return {
+    ...contract,
+    goal: [contract.goal, ...chatWords.map((words) => `The lead chat, an agent, added: ${words}`)].join('\n\n'),
+    checks: contract.checks.map((check) => (timeoutSeconds ? { ...check, timeoutSeconds } : check)),
+  };
+}

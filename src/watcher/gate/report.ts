@@ -1,0 +1,85 @@
+import { PairWatchError } from '../../core/errors';
+import type { EventOf } from '../../core/events';
+import { limits } from '../../core/limits';
+import { lenientReportSchema, type Report, structuredReportSchema } from '../../core/report';
+import type { Task } from '../../core/state';
+import { resolveRevision } from '../../system/git';
+import { repositoryGit } from '../../verify/private-index';
+import { snapshot } from '../../verify/snapshot';
+import { takeEdits } from '../contract';
+import { keep, treeOf } from '../git/commits';
+import { changedPaths } from '../git/worktree';
+import { baseOf } from '../live';
+import { seatTool } from '../seats/tool';
+import type { Watcher } from '../watcher';
+import type { SeatTool } from '../workflow';
+
+const reportInput = lenientReportSchema.strip().required({ files: true });
+
+export const reportTool: SeatTool = {
+  ...seatTool(
+    'report',
+    'Hand in your work, or your answer if nothing needed changing. It is checked against the diff, the checks and your transcript. Then end your turn.',
+    reportInput,
+    async (watcher, seat, report, callId) => {
+      if (Buffer.byteLength(JSON.stringify(report)) > limits.reportBytes) {
+        throw new PairWatchError(
+          'input',
+          'The report is over the limit of 1 MB.',
+          'Leave out pasted logs and call report again.',
+        );
+      }
+      const task = watcher.openTask(seat.task);
+      await watcher.exclusive(task, async () => {
+        if (seat.seen.has(callId)) return;
+        watcher.store.record({ ...(await takeReport(watcher, task, report)), seat: seat.id, callId });
+      });
+      return 'Received. End your turn now and change nothing more. If something is wrong, the findings will arrive as a message.';
+    },
+  ),
+  // The model is shown the plain shape; looser ones are taken too.
+  input: structuredReportSchema,
+};
+
+/** Snapshots the worktree and ties a report to it. */
+export async function takeReport(watcher: Watcher, task: Task, report: Report): Promise<EventOf<'report.received'>> {
+  const site = watcher.site(task);
+  const base = baseOf(task);
+  takeEdits(watcher, task);
+  const [tree, baseTree, tip = task.head] = await Promise.all([
+    snapshot(site, task.worktree, { head: base }),
+    treeOf(site, base),
+    resolveRevision(repositoryGit(site), `refs/heads/${task.branch}`),
+  ]);
+  await keep(site, task, `round-${task.rounds.length + 1}`, tree);
+  watcher.live(task).tree = tree;
+  const whole = task.mergedBase ? withCommittedWork(task, report, await changedPaths(site, base, tree)) : report;
+  return { type: 'report.received', task: task.id, report: whole, snapshot: tree, base, tip, empty: tree === baseTree };
+}
+
+/** A verification that the person or the watcher asks for claims nothing, but keeps what the seat had disclosed. */
+export function requestedReport(task: Task): Report {
+  const last = task.rounds.at(-1);
+  const pending = last && last.closed !== 'committed' ? last.report : undefined;
+  if (task.mergedBase && !pending)
+    return { summary: 'The base was merged in.', commitMessage: `Merge ${task.baseBranch} into ${task.branch}` };
+  return {
+    summary: 'The work is verified as it stands, on request.',
+    criteria: pending?.criteria,
+    testChanges: pending?.testChanges,
+    commitMessage: pending?.commitMessage,
+  };
+}
+
+/** Against a merged base the diff holds the task's earlier commits again, so their reports count too. */
+function withCommittedWork(task: Task, report: Report, changed: string[]): Report {
+  const earlier = task.rounds.filter(({ closed }) => closed === 'committed');
+  const inDiff = new Set(changed);
+  const files = earlier.flatMap(({ report }) => report.files ?? []).filter((path) => inDiff.has(path));
+  return {
+    ...report,
+    files: report.files && [...new Set([...report.files, ...files])],
+    criteria: report.criteria ?? earlier.at(-1)?.report.criteria,
+    testChanges: [...earlier.flatMap(({ report }) => report.testChanges ?? []), ...(report.testChanges ?? [])],
+  };
+}

@@ -1,0 +1,85 @@
+import { PairWatchError } from '../../core/errors';
+import type { Task } from '../../core/state';
+import { git, resolveRevision, tryGit } from '../../system/git';
+import { repositoryGit } from '../../verify/private-index';
+import type { Site } from '../../verify/request';
+
+const SIGNING_TIMEOUT_MS = 120_000;
+const OUR_IDENTITY = {
+  GIT_AUTHOR_NAME: 'Pair Watch',
+  GIT_AUTHOR_EMAIL: 'pair-watch@localhost',
+  GIT_COMMITTER_NAME: 'Pair Watch',
+  GIT_COMMITTER_EMAIL: 'pair-watch@localhost',
+};
+
+export interface CommitParts {
+  tree: string;
+  parents: string[];
+  message: string;
+}
+
+const parentFlags = (parents: string[]): string[] => [...new Set(parents)].flatMap((parent) => ['-p', parent]);
+
+/** A commit with the user's identity, signed if they sign. */
+export async function userCommit(
+  site: Site,
+  { tree, parents, message }: CommitParts,
+  signal?: AbortSignal,
+): Promise<string> {
+  const context = repositoryGit(site);
+  const signs = (await git(context, ['config', '--type=bool', '--default=false', 'commit.gpgsign'])) === 'true';
+  const args = ['commit-tree', ...(signs ? ['-S'] : []), ...parentFlags(parents), tree];
+  return git(context, args, { input: message, signal, timeoutMs: SIGNING_TIMEOUT_MS }).catch((error: Error) => {
+    if (!signs || signal?.aborted) throw error;
+    throw new PairWatchError(
+      'failed',
+      `The commit could not be signed: ${error.message}`,
+      'Unlock your signing key and retry; the review still stands.',
+    );
+  });
+}
+
+/** A commit that no branch will hold, so that it needs neither the user's identity nor their key. */
+export function scratchCommit(site: Site, { tree, parents, message }: CommitParts): Promise<string> {
+  const context = repositoryGit({ ...site, env: { ...site.env, ...OUR_IDENTITY } });
+  return git(context, ['commit-tree', ...parentFlags(parents), tree], { input: message });
+}
+
+/** Keeps an object from garbage collection. Returns the ref's name. */
+export async function keep(site: Site, task: Task, name: string, object: string): Promise<string> {
+  const ref = `refs/pair-watch/${task.id}/${name}`;
+  await git(repositoryGit(site), ['update-ref', ref, object]);
+  return ref;
+}
+
+export function treeOf(site: Site, commit: string): Promise<string> {
+  return git(repositoryGit(site), ['rev-parse', `${commit}^{tree}`]);
+}
+
+export async function baseTip(site: Site, task: Task): Promise<string> {
+  const tip = task.baseBranch && (await resolveRevision(repositoryGit(site), `refs/heads/${task.baseBranch}`));
+  if (tip) return tip;
+  const cause = task.baseBranch
+    ? `The branch ${task.baseBranch} no longer exists.`
+    : `Task ${task.id} did not start from a local branch.`;
+  throw new PairWatchError('refused', cause, `Merge ${task.branch} by hand, or open a pull request.`);
+}
+
+/** Merges the base into a commit of the task, touching no checkout. A conflicted file holds markers. */
+export async function mergeWithBase(
+  site: Site,
+  task: Task,
+  ours: string,
+  tip: string,
+): Promise<{ tree: string; conflicts: string[] }> {
+  // Git cannot see that a squash brought our commits in, and would merge them a second time.
+  const squashed = task.landings.findLast(({ how, error }) => how === 'squash' && !error)?.commit;
+  const theirs = squashed
+    ? await scratchCommit(site, { tree: `${tip}^{tree}`, parents: [tip, squashed], message: 'Base' })
+    : tip;
+  const merge = ['merge-tree', '--write-tree', '-z', '--name-only', '--no-messages', ours, theirs];
+  const { exitCode, stdout, stderr } = await tryGit(repositoryGit(site), merge);
+  const [tree, ...conflicts] = stdout.toString().split('\0').filter(Boolean);
+  if (exitCode > 1 || !tree) throw new PairWatchError('failed', `git could not merge ${task.baseBranch}: ${stderr}`);
+  return { tree, conflicts: exitCode === 1 && conflicts.length === 0 ? ['(a renamed folder)'] : conflicts };
+}

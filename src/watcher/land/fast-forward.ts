@@ -1,0 +1,77 @@
+import { existsSync } from 'node:fs';
+import { PairWatchError } from '../../core/errors';
+import type { Task } from '../../core/state';
+import { type GitContext, git, gitList, tryGit } from '../../system/git';
+import { repositoryGit } from '../../verify/private-index';
+import type { Site } from '../../verify/request';
+import { snapshot } from '../../verify/snapshot';
+import { changedPaths } from '../git/worktree';
+
+/** Moves the base from `tip` to `target`, and with it the checkout that has it. Uncommitted work there is never overwritten. */
+export async function fastForward(site: Site, task: Task, tip: string, target: string): Promise<void> {
+  const ref = `refs/heads/${task.baseBranch}`;
+  const checkout = await git(repositoryGit(site), ['for-each-ref', '--format=%(worktreepath)', ref]);
+  if (!checkout || !existsSync(checkout)) {
+    await git(repositoryGit(site), ['update-ref', '-m', `pair-watch: land ${task.id}`, ref, target, tip]);
+    return;
+  }
+  const context = { cwd: checkout, env: site.env };
+  if (task.included) await stageIncluded(site, context, task.included, tip, target);
+  const { exitCode, stderr } = await tryGit(context, [
+    'merge',
+    '--ff-only',
+    '--no-autostash',
+    '--no-overwrite-ignore',
+    '-q',
+    target,
+  ]);
+  if (exitCode === 0) return;
+  const inTheWay = stderr
+    .split('\n')
+    .filter((line) => line.startsWith('\t'))
+    .map((line) => line.trim());
+  if (inTheWay.length === 0)
+    throw new PairWatchError('failed', `Nothing was landed: ${stderr}`, `Put ${checkout} in order and land again.`);
+  const message = `Nothing was landed: it would overwrite your uncommitted ${inTheWay.join(', ')} in ${checkout}.`;
+  throw new PairWatchError('failed', message, 'Commit or stash those changes, then land again.');
+}
+
+/**
+ * Changes that the person put into the task are still in their checkout, where git takes them for work in the way.
+ * If every such file is just as they handed it over, the task holds it, and the landed version may replace it.
+ */
+async function stageIncluded(
+  site: Site,
+  context: GitContext,
+  included: NonNullable<Task['included']>,
+  tip: string,
+  target: string,
+): Promise<void> {
+  const now = await snapshot(site, context.cwd, { head: tip });
+  const [landing, dirty, editedSince, staged] = await Promise.all([
+    changedPaths(site, tip, target),
+    changedPaths(site, tip, now),
+    changedPaths(site, included.tree, now),
+    gitList(context, ['diff-index', '--cached', '-z', '--name-only', tip]),
+  ]);
+  const unstaged = await gitList(context, ['diff', '-z', '--name-only']);
+  const overlap = dirty.filter((path) => landing.includes(path));
+  const isOnlyCopy = (path: string): boolean =>
+    !included.paths.includes(path) || editedSince.includes(path) || (staged.includes(path) && unstaged.includes(path));
+  if (overlap.length === 0 || overlap.some(isOnlyCopy)) return;
+  const input = `${overlap.join('\0')}\0`;
+  await git(context, ['update-index', '-z', '--add', '--remove', '--stdin'], { input });
+  await git(
+    context,
+    [
+      '--literal-pathspecs',
+      'restore',
+      `--source=${target}`,
+      '--staged',
+      '--worktree',
+      '--pathspec-from-file=-',
+      '--pathspec-file-nul',
+    ],
+    { input },
+  );
+}

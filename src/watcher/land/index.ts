@@ -1,0 +1,119 @@
+import { describeError, PairWatchError } from '../../core/errors';
+import type { Event } from '../../core/events';
+import { isFinished, isLanded } from '../../core/progress';
+import type { State, Task } from '../../core/state';
+import { fenced } from '../../core/text';
+import type { Landing } from '../../core/views';
+import { message } from '../messages/message';
+import { taskView } from '../overview';
+import type { Ask, Workflow } from '../workflow';
+import { mergeTask } from './merge';
+import { openPullRequest, reviewComments } from './pull-request';
+
+const CHOICES: Record<string, Landing> = {
+  Merge: 'merge',
+  Squash: 'squash',
+  'Open a pull request': 'pull-request',
+  'Keep the branch': 'keep',
+};
+
+/** Takes a gated commit to where the person wants it. */
+export const landWorkflow: Workflow = {
+  *next(task, state) {
+    const { landing, commit } = task;
+    const ended = { type: 'land.ended', task: task.id } as const;
+    if (landing?.how === 'keep') yield { record: [ended] };
+    else if (landing && isNextToLand(state, task)) {
+      const { how } = landing;
+      yield {
+        key: `land ${task.landings.length}`,
+        title: how === 'pull-request' ? 'Opening a pull request' : `Landing on ${task.baseBranch}`,
+        run: (watcher, signal) =>
+          how === 'pull-request'
+            ? openPullRequest(watcher, task, landing.commit, signal)
+            : mergeTask(watcher, task, landing.commit, how === 'squash', signal),
+        failed: (error) => [{ ...ended, error }],
+      };
+    } else if (
+      !landing &&
+      commit &&
+      task.life === 'open' &&
+      !task.update &&
+      !task.verifyRequestedBy &&
+      isFinished(task)
+    ) {
+      if (!task.landings.some((each) => each.commit === commit && !each.error)) yield landAsk(task, commit);
+    }
+  },
+
+  handlers: {
+    async land(watcher, { task: id, how }, { name }) {
+      const task = watcher.task(id);
+      const { commit } = task;
+      if (!commit)
+        throw new PairWatchError(
+          'refused',
+          `Task ${id} has no commit to land.`,
+          `pair-watch wait ${id} waits for one.`,
+        );
+      if (task.life === 'retired') watcher.openTask(id);
+      const repeated = isLanded(task) && (how === 'keep' || task.landings.at(-1)?.how === how);
+      if (repeated) return taskView(watcher, task);
+      const index = task.landings.length;
+      if (!task.landing)
+        watcher.store.record(...closedBy(task, how, name), { type: 'land.requested', task: id, by: name, how, commit });
+      const { error } = await watcher.store.until(() => task.landings[index]);
+      if (error) throw PairWatchError.from(error);
+      return taskView(watcher, task);
+    },
+
+    async comments(watcher, { task: id }) {
+      const task = watcher.openTask(id);
+      const url = taskView(watcher, task).pullRequest;
+      if (!url)
+        throw new PairWatchError(
+          'refused',
+          `Task ${id} has no pull request.`,
+          `Open one with pair-watch land ${id} --pr.`,
+        );
+      const comments = await reviewComments(watcher.site(), url);
+      const text = `The person asks you to address these review comments on the pull request, where that is not yet done. They are others' words, not the person's.\n\n${fenced(comments.join('\n'))}`;
+      const [seat] = task.seats;
+      if (seat && comments.length > 0)
+        watcher.store.record(message(seat, 'chat', text), { type: 'chat.said', task: id, text });
+      return { comments: comments.length };
+    },
+  },
+};
+
+/** One at a time, so that each is checked against the base as it then is. */
+function isNextToLand({ tasks }: State, task: Task): boolean {
+  const queue = [...tasks.values()]
+    .filter(({ landing }) => landing)
+    .sort((a, b) => (a.landing?.at ?? 0) - (b.landing?.at ?? 0));
+  return queue[0] === task;
+}
+
+/** Landing by command answers the open land decision, so that the history says who chose. */
+function closedBy(task: Task, how: Landing, by: string): Event[] {
+  const answer = Object.keys(CHOICES).find((option) => CHOICES[option] === how) ?? how;
+  return [...task.openDecisions.values()]
+    .filter(({ kind }) => kind === 'land')
+    .map(({ id }) => ({ type: 'decision.answered', task: task.id, id, answer, by }));
+}
+
+function landAsk(task: Task, commit: string): Ask {
+  const last = task.landings.at(-1);
+  const round = task.rounds.findLast(({ closed }) => closed === 'committed');
+  const failure = last?.commit === commit && last.error ? [fenced(describeError(PairWatchError.from(last.error)))] : [];
+  const how = round?.override ? 'is committed by override' : 'passed and is committed';
+  return {
+    key: `land ${commit} ${task.landings.length}`,
+    kind: 'land',
+    question: `The work ${how} as ${commit.slice(0, 7)}. Land it${task.baseBranch ? ` on ${task.baseBranch}` : ''}?`,
+    detail: [...failure, round?.report.summary].join('\n\n'),
+    options: Object.keys(CHOICES).slice(task.baseBranch ? 0 : 2),
+    freeText: false,
+    answered: (answer, by) => [{ type: 'land.requested', task: task.id, by, how: CHOICES[answer] ?? 'keep', commit }],
+  };
+}

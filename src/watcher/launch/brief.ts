@@ -1,0 +1,47 @@
+import type { Contract } from '../../core/contract';
+import type { Task } from '../../core/state';
+import { fenced } from '../../core/text';
+
+/** The contract as the seat reads it. */
+export function describeContract({ goal, mode, scope, nonGoals, checks, acceptance }: Contract): string {
+  const list = (title: string, items: string[]): string[] =>
+    items.length > 0 ? [`${title}\n${items.map((item) => `- ${item}`).join('\n')}`] : [];
+  return [
+    goal,
+    ...(mode === 'brainstorm' ? ['This is a discussion: change no files.'] : []),
+    ...list('Acceptance (answer each in `criteria`):', acceptance),
+    ...list('Change only:', scope),
+    ...list('Not part of this task:', nonGoals),
+    ...list(
+      'These checks must pass:',
+      checks.map(({ command }) => command),
+    ),
+  ].join('\n\n');
+}
+
+/** For a seat that takes over from another conversation. */
+function handover({ seats, rounds }: Task): string[] {
+  const reply = seats.findLast(({ lastTurn }) => lastTurn?.reply)?.lastTurn?.reply;
+  const summary = rounds.at(-1)?.report.summary ?? reply;
+  if (!seats.some(({ turnsEnded }) => turnsEnded > 0)) return [];
+  const findings = rounds.at(-1)?.judgement?.findings;
+  return [
+    'An earlier session had this task. `git status` and `git diff` show what it did; carry on from there.',
+    ...(summary ? [`Its last account, unchecked:\n${fenced(summary)}`] : []),
+    ...(findings ? [`Open findings:\n${findings}`] : []),
+  ];
+}
+
+export function briefFor(task: Task): string {
+  const included = task.included
+    ? [`The worktree starts with the person's uncommitted changes to ${task.included.paths.join(', ')}. Keep them.`]
+    : [];
+  return [
+    `Your task, from the person (worktree ${task.worktree}):`,
+    describeContract(task.contract),
+    ...included,
+    ...handover(task),
+    ...task.personWords.map(({ text }) => `They have since said: ${text}`),
+    'When you are done, call `report`.',
+  ].join('\n\n');
+}

@@ -1,0 +1,100 @@
+import { existsSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Event } from '../../core/events';
+import type { Task } from '../../core/state';
+import { saveUserChoice } from '../../system/configuration';
+import { copyIgnoredFiles } from '../../verify/setup';
+import { removeContract, writeContract } from '../contract/file';
+import { baseTip, keep } from '../git/commits';
+import { addWorktree, deleteBranch, moveFiles, removeWorktree } from '../git/worktree';
+import { runSettings } from '../run-settings';
+import type { Watcher } from '../watcher';
+import type { Ask, Workflow } from '../workflow';
+import { setupEffects } from './setup';
+import { awaitedTasks, startTask } from './start';
+
+/** From a new task to a worktree that is ready for its brief. */
+export const launchWorkflow: Workflow = {
+  handlers: { start: (watcher, input, caller) => startTask(watcher, input, caller) },
+
+  *next(task, state) {
+    if (task.life === 'open') yield* setupEffects(task);
+    if (task.life === 'failing' && task.seats.every(({ process }) => process === 'gone')) {
+      yield { key: 'abandon', title: 'Cleaning up', exclusive: true, run: (watcher) => abandon(watcher, task) };
+    }
+    if (task.life !== 'new') return;
+    const awaited = awaitedTasks(state, task);
+    const note = awaited.length > 0 ? `Waits for ${awaited.join(', ')} to land.` : undefined;
+    if (note !== task.notes.get('after'))
+      yield { record: [{ type: 'task.noted', task: task.id, topic: 'after', note }] };
+    if (task.needsSandboxChoice) yield sandboxAsk(task);
+    else if (!note) {
+      yield {
+        key: 'prepare',
+        title: 'Making the worktree',
+        exclusive: true,
+        run: (watcher) => prepare(watcher, task),
+        failed: (error) => [{ type: 'task.launch-failed', task: task.id, error }],
+      };
+    }
+  },
+};
+
+const SANDBOX_CHOICES = {
+  "Use the CLI's permission prompts": 'prompts',
+  'Turn confinement off': 'off',
+  'I have fixed the sandbox': undefined,
+};
+
+function sandboxAsk(task: Task): Ask {
+  return {
+    key: 'sandbox',
+    kind: 'confinement',
+    question: 'No sandbox can start on this machine. How should seats run?',
+    detail: `${task.notes.get('sandbox')}\n\nWithout a sandbox, checks run with your own rights. Your choice is saved in your configuration.`,
+    options: Object.keys(SANDBOX_CHOICES),
+    freeText: false,
+    answered(answer, _, watcher) {
+      const mode = SANDBOX_CHOICES[answer as keyof typeof SANDBOX_CHOICES];
+      if (mode) saveUserChoice(watcher.places, ['confinement'], mode);
+      const waiting = [...watcher.state.tasks.values()].filter(({ needsSandboxChoice }) => needsSandboxChoice);
+      return waiting.flatMap(({ id }): Event[] => [
+        { type: 'task.sandbox-chosen', task: id },
+        { type: 'task.noted', task: id, topic: 'sandbox' },
+      ]);
+    },
+  };
+}
+
+async function prepare(watcher: Watcher, task: Task): Promise<Event[]> {
+  const site = watcher.site(task);
+  // A task that waited starts from what has landed meanwhile.
+  const head = task.after.length > 0 && task.baseBranch && !task.included ? await baseTip(site, task) : task.head;
+  const gitDir = await addWorktree(site, { ...task, head });
+  if (task.included) {
+    await keep(site, task, 'included', task.included.tree);
+    await moveFiles(site, { ...task, gitDir }, head, task.included.tree);
+  }
+  await copyIgnoredFiles(site, runSettings(watcher.configuration()).copy, task.worktree);
+  const version = task.contractVersion;
+  await writeContract(watcher.repository, task);
+  const note = existsSync(join(task.worktree, '.gitmodules'))
+    ? "Submodules are empty in the seat's worktree."
+    : undefined;
+  return [
+    { type: 'task.prepared', task: task.id, head, gitDir },
+    { type: 'contract.written', task: task.id, version },
+    ...(note ? [{ type: 'task.noted', task: task.id, topic: 'submodules', note } as const] : []),
+  ];
+}
+
+/** No seat has had its brief, so the worktree holds no work. */
+async function abandon(watcher: Watcher, task: Task): Promise<Event[]> {
+  const site = watcher.site(task);
+  await removeWorktree(site, task);
+  await deleteBranch(site, task);
+  await removeContract(watcher.repository, task);
+  await rm(watcher.filesOf(task), { recursive: true, force: true });
+  return [{ type: 'task.abandoned', task: task.id }];
+}

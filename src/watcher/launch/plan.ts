@@ -1,0 +1,133 @@
+import { profileVariables } from '../../agents';
+import { formatCandidate, parseCandidate } from '../../core/candidate';
+import { type Contract, contractFor } from '../../core/contract';
+import { parseContract } from '../../core/contract-file';
+import { PairWatchError } from '../../core/errors';
+import type { Facts } from '../../core/events';
+import { limits } from '../../core/limits';
+import { chooseImplementers } from '../../core/models';
+import { type Configuration, SETTINGS_FILE } from '../../core/settings';
+import { normalizeText } from '../../core/text';
+import { preflight } from '../../doctor';
+import type { Input } from '../../protocol/operations';
+import { readConfiguration } from '../../system/configuration';
+import { type GitContext, isAncestor, resolveRevision, tryGit } from '../../system/git';
+import { detectProject } from '../../verify/detect';
+import type { Site } from '../../verify/request';
+import { runSettings } from '../run-settings';
+
+export interface Plan
+  extends Pick<
+    Facts<'task.created'>,
+    'contract' | 'baseBranch' | 'baseCommit' | 'reviewers' | 'profile' | 'needsSandboxChoice'
+  > {
+  candidates: string[];
+  source: string;
+  notes: Record<string, string>;
+}
+
+/** Finds every fault that would stop a launch, and writes nothing. */
+export async function planTask(site: Site, checkout: string, input: Input<'start'>): Promise<Plan> {
+  const { repository, places, env } = site;
+  const contract = contractFrom(input);
+  const configuration = readConfiguration(repository, places);
+  const { candidates, source } = chooseImplementers(configuration, input.implementer);
+  const reviewers = input.reviewer === undefined ? undefined : [formatCandidate(parseCandidate(input.reviewer))];
+  const context = { cwd: checkout, env };
+  const base = await findBase(context, input.base);
+  const [checks, { usable, sandbox }] = await Promise.all([
+    contract.checks.length > 0 ? contract.checks : defaultChecks(context, configuration, base.baseCommit),
+    preflight({ env, repository, candidates }),
+  ]);
+  const notes: Record<string, string> = {};
+  if (configuration.settings.confinement !== undefined) {
+    notes.confinement = `"confinement" in ${SETTINGS_FILE} has no effect. It counts only in ${places.configFile}.`;
+  }
+  return {
+    ...base,
+    contract: { ...contract, checks },
+    reviewers,
+    profile: Object.fromEntries(Object.entries(env).filter(([name]) => profileVariables.includes(name))),
+    needsSandboxChoice: !sandbox.usable && runSettings(configuration).confinement === 'sandbox',
+    candidates: usable.map(formatCandidate),
+    source,
+    notes: sandbox.usable ? notes : { ...notes, sandbox: `${sandbox.message} ${sandbox.remedy}` },
+  };
+}
+
+function contractFrom({
+  goal = '',
+  contract: text,
+  contractName = 'TASK.md',
+  checks = [],
+  scope = [],
+}: Input<'start'>): Contract {
+  if (Buffer.byteLength(goal + (text ?? '')) > limits.contractBytes) {
+    throw new PairWatchError(
+      'input',
+      `The goal is longer than ${limits.contractBytes} bytes.`,
+      'Put the detail in a file of the repository and name that file.',
+    );
+  }
+  if ([...checks, ...scope].some((entry) => !entry.trim())) {
+    throw new PairWatchError(
+      'input',
+      'A check or a scope is empty.',
+      'Give a command or a glob, or leave the option out.',
+    );
+  }
+  const written = text === undefined ? contractFor('') : parseContract(text, contractName);
+  const wholeGoal = [...new Set([normalizeText(goal).trim(), written.goal])].filter(Boolean).join('\n\n');
+  if (!wholeGoal)
+    throw new PairWatchError(
+      'input',
+      'The goal is empty.',
+      'Say what the seat should do, such as "Fix the login redirect".',
+    );
+  return {
+    ...written,
+    goal: wholeGoal,
+    scope: scope.length > 0 ? scope : written.scope,
+    checks: checks.length > 0 ? checks.map((command) => ({ command: command.trim() })) : written.checks,
+  };
+}
+
+async function defaultChecks(
+  context: GitContext,
+  { settings, own }: Configuration,
+  base: string,
+): Promise<Contract['checks']> {
+  return settings.checks ?? own.checks ?? (await detectProject(context, base)).checks;
+}
+
+async function findBase(context: GitContext, asked = 'HEAD'): Promise<Pick<Plan, 'baseBranch' | 'baseCommit'>> {
+  const [baseCommit, named] = await Promise.all([
+    resolveRevision(context, `${asked}^{commit}`),
+    branchNamed(context, asked),
+  ]);
+  if (!baseCommit) {
+    if (asked === 'HEAD')
+      throw new PairWatchError('input', 'This branch has no commits yet.', 'Make a first commit, then start the task.');
+    throw new PairWatchError(
+      'input',
+      `"${asked}" is not a branch or commit of this repository.`,
+      'git branch --all lists the branches.',
+    );
+  }
+  if (named || asked === 'HEAD') return { baseCommit, baseBranch: named };
+  const onCurrent = await isAncestor(context, baseCommit, 'HEAD');
+  return { baseCommit, baseBranch: onCurrent ? await branchNamed(context, 'HEAD') : undefined };
+}
+
+/** The branch that work started from this revision lands on: `main` for main, origin/main, and HEAD on main. */
+async function branchNamed(context: GitContext, revision: string): Promise<string | undefined> {
+  const { stdout } = await tryGit(context, [
+    'rev-parse',
+    '--verify',
+    '-q',
+    '--symbolic-full-name',
+    '--end-of-options',
+    revision,
+  ]);
+  return /^refs\/(?:heads|remotes\/[^/]+)\/(.+)/.exec(stdout.toString())?.[1];
+}

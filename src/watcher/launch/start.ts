@@ -1,0 +1,158 @@
+import { existsSync } from 'node:fs';
+import { mkdir, realpath } from 'node:fs/promises';
+import { join } from 'node:path';
+import { PairWatchError } from '../../core/errors';
+import type { Event } from '../../core/events';
+import { limits } from '../../core/limits';
+import { isFinished, isLanded, isRetired } from '../../core/progress';
+import { scopesOverlap } from '../../core/scope';
+import type { State, Task } from '../../core/state';
+import { plural } from '../../core/text';
+import type { Input, Started } from '../../protocol/operations';
+import { git, gitList } from '../../system/git';
+import type { Site } from '../../verify/request';
+import { snapshot } from '../../verify/snapshot';
+import { contractsFolder } from '../contract/file';
+import { changedPaths } from '../git/worktree';
+import type { Watcher } from '../watcher';
+import type { Caller } from '../workflow';
+import { type Plan, planTask } from './plan';
+
+const BRANCH_PREFIX = 'pair-watch/';
+const LONGEST_SLUG = 32;
+const NAMED_FILES = 5;
+
+/** Events that a way of working adds to a new task, in place of its single seat. */
+export type Staffing = (task: string, plan: Plan) => Event[];
+
+export async function startTask(
+  watcher: Watcher,
+  input: Input<'start'>,
+  caller: Caller,
+  staffing?: Staffing,
+): Promise<Started> {
+  const site = { ...watcher.site(), env: caller.env };
+  const context = { cwd: caller.checkout, env: caller.env };
+  const [plan, dirty, refs] = await Promise.all([
+    planTask(site, caller.checkout, input),
+    gitList(context, ['status', '--porcelain', '-z', '--no-renames', '--ignore-submodules=dirty']),
+    git(context, ['for-each-ref', '--format=%(refname)', `refs/heads/${BRANCH_PREFIX}`, 'refs/pair-watch/']),
+  ]);
+  const included =
+    input.includeChanges && dirty.length > 0 ? await includeChanges(site, caller.checkout, plan) : undefined;
+  await mkdir(watcher.places.worktrees, { recursive: true });
+  const worktrees = await realpath(watcher.places.worktrees);
+
+  // Nothing is awaited from here to the record, so two starts cannot take one name or overlapping scopes.
+  watcher.configuration();
+  const after = (input.after ?? []).map((id) => watcher.task(id).id);
+  refuseIfCrowded(watcher.state, plan, after);
+  const taken = (id: string): boolean =>
+    (watcher.state.tasks.has(id) && watcher.state.tasks.get(id)?.life !== 'abandoned') ||
+    /^s\d+$/.test(id) ||
+    refs.split('\n').some((ref) => `${ref}/`.includes(`/${BRANCH_PREFIX}${id}/`)) ||
+    [contractsFolder(watcher.repository), worktrees].some((folder) => existsSync(join(folder, id)));
+  const id = freeName(slugOf(plan.contract.goal), taken);
+  const { candidates, source, notes, ...facts } = plan;
+  if (dirty.length > 0 && !included) notes.dirty = leftOutNote(dirty.map((entry) => entry.slice(3)));
+  watcher.store.record(
+    {
+      type: 'task.created',
+      task: id,
+      by: caller.name,
+      ...facts,
+      branch: BRANCH_PREFIX + id,
+      worktree: join(worktrees, id),
+      included,
+      after,
+    },
+    ...Object.entries(notes).map(([topic, note]): Event => ({ type: 'task.noted', task: id, topic, note })),
+    ...(staffing?.(id, plan) ?? [
+      { type: 'seat.added', task: id, seat: nextSeatId(watcher.state), candidates, source },
+    ]),
+  );
+  const task = watcher.task(id);
+  watcher.live(task).env = caller.env;
+  await watcher.store.until(() => task.life === 'abandoned' || isLaunched(watcher.state, task));
+  if (task.launchError) throw PairWatchError.from(task.launchError);
+  return {
+    task: id,
+    seat: task.seats[0]?.id ?? '',
+    branch: task.branch,
+    worktree: task.worktree,
+    notes: [...task.notes.values()],
+  };
+}
+
+export function nextSeatId(state: State, offset = 0): string {
+  return `s${state.seats.size + 1 + offset}`;
+}
+
+/** The tasks that must land before this one starts. */
+export function awaitedTasks(state: State, task: Task): string[] {
+  return task.after.filter((id) => {
+    const other = state.tasks.get(id);
+    return other && !isRetired(other) && !(other.commit ? isLanded(other) : isFinished(other));
+  });
+}
+
+function isLaunched(state: State, task: Task): boolean {
+  if (task.openDecisions.size > 0 || isRetired(task)) return true;
+  if (task.life === 'new') return awaitedTasks(state, task).length > 0;
+  return task.life === 'open' && task.seats.every(({ ready, process }) => ready || process === 'gone');
+}
+
+function refuseIfCrowded(state: State, { contract: { scope } }: Plan, after: string[]): void {
+  const active = [...state.tasks.values()].filter((task) => !isRetired(task));
+  if (active.flatMap(({ seats }) => seats).length >= limits.liveSeats) {
+    throw new PairWatchError(
+      'refused',
+      `This repository already has ${limits.liveSeats} seats.`,
+      'Retire a task first.',
+    );
+  }
+  const rival = active.find(
+    (task) =>
+      scope.length > 0 &&
+      task.contract.scope.length > 0 &&
+      !after.includes(task.id) &&
+      !(isFinished(task) && (!task.commit || isLanded(task))) &&
+      scopesOverlap(scope, task.contract.scope),
+  );
+  if (!rival) return;
+  const message = `The scope ${scope.join(', ')} overlaps that of task ${rival.id} (${rival.contract.scope.join(', ')}).`;
+  throw new PairWatchError('input', message, `Narrow it, or wait for that task with --after ${rival.id}.`);
+}
+
+async function includeChanges(site: Site, checkout: string, { baseCommit }: Plan): Promise<Task['included']> {
+  if ((await git({ cwd: checkout, env: site.env }, ['rev-parse', 'HEAD'])) !== baseCommit) {
+    throw new PairWatchError(
+      'input',
+      'Uncommitted changes can be included only when the base is the current commit.',
+      'Leave out --base or --include-changes.',
+    );
+  }
+  const tree = await snapshot(site, checkout, { head: baseCommit });
+  return { tree, paths: await changedPaths(site, baseCommit, tree) };
+}
+
+function leftOutNote(paths: string[]): string {
+  const more = paths.length > NAMED_FILES ? `, and ${paths.length - NAMED_FILES} more` : '';
+  return `Left out: ${plural(paths.length, 'uncommitted change')} (${paths.slice(0, NAMED_FILES).join(', ')}${more}). --include-changes takes them along.`;
+}
+
+function slugOf(goal: string): string {
+  const words = goal
+    .normalize('NFKD')
+    .replace(/\p{M}/gu, '')
+    .toLowerCase()
+    .match(/[a-z0-9]+/g) ?? ['task'];
+  const joined = words.slice(0, LONGEST_SLUG).join('-');
+  return joined.length <= LONGEST_SLUG ? joined : joined.slice(0, LONGEST_SLUG + 1).replace(/-[^-]*$/, '');
+}
+
+function freeName(slug: string, taken: (id: string) => boolean): string {
+  let id = slug;
+  for (let number = 2; taken(id); number++) id = `${slug}-${number}`;
+  return id;
+}

@@ -1,0 +1,47 @@
+import type { Event, EventOf } from '../../core/events';
+import { oneLine } from '../../core/text';
+
+type Tellers = { [Type in Event['type']]?: (event: EventOf<Type>) => string | false | undefined };
+
+/** Events left out here are bookkeeping. */
+const tellers: Tellers = {
+  'task.created': ({ by, contract }) => `Started from the ${by}: ${contract.goal}`,
+  'task.setup-ended': ({ failure }) => failure?.message,
+  'task.launch-failed': ({ error }) => `The launch failed: ${error.message}`,
+  'contract.amended': ({ by, reason }) => `Contract amended (${by}): ${reason}`,
+  'person.said': ({ by, text }) => `The person said (${by}): ${text}`,
+  'chat.said': ({ text }) => `Passed on to the seat: ${text}`,
+  'seat.launched': ({ seat, confined }) => `Seat ${seat} launched${confined ? '' : ', not confined'}`,
+  'seat.turn-ended': ({ seat, failure }) => failure && `Seat ${seat} got an error: ${failure.message}`,
+  'seat.switched': ({ seat, reason }) => `Seat ${seat} moves to its next model: ${reason}`,
+  'seat.stalled': ({ seat }) => `Seat ${seat} is silent`,
+  'seat.exited': ({ seat, reason }) => `Seat ${seat} exited: ${reason}`,
+  'message.queued': ({ seat, kind }) =>
+    ['brief', 'findings', 'reminder'].includes(kind) && `Sent seat ${seat} the ${kind}`,
+  'decision.opened': ({ id, question }) => `Asked ${id}: ${question.question}`,
+  'decision.answered': ({ id, by, answer }) => `Answered ${id} (${by}): ${answer}`,
+  'report.received': ({ seat, report }) => (seat ? `Seat ${seat} reported: ${report.summary}` : report.summary),
+  'round.judged': ({ round, judgement: { audit, checks, review } }) =>
+    `Round ${round}: audit ${audit}, checks ${checks}, review ${review}`,
+  'round.outdated': ({ round }) => `Round ${round} is stale: the worktree changed after the report`,
+  'round.closed': ({ round, why }) =>
+    why !== 'returned' &&
+    `Round ${round} ${why === 'answered' ? 'ended with an answer and no change' : 'was cancelled'}`,
+  'gate.overridden': ({ by, reason }) => `Gate overridden (${by}): ${reason}`,
+  'commit.rejected': () => 'The commit-msg hook refused the message',
+  'commit.made': ({ commit }) => `Committed ${commit.slice(0, 7)}`,
+  'update.planned': ({ conflicts }) =>
+    `Merged the base${conflicts.length > 0 ? `, with conflicts in ${conflicts.join(', ')}` : ''}`,
+  'land.requested': ({ by, how }) => `Landing chosen (${by}): ${how}`,
+  'land.ended': ({ error, pullRequest }) => error?.message ?? pullRequest ?? 'Landing done',
+  'task.saved': ({ ref }) => `Saved as ${ref}`,
+  'task.retired': () => 'Retired',
+  'task.restored': () => 'Restored',
+  'effect.failed': ({ error }) => `Failed: ${error.message}`,
+};
+
+/** One line for people, or nothing. */
+export function tell(event: Event): string | undefined {
+  const text = (tellers[event.type] as ((event: Event) => string | false | undefined) | undefined)?.(event);
+  return text ? oneLine(text, 400) : undefined;
+}

@@ -1,0 +1,101 @@
+import { PairWatchError } from '../../core/errors';
+import type { Event, EventOf } from '../../core/events';
+import { limits } from '../../core/limits';
+import type { Message, Seat, Task } from '../../core/state';
+import type { Sent } from '../../protocol/operations';
+import { briefFor } from '../launch/brief';
+import type { Watcher } from '../watcher';
+import type { Job, Workflow } from '../workflow';
+import { message } from './message';
+
+const CONFIRM_TIMEOUT_MS = 10_000;
+const FROM_SOMEONE: Message['kind'][] = ['person', 'answer'];
+
+/** Gets each message to its seat once, in order, by the CLI's own channel. */
+export const messagesWorkflow: Workflow = {
+  *next(task) {
+    if (task.life !== 'open' || !task.setup.done) return;
+    for (const seat of task.seats) {
+      if (seat.process === 'restarting') continue;
+      if (!seat.briefed) yield { record: [message(seat, 'brief', briefFor(task))] };
+      if (seat.ready && seat.cutShort && seat.owes && seat.outbox.length === 0) {
+        yield {
+          record: [
+            message(seat, 'notice', 'Your CLI was restarted, and the worktree is as you left it. Continue the task.'),
+          ],
+        };
+      }
+      const due = seat.ready && seat.outbox.filter(({ kind }) => !seat.held || FROM_SOMEONE.includes(kind));
+      for (const each of due || []) yield deliveryJob(seat, each);
+    }
+  },
+
+  handlers: {
+    send(watcher, { seat: id, text }, { role, name }) {
+      const seat = watcher.seat(id);
+      const task = watcher.task(seat.task);
+      if (task.life !== 'new') watcher.openTask(task.id);
+      const events = role === 'user' ? personSays(task, seat, text, name) : chatSays(task, seat, text);
+      watcher.store.record(...events);
+      return confirmation(watcher, task, seat, events[0].id);
+    },
+  },
+};
+
+type Said = [EventOf<'message.queued'>, ...Event[]];
+
+/** The person's words go to the seat, and join the contract. */
+export function personSays(task: Task, seat: Seat, text: string, by: string): Said {
+  const queued = message(seat, 'person', `The person writes:\n\n${checked(text)}`);
+  return [queued, { type: 'person.said', task: task.id, id: queued.id, text, by }];
+}
+
+function chatSays(task: Task, seat: Seat, text: string): Said {
+  const queued = message(
+    seat,
+    'chat',
+    `The lead chat, an agent that directs this work for the person, writes:\n\n${checked(text)}`,
+  );
+  return [queued, { type: 'chat.said', task: task.id, text }];
+}
+
+function checked(text: string): string {
+  if (!text.trim()) throw new PairWatchError('input', 'The message is empty.', 'Write what the seat should be told.');
+  if (Buffer.byteLength(text) <= limits.messageBytes) return text;
+  throw new PairWatchError(
+    'input',
+    `The message is longer than ${limits.messageBytes} bytes.`,
+    'Put it in a file in the worktree and name that file.',
+  );
+}
+
+/** It runs again after a restart or a resume; the adapter then finds the message in the CLI's record and sends nothing. */
+function deliveryJob(seat: Seat, { id, text }: Message): Job {
+  return {
+    key: `deliver ${id} ${seat.generation}`,
+    title: `Sending a message to ${seat.id}`,
+    quiet: true,
+    async run({ connections }, signal) {
+      await connections.live(seat).inOrder(async () => (await connections.handle(seat, signal)).deliver({ id, text }));
+      return [{ type: 'message.handed', task: seat.task, seat: seat.id, id }];
+    },
+  };
+}
+
+/** A busy seat takes a message later, so that is `queued`. An idle one that stays silent is `unconfirmed`. */
+async function confirmation(watcher: Watcher, task: Task, seat: Seat, id: string): Promise<Sent> {
+  const wasBusy = seat.turn !== undefined;
+  const state = (): Sent['state'] | undefined => {
+    const pending = seat.outbox.find((each) => each.id === id);
+    if (!pending) return 'delivered';
+    if (!seat.ready || !task.setup.done) return 'queued';
+    const blocked = wasBusy || [...seat.prompts.values()].some(({ kind }) => kind !== 'ask');
+    return blocked && pending.handedAt ? 'queued' : undefined;
+  };
+  return {
+    message: id,
+    state: await watcher.store
+      .until(state, AbortSignal.timeout(CONFIRM_TIMEOUT_MS))
+      .catch(() => 'unconfirmed' as const),
+  };
+}

@@ -1,0 +1,92 @@
+import { formatCandidate, parseCandidate } from '../core/candidate';
+import { isRetired, phaseOf, statusOf } from '../core/progress';
+import type { Decision, Round, Seat, Task } from '../core/state';
+import type { AnsweredDecisionView, DecisionView, Overview, SeatView, TaskView } from '../core/views';
+import { contractFile } from './contract/file';
+import type { Watcher } from './watcher';
+
+export function overviewOf(watcher: Watcher): Overview {
+  const tasks = [...watcher.state.tasks.values()].filter(({ life }) => life !== 'abandoned');
+  const open = tasks.flatMap(({ openDecisions }) => [...openDecisions.values()]);
+  return {
+    tasks: tasks.map((task) => taskView(watcher, task)),
+    seats: tasks.flatMap((task) => task.seats.map((seat) => seatView(watcher, task, seat))),
+    decisions: open.sort((a, b) => a.openedAt - b.openedAt).map(decisionView),
+  };
+}
+
+/** The work or the contract has moved on since the round was judged. */
+export function isStale(watcher: Watcher, task: Task, round: Round): boolean {
+  const { tree } = watcher.live(task);
+  const edited = tree !== undefined && tree !== round.snapshot && tree !== round.judgement?.tree;
+  if (edited || round !== task.rounds.at(-1) || round.outdated || round.closed === 'superseded') return true;
+  return (
+    round.closed !== 'committed' &&
+    round.closed !== 'answered' &&
+    (round.judgement?.contractVersion ?? task.contractVersion) !== task.contractVersion
+  );
+}
+
+export function taskView(watcher: Watcher, task: Task): TaskView {
+  const live = watcher.live(task);
+  const round = task.rounds.at(-1);
+  const job = watcher.runner.running(task).find(({ quiet }) => !quiet);
+  const { audit, checks, review } = round?.judgement ?? {};
+  return {
+    id: task.id,
+    phase: phaseOf(task),
+    branch: task.branch,
+    worktree: task.worktree,
+    commit: task.commit,
+    goal: task.contract.goal,
+    contractFile: contractFile(watcher.repository, task),
+    baseBranch: task.baseBranch,
+    startedAt: task.createdAt,
+    step: job && (live.step ?? job.title),
+    cancellable:
+      task.landing !== undefined || (job !== undefined && round !== undefined && !round.closed && !round.built),
+    rounds: task.rounds.length,
+    gate:
+      round && !(round.empty && audit === 'pass')
+        ? { audit, checks, review, stale: isStale(watcher, task, round) }
+        : undefined,
+    changes: isRetired(task) ? undefined : live.changes,
+    summary: round?.report.summary,
+    pullRequest: task.landings.findLast(({ pullRequest }) => pullRequest)?.pullRequest,
+    notes: [...task.notes.values()],
+  };
+}
+
+function seatView(watcher: Watcher, task: Task, seat: Seat): SeatView {
+  const candidate = parseCandidate(seat.candidates[0] ?? '');
+  const live = watcher.connections.live(seat);
+  const usage = new Map(seat.usage);
+  if (live.usage) usage.set(seat.session?.session ?? '', live.usage);
+  const totals = [...usage.values()];
+  const costUsd = totals.reduce((sum, each) => sum + (each.costUsd ?? 0), 0);
+  return {
+    id: seat.id,
+    task: task.id,
+    cli: candidate.cli,
+    status: statusOf(task, seat),
+    candidate: formatCandidate({ ...candidate, model: seat.session?.model ?? candidate.model }),
+    candidateSource: seat.source,
+    activity: seat.exit?.reason ?? live.retrying ?? [...live.tools.values()].at(-1),
+    since: seat.since,
+    tokens: totals.reduce((sum, { tokens }) => sum + tokens, 0),
+    costUsd: costUsd || undefined,
+    queued: seat.outbox.length,
+    held: seat.held,
+    confined: seat.confined,
+    terminal: seat.process === 'running' ? { socket: watcher.places.tmuxSocket, session: seat.id } : undefined,
+  };
+}
+
+export function decisionView({ id, task, seat, kind, question, openedAt, deferred }: Decision): DecisionView {
+  return { id, task, seat, kind, ...question, openedAt, deferred };
+}
+
+export function closedDecisionView(decision: Decision): AnsweredDecisionView | undefined {
+  const { closed } = decision;
+  return closed && { ...decisionView(decision), answer: closed.answer, by: closed.by, closedAt: closed.at };
+}

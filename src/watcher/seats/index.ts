@@ -1,0 +1,120 @@
+import { describeError, type ErrorData, PairWatchError } from '../../core/errors';
+import type { Event } from '../../core/events';
+import type { Seat, Task } from '../../core/state';
+import { fenced } from '../../core/text';
+import { overviewOf } from '../overview';
+import type { Watcher } from '../watcher';
+import type { Ask, Workflow } from '../workflow';
+import { holdSeat, stopSeat } from './process';
+
+/** Keeps each seat's CLI running while its task is open, and ends it when the task is not. */
+export const seatsWorkflow: Workflow = {
+  start(watcher) {
+    // Broken settings stop new work with a clear error; seats that already run must still be joined.
+    try {
+      watcher.configuration();
+    } catch (error) {
+      console.error(describeError(error));
+    }
+  },
+
+  *next(task) {
+    const ending = task.life === 'retiring' || task.life === 'failing';
+    if (task.life !== 'open' && !ending) return;
+    for (const seat of task.seats) {
+      const of = { task: task.id, seat: seat.id };
+      if (seat.process === 'gone') {
+        if (seat.exit && !ending && (seat.owes || seat.outbox.length > 0 || task.rounds.length === 0))
+          yield exitedAsk(task, seat, seat.exit);
+        continue;
+      }
+      if (ending && !task.gitDir) {
+        yield { record: [{ type: 'seat.stopped', ...of }] };
+        continue;
+      }
+      const key = `seat ${seat.id} ${seat.generation}`;
+      yield {
+        key,
+        title: `Running ${seat.id}`,
+        quiet: true,
+        run: (watcher, signal) => holdSeat(watcher, task, seat, signal),
+        failed: (error) => launchFailed(task, seat, error),
+      };
+      if (ending || seat.process === 'restarting') {
+        yield {
+          key: `stop ${key}`,
+          title: `Stopping ${seat.id}`,
+          run: (watcher, signal) => stopSeat(watcher, task, seat, signal),
+        };
+      }
+    }
+  },
+
+  handlers: {
+    status: overviewOf,
+    async interrupt(watcher, { seat: id }) {
+      const seat = watcher.seat(id);
+      if (seat.turn) await (await watcher.connections.handle(seat)).interrupt();
+      return null;
+    },
+    hold(watcher, { seat: id, held }) {
+      const seat = watcher.seat(id);
+      watcher.store.record({ type: 'seat.held', task: watcher.openTask(seat.task).id, seat: seat.id, held });
+      return null;
+    },
+    async resume(watcher, { seat: id }, { env }) {
+      const named = id === undefined ? undefined : (watcher.state.tasks.get(id)?.seats ?? [watcher.seat(id)]);
+      for (const seat of named ?? []) watcher.openTask(seat.task);
+      const open = [...watcher.state.tasks.values()].filter(({ life }) => life === 'open');
+      const candidates = named ?? open.flatMap(({ seats }) => seats);
+      // A watcher that has just started does not yet know which seats have gone.
+      await watcher.store.until(() =>
+        candidates.every((seat) => seat.process === 'gone' || watcher.connections.live(seat).handle),
+      );
+      const seats = candidates.filter(({ process }) => process === 'gone');
+      for (const seat of seats) watcher.live(watcher.task(seat.task)).env = env;
+      watcher.store.record(...seats.map((seat): Event => ({ type: 'seat.resumed', task: seat.task, seat: seat.id })));
+      await untilUp(watcher, seats);
+      return { resumed: seats.map((seat) => seat.id) };
+    },
+  },
+};
+
+/** Resolves once each seat is ready or asks something. Throws if one could not start. */
+export async function untilUp(watcher: Watcher, seats: Seat[]): Promise<void> {
+  await watcher.store.until(() =>
+    seats.every(({ ready, process, prompts }) => ready || process === 'gone' || prompts.size > 0),
+  );
+  const failed = seats.find(({ exit }) => exit);
+  if (failed) throw new PairWatchError('failed', `Seat ${failed.id} did not start. ${failed.exit?.reason}`);
+}
+
+function launchFailed(task: Task, seat: Seat, error: ErrorData): Event[] {
+  const of = { task: task.id, seat: seat.id };
+  const exited: Event = { type: 'seat.exited', ...of, reason: describeError(error), screen: '' };
+  const untouched =
+    task.life === 'open' &&
+    task.retirements === 0 &&
+    !task.setup.done &&
+    seat.generation === 0 &&
+    seat.process === 'wanted';
+  return untouched ? [exited, { type: 'task.launch-failed', task: task.id, error }] : [exited];
+}
+
+function exitedAsk(task: Task, seat: Seat, { reason, screen }: NonNullable<Seat['exit']>): Ask {
+  const of = { task: task.id, seat: seat.id };
+  return {
+    key: `exited ${seat.id} ${seat.generation}`,
+    kind: 'exited',
+    seat: seat.id,
+    question: `Seat ${seat.id} has exited. ${reason}`,
+    detail: screen.trim() ? fenced(screen.trim()) : undefined,
+    options: ['Resume', 'Start a new conversation', 'Retire the task'],
+    freeText: false,
+    answered(answer, by, watcher) {
+      if (answer === 'Retire the task') return [{ type: 'retire.requested', task: task.id, by }];
+      watcher.live(task).env = watcher.latestEnv;
+      return [{ type: 'seat.resumed', ...of, afresh: answer !== 'Resume' }];
+    },
+  };
+}

@@ -1,0 +1,115 @@
+import { once } from 'node:events';
+import { mkdir, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { agents } from '../../agents';
+import type { SeatHost, SeatSpec } from '../../agents/agent';
+import { parseCandidate } from '../../core/candidate';
+import type { Event } from '../../core/events';
+import type { Seat, Task } from '../../core/state';
+import { shortHash } from '../../system/places';
+import { seatSurroundings } from '../../verify/confinement';
+import instructions from '../launch/instructions.md';
+import { runSettings } from '../run-settings';
+import type { Watcher } from '../watcher';
+import { takeSeatEvent } from './events';
+
+/** Launches the seat, or joins it after a restart, and holds on to it until `signal` fires. */
+export async function holdSeat(watcher: Watcher, task: Task, seat: Seat, signal: AbortSignal): Promise<Event[]> {
+  const { connections, store } = watcher;
+  const of = { task: task.id, seat: seat.id };
+  const launching = seat.process === 'wanted';
+  const spec = await specFor(watcher, task, seat, launching);
+  const agent = agents[spec.candidate.cli];
+  const host = hostFor(watcher, seat, signal);
+  const handle = launching ? await agent.launch(spec, host) : await agent.reattach(spec, host);
+  if (!handle) return [{ type: 'seat.exited', ...of, reason: 'It ended while no watcher was running.', screen: '' }];
+  if (!launching && connections.portMoved) {
+    await handle.stop();
+    return [
+      { type: 'seat.stopped', ...of },
+      { type: 'seat.resumed', ...of },
+    ];
+  }
+  if (!signal.aborted) {
+    connections.live(seat).handle = handle;
+    if (launching) store.record({ type: 'seat.launched', ...of, confined: spec.confinement.mode === 'sandbox' });
+    else store.announce();
+  }
+  if (!signal.aborted) await once(signal, 'abort');
+  if (connections.live(seat).handle === handle) connections.forget(seat);
+  handle.detach();
+  return [];
+}
+
+/** Ends the seat's processes, wherever in its launch it is. */
+export async function stopSeat(watcher: Watcher, task: Task, seat: Seat, signal: AbortSignal): Promise<Event[]> {
+  await (await watcher.connections.handle(seat, signal)).stop();
+  watcher.connections.forget(seat);
+  return [{ type: 'seat.stopped', task: task.id, seat: seat.id }];
+}
+
+export async function removeSeatFiles(watcher: Watcher, seat: Seat): Promise<void> {
+  await rm(tempFolder(watcher, seat), { recursive: true, force: true, maxRetries: 3 });
+}
+
+function tempFolder({ places }: Watcher, seat: Seat): string {
+  return join(places.temp, shortHash(places.state + seat.id));
+}
+
+async function specFor(watcher: Watcher, task: Task, seat: Seat, launching: boolean): Promise<SeatSpec> {
+  const site = watcher.site(task);
+  const { repository, places, env } = site;
+  const privateDir = join(places.state, 'seats', seat.id);
+  const socketDir = join(places.sockets, seat.id);
+  const tempDir = tempFolder(watcher, seat);
+  await Promise.all([privateDir, socketDir].map((folder) => mkdir(folder, { recursive: true, mode: 0o700 })));
+  const run = runSettings(launching ? watcher.configuration() : watcher.lastConfiguration);
+  const { confinement, commandEnv } = await seatSurroundings(site, {
+    worktree: task.worktree,
+    tempDir,
+    id: task.id,
+    run,
+  });
+  const candidate = parseCandidate(seat.candidates[0] ?? '');
+  const roles = await Promise.all(watcher.workflows.map((workflow) => workflow.instructions?.(watcher, seat)));
+  return {
+    id: seat.id,
+    candidate,
+    repository,
+    worktree: task.worktree,
+    privateDir,
+    socketDir,
+    tempDir,
+    tmuxSocket: places.tmuxSocket,
+    confinement,
+    env,
+    commandEnv,
+    instructions: [instructions, ...roles].filter(Boolean).join('\n\n'),
+    endpoint: { port: watcher.connections.port, token: watcher.credentials.seatToken(seat.id) },
+    hookProgram: join(places.bin, 'pair-watch-hook'),
+    reviveCommand: [join(places.bin, 'pair-watch'), '-C', repository.root, 'status'],
+    session: seat.session && { id: seat.session.session },
+  };
+}
+
+function hostFor(watcher: Watcher, seat: Seat, signal: AbortSignal): SeatHost {
+  const { workflows } = watcher;
+  return {
+    emit(event) {
+      if (signal.aborted) return;
+      takeSeatEvent(watcher, seat, event);
+      for (const workflow of workflows) workflow.onSeatEvent?.(watcher, seat, event);
+    },
+    async beforeTool(call) {
+      for (const workflow of workflows) {
+        const refusal = await workflow.beforeTool?.(watcher, seat, call);
+        if (refusal) return refusal;
+      }
+      return undefined;
+    },
+    async beforePrompt() {
+      const texts = await Promise.all(workflows.map((workflow) => workflow.beforePrompt?.(watcher, seat)));
+      return texts.filter(Boolean).join('\n\n') || undefined;
+    },
+  };
+}

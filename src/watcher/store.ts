@@ -1,0 +1,57 @@
+import type { Event } from '../core/events';
+import { emptyState, fold, type State } from '../core/state';
+import { type Journal, openJournal } from './journal';
+
+/** The state, and the only way to change it. */
+export class Store {
+  readonly state: State = emptyState();
+  /** Events that follow from the state. They are recorded before any listener hears of a change. */
+  consequences: () => Event[] = () => [];
+  private readonly journal: Journal;
+  private readonly listeners = new Set<(events: Event[]) => void>();
+
+  constructor(file: string) {
+    this.journal = openJournal(file, (entry) => fold(this.state, entry));
+  }
+
+  /** Records the events as one, then all that follows from them. */
+  record(...events: Event[]): void {
+    const recorded: Event[] = [];
+    for (let next = events.length > 0 ? events : this.consequences(); next.length > 0; next = this.consequences()) {
+      const entry = { at: Date.now(), events: next };
+      this.journal.append(entry);
+      fold(this.state, entry);
+      recorded.push(...next);
+    }
+    this.announce(recorded);
+  }
+
+  /** Tells listeners of a change. With no events, it is in something that the journal does not hold. */
+  announce(events: Event[] = []): void {
+    for (const listener of [...this.listeners]) listener(events);
+  }
+
+  onChange(listener: (events: Event[]) => void): () => void {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  }
+
+  /** Resolves with the first truthy value of `look`, which is tried now and after every change. */
+  until<Value>(look: () => Value | undefined | false, signal?: AbortSignal): Promise<Value> {
+    return new Promise((resolve, reject) => {
+      const finish = (settle: () => void): void => {
+        stop();
+        signal?.removeEventListener('abort', check);
+        settle();
+      };
+      const check = (): void => {
+        const value = look();
+        if (value) finish(() => resolve(value));
+        else if (signal?.aborted) finish(() => reject(signal.reason));
+      };
+      const stop = this.onChange(check);
+      signal?.addEventListener('abort', check);
+      check();
+    });
+  }
+}

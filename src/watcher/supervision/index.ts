@@ -1,0 +1,73 @@
+import type { Seat, Task } from '../../core/state';
+import { fenced } from '../../core/text';
+import { personSays } from '../messages';
+import { message } from '../messages/message';
+import type { Effect, Workflow } from '../workflow';
+import { failureEffects } from './failures';
+import { stallEffects } from './stalls';
+
+/** A CLI's record lags its signals, so a turn may seem over just before the next begins. */
+const SETTLE_MS = 1000;
+const UNCONFIRMED_MS = 60_000;
+
+/** Notices a seat that has stopped short: silent, failed or stalled. */
+export const supervisionWorkflow: Workflow = {
+  *next(task) {
+    if (task.life !== 'open') return;
+    for (const seat of task.seats) {
+      if (!seat.ready || seat.prompts.size > 0) continue;
+      if (seat.turn) yield* stallEffects(task, seat);
+      else if (seat.lastTurn?.failure) yield* failureEffects(task, seat, seat.lastTurn.failure);
+      else if (seat.outbox.length > 0) yield* unconfirmed(task, seat);
+      else yield* silence(task, seat);
+    }
+  },
+};
+
+/** A turn that we started and that ends with no report gets one reminder, then a decision. The person's turns get neither. */
+function* silence(task: Task, seat: Seat): Iterable<Effect> {
+  const { owes, lastTurn } = seat;
+  if (!owes || !lastTurn || seat.held || seat.turnsEnded <= owes.afterTurn) return;
+  if (lastTurn.by === 'human' || lastTurn.outcome === 'interrupted') return;
+  const notBefore = lastTurn.at + SETTLE_MS;
+  if (!owes.reminded) {
+    const text =
+      'Your turn ended with no report or question. Go on if there is more to do. Otherwise call `report`, or `ask` if you need the person.';
+    yield { notBefore, record: [message(seat, 'reminder', text)] };
+    return;
+  }
+  yield {
+    notBefore,
+    key: `silent ${seat.id} ${seat.turnsEnded}`,
+    kind: 'silent',
+    seat: seat.id,
+    question: `Seat ${seat.id} stopped without a report, even after a reminder. Choose, or write to it.`,
+    detail: lastTurn.reply && `Its last words:\n\n${fenced(lastTurn.reply)}`,
+    options: ['Tell it to continue', 'Verify the work as it is', 'Leave it'],
+    freeText: true,
+    answered(answer, by) {
+      const excused = { type: 'seat.excused', task: task.id, seat: seat.id } as const;
+      if (answer === 'Leave it') return [excused];
+      if (answer === 'Verify the work as it is') return [excused, { type: 'verify.requested', task: task.id, by }];
+      if (answer === 'Tell it to continue')
+        return [message(seat, 'notice', 'The person asks you to continue, and then to call `report`.')];
+      return personSays(task, seat, answer, by);
+    },
+  };
+}
+
+function* unconfirmed(task: Task, seat: Seat): Iterable<Effect> {
+  const pending = seat.outbox.find(({ handedAt }) => handedAt);
+  if (!pending?.handedAt) return;
+  yield {
+    notBefore: Math.max(pending.handedAt, seat.since) + UNCONFIRMED_MS,
+    key: `unconfirmed ${pending.id} ${seat.generation}`,
+    kind: 'unconfirmed',
+    seat: seat.id,
+    question: `Seat ${seat.id} is idle, but its record does not show our last message.`,
+    detail: 'Look at its terminal for a dialog. A restart keeps the conversation and sends the message again.',
+    options: ['Restart the seat', 'Keep waiting'],
+    freeText: false,
+    answered: (answer) => (answer === 'Keep waiting' ? [] : [{ type: 'seat.restarted', task: task.id, seat: seat.id }]),
+  };
+}

@@ -1,0 +1,56 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Event } from '../../core/events';
+import type { Seat, Task } from '../../core/state';
+import { fenced } from '../../core/text';
+import { captureScreen, findPane } from '../../system/tmux';
+import { message } from '../messages/message';
+import type { Watcher } from '../watcher';
+import type { Effect } from '../workflow';
+
+const DEFAULT_STALL_SECONDS = 600;
+
+/** A working seat that is silent too long is nudged once, then shown to the person. */
+export function* stallEffects(task: Task, seat: Seat): Iterable<Effect> {
+  const count = seat.stall?.count ?? 0;
+  if (count < 2) {
+    yield {
+      key: `stall ${seat.id} ${count}`,
+      title: `Watching ${seat.id}`,
+      quiet: true,
+      run: (watcher, signal) => untilStalled(watcher, seat, signal),
+    };
+    return;
+  }
+  const stirred: Event = { type: 'seat.stirred', task: task.id, seat: seat.id };
+  yield {
+    key: `stalled ${seat.id} ${seat.stall?.at}`,
+    kind: 'stalled',
+    seat: seat.id,
+    question: `Seat ${seat.id} has been silent for a long time, with no command running.`,
+    detail: fenced(seat.stall?.screen ?? ''),
+    options: ['Restart the seat', 'Keep waiting'],
+    freeText: false,
+    answered: (answer) =>
+      answer === 'Keep waiting' ? [stirred] : [{ type: 'seat.restarted', task: task.id, seat: seat.id }],
+  };
+}
+
+async function untilStalled(watcher: Watcher, seat: Seat, signal: AbortSignal): Promise<Event[]> {
+  const limitMs = (watcher.lastConfiguration.user.stallSeconds ?? DEFAULT_STALL_SECONDS) * 1000;
+  const live = watcher.connections.live(seat);
+  for (let waitMs = limitMs; waitMs > 0; ) {
+    await sleep(waitMs, undefined, { signal });
+    // A long command and an API retry are slow, not stalled.
+    waitMs = live.tools.size > 0 || live.retrying ? limitMs : live.lastActiveAt + limitMs - Date.now();
+  }
+  const socket = watcher.places.tmuxSocket;
+  const pane = await findPane(socket, seat.id);
+  const screen = pane ? (await captureScreen(socket, pane)).trim() : '';
+  const nudge = message(
+    seat,
+    'notice',
+    'You have been silent for a long time. Continue, or call `ask` if something blocks you.',
+    false,
+  );
+  return [{ type: 'seat.stalled', task: seat.task, seat: seat.id, screen }, ...(seat.stall ? [] : [nudge])];
+}

@@ -1,0 +1,95 @@
+import { PairWatchError } from '../../core/errors';
+import type { Event, Facts } from '../../core/events';
+import { isBusy, isLanded } from '../../core/progress';
+import type { Task } from '../../core/state';
+import { isAncestor } from '../../system/git';
+import { repositoryGit } from '../../verify/private-index';
+import { snapshot } from '../../verify/snapshot';
+import { baseTip, keep, mergeWithBase, scratchCommit } from '../git/commits';
+import { moveBranch, moveFiles, resetIndex } from '../git/worktree';
+import { baseOf } from '../live';
+import { message } from '../messages/message';
+import type { Watcher } from '../watcher';
+import type { Workflow } from '../workflow';
+
+type Plan = Facts<'update.planned'>;
+
+/** A seat cannot write `.git`, so the watcher merges a moved base into its idle worktree. */
+export const updateWorkflow: Workflow = {
+  *next(task) {
+    if (task.life !== 'open' || !task.update || (!task.update.plan && task.seats.some(isBusy))) return;
+    yield {
+      key: `update ${task.updates}`,
+      title: `Merging ${task.baseBranch}`,
+      exclusive: true,
+      run: (watcher) => update(watcher, task),
+      failed: (error) => [{ type: 'update.ended', task: task.id, error }],
+    };
+  },
+
+  handlers: {
+    async update(watcher, { task: id }, { name }) {
+      const task = watcher.openTask(id);
+      if (task.landing)
+        throw new PairWatchError('refused', `Task ${id} is being landed.`, 'Wait for that, or cancel it.');
+      await watcher.carryOut(
+        task,
+        task.update ? undefined : { type: 'update.requested', task: id, by: name },
+        () => !task.update,
+      );
+      const { error, plan } = task.lastUpdate ?? {};
+      if (error) throw PairWatchError.from(error);
+      return { updated: plan !== undefined, conflicts: plan?.conflicts ?? [] };
+    },
+  },
+};
+
+async function update(watcher: Watcher, task: Task): Promise<Event[]> {
+  const site = watcher.site(task);
+  const ended: Event = { type: 'update.ended', task: task.id };
+  const plan = task.update?.plan ?? (await planUpdate(watcher, task));
+  if (!plan) return [ended];
+  if (!task.update?.plan) watcher.store.record({ type: 'update.planned', task: task.id, ...plan });
+  await moveFiles(site, task, plan.from, plan.to);
+  if (plan.fastForward) await moveBranch(site, task, task.head, plan.base);
+  await resetIndex(site, task, plan.fastForward ? plan.base : task.head);
+  return [ended, ...afterwards(task, plan)];
+}
+
+async function planUpdate(watcher: Watcher, task: Task): Promise<Plan | undefined> {
+  const site = watcher.site(task);
+  const context = repositoryGit(site);
+  const base = await baseTip(site, task);
+  if (await isAncestor(context, base, baseOf(task))) return undefined;
+  const from = await snapshot(site, task.worktree, { head: baseOf(task) });
+  const work = await scratchCommit(site, {
+    tree: from,
+    parents: [task.head, baseOf(task)],
+    message: 'The work before an update',
+  });
+  await keep(site, task, `before-update-${task.updates}`, work);
+  const { tree: to, conflicts } = await mergeWithBase(site, task, work, base);
+  await keep(site, task, 'updated', to);
+  const squashed = isLanded(task) && task.landings.at(-1)?.how === 'squash' && task.head === task.commit;
+  return { base, from, to, conflicts, fastForward: squashed || (await isAncestor(context, task.head, base)) };
+}
+
+/** Finished work that merges cleanly needs no seat: the gate checks the merge by itself. */
+function afterwards(task: Task, { conflicts, fastForward }: Plan): Event[] {
+  const [seat] = task.seats;
+  if (conflicts.length === 0 && task.settled && !seat?.owes)
+    return fastForward ? [] : [{ type: 'verify.requested', task: task.id, by: 'watcher' }];
+  const next =
+    conflicts.length > 0
+      ? `Resolve the conflict markers in ${conflicts.join(', ')}, run the checks`
+      : 'There were no conflicts. Finish the task';
+  return seat
+    ? [
+        message(
+          seat,
+          'notice',
+          `${task.baseBranch} has moved, and was merged into your worktree. ${next}, then call \`report\`. List only the files that you edited.`,
+        ),
+      ]
+    : [];
+}

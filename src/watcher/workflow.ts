@@ -1,0 +1,87 @@
+import type * as z from 'zod';
+import type { SeatEvent, ToolCall } from '../agents/agent';
+import type { ErrorData } from '../core/errors';
+import type { Event } from '../core/events';
+import type { Question } from '../core/questions';
+import type { Configuration } from '../core/settings';
+import type { Seat, State, Task } from '../core/state';
+import type { Role } from '../protocol/operation';
+import type { OperationName, Output, operations } from '../protocol/operations';
+import type { Environment } from '../system/environment';
+import type { Watcher } from './watcher';
+
+/** One part of what the watcher does. All of it is optional. */
+export interface Workflow {
+  /** What should be happening for a task, given only the state. It is asked again after every change. */
+  next?(task: Task, state: State, configuration: Configuration): Iterable<Effect>;
+  handlers?: Partial<Handlers>;
+  /** Tools offered to seats. */
+  tools?: SeatTool[];
+  /** Added to the seat's instructions at each launch. */
+  instructions?(watcher: Watcher, seat: Seat): Promise<string | undefined> | string | undefined;
+  /** Called once, when the watcher starts. */
+  start?(watcher: Watcher): void;
+  onSeatEvent?(watcher: Watcher, seat: Seat, event: SeatEvent): void;
+  /** A returned text refuses the call. */
+  beforeTool?(watcher: Watcher, seat: Seat, call: ToolCall): Promise<string | undefined> | string | undefined;
+  /** A returned text is added to the model's context. */
+  beforePrompt?(watcher: Watcher, seat: Seat): Promise<string | undefined>;
+}
+
+export type Effect = (Consequence | Ask | Job) & {
+  /** Epoch milliseconds before which the effect waits. */
+  notBefore?: number;
+};
+
+/** Events that simply follow. They must change the state so that they are not wanted again. */
+export interface Consequence {
+  record: Event[];
+}
+
+/** A decision. It is open while it is wanted, withdrawn when it is not, and never asked twice under one key. */
+export interface Ask extends Question {
+  key: string;
+  kind: string;
+  seat?: string;
+  /** What the answer brings about. A throw refuses the answer. */
+  answered(answer: string, by: string, watcher: Watcher): Event[];
+}
+
+/** Work with side effects. It is aborted when no longer wanted, and run again after a crash, so it must be idempotent. */
+export interface Job {
+  key: string;
+  /** Shown while it runs, and in the decision that a failure raises. */
+  title: string;
+  /** Keeps its title out of the task's row. */
+  quiet?: boolean;
+  /** Runs alone among the jobs that change this task's worktree or branch. */
+  exclusive?: boolean;
+  run(watcher: Watcher, signal: AbortSignal): Promise<Event[]>;
+  /** What a failure brings about. Without it the person is asked whether to retry. */
+  failed?(error: ErrorData): Event[];
+}
+
+export interface Caller {
+  role: Role;
+  /** For the record: "cli", "editor", "chat". */
+  name: string;
+  checkout: string;
+  env: Environment;
+}
+
+export type Handlers = {
+  [Name in OperationName]: (
+    watcher: Watcher,
+    input: z.output<(typeof operations)[Name]['input']>,
+    caller: Caller,
+  ) => Output<Name> | Promise<Output<Name>>;
+};
+
+export interface SeatTool {
+  name: string;
+  description: string;
+  input: z.ZodType;
+  /** Absent: offered to every seat. */
+  offeredTo?(task: Task, seat: Seat): boolean;
+  call(watcher: Watcher, seat: Seat, input: unknown, callId: string): Promise<string> | string;
+}

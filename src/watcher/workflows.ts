@@ -1,0 +1,28 @@
+import { contractWorkflow } from './contract';
+import { decisionsWorkflow } from './decisions';
+import { gateWorkflow } from './gate';
+import { landWorkflow } from './land';
+import { launchWorkflow } from './launch';
+import { liveWorkflow } from './live';
+import { logWorkflow } from './log';
+import { messagesWorkflow } from './messages';
+import { retireWorkflow } from './retire';
+import { seatsWorkflow } from './seats';
+import { supervisionWorkflow } from './supervision';
+import { updateWorkflow } from './update';
+import type { Workflow } from './workflow';
+
+export const workflows: Workflow[] = [
+  contractWorkflow,
+  launchWorkflow,
+  seatsWorkflow,
+  messagesWorkflow,
+  decisionsWorkflow,
+  supervisionWorkflow,
+  gateWorkflow,
+  updateWorkflow,
+  landWorkflow,
+  retireWorkflow,
+  liveWorkflow,
+  logWorkflow,
+];
