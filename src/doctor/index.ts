@@ -1,5 +1,4 @@
-import { claudeAgent } from '../agents/claude';
-import { codexAgent } from '../agents/codex';
+import { agents } from '../agents';
 import { type Candidate, type Cli, clis, cliTitles } from '../core/candidate';
 import type { ConfinementMode } from '../core/confinement';
 import { errorData, PairWatchError } from '../core/errors';
@@ -24,7 +23,6 @@ interface Setting {
   repository?: Repository;
 }
 
-const agents = { claude: claudeAgent, codex: codexAgent };
 const isProblem = ({ status }: DiagnosisItem): boolean => status === 'problem';
 const asWarning = (item: DiagnosisItem): DiagnosisItem => (isProblem(item) ? { ...item, status: 'warn' } : item);
 

@@ -2,8 +2,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
 import which from 'which';
-import { claudeAgent } from '../../agents/claude';
-import { codexAgent } from '../../agents/codex';
+import { agents } from '../../agents';
 import type { Audit } from '../../core/audit';
 import { type Candidate, fallbackCauses, formatCandidate, type ModelFailure } from '../../core/candidate';
 import { describeError } from '../../core/errors';
@@ -23,7 +22,6 @@ export interface ReviewRequest
 
 type Attempt = Judgement & { failure?: ModelFailure };
 
-const agents = { claude: claudeAgent, codex: codexAgent };
 const PART_TIMEOUT_MS = 20 * 60 * 1000;
 const PARTS_AT_ONCE = 3;
 
