@@ -8,6 +8,10 @@ export interface Invocation {
   json: boolean;
   /** The folder that holds our built programs. */
   programs: string;
+  /** `chat` when an agent's shell runs the command. */
+  role: 'user' | 'chat';
+  /** The person passed --yes. */
+  confirmed: boolean;
   /** Tells the person what a long step is doing, on stderr. */
   progress(text: string): void;
 }

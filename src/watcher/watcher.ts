@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import pLimit, { type LimitFunction } from 'p-limit';
-import { profileVariables } from '../agents';
+import { profileVariables } from '../agents/markers';
 import { type ErrorData, PairWatchError } from '../core/errors';
 import type { Event } from '../core/events';
 import type { Configuration } from '../core/settings';

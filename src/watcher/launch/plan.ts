@@ -1,4 +1,4 @@
-import { profileVariables } from '../../agents';
+import { profileVariables } from '../../agents/markers';
 import { formatCandidate, parseCandidate } from '../../core/candidate';
 import { type Contract, contractFor } from '../../core/contract';
 import { parseContract } from '../../core/contract-file';

@@ -1,0 +1,9 @@
+import type { Environment } from '../system/environment';
+
+/** The variables that choose a CLI's account and history. A task keeps the values that it started with. */
+export const profileVariables = ['CLAUDE_CONFIG_DIR', 'CODEX_HOME'];
+
+/** Whether this is the environment of a command that an agent CLI runs. */
+export function isInsideAgent(env: Environment): boolean {
+  return Boolean(env.CLAUDECODE || env.CODEX_THREAD_ID);
+}
