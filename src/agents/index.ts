@@ -4,4 +4,3 @@ import { claudeAgent } from './claude';
 import { codexAgent } from './codex';
 
 export const agents: Record<Cli, Agent> = { claude: claudeAgent, codex: codexAgent };
-

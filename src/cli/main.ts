@@ -4,8 +4,11 @@ import { join } from 'node:path';
 import { Command, CommanderError } from 'commander';
 import { PairWatchError } from '../core/errors';
 import { addAuditCommands } from './definitions/audit';
+import { addChatCommands } from './definitions/chat';
+import { addDriftCommands } from './definitions/drift';
 import { addSeatCommands } from './definitions/seats';
 import { addSetupCommands } from './definitions/setup';
+import { addSyncCommands } from './definitions/sync';
 import { addTaskCommands } from './definitions/tasks';
 import { programsFolder, reportError } from './run';
 
@@ -30,7 +33,16 @@ Examples:
 
 Exit codes: 0 success or pass, 1 fail, 2 bad input or a missing prerequisite, 3 incomplete or timed out.`,
   );
-for (const add of [addTaskCommands, addSeatCommands, addAuditCommands, addSetupCommands]) add(program);
+for (const add of [
+  addTaskCommands,
+  addSeatCommands,
+  addAuditCommands,
+  addDriftCommands,
+  addSyncCommands,
+  addSetupCommands,
+  addChatCommands,
+])
+  add(program);
 
 // A reader such as `head` may close the pipe early.
 process.stdout.on('error', () => process.exit());

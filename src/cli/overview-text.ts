@@ -20,7 +20,9 @@ export function describeOverview({ tasks, seats, decisions }: Overview, all = fa
   const shown = tasks.filter(({ phase }) => all || phase !== 'retired');
   const hidden = tasks.length - shown.length;
   const needsYou = (task: TaskView): number => Number(decisions.some((decision) => decision.task === task.id));
-  const blocks = shown.toSorted((a, b) => needsYou(b) - needsYou(a)).map((task) => describeTask(task, seats, decisions));
+  const blocks = shown
+    .toSorted((a, b) => needsYou(b) - needsYou(a))
+    .map((task) => describeTask(task, seats, decisions));
   if (shown.length === 0) blocks.push('No task is open. Start one: pair-watch start "your goal"');
   if (hidden > 0) blocks.push(colors.dim(`${plural(hidden, 'retired task')}; --all lists them.`));
   return blocks.join('\n\n');
@@ -32,7 +34,8 @@ export function describeTask(task: TaskView, seats: SeatView[] = [], decisions: 
     (PHASE_COLOURS[phase] ?? colors.cyan)(phase),
     step && oneLine(step, 60),
     commit?.slice(0, 7),
-    changes?.files && `${plural(changes.files, 'file')} ${colors.green(`+${changes.added}`)} ${colors.red(`-${changes.removed}`)}`,
+    changes?.files &&
+      `${plural(changes.files, 'file')} ${colors.green(`+${changes.added}`)} ${colors.red(`-${changes.removed}`)}`,
     gate?.audit && describeGate(gate),
   ];
   const lines = [
@@ -45,9 +48,20 @@ export function describeTask(task: TaskView, seats: SeatView[] = [], decisions: 
   return `${colors.bold(id)}  ${facts.filter(Boolean).join('  ')}\n${indent(lines.join('\n'))}`;
 }
 
-export function describeDecision({ id, task, question, options, detail, freeText }: DecisionView, full: boolean): string {
-  const detailLines = full && detail ? inert(detail).split('\n').filter((line) => !/^`{3,}$/.test(line)) : [];
-  const cut = detailLines.length > DETAIL_LINES ? [`… ${detailLines.length - DETAIL_LINES} more lines; --json has them all.`] : [];
+export function describeDecision(
+  { id, task, question, options, detail, freeText }: DecisionView,
+  full: boolean,
+): string {
+  const detailLines =
+    full && detail
+      ? inert(detail)
+          .split('\n')
+          .filter((line) => !/^`{3,}$/.test(line))
+      : [];
+  const cut =
+    detailLines.length > DETAIL_LINES
+      ? [`… ${detailLines.length - DETAIL_LINES} more lines; --json has them all.`]
+      : [];
   const choices = [...options.map((option) => `"${oneLine(option)}"`), ...(freeText ? ['TEXT'] : [])];
   return [
     `${colors.yellow(`? ${id}`)} ${full ? `${colors.dim(task)}\n${indent(inert(question))}` : oneLine(question, 300)}`,
@@ -57,7 +71,9 @@ export function describeDecision({ id, task, question, options, detail, freeText
 }
 
 function describeGate({ audit, checks, review, stale }: GateView): string {
-  const parts = Object.entries({ audit, checks, review }).map(([name, outcome]) => `${name} ${MARKS[outcome ?? 'did-not-run']}`);
+  const parts = Object.entries({ audit, checks, review }).map(
+    ([name, outcome]) => `${name} ${MARKS[outcome ?? 'did-not-run']}`,
+  );
   return parts.join(', ') + (stale ? colors.yellow(' (stale)') : '');
 }
 

@@ -16,10 +16,15 @@ const CLEAR_LINE = '\r\x1b[K';
 type Run = (invocation: Invocation, ...parameters: never[]) => Promise<CommandResult>;
 
 /** A commander action that loads a command's code only when it is the one that runs. */
-export function action<Name extends string = 'run'>(load: () => Promise<Record<NoInfer<Name>, Run>>, name = 'run' as Name): (...parameters: unknown[]) => Promise<void> {
+export function action<Name extends string = 'run'>(
+  load: () => Promise<Record<NoInfer<Name>, Run>>,
+  name = 'run' as Name,
+): (...parameters: unknown[]) => Promise<void> {
   return async (...parameters) => {
     const invocation = invocationOf(parameters.pop() as Command);
-    const { value, text, exitCode } = await (await load())[name](invocation, ...(parameters as never[])).finally(() => invocation.progress(''));
+    const { value, text, exitCode } = await (await load())
+      [name](invocation, ...(parameters as never[]))
+      .finally(() => invocation.progress(''));
     const output = invocation.json ? JSON.stringify(value, null, 2) : text;
     if (output) process.stdout.write(`${output}\n`);
     process.exitCode = exitCode;
@@ -40,7 +45,8 @@ export function reportError(thrown: unknown, json: boolean): void {
 function invocationOf(command: Command): Invocation {
   const options = command.optsWithGlobals<{ C?: string; json?: boolean; yes?: boolean }>();
   const cwd = resolve(options.C ?? '.');
-  if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) throw new PairWatchError('input', `${cwd} is not a folder.`, 'Give -C a folder of the repository.');
+  if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory())
+    throw new PairWatchError('input', `${cwd} is not a folder.`, 'Give -C a folder of the repository.');
   const env = process.env as Environment;
   const json = options.json === true;
   let shown = '';
@@ -50,5 +56,13 @@ function invocationOf(command: Command): Invocation {
     if (process.stderr.isTTY) process.stderr.write(CLEAR_LINE + oneLine(text, (process.stderr.columns || 80) - 1));
     else if (text) process.stderr.write(`${oneLine(text, 200)}\n`);
   };
-  return { cwd, env, json, programs: programsFolder, role: isInsideAgent(env) ? 'chat' : 'user', confirmed: options.yes === true, progress };
+  return {
+    cwd,
+    env,
+    json,
+    programs: programsFolder,
+    role: isInsideAgent(env) ? 'chat' : 'user',
+    confirmed: options.yes === true,
+    progress,
+  };
 }

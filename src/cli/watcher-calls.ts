@@ -4,9 +4,15 @@ import type { Input, OperationName, Output } from '../protocol/operations';
 import type { Invocation } from './command';
 
 /** Calls an operation, showing the task's steps while it runs. */
-export function call<Name extends OperationName>(invocation: Invocation, name: Name, input: Input<Name>, task?: string): Promise<Output<Name>> {
+export function call<Name extends OperationName>(
+  invocation: Invocation,
+  name: Name,
+  input: Input<Name>,
+  task?: string,
+): Promise<Output<Name>> {
   return withWatcher(invocation, async (client) => {
-    if (task && !invocation.json) await client.watch(({ tasks }) => invocation.progress(tasks.find(({ id }) => id === task)?.step ?? ''));
+    if (task && !invocation.json)
+      await client.watch(({ tasks }) => invocation.progress(tasks.find(({ id }) => id === task)?.step ?? ''));
     return client.call(name, input);
   });
 }
@@ -20,7 +26,11 @@ export async function readOverview(invocation: Invocation): Promise<Overview & {
 }
 
 /** Shows `look` each overview until it returns a value. A watcher that dies meanwhile is started again. */
-export async function follow<Value>(invocation: Invocation, look: (overview: Overview, client: Client) => Value | undefined, signal?: AbortSignal): Promise<Value | undefined> {
+export async function follow<Value>(
+  invocation: Invocation,
+  look: (overview: Overview, client: Client) => Value | undefined,
+  signal?: AbortSignal,
+): Promise<Value | undefined> {
   for (;;) {
     const client = await connect(invocation);
     const outcome = await new Promise<{ value?: Value } | undefined>((resolve, reject) => {

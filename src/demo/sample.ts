@@ -40,7 +40,12 @@ export async function createRepository(folder: string, env: Environment, files =
     await mkdir(dirname(join(folder, name)), { recursive: true });
     await writeFile(join(folder, name), content, { mode: content.startsWith('#!') ? 0o755 : 0o644 });
   }
-  for (const args of [['init', '-q', '-b', 'main'], ['add', '-A'], ['commit', '-qm', 'Add the cart']]) await git({ cwd: folder, env }, args);
+  for (const args of [
+    ['init', '-q', '-b', 'main'],
+    ['add', '-A'],
+    ['commit', '-qm', 'Add the cart'],
+  ])
+    await git({ cwd: folder, env }, args);
 }
 
 /** A reviewer that has read every file in the diff that it was given, and has no objection. */
@@ -53,7 +58,12 @@ export function approve({ message }: ModelRequest): Step {
 export function sampleScript(check = 'npm test'): Script {
   const report = (summary: string): Step => ({
     tool: 'report',
-    input: { summary, files: ['src/cart.js', 'test/cart.test.js'], checks: [{ command: check, passed: true }], commitMessage: 'Add a discount that rounds down to whole cents' },
+    input: {
+      summary,
+      files: ['src/cart.js', 'test/cart.test.js'],
+      checks: [{ command: check, passed: true }],
+      commitMessage: 'Add a discount that rounds down to whole cents',
+    },
   });
   const seat = turns([
     {
@@ -78,7 +88,13 @@ export function sampleScript(check = 'npm test'): Script {
       when: /Your task/,
       steps: [
         { read: 'src/cart.js' },
-        { tool: 'ask', input: { question: 'A 10% discount on 999 cents is 899.1. How should it round?', options: ['Round down', 'Round to the nearest cent'] } },
+        {
+          tool: 'ask',
+          input: {
+            question: 'A 10% discount on 999 cents is 899.1. How should it round?',
+            options: ['Round down', 'Round to the nearest cent'],
+          },
+        },
         { say: 'I have asked how to round, and will wait for the answer.' },
       ],
     },

@@ -29,11 +29,23 @@ export interface Demo {
 const CHECK = 'node --test';
 
 /** A throwaway repository and home in which a real CLI plays the sample story. Of `env`, only PATH is used. */
-export async function stageDemo({ env: given, programs, cli: asked }: { env: Environment; programs: string; cli?: Cli }): Promise<Demo> {
+export async function stageDemo({
+  env: given,
+  programs,
+  cli: asked,
+}: {
+  env: Environment;
+  programs: string;
+  cli?: Cli;
+}): Promise<Demo> {
   const path = given.PATH ?? '';
   const cli = asked ?? clis.find((name) => which.sync(name, { path, nothrow: true }));
   if (!cli) {
-    throw new PairWatchError('prerequisite', 'The demo runs a real CLI, and neither claude nor codex is on PATH.', 'Install one, such as with npm install -g @anthropic-ai/claude-code. The demo needs no account.');
+    throw new PairWatchError(
+      'prerequisite',
+      'The demo runs a real CLI, and neither claude nor codex is on PATH.',
+      'Install one, such as with npm install -g @anthropic-ai/claude-code. The demo needs no account.',
+    );
   }
   const model = await startScriptedModel(sampleScript(CHECK));
   const home = await createIsolatedHome({ modelUrl: model.url, path });
@@ -41,7 +53,9 @@ export async function stageDemo({ env: given, programs, cli: asked }: { env: Env
   const env = { ...home.env, PATH: [path, await nodeFolder(home.root)].join(delimiter) };
   let closing: Promise<void> | undefined;
   const close = (): Promise<void> => {
-    closing ??= endEverything({ cwd: repository, env, programs }).finally(() => Promise.all([model.close(), home.remove()]));
+    closing ??= endEverything({ cwd: repository, env, programs }).finally(() =>
+      Promise.all([model.close(), home.remove()]),
+    );
     return closing;
   };
   try {
@@ -54,7 +68,13 @@ export async function stageDemo({ env: given, programs, cli: asked }: { env: Env
       `The model is scripted: no account or network is used. ${cliTitles[cli]}, tmux, git, the tests and the watcher are real, in a throwaway repository and home.`,
       ...(sandbox.usable ? [] : ["No sandbox can start here, so the script's fixed commands run unconfined."]),
     ];
-    return { repository, env, start: { goal: sampleGoal, implementer: cli, reviewer: cli, checks: [CHECK] }, notice: notice.join(' '), close };
+    return {
+      repository,
+      env,
+      start: { goal: sampleGoal, implementer: cli, reviewer: cli, checks: [CHECK] },
+      notice: notice.join(' '),
+      close,
+    };
   } catch (error) {
     await close().catch(() => {});
     throw error;
@@ -78,6 +98,8 @@ export async function endEverything(options: ClientOptions): Promise<void> {
 async function nodeFolder(root: string): Promise<string> {
   const folder = join(root, 'bin');
   await mkdir(folder);
-  await writeFile(join(folder, 'node'), `#!/bin/sh\nELECTRON_RUN_AS_NODE=1 exec ${quote([process.execPath])} "$@"\n`, { mode: 0o755 });
+  await writeFile(join(folder, 'node'), `#!/bin/sh\nELECTRON_RUN_AS_NODE=1 exec ${quote([process.execPath])} "$@"\n`, {
+    mode: 0o755,
+  });
   return folder;
 }

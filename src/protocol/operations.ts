@@ -8,7 +8,10 @@ import {
   type TaskView,
   type TimelineEntry,
 } from '../core/views';
+import { chatOperations } from './chat-operations';
+import { driftOperations } from './drift-operations';
 import { type InputOf, type OutputOf, operation } from './operation';
+import { syncOperations } from './sync-operations';
 
 const task = z.string().describe('The id of a task.');
 const seat = z.string().describe('The id of a seat, or of a task with one seat.');
@@ -25,6 +28,7 @@ export const startInput = z.strictObject({
   scope: z.array(z.string()).optional().describe('Globs that the work must stay within.'),
   base: z.string().optional().describe('The branch or commit to start from. The current branch if left out.'),
   includeChanges: z.boolean().optional().describe("Start from the checkout's uncommitted changes too."),
+  seat: z.string().optional().describe('The name or id of a chat that the person opened, to serve as the seat.'),
   after: z.array(z.string()).optional().describe('Tasks that must land before this one starts.'),
 });
 
@@ -43,6 +47,9 @@ export interface Sent {
 
 /** Everything that a client can ask of the watcher. CLI commands, MCP tools and editor commands are views of this. */
 export const operations = {
+  ...chatOperations,
+  ...driftOperations,
+  ...syncOperations,
   status: operation<Overview>()('Show tasks, seats and open decisions.', ['user', 'chat'], z.strictObject({})),
   start: operation<Started>()('Start a task in its own worktree, with a seat.', ['user', 'chat'], startInput),
   send: operation<Sent>()(

@@ -78,7 +78,8 @@ function seatView(watcher: Watcher, task: Task, seat: Seat): SeatView {
     queued: seat.outbox.length,
     held: seat.held,
     confined: seat.confined,
-    terminal: seat.process === 'running' ? { socket: watcher.places.tmuxSocket, session: seat.id } : undefined,
+    terminal:
+      seat.process === 'running' && !seat.chat ? { socket: watcher.places.tmuxSocket, session: seat.id } : undefined,
   };
 }
 

@@ -1,5 +1,7 @@
+import { chatWorkflow } from './chat';
 import { contractWorkflow } from './contract';
 import { decisionsWorkflow } from './decisions';
+import { driftWorkflow } from './drift';
 import { gateWorkflow } from './gate';
 import { landWorkflow } from './land';
 import { launchWorkflow } from './launch';
@@ -9,6 +11,7 @@ import { messagesWorkflow } from './messages';
 import { retireWorkflow } from './retire';
 import { seatsWorkflow } from './seats';
 import { supervisionWorkflow } from './supervision';
+import { syncWorkflow } from './sync';
 import { updateWorkflow } from './update';
 import type { Workflow } from './workflow';
 
@@ -25,4 +28,7 @@ export const workflows: Workflow[] = [
   retireWorkflow,
   liveWorkflow,
   logWorkflow,
+  chatWorkflow,
+  driftWorkflow,
+  syncWorkflow,
 ];

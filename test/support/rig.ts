@@ -16,7 +16,10 @@ export const pathWithClis = [resolve('node_modules/.bin'), process.env.PATH].joi
 const WAIT_MS = 90_000;
 
 export const write = (path: string, content: string): Step => ({ write: { path, content } });
-export const report = (files: string[], more = {}): Step => ({ tool: 'report', input: { summary: 'Did the work.', files, ...more } });
+export const report = (files: string[], more = {}): Step => ({
+  tool: 'report',
+  input: { summary: 'Did the work.', files, ...more },
+});
 
 /** A seat that plays these turns, and a reviewer that approves unless another is given. */
 export function script(list: Turn[], reviewer: Script = approve): Script {
@@ -36,11 +39,19 @@ export async function createRig(play: Script, { files = sampleFiles, trusted = t
   const options = { cwd: root, env, programs };
 
   /** Runs the CLI, whatever its exit code. */
-  const run = (args: string[], more = {}) => execa(process.execPath, [join(programs, 'cli.mjs'), ...args], { cwd: root, env, extendEnv: false, reject: false, ...more });
+  const run = (args: string[], more = {}) =>
+    execa(process.execPath, [join(programs, 'cli.mjs'), ...args], {
+      cwd: root,
+      env,
+      extendEnv: false,
+      reject: false,
+      ...more,
+    });
   /** Runs the CLI with --json, and throws unless it succeeds. */
   const json = async (...args: string[]) => {
     const result = await run([...args, '--json']);
-    if (result.failed) throw new Error(`pair-watch ${args.join(' ')} exited ${result.exitCode}: ${result.stderr}${result.stdout}`);
+    if (result.failed)
+      throw new Error(`pair-watch ${args.join(' ')} exited ${result.exitCode}: ${result.stderr}${result.stdout}`);
     return JSON.parse(result.stdout);
   };
   /** Resolves with the first truthy value that `look` finds in the overview. */
@@ -61,7 +72,8 @@ export async function createRig(play: Script, { files = sampleFiles, trusted = t
       client.close();
     });
   };
-  const tmux = (...args: string[]) => execaSync('tmux', ['-S', places.tmuxSocket, ...args], { env, extendEnv: false }).stdout;
+  const tmux = (...args: string[]) =>
+    execaSync('tmux', ['-S', places.tmuxSocket, ...args], { env, extendEnv: false }).stdout;
   const screen = (seat: string) => tmux('capture-pane', '-p', '-t', `=${seat}:`);
 
   return {
@@ -78,11 +90,14 @@ export async function createRig(play: Script, { files = sampleFiles, trusted = t
     git: (...args: string[]) => execaSync('git', args, { cwd: root, env, extendEnv: false }).stdout,
     write: (changes: Files) => writeFiles(root, changes),
     configure: (config: object) => writeFiles('/', { [places.configFile]: JSON.stringify(config) }),
-    start: (cli: string, goal: string, ...flags: string[]) => json('start', goal, '--implementer', cli, '--reviewer', cli, ...flags),
+    start: (cli: string, goal: string, ...flags: string[]) =>
+      json('start', goal, '--implementer', cli, '--reviewer', cli, ...flags),
     wait: (task: string) => json('wait', task, '--timeout', String(WAIT_MS / 1000)),
     decision: (kind: string) => until(({ decisions }) => decisions.find((each) => each.kind === kind)),
-    phase: (task: string, phase: string) => until(({ tasks }) => tasks.find((each) => each.id === task && each.phase === phase)),
-    seatIs: (seat: string, status: string) => until(({ seats }) => seats.find((each) => each.id === seat && each.status === status)),
+    phase: (task: string, phase: string) =>
+      until(({ tasks }) => tasks.find((each) => each.id === task && each.phase === phase)),
+    seatIs: (seat: string, status: string) =>
+      until(({ seats }) => seats.find((each) => each.id === seat && each.status === status)),
     /** What the seats' model was told, oldest first. */
     messages: () => model.requests.findLast(({ kind }) => kind === 'chat')?.messages ?? [],
     reviews: () => model.requests.filter(({ kind, step }) => kind === 'headless' && step === 0),
@@ -102,7 +117,10 @@ export async function testRig(...parameters: Parameters<typeof createRig>) {
   const rig = await createRig(...parameters);
   let story = '';
   onTestFinished(async ({ task }) => {
-    if (task.result?.state === 'fail') story = await Promise.resolve().then(() => `${rig.journal().replace(/^(.{600}).+$/gm, '$1…')}\n${rig.watcherLog()}`).catch(String);
+    if (task.result?.state === 'fail')
+      story = await Promise.resolve()
+        .then(() => `${rig.journal().replace(/^(.{600}).+$/gm, '$1…')}\n${rig.watcherLog()}`)
+        .catch(String);
     await rig.close();
   });
   onTestFailed(() => console.log(story));

@@ -7,6 +7,13 @@ export async function run(invocation: Invocation, decision: string, words: strin
   const askedAt = Date.now();
   const closed = await call(invocation, 'answer', { decision, text: await textOf(words) });
   const { answer, by, closedAt } = closed;
-  if (answer === undefined) return { value: closed, text: `${decision} no longer needed an answer, so nothing changed.` };
-  return { value: closed, text: closedAt < askedAt ? `${decision} was already answered (${by}): ${oneLine(answer)}` : `Answered ${decision}: ${oneLine(answer)}` };
+  if (answer === undefined)
+    return { value: closed, text: `${decision} no longer needed an answer, so nothing changed.` };
+  return {
+    value: closed,
+    text:
+      closedAt < askedAt
+        ? `${decision} was already answered (${by}): ${oneLine(answer)}`
+        : `Answered ${decision}: ${oneLine(answer)}`,
+  };
 }

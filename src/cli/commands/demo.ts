@@ -14,23 +14,45 @@ const TIMEOUT_MS = 180_000;
 
 export async function run(invocation: Invocation, options: { cli?: string }): Promise<CommandResult> {
   const say = (text: string): void => void (invocation.json ? process.stderr : process.stdout).write(`${text}\n`);
-  const demo = await stageDemo({ env: invocation.env, programs: invocation.programs, cli: options.cli === undefined ? undefined : parseCandidate(options.cli).cli });
+  const demo = await stageDemo({
+    env: invocation.env,
+    programs: invocation.programs,
+    cli: options.cli === undefined ? undefined : parseCandidate(options.cli).cli,
+  });
   const interrupted = (): void => void demo.close().finally(() => process.exit(130));
   process.once('SIGINT', interrupted).once('SIGTERM', interrupted);
   try {
     say(`${colors.bold('Pair Watch demo.')} ${demo.notice}\n`);
     const client = await connect({ cwd: demo.repository, env: demo.env, programs: invocation.programs, name: 'demo' });
-    const task = await narrate(client, () => client.call('start', demo.start), say, wantsColour(invocation.env)).finally(client.close);
-    const commit = await git({ cwd: demo.repository, env: demo.env }, ['show', '--stat', '--format=commit %H%n%n%B', task.branch]);
+    const task = await narrate(
+      client,
+      () => client.call('start', demo.start),
+      say,
+      wantsColour(invocation.env),
+    ).finally(client.close);
+    const commit = await git({ cwd: demo.repository, env: demo.env }, [
+      'show',
+      '--stat',
+      '--format=commit %H%n%n%B',
+      task.branch,
+    ]);
     const text = `\n${indent(commit)}\n\nThe false report was caught and only the repair was committed. Try it on your own work: pair-watch start "your goal"`;
-    return { value: { scripted: true, task: task.id, phase: task.phase, commit: task.commit, rounds: task.rounds }, text };
+    return {
+      value: { scripted: true, task: task.id, phase: task.phase, commit: task.commit, rounds: task.rounds },
+      text,
+    };
   } finally {
     await demo.close();
   }
 }
 
 /** Prints the task's timeline as it grows, and answers the seat's question as a person would. */
-async function narrate(client: Client, start: () => Promise<unknown>, say: (text: string) => void, colour: boolean): Promise<TaskView> {
+async function narrate(
+  client: Client,
+  start: () => Promise<unknown>,
+  say: (text: string) => void,
+  colour: boolean,
+): Promise<TaskView> {
   let told = 0;
   let rounds = 0;
   const catchUp = async ({ tasks: [task], decisions: [decision] }: Overview): Promise<TaskView | undefined> => {
@@ -38,12 +60,21 @@ async function narrate(client: Client, start: () => Promise<unknown>, say: (text
     const { timeline } = await client.call('log', { task: task.id });
     for (const { type, text } of timeline.slice(told)) {
       say(`${colors.cyan('•')} ${text}`);
-      if (type === 'round.judged') say(`\n${indent(renderAudit(await client.call('audit', { task: task.id, round: ++rounds }), colour).trimEnd(), '    ')}\n`);
+      if (type === 'round.judged')
+        say(
+          `\n${indent(renderAudit(await client.call('audit', { task: task.id, round: ++rounds }), colour).trimEnd(), '    ')}\n`,
+        );
     }
     told = timeline.length;
     if (task.phase === 'committed') return task;
-    if (decision?.kind === 'ask') await client.call('answer', { decision: decision.id, text: decision.options[0] ?? '' });
-    else if (decision) throw new PairWatchError('failed', `The demo stopped: ${oneLine(`${decision.question} ${decision.detail ?? ''}`, 600)}`, 'Run pair-watch doctor.');
+    if (decision?.kind === 'ask')
+      await client.call('answer', { decision: decision.id, text: decision.options[0] ?? '' });
+    else if (decision)
+      throw new PairWatchError(
+        'failed',
+        `The demo stopped: ${oneLine(`${decision.question} ${decision.detail ?? ''}`, 600)}`,
+        'Run pair-watch doctor.',
+      );
     return undefined;
   };
   return new Promise((resolve, reject) => {
@@ -54,7 +85,10 @@ async function narrate(client: Client, start: () => Promise<unknown>, say: (text
       done ||= task !== undefined;
       if (task) resolve(task);
     };
-    setTimeout(() => reject(new PairWatchError('timeout', 'The demo did not finish in time.', 'Run pair-watch doctor.')), TIMEOUT_MS).unref();
+    setTimeout(
+      () => reject(new PairWatchError('timeout', 'The demo did not finish in time.', 'Run pair-watch doctor.')),
+      TIMEOUT_MS,
+    ).unref();
     client
       .watch((overview) => {
         queue = queue.then(() => step(overview)).catch(reject);

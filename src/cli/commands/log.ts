@@ -10,12 +10,17 @@ const time = new Intl.DateTimeFormat('sv', { dateStyle: 'short', timeStyle: 'med
 
 export async function run(invocation: Invocation, task: string | undefined): Promise<CommandResult> {
   const value = await call(invocation, 'log', { task });
-  const timeline = value.timeline.map((entry) => `${colors.dim(time.format(entry.at))} ${task ? '' : `${entry.task}  `}${entry.text}`);
+  const timeline = value.timeline.map(
+    (entry) => `${colors.dim(time.format(entry.at))} ${task ? '' : `${entry.task}  `}${entry.text}`,
+  );
   const receipts = value.receipts.map((receipt) => describeReceipt(receipt, wantsColour(invocation.env)));
   return { value, text: [timeline.join('\n') || 'Nothing has happened yet.', ...receipts].join('\n\n') };
 }
 
-function describeReceipt({ task, commit, contract, contractVersion, verification, overrides }: Receipt, colour: boolean): string {
+function describeReceipt(
+  { task, commit, contract, contractVersion, verification, overrides }: Receipt,
+  colour: boolean,
+): string {
   const lines = [
     `Contract, version ${contractVersion}: ${oneLine(contract.goal, 200)}`,
     `Tree ${verification.tree}`,

@@ -8,7 +8,12 @@ export async function interrupt(invocation: Invocation, seat: string): Promise<C
 
 export async function hold(invocation: Invocation, seat: string, { off }: { off?: boolean }): Promise<CommandResult> {
   await call(invocation, 'hold', { seat, held: !off });
-  return { value: { seat, held: !off }, text: off ? `Automatic messages reach ${seat} again.` : `Automatic messages to ${seat} wait until you run this with --off.` };
+  return {
+    value: { seat, held: !off },
+    text: off
+      ? `Automatic messages reach ${seat} again.`
+      : `Automatic messages to ${seat} wait until you run this with --off.`,
+  };
 }
 
 export async function resume(invocation: Invocation, seat: string | undefined): Promise<CommandResult> {

@@ -5,7 +5,8 @@ import { call } from '../watcher-calls';
 const STATES = {
   delivered: "Delivered: the CLI's record shows it.",
   queued: 'Queued: the seat gets it as soon as it can take it.',
-  unconfirmed: "Not confirmed: it was handed over, but the CLI's record does not show it yet. It will not be sent twice.",
+  unconfirmed:
+    "Not confirmed: it was handed over, but the CLI's record does not show it yet. It will not be sent twice.",
 };
 
 export async function run(invocation: Invocation, seat: string, words: string[]): Promise<CommandResult> {

@@ -17,10 +17,15 @@ interface StartOptions {
   base?: string;
   contract?: string;
   includeChanges?: boolean;
+  seat?: string;
   after: string[];
 }
 
-export async function run(invocation: Invocation, goal: string | undefined, { check, contract: file, ...options }: StartOptions): Promise<CommandResult> {
+export async function run(
+  invocation: Invocation,
+  goal: string | undefined,
+  { check, contract: file, ...options }: StartOptions,
+): Promise<CommandResult> {
   const contract = file === undefined ? undefined : await readContract(resolve(invocation.cwd, file));
   const input = { ...options, goal, checks: check, contract, contractName: file };
   const client = await connectToStart(invocation, input);
@@ -52,6 +57,10 @@ export async function connectToStart(invocation: Invocation, input: Input<'start
 
 function readContract(file: string): Promise<string> {
   return readFile(file, 'utf8').catch((error: NodeJS.ErrnoException) => {
-    throw new PairWatchError('input', `The contract ${file} cannot be read (${error.code}).`, 'Give --contract the path of a TASK.md.');
+    throw new PairWatchError(
+      'input',
+      `The contract ${file} cannot be read (${error.code}).`,
+      'Give --contract the path of a TASK.md.',
+    );
   });
 }

@@ -5,8 +5,12 @@ import { follow, readOverview } from '../watcher-calls';
 
 const CLEAR_SCREEN = '\x1b[H\x1b[J';
 
-export async function run(invocation: Invocation, { watch, all }: { watch?: boolean; all?: boolean }): Promise<CommandResult> {
-  if (watch && invocation.json) throw new PairWatchError('input', '--watch cannot give one JSON value.', 'Use pair-watch wait TASK --json.');
+export async function run(
+  invocation: Invocation,
+  { watch, all }: { watch?: boolean; all?: boolean },
+): Promise<CommandResult> {
+  if (watch && invocation.json)
+    throw new PairWatchError('input', '--watch cannot give one JSON value.', 'Use pair-watch wait TASK --json.');
   if (watch) {
     let shown = '';
     await follow(invocation, (overview) => {

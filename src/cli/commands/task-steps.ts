@@ -7,7 +7,10 @@ import { call } from '../watcher-calls';
 type Step = (invocation: Invocation, task: string) => Promise<CommandResult>;
 
 const shown = (task: TaskView): CommandResult => ({ value: task, text: describeTask(task) });
-const plain = (name: 'verify' | 'cancel' | 'retire' | 'restore'): Step => async (invocation, task) => shown(await call(invocation, name, { task }, task));
+const plain =
+  (name: 'verify' | 'cancel' | 'retire' | 'restore'): Step =>
+  async (invocation, task) =>
+    shown(await call(invocation, name, { task }, task));
 
 export const verify = plain('verify');
 export const cancel = plain('cancel');
@@ -18,7 +21,11 @@ export async function override(invocation: Invocation, task: string, reason: str
   return shown(await call(invocation, 'override', { task, reason }, task));
 }
 
-export async function land(invocation: Invocation, task: string, { squash, pr, keep }: Record<string, boolean>): Promise<CommandResult> {
+export async function land(
+  invocation: Invocation,
+  task: string,
+  { squash, pr, keep }: Record<string, boolean>,
+): Promise<CommandResult> {
   const how = squash ? 'squash' : pr ? 'pull-request' : keep ? 'keep' : 'merge';
   return shown(await call(invocation, 'land', { task, how }, task));
 }
@@ -26,11 +33,20 @@ export async function land(invocation: Invocation, task: string, { squash, pr, k
 export const update: Step = async (invocation, task) => {
   invocation.progress('Waiting until the seat is idle');
   const value = await call(invocation, 'update', { task }, task);
-  const conflicts = value.conflicts.length > 0 ? ` The seat is resolving conflicts in ${oneLine(value.conflicts.join(', '), 300)}.` : '';
+  const conflicts =
+    value.conflicts.length > 0
+      ? ` The seat is resolving conflicts in ${oneLine(value.conflicts.join(', '), 300)}.`
+      : '';
   return { value, text: value.updated ? `Merged the base into ${task}.${conflicts}` : 'The base has not moved.' };
 };
 
 export const comments: Step = async (invocation, task) => {
   const value = await call(invocation, 'comments', { task });
-  return { value, text: value.comments > 0 ? `Sent ${plural(value.comments, 'comment')} to the seat.` : 'The pull request has no review comments.' };
+  return {
+    value,
+    text:
+      value.comments > 0
+        ? `Sent ${plural(value.comments, 'comment')} to the seat.`
+        : 'The pull request has no review comments.',
+  };
 };

@@ -7,10 +7,16 @@ import { follow, readOverview } from '../watcher-calls';
 const UNDER_WAY: Phase[] = ['starting', 'working', 'verifying'];
 const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
 
-export async function run(invocation: Invocation, id: string, { timeout }: { timeout?: string }): Promise<CommandResult> {
+export async function run(
+  invocation: Invocation,
+  id: string,
+  { timeout }: { timeout?: string },
+): Promise<CommandResult> {
   const seconds = Number(timeout ?? Number.POSITIVE_INFINITY);
-  if (!(seconds >= 0) || timeout === '') throw new PairWatchError('input', `"${timeout}" is not a number of seconds.`, 'Try --timeout 600.');
-  const signal = timeout === undefined ? undefined : AbortSignal.timeout(Math.min(Math.ceil(seconds * 1000), LONGEST_TIMEOUT_MS));
+  if (!(seconds >= 0) || timeout === '')
+    throw new PairWatchError('input', `"${timeout}" is not a number of seconds.`, 'Try --timeout 600.');
+  const signal =
+    timeout === undefined ? undefined : AbortSignal.timeout(Math.min(Math.ceil(seconds * 1000), LONGEST_TIMEOUT_MS));
   const taskIn = ({ tasks }: Overview): TaskView => {
     const task = tasks.find((each) => each.id === id);
     if (task) return task;

@@ -15,7 +15,13 @@ export function addAuditCommands(program: Command): void {
     .option('--unconfined', 'run the checks with no sandbox')
     .option('--round <number>', 'an earlier round of the task')
     .option('--markdown', 'print Markdown for a pull request')
-    .addHelpText('after', '\nExample:\n  git log -1 --format=%B | pair-watch audit --base HEAD~1 --head HEAD --report - --check "npm test"')
+    .addHelpText(
+      'after',
+      '\nExample:\n  git log -1 --format=%B | pair-watch audit --base HEAD~1 --head HEAD --report - --check "npm test"',
+    )
     .action(action(() => import('../commands/audit')));
-  program.command('transcript <file>').description('summarise a Claude Code or Codex session file').action(action(() => import('../commands/transcript')));
+  program
+    .command('transcript <file>')
+    .description('summarise a Claude Code or Codex session file')
+    .action(action(() => import('../commands/transcript')));
 }

@@ -3,7 +3,10 @@ import { action } from '../run';
 
 export function addSetupCommands(program: Command): void {
   program.commandsGroup('Getting started:');
-  program.command('doctor').description('check this machine, and say how to fix what is missing').action(action(() => import('../commands/doctor')));
+  program
+    .command('doctor')
+    .description('check this machine, and say how to fix what is missing')
+    .action(action(() => import('../commands/doctor')));
   program
     .command('demo')
     .description('watch a false report get caught; needs no account or network')

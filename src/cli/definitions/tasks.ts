@@ -15,8 +15,12 @@ export function addTaskCommands(program: Command): void {
     .option('--base <ref>', 'start from this instead of the current branch')
     .option('--contract <file>', 'take the goal and terms from a TASK.md')
     .option('--include-changes', 'take your uncommitted changes along')
+    .option('--seat <chat>', 'give it to a chat that you opened, by name or id')
     .option('--after <task>', 'start once that task has landed (repeatable)', collect, [])
-    .addHelpText('after', '\nExample:\n  pair-watch start "Add a --dry-run flag" --implementer codex --scope "src/cli/**"')
+    .addHelpText(
+      'after',
+      '\nExample:\n  pair-watch start "Add a --dry-run flag" --implementer codex --scope "src/cli/**"',
+    )
     .action(action(() => import('../commands/start')));
   program
     .command('status')
@@ -29,15 +33,31 @@ export function addTaskCommands(program: Command): void {
     .description('wait until a task is finished or needs you')
     .option('--timeout <seconds>', 'give up after this long, with exit code 3')
     .action(action(() => import('../commands/wait')));
-  program.command('decisions').description('list what is waiting for your answer').option('--history', 'list closed decisions instead').action(action(() => import('../commands/decisions')));
+  program
+    .command('decisions')
+    .description('list what is waiting for your answer')
+    .option('--history', 'list closed decisions instead')
+    .action(action(() => import('../commands/decisions')));
   program
     .command('answer <decision> <text...>')
     .description('answer a decision')
-    .addHelpText('after', '\nExamples:\n  pair-watch answer d3 merge\n  pair-watch answer d4 "Keep the old column for now"')
+    .addHelpText(
+      'after',
+      '\nExamples:\n  pair-watch answer d3 merge\n  pair-watch answer d4 "Keep the old column for now"',
+    )
     .action(action(() => import('../commands/answer')));
-  program.command('verify <task>').description('verify the worktree as it is, your own edits included').action(action(steps, 'verify'));
-  program.command('cancel <task>').description('cancel a running verification or landing').action(action(steps, 'cancel'));
-  program.command('override <task> <reason>').description('commit although the gate is shut, on the record').action(action(steps, 'override'));
+  program
+    .command('verify <task>')
+    .description('verify the worktree as it is, your own edits included')
+    .action(action(steps, 'verify'));
+  program
+    .command('cancel <task>')
+    .description('cancel a running verification or landing')
+    .action(action(steps, 'cancel'));
+  program
+    .command('override <task> <reason>')
+    .description('commit although the gate is shut, on the record')
+    .action(action(steps, 'override'));
   program.command('update <task>').description('merge a moved base into the task').action(action(steps, 'update'));
   program
     .command('land <task>')
@@ -47,8 +67,17 @@ export function addTaskCommands(program: Command): void {
     .addOption(new Option('--pr', 'push it and open or update a pull request').conflicts('keep'))
     .option('--keep', 'leave it on its branch')
     .action(action(steps, 'land'));
-  program.command('comments <task>').description("send a pull request's review comments to the seat").action(action(steps, 'comments'));
-  program.command('retire <task>').description('save the work, end the seats and remove the worktree').action(action(steps, 'retire'));
+  program
+    .command('comments <task>')
+    .description("send a pull request's review comments to the seat")
+    .action(action(steps, 'comments'));
+  program
+    .command('retire <task>')
+    .description('save the work, end the seats and remove the worktree')
+    .action(action(steps, 'retire'));
   program.command('restore <task>').description('bring a retired task back').action(action(steps, 'restore'));
-  program.command('log [task]').description("show what happened, and each commit's receipt").action(action(() => import('../commands/log')));
+  program
+    .command('log [task]')
+    .description("show what happened, and each commit's receipt")
+    .action(action(() => import('../commands/log')));
 }

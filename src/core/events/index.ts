@@ -1,12 +1,23 @@
 import * as z from 'zod';
+import { chatEvents } from './chat';
 import { decisionEvents } from './decision';
+import { driftEvents } from './drift';
 import { gateEvents } from './gate';
 import { seatEvents } from './seat';
+import { syncEvents } from './sync';
 import { taskEvents } from './task';
 
 export const FORMAT_VERSION = 1;
 
-const eventSchema = z.discriminatedUnion('type', [...taskEvents, ...seatEvents, ...gateEvents, ...decisionEvents]);
+const eventSchema = z.discriminatedUnion('type', [
+  ...taskEvents,
+  ...seatEvents,
+  ...gateEvents,
+  ...decisionEvents,
+  ...chatEvents,
+  ...driftEvents,
+  ...syncEvents,
+]);
 
 /** One line of the journal. Its events happen together or not at all. */
 export const entrySchema = z.object({ at: z.number(), events: z.array(eventSchema) });

@@ -1,21 +1,35 @@
 import type { Entry, Event } from '../events';
+import { chatReducers, emptyChatState } from './chat';
 import { decisionReducers } from './decision';
+import { driftReducers, emptyDriftState } from './drift';
 import { gateReducers } from './gate';
 import { seatReducers } from './seat';
+import { emptySyncState, syncReducers } from './sync';
 import { newTask, taskReducers } from './task';
 import type { Folding, Reducers, State } from './types';
 
 export type * from './types';
 
+type Reducer = (event: Event, into: Partial<Folding>) => void;
+
+const ofRepository = { ...chatReducers, ...driftReducers, ...syncReducers };
 const reducers: Reducers<Exclude<Event['type'], 'task.created'>> = {
   ...taskReducers,
   ...seatReducers,
   ...gateReducers,
   ...decisionReducers,
+  ...ofRepository,
 };
 
 export function emptyState(): State {
-  return { tasks: new Map(), seats: new Map(), decisions: new Map() };
+  return {
+    tasks: new Map(),
+    seats: new Map(),
+    decisions: new Map(),
+    chat: emptyChatState(),
+    drift: emptyDriftState(),
+    sync: emptySyncState(),
+  };
 }
 
 /** State is a fold over the journal, and nothing else changes it. It folds in place, as journals grow long. */
@@ -25,8 +39,12 @@ export function fold(state: State, { at, events }: Entry): void {
       state.tasks.set(event.task, newTask(event, at));
       continue;
     }
-    const task = state.tasks.get(event.task);
-    if (!task) throw new Error(`there is no task ${event.task}`);
-    (reducers[event.type] as (event: Event, into: Folding) => void)(event, { state, task, at });
+    const task = state.tasks.get(taskOf(event) ?? '');
+    if (!task && !(event.type in ofRepository)) throw new Error(`there is no task ${taskOf(event)}`);
+    (reducers[event.type] as Reducer)(event, { state, task, at });
   }
+}
+
+export function taskOf(event: Event): string | undefined {
+  return 'task' in event ? event.task : undefined;
 }

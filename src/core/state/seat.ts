@@ -36,12 +36,13 @@ export function seatResponded(seat: Seat): void {
   if (!seat.outbox.some(({ wantsReport, handedAt }) => wantsReport && !handedAt)) seat.owes = undefined;
 }
 
-function newSeat({ seat: id, task, candidates, source }: EventOf<'seat.added'>, at: number): Seat {
+function newSeat({ seat: id, task, candidates, source, chat }: EventOf<'seat.added'>, at: number): Seat {
   return {
     id,
     task,
     candidates,
     source,
+    chat,
     generation: 0,
     process: 'wanted',
     confined: false,

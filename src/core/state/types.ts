@@ -1,11 +1,17 @@
 import type { Contract } from '../contract';
 import type { ErrorData } from '../errors';
 import type { Event, EventOf, Facts } from '../events';
+import type { ChatState } from './chat';
+import type { DriftState } from './drift';
+import type { SyncState } from './sync';
 
 export interface State {
   tasks: Map<string, Task>;
   seats: Map<string, Seat>;
   decisions: Map<string, Decision>;
+  chat: ChatState;
+  drift: DriftState;
+  sync: SyncState;
   /** Who chose to work without checks in this repository. */
   checksWaivedBy?: string;
 }
@@ -80,6 +86,8 @@ export interface Seat {
   /** The first is in use; the rest are its fallbacks. */
   candidates: string[];
   source: string;
+  /** The session id of a chat that the person opened. We neither launch nor end it. */
+  chat?: string;
   /** Counts launches, so that each has effects of its own. */
   generation: number;
   /** `restarting`: the CLI is being stopped, to be launched again. */
@@ -137,3 +145,8 @@ export interface Folding {
 }
 
 export type Reducers<Type extends Event['type']> = { [Each in Type]: (event: EventOf<Each>, into: Folding) => void };
+
+/** For events that need not belong to a task. */
+export type RepositoryReducers<Type extends Event['type']> = {
+  [Each in Type]: (event: EventOf<Each>, into: Omit<Folding, 'task'>) => void;
+};

@@ -12,12 +12,10 @@ import { runSettings } from '../run-settings';
 import type { Watcher } from '../watcher';
 import type { Ask, Workflow } from '../workflow';
 import { setupEffects } from './setup';
-import { awaitedTasks, startTask } from './start';
+import { awaitedTasks } from './start';
 
 /** From a new task to a worktree that is ready for its brief. */
 export const launchWorkflow: Workflow = {
-  handlers: { start: (watcher, input, caller) => startTask(watcher, input, caller) },
-
   *next(task, state) {
     if (task.life === 'open') yield* setupEffects(task);
     if (task.life === 'failing' && task.seats.every(({ process }) => process === 'gone')) {

@@ -148,7 +148,8 @@ function slugOf(goal: string): string {
     .toLowerCase()
     .match(/[a-z0-9]+/g) ?? ['task'];
   const joined = words.slice(0, LONGEST_SLUG).join('-');
-  return joined.length <= LONGEST_SLUG ? joined : joined.slice(0, LONGEST_SLUG + 1).replace(/-[^-]*$/, '');
+  if (joined.length <= LONGEST_SLUG) return joined;
+  return joined.slice(0, LONGEST_SLUG + 1).replace(/(-(a|an|and|for|in|of|on|the|to|with))*-[^-]*$/, '');
 }
 
 function freeName(slug: string, taken: (id: string) => boolean): string {

@@ -1,4 +1,4 @@
-import type { Task } from '../../core/state';
+import { type Task, taskOf } from '../../core/state';
 import { git } from '../../system/git';
 import { detectProject } from '../../verify/detect';
 import { repositoryGit } from '../../verify/private-index';
@@ -7,6 +7,8 @@ import { expandTemplates } from '../../verify/templates';
 import { changedPaths } from '../git/worktree';
 import type { Watcher } from '../watcher';
 import type { Workflow } from '../workflow';
+
+const TOUCHING = ['commit.made', 'update.ended', 'task.restored', 'report.received', 'person.edited'];
 
 /** Tasks whose worktree may have changed since it was last looked at, and those being looked at now. */
 const touched = new Set<Task>();
@@ -17,10 +19,7 @@ export const liveWorkflow: Workflow = {
   start(watcher) {
     for (const task of watcher.state.tasks.values()) touched.add(task);
     watcher.store.onChange((events) => {
-      for (const { type, task } of events) {
-        if (['commit.made', 'update.ended', 'task.restored', 'report.received', 'person.edited'].includes(type))
-          touched.add(watcher.task(task));
-      }
+      for (const event of events) if (TOUCHING.includes(event.type)) touched.add(watcher.task(taskOf(event) ?? ''));
       lookAtTouched(watcher);
     });
   },

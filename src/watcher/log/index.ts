@@ -1,3 +1,4 @@
+import { taskOf } from '../../core/state';
 import type { TimelineEntry } from '../../core/views';
 import { watcherFiles } from '../../protocol/wire';
 import { readJournal } from '../journal';
@@ -12,8 +13,9 @@ export const logWorkflow: Workflow = {
       const timeline: TimelineEntry[] = [];
       readJournal(watcherFiles(watcher.places).journal, ({ at, events }) => {
         for (const event of events) {
-          const text = id === undefined || event.task === id ? tell(event) : undefined;
-          if (text) timeline.push({ at, task: event.task, type: event.type, text });
+          const task = taskOf(event);
+          const text = id === undefined || task === id ? tell(event) : undefined;
+          if (task && text) timeline.push({ at, task, type: event.type, text });
         }
       });
       const receipts = await Promise.all(tasks.map((task) => receiptsOf(watcher, task)));

@@ -1,0 +1,3 @@
+import type { Workflow } from '../workflow';
+
+export const driftWorkflow: Workflow = {};
