@@ -20,9 +20,10 @@ export async function auditBranch(audits: Audits): Promise<AuditReference | unde
   const request = await askForBranch(audits.repositories);
   if (!request) return undefined;
   const name = request.head ?? 'working state';
+  const title = plainText([`Auditing ${name}`, ...request.checks].join(' · '));
   const verification = await vscode.window.withProgress(
-    { location: vscode.ProgressLocation.Notification, title: plainText(`Auditing ${name}`), cancellable: true },
-    (progress, token) => runAudit(audits.repositories.programs, request, progress, token),
+    { location: vscode.ProgressLocation.Notification, title, cancellable: true },
+    (_, token) => runAudit(audits.repositories.programs, request, token),
   );
   return (
     verification &&
@@ -33,7 +34,6 @@ export async function auditBranch(audits: Audits): Promise<AuditReference | unde
 async function runAudit(
   programs: string,
   { repository, base, head, report, checks }: BranchRequest,
-  progress: vscode.Progress<{ message: string }>,
   token: vscode.CancellationToken,
 ): Promise<Verification | undefined> {
   const flags = [`--base=${base}`, ...(head ? [`--head=${head}`] : []), ...checks.map((check) => `--check=${check}`)];
@@ -45,7 +45,6 @@ async function runAudit(
     reject: false,
   });
   token.onCancellationRequested(() => cli.pid && endProcessTree(cli.pid));
-  for await (const step of cli.iterable({ from: 'stderr' })) progress.report({ message: plainText(step, 100) });
   const { stdout, stderr, exitCode } = await cli;
   if (token.isCancellationRequested) return undefined;
   if (!stdout) throw new PairWatchError('failed', `The audit ended with no result (exit code ${exitCode}). ${stderr}`);

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { fenced, plural } from '../../core/text';
+import type { SeatView } from '../../core/views';
 import { pickSeat, pickTask, plainText, registerCommand, type TaskReference } from '../commands';
 import type { Repositories } from '../repositories';
 import type { Draft, Drafts } from './drafts';
@@ -39,7 +40,9 @@ export function registerComments(
       const wanted = named ?? (shown && unsent(shown.root, shown.task).length > 0 ? shown : undefined);
       const task = await pickTask(repositories, wanted, ({ id }, { root }) => unsent(root, id).length > 0);
       const reference = task && { root: task.repository.root, task: task.task.id };
-      const picked = reference && (await pickSeat(repositories, reference, ({ status }) => status !== 'retired'));
+      // For a retired task, the watcher's refusal says how to bring it back.
+      const fits = ({ status }: SeatView): boolean => status !== 'retired' || task?.task.phase === 'retired';
+      const picked = reference && (await pickSeat(repositories, reference, fits));
       const batch = reference ? unsent(reference.root, reference.task) : [];
       if (!picked || batch.length === 0) return;
 
