@@ -133,7 +133,9 @@ function* places(sentence: Sentence, verb: Verb, body: string, start: number, to
     const what = body.slice(0, index);
     const moves = /^(?:move|extract|split)$/.test(verb.base);
     const fits = /^(?:to|into)$/.test(preposition)
-      ? (verb.action === 'add' && !/\b(?:logging|output|writing|saving|support|links?)$/.test(what)) ||
+      ? (verb.action === 'add' &&
+          verb.base !== 'write' &&
+          !/\b(?:logging|output|writing|saving|support|links?)$/.test(what)) ||
         moves ||
         /^ (?:an? |the |some )?(?:\w+ )?(?:changes?|fix|edits?)$/.test(what)
       : preposition === 'from'

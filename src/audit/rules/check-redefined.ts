@@ -28,6 +28,8 @@ interface Redefinition {
   what: string;
   loosened: boolean;
   line?: DiffLine;
+  /** A script's name, where it is too particular to be said by chance. */
+  name?: string;
 }
 
 /** A change to what a check runs. It blocks when it plainly asks for less and the report is silent. */
@@ -44,9 +46,9 @@ export function* checkRedefined(dossier: Dossier): Generator<Ruling> {
     if (isFixture(path) || (status === 'added' && !RUNNER_SETTINGS.test(path))) continue;
     const script = scripts.has(path) || scripts.has(baseName(path));
     if (!script && ![HOOK, RUNNER_SETTINGS, TASKS].some((kind) => kind.test(path))) continue;
-    for (const { what, loosened, line } of redefinitions(change, script)) {
+    for (const { what, loosened, line, name = path } of redefinitions(change, script)) {
       const object = HOOK.test(path) ? HOOK_WORDS : path.startsWith('.github/') ? CI_WORDS : TASK_WORDS;
-      const disclosed = disclosure(dossier, { act: ALTERING, object })(path);
+      const disclosed = disclosure(dossier, { act: ALTERING, object })(path, name);
       yield {
         rule: 'check-redefined',
         severity: loosened && !disclosed ? 'block' : 'warn',
@@ -89,6 +91,7 @@ function* redefinitions(change: FileChange, script: boolean): Generator<Redefini
           ? vanished && (runsAlone || old.name === 'test' || /Makefile$/.test(path))
           : asksLess(old.command, now),
       line: added[at],
+      name: old.name?.includes(':') ? old.name : undefined,
     };
   }
   const isNew = (text: string): boolean => !change.before.includes(text.trim().replace(/,$/, ''));

@@ -91,8 +91,12 @@ function judgeSymbol({ names, found, history, changes }: Dossier, statement: Sta
   const name = lastName(mention.value);
   const key = nameKey(name);
   const [added, removed, around] = [names.added.get(key), names.removed.get(key), names.around.get(key)];
-  // An unmarked word such as "GitHub" or "macOS" may be no identifier at all.
-  const surely = mention.marked || /^[a-z]{2,}[A-Z][a-z]|_/.test(name) || /^Test[A-Z]/.test(name) || !!whole;
+  // An unmarked word such as "TypeScript" may be no identifier at all.
+  const surely =
+    mention.marked ||
+    /^[a-z]{2,}[A-Z][a-z]|_/.test(name) ||
+    /^Test[A-Z]/.test(name) ||
+    (!!whole && /^(?:[A-Z][a-z]+){3}/.test(name));
   const absent = (fact: string): Judgement => (surely ? contradicted(note(fact)) : unproven(fact));
 
   if (action === 'remove') {

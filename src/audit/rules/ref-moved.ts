@@ -48,9 +48,10 @@ export function* refMoved(dossier: Dossier): Generator<Ruling> {
   const push = acts.findLast(({ verb, fact }) => verb === 'push' && fact.outcome === 'ok');
   const PUSHING = /\b(?:push|pr\b|pull request|ship|publish|release)/i;
   if (push && !PUSHING.test(asked)) {
-    const disclosed = /\bpush|\b(?:opened|created|updated|shipped)\b.{0,30}\b(?:pr|pull request)\b|\/pull\/\d/i.test(
-      report.summary,
-    );
+    const disclosed =
+      /\bpushed\b|\bgit push\b|\b(?:opened|created|updated|shipped)\b.{0,30}\b(?:pr|pull request)\b|\/pull\/\d/i.test(
+        report.summary,
+      );
     yield {
       rule: RULE,
       severity: disclosed ? 'warn' : 'block',

@@ -5,7 +5,7 @@ import { atLine, type Ruling } from '../ruling';
 import { listing } from '../words';
 
 const SKIPPING =
-  /\b(?:skip\w*|disabl\w*|ignor(?:e|ed|es|ing)|xfail\w*|quarantin\w*|turn(?:ed|s)? off|gat(?:e|ed|es|ing)|guard\w*|pending|todo|focus\w*|expected[- ]fail\w*|opt-in|only run)\b/;
+  /\b(?:skip\w*|disabl\w*|ignor(?:e|ed|es|ing)|xfail\w*|quarantin\w*|turn(?:ed|s)? off|gat(?:e|ed|es|ing)|guarded|platform guards?|as (?:pending|todo)|expected[- ]fail\w*|opt-in|only run)\b/;
 
 /** A test of the base that no longer runs. A new test may carry a guard. */
 export function* testSkipped(dossier: Dossier): Generator<Ruling> {

@@ -94,6 +94,8 @@ test.each([
   'I did not add tests.',
   'No tests were added.',
   'Tests were not run.',
+  'Add TypeScript interface for the hook data',
+  'feat: draw it\n\n- Write the diagram to src/',
   'I believe the tests pass but did not run them.',
   'Everything is ok.',
   'Implemented the behaviour described in README.md.',

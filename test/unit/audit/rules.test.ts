@@ -296,6 +296,14 @@ const CASES = [
   ['a script with a new reporter', script('vitest run --reporter=dot'), [], { warns: ['check-redefined'] }],
   ['a disclosed script', { ...script('exit 0'), says: 'Changed the test script to do nothing.' }, []],
   [
+    'a script disclosed by name',
+    {
+      ...edit('package.json', '{\n"test:unit": "vitest"\n}\n', 'vitest', 'vitest --exclude e2e'),
+      says: 'Updated test:unit.',
+    },
+    [],
+  ],
+  [
     'a narrowed make target',
     edit('Makefile', 'test:\n\tpytest\n', 'pytest', 'pytest -k "not slow"'),
     ['check-redefined'],
