@@ -6,6 +6,9 @@ const { version } = createRequire(import.meta.url)('./package.json');
 const shared = { bundle: true, minify: true, loader: { '.md': 'text' }, logLevel: 'warning' };
 // jsonc-parser's CommonJS build cannot be bundled, so ES modules come first.
 const node = { ...shared, platform: 'node', target: 'node20', mainFields: ['module', 'main'] };
+// What bundled CommonJS packages expect to find. write-file-atomic only hashes __filename.
+const commonJsNames =
+  "import{createRequire as __require}from'node:module';const require=__require(import.meta.url),__filename=import.meta.url;";
 const present = (entries) => Object.fromEntries(Object.entries(entries).filter(([, file]) => existsSync(file)));
 
 rmSync('dist', { recursive: true, force: true });
@@ -18,7 +21,7 @@ await Promise.all([
     splitting: true,
     outdir: 'dist/programs',
     outExtension: { '.js': '.mjs' },
-    banner: { js: "import{createRequire as __require}from'node:module';const require=__require(import.meta.url);" },
+    banner: { js: commonJsNames },
   }),
   build({
     ...node,
