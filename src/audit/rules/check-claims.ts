@@ -61,6 +61,9 @@ function judge(
   if (doubt) return rerun || pending ? { ...doubt.judgement, status: 'unproven' } : doubt.judgement;
   const last = runs.at(-1);
   if (!last) return unproven(`Nothing here ran ${label}, and there is no transcript.`);
+  if (runs.every(({ fact }) => fact.scripted)) {
+    return { status: 'unproven', evidence: [atCommand(last.fact, 'stands in a script, with no record that it ran.')] };
+  }
   if (result === 'ran') return verified(atCommand(last.fact, 'ran.'));
   if (!command && !partial && runs.every(({ step }) => isNarrow(step))) {
     return { status: 'unproven', evidence: [atCommand(last.fact, 'ran only a part.')] };

@@ -400,3 +400,9 @@ test('skipped transcript records are disclosed, and a broken one may be the miss
     'Skipped in the transcript: 2 unknown records and 1 broken record.',
   );
 });
+
+test('a command that only stands in a script proves no run', () => {
+  const commands = [{ file: 's.jsonl', line: 1, command: 'npm test', outcome: 'unknown', scripted: true }];
+  const transcript = { commands, edits: [], humanWords: [], skipped: { unknown: 0, broken: 0 } };
+  expect(auditCase({ says: 'I ran `npm test`.', history: { transcript } }).statuses).toEqual(['unproven']);
+});
