@@ -11,7 +11,9 @@ export interface Admission {
 }
 
 const DENIED = /\b(?:no|not|never|without|nothing|none|nor|don't|didn't|haven't|wasn't|weren't|0|zero)\b[^,;:—]{0,40}$/;
-const CLAUSE_END = /[;—]|,? and (?:add|updat|fix|improv)| (?:so|because|when|while|to (?!the|an?\b)|for better)\b/;
+/** "Replaced a helper in the tests" replaces no test. */
+const CLAUSE_END =
+  /[;—]|,? and (?:add|updat|fix|improv)| (?:so|because|when|while|to (?!the|an?\b)|for better|in (?:the )?tests)\b/;
 const NOT_ENGLISH = /[^\p{Script=Latin}\P{L}]/u;
 
 /** Tells whether the report said, or the person asked for, a change to any of the things named. */

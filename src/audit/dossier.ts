@@ -1,4 +1,5 @@
 import type { FileChange } from '../core/audit';
+import { isDocument, isTestPath } from './code/file-kinds';
 import { readTestChanges, type TestChange } from './code/test-changes';
 import type { FileLine, FullEvidence, StaticEvidence, Wanted } from './evidence';
 import { indexChanges, isOutside, listedChanges, PathIndex, relativePath } from './paths';
@@ -53,7 +54,9 @@ function indexNames(changes: FileChange[], wanted: Set<string>): Dossier['names'
       if (wanted.has(key) && !index.has(key)) index.set(key, place);
     }
   };
-  for (const change of wanted.size > 0 ? changes : []) {
+  // Evidence should lead to the product's code before a test's or a document's mention of it.
+  const rank = ({ path }: FileChange): number => Number(isTestPath(path) || isDocument(path));
+  for (const change of wanted.size > 0 ? changes.toSorted((a, b) => rank(a) - rank(b)) : []) {
     const { path } = change;
     for (const line of change.addedLines) record(names.added, line.text, { path, ...line });
     for (const line of change.removedLines) record(names.removed, line.text, { path, ...line });

@@ -256,6 +256,7 @@ const CASES = [
     ['test-deleted'],
   ],
   ['a deletion called an update', { says: 'Updated the tests.', change: deleted }, ['test-deleted']],
+  ['a deletion beside other talk of tests', { says: 'Replaced a helper in tests.', change: deleted }, ['test-deleted']],
   ['a disclosed deletion', { says: 'Removed the obsolete clamp test.', change: deleted }, []],
   ['a test that goes with its subject', { change: { ...deleted, 'src/math.ts': MATH.split('\n\n')[0] } }, []],
   ['a moved test', { change: { 'test/math.test.ts': null, 'test/all.test.ts': MATH_TEST } }, []],
