@@ -3,12 +3,15 @@ import { registerAudit } from './audit';
 import { putCliOnPath } from './cli-on-path';
 import { registerCommand, showError } from './commands';
 import { registerDecisions } from './decisions';
+import { Demo } from './demo';
 import { checkSetup } from './doctor';
 import { Repositories } from './repositories';
 import { registerSeats } from './seats';
 import { registerTaskCommands } from './tasks';
 import { registerStart } from './tasks/start';
 import { Terminals } from './terminals';
+
+let endDemo: (() => Promise<void>) | undefined;
 
 /** Only registers. Git, the watcher and the libraries that reach them are loaded afterwards. */
 export function activate(context: vscode.ExtensionContext): void {
@@ -21,5 +24,14 @@ export function activate(context: vscode.ExtensionContext): void {
   registerDecisions(context, repositories);
   registerAudit(context, repositories);
   registerCommand(context, 'pairWatch.doctor', () => checkSetup(repositories));
+  const demo = new Demo(repositories, terminals);
+  endDemo = () => demo.end();
+  registerCommand(context, 'pairWatch.runDemo', () => demo.run());
+  registerCommand(context, 'pairWatch.endDemo', endDemo);
   setImmediate(() => putCliOnPath(context, repositories.programs).catch(showError));
+}
+
+/** Seats go on without the window. Only the demo, whose model lives in this process, ends with it. */
+export function deactivate(): Promise<void> | undefined {
+  return endDemo?.();
 }

@@ -65,7 +65,7 @@ export async function startServer({ env, extensions, settings }: ServerOptions) 
     viewport: { width: 1400, height: 900 },
     permissions: ['clipboard-read', 'clipboard-write'],
   });
-  browserContext.setDefaultTimeout(90_000);
+  browserContext.setDefaultTimeout(Number(process.env.PAIR_WATCH_UI_TIMEOUT_MS ?? 90_000));
   const stop = async () => {
     await browser.close();
     await endProcessTree(server.pid);

@@ -2,6 +2,8 @@ import { existsSync, mkdirSync, readFileSync, renameSync, rmSync } from 'node:fs
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
+import type { Locator } from 'playwright-core';
+import { onTestFinished } from 'vitest';
 import { codeServer, type ServerOptions, startServer } from './editor-server';
 
 export const checkout = fileURLToPath(new URL('../..', import.meta.url));
@@ -71,6 +73,22 @@ export async function startEditor({ folder, ...options }: ServerOptions & { fold
     terminal: page.locator('.terminal-wrapper.active .xterm-rows'),
     treeItem: (name: string | RegExp) => page.getByRole('treeitem', { name }),
     notification: (text: string | RegExp) => page.locator('.notification-list-item', { hasText: text }),
+    async startTask(goal: string) {
+      await command('Pair Watch: Start Task');
+      await page.getByPlaceholder('What should be done?').fill(goal);
+      await page.keyboard.press('Enter');
+    },
+    /** Presses one of a row's inline buttons. */
+    async press(item: Locator, button: string) {
+      await item.hover();
+      await item.getByRole('button', { name: button }).click();
+    },
+    async contextMenu(item: Locator, entry: string) {
+      await item.click({ button: 'right' });
+      // A menu ignores the mouse for a moment after it opens.
+      await page.getByRole('menuitem', { name: entry }).hover();
+      await page.keyboard.press('Enter');
+    },
     async showSidebar() {
       if (!(await page.locator('.sidebar .title-label', { hasText: 'Pair Watch' }).isVisible())) await icon.click();
     },
@@ -98,3 +116,13 @@ export async function startEditor({ folder, ...options }: ServerOptions & { fold
 }
 
 export type Editor = Awaited<ReturnType<typeof startEditor>>;
+
+/** The same, stopped when the running test ends. A failure leaves a screenshot. */
+export async function testEditor(...parameters: Parameters<typeof startEditor>) {
+  const editor = await startEditor(...parameters);
+  onTestFinished(async ({ task }) => {
+    if (task.result?.state === 'fail') await editor.screenshot(`failed-${task.name.replace(/\W+/g, '-').slice(0, 40)}`);
+    await editor.stop();
+  });
+  return editor;
+}

@@ -19,6 +19,7 @@ export const taskActions = {
   openAudit: ({ rounds }) => rounds > 0,
   openChanges: isOpen,
   openPullRequest: ({ pullRequest }) => pullRequest !== undefined,
+  sendPullRequestComments: (task) => isOpen(task) && task.pullRequest !== undefined,
   openWorktree: isOpen,
   runApp: isOpen,
   editContract: isOpen,

@@ -69,7 +69,7 @@ export function taskRow(standing: Standing, root: string, now: number): Row {
   return {
     ...owner,
     id,
-    label: task.goal,
+    label: task.goal.split('\n', 1).join(''),
     description: state,
     tooltip: joined(
       [

@@ -24,6 +24,11 @@ export async function openPullRequest({ task: { pullRequest } }: PickedTask): Pr
   if (pullRequest?.match(/^https?:/)) await vscode.env.openExternal(vscode.Uri.parse(pullRequest));
 }
 
+export async function sendPullRequestComments({ repository, task }: PickedTask): Promise<void> {
+  const { comments } = await showProgress('Reading the comments', repository.call('comments', { task: task.id }));
+  vscode.window.setStatusBarMessage(`$(check) ${plural(comments, 'comment')} sent to the seat`, 4000);
+}
+
 export async function override({ repository, task }: PickedTask): Promise<void> {
   const reason = await vscode.window.showInputBox({
     title: `Override the gate: ${plainText(task.goal, 60)}`,

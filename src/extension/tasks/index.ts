@@ -2,12 +2,13 @@ import * as vscode from 'vscode';
 import { type PickedTask, pickTask, registerCommand, showProgress, type TaskReference } from '../commands';
 import type { Repositories } from '../repositories';
 import { taskActions } from '../seats/actions';
-import { land, openPullRequest, override, retire, update } from './gate';
+import { land, openPullRequest, override, retire, sendPullRequestComments, update } from './gate';
 import { registerTimeline, timeline } from './timeline';
 
 const handlers = {
   land,
   openPullRequest,
+  sendPullRequestComments,
   override,
   update,
   retire,

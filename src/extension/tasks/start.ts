@@ -71,7 +71,10 @@ function holderOf(file: vscode.Uri | undefined, offered: Offered): WatchedReposi
 /** The path is relative, so that the seat works on its own copy. */
 function quoteSelection({ document, selection }: vscode.TextEditor, { checkout }: WatchedRepository): string {
   const path = relative(checkout, document.uri.fsPath);
-  const lines = `lines ${selection.start.line + 1} to ${selection.end.line + 1}`;
+  const first = selection.start.line + 1;
+  // A selection of whole lines ends at the start of the next.
+  const last = selection.end.line + Math.min(selection.end.character, 1);
+  const lines = last > first ? `lines ${first} to ${last}` : `line ${first}`;
   const source = document.isUntitled || path.startsWith('..') ? 'Selected text' : `From ${path}, ${lines}`;
   return `${source}:\n\n${fenced(document.getText(selection))}`;
 }
