@@ -1,10 +1,16 @@
-import { type HookAction, runHook } from '../agents/claude/hook-program';
+import { type HookAction, type HookOutcome, runHook } from '../agents/claude/hook-program';
+import type { Cli } from '../core/candidate';
 
-const [action, privateDir] = process.argv.slice(2);
-if (!action || !privateDir) {
-  console.error('Pair Watch runs this program from the hooks of its seats. The command for people is pair-watch.');
+const [action, subject, root = ''] = process.argv.slice(2);
+if (!action || !subject) {
+  console.error(
+    'Pair Watch runs this program from the hooks of seats and chats. The command for people is pair-watch.',
+  );
   process.exit(1);
 }
-const { stdout = '', wake } = await runHook(action as HookAction, privateDir);
+const { stdout = '', wake }: HookOutcome =
+  action === 'chat'
+    ? { stdout: await (await import('./chat-hook')).relayChatHook(subject as Cli, root) }
+    : await runHook(action as HookAction, subject);
 if (wake) process.stderr.write(wake, () => process.exit(2));
 else process.stdout.write(stdout, () => process.exit(0));

@@ -3,6 +3,8 @@ import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { createConnection, type Socket } from 'node:net';
 import { createMessageConnection, type MessageConnection, ResponseError } from 'vscode-jsonrpc/node';
+import type { ChatId } from '../agents/chat';
+import { chatInside } from '../agents/markers';
 import { type ErrorData, PairWatchError } from '../core/errors';
 import type { Overview } from '../core/views';
 import { type Environment, withoutMarkers } from '../system/environment';
@@ -22,6 +24,8 @@ export interface ClientOptions {
   name?: string;
   /** Which credential to show. */
   role?: 'user' | 'chat';
+  /** Which chat is calling. Without it, the environment says. */
+  chat?: ChatId;
 }
 
 /** Where a repository's watcher is, or would be. Finding this out writes nothing. */
@@ -59,6 +63,7 @@ export async function connect(options: ClientOptions, known?: Address): Promise<
   const address = known ?? (await locate(options));
   const files = watcherFiles(address.places);
   const env = withoutMarkers(options.env);
+  const chat = options.chat ?? chatInside(options.env);
   const build = await readBuild(options.programs);
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     const line = await dial(files.socket);
@@ -69,7 +74,7 @@ export async function connect(options: ClientOptions, known?: Address): Promise<
     }
     try {
       const token = JSON.parse(await readFile(files.credentials, 'utf8'))[options.role ?? 'user'];
-      const hello: Hello = { token, name: options.name ?? 'cli', checkout: address.checkout, env };
+      const hello: Hello = { token, name: options.name ?? 'cli', checkout: address.checkout, env, chat };
       const welcome = await request<Welcome>(line.rpc, methods.hello, hello);
       if (!isNewer(build, welcome.build)) return clientOver(line, address, welcome.pid);
       await line.rpc.sendNotification(methods.shutdown);

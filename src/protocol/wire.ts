@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import type { ChatId } from '../agents/chat';
 import type { DecisionView, SeatView, TaskView } from '../core/views';
 import type { Environment } from '../system/environment';
 import type { Places } from '../system/places';
@@ -14,6 +15,7 @@ export interface Hello {
   /** The checkout that the caller works in. */
   checkout: string;
   env: Environment;
+  chat?: ChatId;
 }
 
 export interface Welcome {

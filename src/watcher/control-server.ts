@@ -1,10 +1,12 @@
 import { createServer, type Server, type Socket } from 'node:net';
 import { createMessageConnection, type MessageConnection, ResponseError } from 'vscode-jsonrpc/node';
 import * as z from 'zod';
+import { clis } from '../core/candidate';
 import { errorData, PairWatchError } from '../core/errors';
 import { type OperationName, operations } from '../protocol/operations';
 import { type Changes, methods, type OverviewChanges, type Welcome } from '../protocol/wire';
 import type { Build } from '../system/programs';
+import { chatOf } from './chat/hooks';
 import { overviewOf } from './overview';
 import type { Watcher } from './watcher';
 import type { Caller } from './workflow';
@@ -14,6 +16,7 @@ const helloSchema = z.object({
   name: z.string(),
   checkout: z.string(),
   env: z.record(z.string(), z.string()),
+  chat: z.object({ cli: z.enum(clis), session: z.string() }).optional(),
 });
 const callSchema = z.object({ name: z.enum(Object.keys(operations) as OperationName[]), input: z.unknown() });
 
@@ -34,10 +37,11 @@ export function controlServer(watcher: Watcher, { build, clientsChanged, shutDow
       if (known) return known;
       throw new PairWatchError('refused', 'The watcher does not know this credential.');
     };
-    handle(rpc, methods.hello, (params): Welcome => {
-      const { token, name, checkout, env } = helloSchema.parse(params);
+    handle(rpc, methods.hello, async (params): Promise<Welcome> => {
+      const { token, name, checkout, env, chat: id } = helloSchema.parse(params);
       const role = watcher.credentials.roleOf(token);
-      known = role && { role, name: role === 'user' ? name : role, checkout, env };
+      const chat = role === 'chat' && id ? await chatOf(id, env) : undefined;
+      known = role && { role, name: role === 'user' ? name : role, checkout, env, chat };
       if (caller().role === 'user') watcher.latestEnv = env;
       return { pid: process.pid, build };
     });

@@ -1,5 +1,6 @@
 import type * as z from 'zod';
 import type { SeatEvent, ToolCall } from '../agents/agent';
+import type { Chat, ChatEvent } from '../agents/chat';
 import type { ErrorData } from '../core/errors';
 import type { Event } from '../core/events';
 import type { Question } from '../core/questions';
@@ -26,6 +27,14 @@ export interface Workflow {
   beforeTool?(watcher: Watcher, seat: Seat, call: ToolCall): Promise<string | undefined> | string | undefined;
   /** A returned text is added to the model's context. */
   beforePrompt?(watcher: Watcher, seat: Seat): Promise<string | undefined>;
+  /** This and the next three hear of the person's own chats, while `wantChatHooks` has a chat's hooks switched on. */
+  onChatEvent?(watcher: Watcher, chat: Chat, event: ChatEvent): void;
+  /** A returned text refuses the call. */
+  beforeChatTool?(watcher: Watcher, chat: Chat, call: ToolCall): Promise<string | undefined> | string | undefined;
+  /** A returned text is added to the model's context. */
+  beforeChatPrompt?(watcher: Watcher, chat: Chat): Promise<string | undefined> | string | undefined;
+  /** A returned text is given to the model before it stops. It is asked again when the model next stops. */
+  afterChatTurn?(watcher: Watcher, chat: Chat): Promise<string | undefined> | string | undefined;
 }
 
 export type Effect = (Consequence | Ask | Job) & {
@@ -67,6 +76,8 @@ export interface Caller {
   name: string;
   checkout: string;
   env: Environment;
+  /** The chat that is calling, by its tools or from its shell. */
+  chat?: Chat;
 }
 
 export type Handlers = {

@@ -77,16 +77,20 @@ async function refusal(payload: z.infer<typeof toolHook>, host: SeatHost): Promi
 
 const PATCHED_PATH = /^\s*\*\*\* (?:Add File|Update File|Delete File|Move to): (.+?)\s*$/gm;
 
-function writingCall({ tool_name, tool_use_id: id, tool_input, cwd }: z.infer<typeof toolHook>): ToolCall | undefined {
-  if (tool_name === 'Bash') return { id, kind: 'shell', label: tool_input.command, paths: [] };
-  if (tool_name === 'apply_patch') {
-    return editCall(
-      id,
-      [...tool_input.command.matchAll(PATCHED_PATH)].map(([, path = '']) => resolve(cwd, path)),
-    );
-  }
+function writingCall({ tool_name, tool_use_id, tool_input, cwd }: z.infer<typeof toolHook>): ToolCall | undefined {
+  const call = toolCall(tool_use_id, tool_name, tool_input.command, cwd);
   const isForeign = tool_name.startsWith('mcp__') && !tool_name.startsWith(`mcp__${TOOL_SERVER}__`);
-  return isForeign ? { id, kind: 'other', label: tool_name, paths: [] } : undefined;
+  return call.kind !== 'other' || isForeign ? call : undefined;
+}
+
+/** A hook's `command` is the shell's command, or the text of a patch. */
+export function toolCall(id: string, name: string, command: string, cwd: string): ToolCall {
+  if (name === 'Bash') return { id, kind: 'shell', label: command, paths: [] };
+  if (name !== 'apply_patch') return { id, kind: 'other', label: name, paths: [] };
+  return editCall(
+    id,
+    [...command.matchAll(PATCHED_PATH)].map(([, path = '']) => resolve(cwd, path)),
+  );
 }
 
 export function editCall(id: string, paths: string[]): ToolCall {

@@ -1,6 +1,7 @@
 import { startTask } from '../launch/start';
 import type { Workflow } from '../workflow';
+import { takeHook } from './hooks';
 
 export const chatWorkflow: Workflow = {
-  handlers: { start: (watcher, input, caller) => startTask(watcher, input, caller) },
+  handlers: { hook: takeHook, start: (watcher, input, caller) => startTask(watcher, input, caller) },
 };

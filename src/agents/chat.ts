@@ -1,0 +1,33 @@
+import type { Cli } from '../core/candidate';
+import type { Environment } from '../system/environment';
+import type { ToolCall } from './agent';
+
+/** A conversation that the person opened themselves. We neither launch nor end it. */
+export interface Chat {
+  cli: Cli;
+  session: string;
+  /** The file may not exist yet. */
+  transcript: string;
+  cwd: string;
+}
+
+export type ChatId = Pick<Chat, 'cli' | 'session'>;
+
+export type ChatEvent =
+  /** At the start, and after a resume, a clear or a compaction. */
+  | { type: 'session'; source: string }
+  /** Hooks do not say who wrote a prompt. Only the transcript shows that a person did. */
+  | { type: 'prompt'; text: string }
+  | { type: 'tool-started'; call: ToolCall }
+  /** Codex gives hooks no exit code, so there `failed` is absent. */
+  | { type: 'tool-ended'; call: ToolCall; failed?: boolean; outputTail: string }
+  /** `continued`: a hook has already kept this turn going. An interrupted turn has no such event. */
+  | { type: 'turn-ended'; reply?: string; continued: boolean };
+
+/** How Pair Watch reaches one CLI's ordinary chats. */
+export interface ChatRoute {
+  /** Looks up exactly this id or name. */
+  find(named: string, env: Environment): Promise<Chat | undefined>;
+  /** In the MCP server: the session that made the call with this `_meta`. */
+  calling(meta: Record<string, unknown>, env: Environment): Promise<string | undefined>;
+}

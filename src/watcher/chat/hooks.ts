@@ -1,0 +1,36 @@
+import type { Chat, ChatEvent, ChatId } from '../../agents/chat';
+import { chatHookOutput, readChatHook } from '../../agents/chat-hook';
+import { chatRoutes } from '../../agents/chats';
+import type { Environment } from '../../system/environment';
+import type { Watcher } from '../watcher';
+import type { Handlers } from '../workflow';
+
+/** Chats whose hooks have reached this process. Codex gives its hooks the whole environment, and MCP servers little. */
+export const heard = new Map<string, { chat: Chat; env: Environment }>();
+
+export async function chatOf({ cli, session }: ChatId, env: Environment): Promise<Chat | undefined> {
+  return heard.get(session)?.chat ?? chatRoutes[cli].find(session, env);
+}
+
+export const takeHook: Handlers['hook'] = async (watcher, { cli, payload }, { env }) => {
+  const hook = readChatHook(cli, payload);
+  if (!hook) return null;
+  const { chat, event } = hook;
+  heard.set(chat.session, { chat, env });
+  for (const workflow of watcher.workflows) workflow.onChatEvent?.(watcher, chat, event);
+  const text = await replyTo(watcher, chat, event);
+  return text ? chatHookOutput(event, text) : null;
+};
+
+async function replyTo(watcher: Watcher, chat: Chat, event: ChatEvent): Promise<string | undefined> {
+  if (event.type === 'tool-started') {
+    for (const workflow of watcher.workflows) {
+      const refusal = await workflow.beforeChatTool?.(watcher, chat, event.call);
+      if (refusal) return refusal;
+    }
+  }
+  if (event.type !== 'prompt' && event.type !== 'turn-ended') return undefined;
+  const step = event.type === 'prompt' ? 'beforeChatPrompt' : 'afterChatTurn';
+  const texts = await Promise.all(watcher.workflows.map((workflow) => workflow[step]?.(watcher, chat)));
+  return texts.filter(Boolean).join('\n\n');
+}

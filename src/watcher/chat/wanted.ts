@@ -1,0 +1,41 @@
+import { existsSync, mkdirSync, rmSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { quote } from 'shell-quote';
+import writeFileAtomic from 'write-file-atomic';
+import { shortHash } from '../../system/places';
+import type { Watcher } from '../watcher';
+
+/**
+ * Switches the plugin's hooks on or off for one feature: in every chat of this repository, or with `session` in that
+ * chat alone. The switch is a file, so it outlives the watcher, and a hook that finds it on starts a watcher.
+ */
+export function wantChatHooks({ places, repository }: Watcher, feature: string, on: boolean, session = ''): void {
+  const folder = join(places.stateRoot, 'chat-hooks');
+  const file = join(folder, `${basename(places.state)}-${shortHash(`${feature} ${session}`)}.on`);
+  if (!on) rmSync(file, { force: true });
+  if (!on || existsSync(file)) return;
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  writeFileAtomic.sync(join(folder, 'relay.sh'), relayScript(folder, join(places.bin, 'pair-watch-hook')));
+  writeFileAtomic.sync(file, `${repository.root}\n${repository.commonDir}\n${session}\n`);
+}
+
+/** The plugin's hooks run this if it exists. It is shell, so that a chat that no feature wants never starts Node. */
+function relayScript(folder: string, hookProgram: string): string {
+  return `payload= here=
+for switch in ${quote([folder])}/*.on; do
+  [ -f "$switch" ] || continue
+  { read -r root; read -r common; read -r session; } < "$switch"
+  [ -d "$common" ] || continue
+  [ -n "$payload" ] || payload=$(cat)
+  if [ -n "$session" ]; then
+    case $payload in *'"session_id":"'"$session"'"'*) ;; *) continue ;; esac
+  else
+    [ -n "$here" ] || here=$(git rev-parse --path-format=absolute --git-common-dir 2>/dev/null) || here=none
+    [ "$here" = "$common" ] || continue
+  fi
+  printf %s "$payload" | ${quote([hookProgram])} chat "$1" "$root"
+  break
+done
+exit 0
+`;
+}
