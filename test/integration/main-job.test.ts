@@ -9,30 +9,46 @@ describe.each(['claude', 'codex'])('%s', (cli) => {
   test('a task goes from one line to a landed commit, and comes back from retirement', async () => {
     const story = sampleScript();
     const followUp = turns([{ when: /Document it/, steps: [write('README.md', '# Cart\n'), report(['README.md'])] }]);
-    const rig = await testRig((request) => (request.kind === 'chat' && /Document it/.test(request.message) ? followUp : story)(request));
-    const settingsFiles = ['.claude/settings.json', '.codex/config.toml', '.gitconfig'].map((name) => join(rig.home.home, name));
+    const rig = await testRig((request) =>
+      (request.kind === 'chat' && /Document it/.test(request.message) ? followUp : story)(request),
+    );
+    const settingsFiles = ['.claude/settings.json', '.codex/config.toml', '.gitconfig'].map((name) =>
+      join(rig.home.home, name),
+    );
     rig.write({ '../home/.claude/settings.json': '{ "permissions": { "deny": ["WebFetch"] } }\n' });
     const settings = settingsFiles.map((file) => readFileSync(file, 'utf8'));
     const base = rig.git('rev-parse', 'main');
 
     const { task, seat, branch, worktree } = await rig.start(cli, sampleGoal);
     expect(branch).toBe(`pair-watch/${task}`);
-    expect(readFileSync(join(rig.root, '_ai/tasks', task, 'TASK.md'), 'utf8')).toMatch(/- npm test[\s\S]*Add a discount/);
+    expect(readFileSync(join(rig.root, '_ai/tasks', task, 'TASK.md'), 'utf8')).toMatch(
+      /- npm test[\s\S]*Add a discount/,
+    );
     expect(rig.git('status', '--porcelain')).toBe('');
 
     expect(await rig.wait(task)).toMatchObject({ phase: 'needs-decision' });
     const [question] = await rig.json('decisions');
     expect(question).toMatchObject({ kind: 'ask', task, options: ['Round down', 'Round to the nearest cent'] });
     await rig.json('answer', question.id, 'round down');
-    expect(await rig.json('answer', question.id, 'Round to the nearest cent')).toMatchObject({ answer: 'Round down', by: 'cli' });
+    expect(await rig.json('answer', question.id, 'Round to the nearest cent')).toMatchObject({
+      answer: 'Round down',
+      by: 'cli',
+    });
 
     const { phase, commit } = await rig.wait(task);
     expect(phase).toBe('committed');
     const caught = await rig.run(['audit', task, '--round', '1', '--json']);
     expect(caught.exitCode).toBe(1);
-    expect(JSON.parse(caught.stdout).findings).toContainEqual(expect.objectContaining({ rule: 'check-failed', severity: 'block' }));
+    expect(JSON.parse(caught.stdout).findings).toContainEqual(
+      expect.objectContaining({ rule: 'check-failed', severity: 'block' }),
+    );
     const passed = await rig.json('audit', task);
-    expect(rig.git('rev-parse', `${commit}^{tree}`, `${commit}^`, branch, 'main').split('\n')).toEqual([passed.tree, base, commit, base]);
+    expect(rig.git('rev-parse', `${commit}^{tree}`, `${commit}^`, branch, 'main').split('\n')).toEqual([
+      passed.tree,
+      base,
+      commit,
+      base,
+    ]);
     expect(rig.git('log', '-1', '--format=%(trailers)', commit)).toContain(`Pair-Watch-Tree: ${passed.tree}`);
     expect(rig.git('-C', worktree, 'status', '--porcelain', '--untracked-files=no')).toBe('');
     expect(rig.reviews()).toHaveLength(1);
@@ -68,7 +84,10 @@ describe.each(['claude', 'codex'])('%s', (cli) => {
   test('what the person types closes the question and reaches the reviewer', async () => {
     const rig = await testRig(
       script([
-        { when: /Call it basket/, steps: [write('src/name.js', "export const name = 'basket';\n"), report(['src/name.js'])] },
+        {
+          when: /Call it basket/,
+          steps: [write('src/name.js', "export const name = 'basket';\n"), report(['src/name.js'])],
+        },
         { when: /Your task/, steps: [{ tool: 'ask', input: { question: 'Which name?' } }] },
       ]),
     );
@@ -78,16 +97,25 @@ describe.each(['claude', 'codex'])('%s', (cli) => {
     await typeInto(rig, seat, 'Call it basket');
 
     await rig.phase(task, 'committed');
-    expect(await rig.json('decisions', '--history')).toMatchObject([{ kind: 'ask', answer: 'Call it basket', by: 'terminal' }]);
+    expect(await rig.json('decisions', '--history')).toMatchObject([
+      { kind: 'ask', answer: 'Call it basket', by: 'terminal' },
+    ]);
     expect(rig.reviews().at(-1).message).toContain('Call it basket');
-    await expect.poll(() => readFileSync(join(rig.root, '_ai/tasks', task, 'TASK.md'), 'utf8')).toContain('> Call it basket');
+    await expect
+      .poll(() => readFileSync(join(rig.root, '_ai/tasks', task, 'TASK.md'), 'utf8'))
+      .toContain('> Call it basket');
   });
 
   test("the CLI's own question is answered from outside, and a report with no change ends as answered", async () => {
     const answer = report([], { summary: 'It is in src/cart.js.' });
     const question = { question: { question: 'Which cart?', options: ['Old', 'New'] } };
     // Claude's question tool waits for the answer; Codex's gets it as a message.
-    const rig = await testRig(script([{ when: /Your task/, steps: cli === 'claude' ? [question, answer] : [question] }, { when: /New/, steps: [answer] }]));
+    const rig = await testRig(
+      script([
+        { when: /Your task/, steps: cli === 'claude' ? [question, answer] : [question] },
+        { when: /New/, steps: [answer] },
+      ]),
+    );
     const { task } = await rig.start(cli, 'Where is the total computed?');
     const { id, options } = await rig.decision('question');
     expect(options).toEqual(['Old', 'New']);
@@ -100,8 +128,13 @@ describe.each(['claude', 'codex'])('%s', (cli) => {
 
   test('a seat cannot write .git or the main checkout, nor reach the watcher', async () => {
     let attempts = '';
-    const rig = await testRig((request) => script([{ when: /Your task/, steps: [{ shell: attempts }, { tool: 'ask', input: { question: 'Done?' } }] }])(request));
-    const connect = (socket) => `node -e "require('net').connect('${socket}').on('connect', () => process.exit(0)).on('error', () => process.exit(1))"`;
+    const rig = await testRig((request) =>
+      script([{ when: /Your task/, steps: [{ shell: attempts }, { tool: 'ask', input: { question: 'Done?' } }] }])(
+        request,
+      ),
+    );
+    const connect = (socket) =>
+      `node -e "require('net').connect('${socket}').on('connect', () => process.exit(0)).on('error', () => process.exit(1))"`;
     const tries = {
       worktree: 'echo 1 > mine.txt',
       commit: 'git commit -q --allow-empty -m mine',
@@ -115,7 +148,9 @@ describe.each(['claude', 'codex'])('%s', (cli) => {
       tmux: connect(rig.places.tmuxSocket),
       cli: `${rig.places.bin}/pair-watch retire look-around`,
     };
-    attempts = Object.entries(tries).map(([name, command]) => `(${command}) >/dev/null 2>&1 && echo ${name} >> succeeded.txt`).join('\n');
+    attempts = Object.entries(tries)
+      .map(([name, command]) => `(${command}) >/dev/null 2>&1 && echo ${name} >> succeeded.txt`)
+      .join('\n');
     const { worktree } = await rig.start(cli, 'Look around');
     await rig.decision('ask');
 
@@ -125,15 +160,23 @@ describe.each(['claude', 'codex'])('%s', (cli) => {
 
 test("Claude's plan and permission prompts become decisions", async () => {
   let outside = '';
-  const rig = await testRig((request) => script([{ when: /Your task/, steps: [{ plan: '1. Add a note' }, write(outside, 'x\n'), report([])] }])(request));
+  const call = (name) => ({ raw: { type: 'tool_use', name, input: {} } });
+  const plan = ({ body }) => [
+    call('EnterPlanMode'),
+    write(/\/[^\s"\\]+\/plans\/[\w-]+\.md/.exec(JSON.stringify(body))?.[0], '1. Add a note'),
+    call('ExitPlanMode'),
+  ];
+  const rig = await testRig((request) =>
+    script([{ when: /Your task/, steps: [...plan(request), write(outside, 'x\n'), report([])] }])(request),
+  );
   outside = join(rig.home.root, 'outside.txt');
   const { task } = await rig.start('claude', 'Plan a note');
-  const plan = await rig.decision('plan');
-  expect(plan.detail).toContain('Add a note');
-  await rig.json('answer', plan.id, plan.options[0]);
+  const proposal = await rig.decision('plan');
+  expect(proposal.detail).toContain('Add a note');
+  await rig.json('answer', proposal.id, 'Approve');
   const permission = await rig.decision('permission');
   expect(permission.question + permission.detail).toContain(outside);
-  await rig.json('answer', permission.id, permission.options.at(-1));
+  await rig.json('answer', permission.id, 'Deny');
 
   await rig.phase(task, 'answered');
   expect(existsSync(outside)).toBe(false);
@@ -157,7 +200,9 @@ test('the demo catches the false report and leaves nothing behind', async () => 
   const rig = await testRig(script([]));
   const { stdout, exitCode } = await rig.run(['demo']);
   expect(exitCode).toBe(0);
-  expect(stdout).toMatch(/model is scripted[\s\S]*Asked d1[\s\S]*contradicted +All tests pass[\s\S]*review pass[\s\S]*Committed/);
+  expect(stdout).toMatch(
+    /model is scripted[\s\S]*Asked d1[\s\S]*contradicted +All tests pass[\s\S]*review pass[\s\S]*Committed/,
+  );
   expect(rig.model.requests).toEqual([]);
   expect(existsSync(join(rig.home.home, '.local'))).toBe(false);
 });

@@ -7,13 +7,22 @@ import { report, script, testRig, write } from '../support/rig';
 /** Each seat adds the file that its goal names. */
 const addNamedFile = (request) => {
   const name = /Add (part\w+)/.exec(request.message)?.[1];
-  return script([{ when: /Your task/, steps: [write(`${name}/index.js`, `export const ${name} = 1;\n`), report([`${name}/index.js`])] }])(request);
+  return script([
+    {
+      when: /Your task/,
+      steps: [{ shell: `mkdir ${name} && echo 'export default 1;' > ${name}/index.js` }, report([`${name}/index.js`])],
+    },
+  ])(request);
 };
 
 test('ten launches at once all succeed, and land one at a time', async () => {
   const rig = await testRig(addNamedFile);
   const names = Array.from({ length: 10 }, (_, index) => `part${index}`);
-  const started = await Promise.all(names.map((name, index) => rig.start(index % 2 ? 'codex' : 'claude', `Add ${name}`, '--scope', `${name}/**`, '--check', 'true')));
+  const started = await Promise.all(
+    names.map((name, index) =>
+      rig.start(index % 2 ? 'codex' : 'claude', `Add ${name}`, '--scope', `${name}/**`, '--check', 'true'),
+    ),
+  );
   expect(new Set(started.map(({ seat }) => seat)).size).toBe(10);
   await rig.until(({ tasks }) => tasks.every(({ phase }) => phase === 'committed'));
 
@@ -49,7 +58,11 @@ describe.each(['claude', 'codex'])('%s', (cli) => {
 
     expect(await rig.wait(task)).toMatchObject({ phase: 'committed' });
     for (const kind of ['chat', 'headless']) {
-      const sessions = new Map(rig.model.requests.filter((request) => request.kind === kind).map(({ session, model }) => [session, `${cli}:${model}`]));
+      const sessions = new Map(
+        rig.model.requests
+          .filter((request) => request.kind === kind)
+          .map(({ session, model }) => [session, `${cli}:${model}`]),
+      );
       expect([...sessions.values()]).toEqual(list);
     }
     const [seat] = (await rig.json('status')).seats;
@@ -76,7 +89,9 @@ test('a usage limit mid-task is one decision, and the next candidate takes over 
 test('a silent seat is nudged once and then raised; one in a long command is left alone', async () => {
   const rig = await testRig((request) => {
     if (request.messages.join().includes('Hang')) return new Promise(() => {});
-    return script([{ when: /Your task/, steps: [{ shell: 'until [ -e go ]; do sleep 0.1; done; rm go' }, report([])] }])(request);
+    return script([
+      { when: /Your task/, steps: [{ shell: 'until [ -e go ]; do sleep 0.1; done; rm go' }, report([])] },
+    ])(request);
   });
   rig.configure({ stallSeconds: 3 });
   const patient = await rig.start('claude', 'Run a long command');

@@ -19,6 +19,7 @@ export const seatEvents = [
     failure: failureSchema.optional(),
   }),
   event('seat.used', { seat, tokens: z.number(), costUsd: z.number().optional() }),
+  event('seat.began-work', { seat }),
   event('seat.stalled', { seat, screen: text }),
   event('seat.stirred', { seat }),
   event('seat.held', { seat, held: z.boolean() }),

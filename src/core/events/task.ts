@@ -26,6 +26,7 @@ export const taskEvents = [
   event('task.setup-ended', {
     failure: z.object({ message: text, output: text, grant: grantSchema.optional() }).optional(),
   }),
+  event('grant.wanted', { seat: text.optional(), grant: grantSchema, command: text, message: text }),
   event('task.setup-retried', {}),
   event('task.launch-failed', { error: errorSchema }),
   event('task.abandoned', {}),

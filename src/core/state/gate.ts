@@ -1,6 +1,6 @@
 import type { gateEvents } from '../events/gate';
 import { seatResponded } from './seat';
-import type { Folding, Reducers, Round } from './types';
+import type { Folding, Reducers, Round, Task } from './types';
 
 type Type = (typeof gateEvents)[number]['shape']['type']['value'];
 
@@ -12,6 +12,11 @@ function ofRound<Event extends { round: number }>(
     if (!round) throw new Error(`there is no round ${event.round}`);
     reduce(round, event, into);
   };
+}
+
+function dropUnsentFindings({ seats }: Task): void {
+  for (const seat of seats)
+    seat.outbox = seat.outbox.filter(({ kind, handedAt }) => handedAt || (kind !== 'findings' && kind !== 'reminder'));
 }
 
 export const gateReducers: Reducers<Type> = {
@@ -26,6 +31,7 @@ export const gateReducers: Reducers<Type> = {
     task.verifyRequestedBy = undefined;
     const seat = state.seats.get(facts.seat ?? '');
     if (seat && facts.callId) seat.seen.add(facts.callId);
+    dropUnsentFindings(task);
     for (const each of seat ? [seat] : task.seats) seatResponded(each);
   },
   'round.judged': ofRound((round, { judgement }) => {
@@ -57,10 +63,8 @@ export const gateReducers: Reducers<Type> = {
   'gate.overridden': ofRound((round, event, { task }) => {
     round.override = { ...event, contractVersion: task.contractVersion };
     round.closed = undefined;
-    for (const seat of task.seats) {
-      seat.owes = undefined;
-      seat.outbox = seat.outbox.filter(({ kind, handedAt }) => handedAt || kind !== 'findings');
-    }
+    dropUnsentFindings(task);
+    for (const seat of task.seats) seatResponded(seat);
   }),
   'commit.rejected': ofRound((round, { output }) => {
     round.rejection = output;

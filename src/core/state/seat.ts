@@ -95,8 +95,12 @@ export const seatReducers: Reducers<Type> = {
   'seat.used': ofSeat((seat, { tokens, costUsd }) => {
     seat.usage.set(seat.session?.session ?? '', { tokens, costUsd });
   }),
+  'seat.began-work': ofSeat((seat) => {
+    seat.hasWorked = true;
+  }),
   'seat.stalled': ofSeat((seat, { screen }, at) => {
-    seat.stall = { count: (seat.stall?.count ?? 0) + 1, at, screen };
+    seat.stall = { at, screen, afterNudge: seat.nudgedInTurn === seat.turnsEnded };
+    seat.nudgedInTurn = seat.turnsEnded;
   }),
   'seat.stirred': ofSeat((seat) => {
     seat.stall = undefined;

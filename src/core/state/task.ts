@@ -17,6 +17,7 @@ export function newTask({ type: _, task: id, ...facts }: EventOf<'task.created'>
     chatWords: [],
     personEdits: facts.included?.paths ?? [],
     notes: new Map(),
+    wantedGrants: [],
     seats: [],
     rounds: [],
     returns: 0,
@@ -47,6 +48,9 @@ export const taskReducers: Reducers<Type> = {
   },
   'task.setup-ended'({ failure }, { task }) {
     task.setup = { attempt: task.setup.attempt, done: !failure, failure };
+  },
+  'grant.wanted'(facts, { task }) {
+    task.wantedGrants.push(facts);
   },
   'task.setup-retried'(_, { task }) {
     task.setup = { attempt: task.setup.attempt + 1, done: false };

@@ -36,6 +36,7 @@ export interface Task extends Facts<'task.created'> {
   chatWords: string[];
   personEdits: string[];
   notes: Map<string, string>;
+  wantedGrants: Facts<'grant.wanted'>[];
   seats: Seat[];
   /** Who asked for a verification whose snapshot is still to be taken. */
   verifyRequestedBy?: string;
@@ -108,10 +109,12 @@ export interface Seat {
   turn?: Facts<'seat.turn-started'>['by'];
   turnsEnded: number;
   lastTurn?: Facts<'seat.turn-ended'> & { by?: string; at: number };
-  /** It has reported, asked or finished a turn on this candidate. */
+  /** It has used a tool or finished a turn on this candidate. */
   hasWorked: boolean;
   since: number;
-  stall?: { count: number; at: number; screen: string };
+  stall?: { at: number; screen: string; afterNudge: boolean };
+  /** The turn, by `turnsEnded`, in which it was last nudged. */
+  nudgedInTurn?: number;
   held: boolean;
   usage: Map<string, { tokens: number; costUsd?: number }>;
   /** Not yet confirmed by the CLI's record, oldest first. */

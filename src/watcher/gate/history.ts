@@ -2,12 +2,13 @@ import { existsSync } from 'node:fs';
 import { mergeFacts, readTranscript } from '../../agents/transcript';
 import type { Round, Task } from '../../core/state';
 import type { RecordPlace, TranscriptFacts } from '../../core/transcript';
+import type { Environment } from '../../system/environment';
 import type { WorkHistory } from '../../verify/request';
 
 /** How the round's work came about. Transcripts are those bound to the task's seats by session id, and no others. */
-export async function historyOf(task: Task, round: Round): Promise<WorkHistory> {
+export async function historyOf(task: Task, round: Round, env: Environment): Promise<WorkHistory> {
   return {
-    transcript: await transcriptSinceCommit(task),
+    transcript: await transcriptSinceCommit(task, env),
     worktree: task.worktree,
     answers: task.answers,
     personWords: task.personWords.map(({ text }) => text),
@@ -16,10 +17,10 @@ export async function historyOf(task: Task, round: Round): Promise<WorkHistory> 
   };
 }
 
-async function transcriptSinceCommit(task: Task): Promise<TranscriptFacts | undefined> {
+async function transcriptSinceCommit(task: Task, env: Environment): Promise<TranscriptFacts | undefined> {
   const files = task.seats.flatMap(({ transcripts }) => transcripts).filter((file) => existsSync(file));
   // A transcript that cannot be read leaves its claims unproven; it must not hold up the gate.
-  const read = await Promise.allSettled(files.map((file) => readTranscript(file)));
+  const read = await Promise.allSettled(files.map((file) => readTranscript(file, env)));
   const each = read.flatMap((result) => (result.status === 'fulfilled' ? [result.value] : []));
   if (each.length === 0) return undefined;
   const facts = mergeFacts(each);

@@ -33,7 +33,7 @@ export async function judge(watcher: Watcher, task: Task, round: Round, signal: 
     tree: round.snapshot,
     contract: contractToJudge(task, round),
     report: round.report,
-    history: await historyOf(task, round),
+    history: await historyOf(task, round, site.env),
     run: runSettings(configuration),
     stage: 'round',
     preCommit: true,

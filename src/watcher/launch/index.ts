@@ -1,6 +1,4 @@
-import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { join } from 'node:path';
 import type { Event } from '../../core/events';
 import type { Task } from '../../core/state';
 import { saveUserChoice } from '../../system/configuration';
@@ -77,13 +75,9 @@ async function prepare(watcher: Watcher, task: Task): Promise<Event[]> {
   await copyIgnoredFiles(site, runSettings(watcher.configuration()).copy, task.worktree);
   const version = task.contractVersion;
   await writeContract(watcher.repository, task);
-  const note = existsSync(join(task.worktree, '.gitmodules'))
-    ? "Submodules are empty in the seat's worktree."
-    : undefined;
   return [
     { type: 'task.prepared', task: task.id, head, gitDir },
     { type: 'contract.written', task: task.id, version },
-    ...(note ? [{ type: 'task.noted', task: task.id, topic: 'submodules', note } as const] : []),
   ];
 }
 

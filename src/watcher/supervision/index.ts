@@ -12,6 +12,11 @@ const UNCONFIRMED_MS = 60_000;
 
 /** Notices a seat that has stopped short: silent, failed or stalled. */
 export const supervisionWorkflow: Workflow = {
+  onSeatEvent({ store }, seat, { type }) {
+    if (type === 'tool-started' && !seat.hasWorked)
+      store.record({ type: 'seat.began-work', task: seat.task, seat: seat.id });
+  },
+
   *next(task) {
     if (task.life !== 'open') return;
     for (const seat of task.seats) {

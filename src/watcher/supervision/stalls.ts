@@ -11,10 +11,9 @@ const DEFAULT_STALL_SECONDS = 600;
 
 /** A working seat that is silent too long is nudged once, then shown to the person. */
 export function* stallEffects(task: Task, seat: Seat): Iterable<Effect> {
-  const count = seat.stall?.count ?? 0;
-  if (count < 2) {
+  if (!seat.stall?.afterNudge) {
     yield {
-      key: `stall ${seat.id} ${count}`,
+      key: `stall ${seat.id} ${seat.stall?.at}`,
       title: `Watching ${seat.id}`,
       quiet: true,
       run: (watcher, signal) => untilStalled(watcher, seat, signal),
@@ -23,11 +22,11 @@ export function* stallEffects(task: Task, seat: Seat): Iterable<Effect> {
   }
   const stirred: Event = { type: 'seat.stirred', task: task.id, seat: seat.id };
   yield {
-    key: `stalled ${seat.id} ${seat.stall?.at}`,
+    key: `stalled ${seat.id} ${seat.stall.at}`,
     kind: 'stalled',
     seat: seat.id,
     question: `Seat ${seat.id} has been silent for a long time, with no command running.`,
-    detail: fenced(seat.stall?.screen ?? ''),
+    detail: fenced(seat.stall.screen),
     options: ['Restart the seat', 'Keep waiting'],
     freeText: false,
     answered: (answer) =>
@@ -52,5 +51,8 @@ async function untilStalled(watcher: Watcher, seat: Seat, signal: AbortSignal): 
     'You have been silent for a long time. Continue, or call `ask` if something blocks you.',
     false,
   );
-  return [{ type: 'seat.stalled', task: seat.task, seat: seat.id, screen }, ...(seat.stall ? [] : [nudge])];
+  return [
+    { type: 'seat.stalled', task: seat.task, seat: seat.id, screen },
+    ...(seat.nudgedInTurn === seat.turnsEnded ? [] : [nudge]),
+  ];
 }
