@@ -14,14 +14,23 @@ interface DecisionReference {
 
 export function registerDecisions(context: vscode.ExtensionContext, repositories: Repositories): void {
   let shown: { view: vscode.WebviewView; panel: Promise<Panel> } | undefined;
+  /** The decision to focus, while the view is still being made. */
+  let wantedKey: string | undefined;
   const notifier = new Notifier(repositories, () => shown?.view.visible ?? false);
+
+  async function focusWanted(): Promise<void> {
+    const panel = await shown?.panel;
+    if (!panel || !wantedKey) return;
+    panel.focus(wantedKey);
+    wantedKey = undefined;
+  }
 
   async function resolveWebviewView(view: vscode.WebviewView): Promise<void> {
     shown = { view, panel: import('./panel').then(({ Panel }) => new Panel(view, repositories, context.extensionUri)) };
     view.onDidChangeVisibility(() => notifier.update(), undefined, context.subscriptions);
     view.onDidDispose(() => (shown = undefined), undefined, context.subscriptions);
     notifier.update();
-    await shown.panel;
+    await focusWanted();
   }
 
   context.subscriptions.push(
@@ -35,6 +44,7 @@ export function registerDecisions(context: vscode.ExtensionContext, repositories
       ({ repository: { root }, decision: { id, task } }) =>
         (wanted.root ?? root) === root && (wanted.task ?? task) === task && (wanted.decision ?? id) === id,
     );
-    if (entry) (await shown?.panel)?.focus(entry.key);
+    wantedKey = entry?.key;
+    await focusWanted();
   });
 }
