@@ -7,6 +7,7 @@ import { grantSchema } from './verification';
 
 export const SETTINGS_FILE = 'pair-watch.settings.json';
 export const DEFAULT_MAX_ROUNDS = 3;
+export const DEFAULT_SYNC = { debounceMs: 100, maxDiffLines: 500 };
 
 const candidates = writtenList.pipe(
   z
@@ -30,6 +31,12 @@ const models = {
   reviewer: candidates.optional().describe('CLI:MODEL(EFFORT) candidates for the review, tried in order.'),
 };
 
+const syncTuning = {
+  ignore: writtenList.optional().describe('Files that edit sync never shows to an agent, written as in .gitignore.'),
+  debounceMs: z.int().min(0).max(60_000).optional().describe('How long edit sync lets a save settle.'),
+  maxDiffLines: z.int().min(1).optional().describe('The most diff lines that edit sync sends at once.'),
+};
+
 export const settingsSchema = z.strictObject({
   $schema: z.string().optional(),
   ...models,
@@ -44,6 +51,7 @@ export const settingsSchema = z.strictObject({
     .optional()
     .describe('Variables for seats and checks. Values may hold {id}, {port} and {port+N}.'),
   maxRounds: z.int().min(0).optional().describe('How often findings go back to the seat before you are asked.'),
+  ...syncTuning,
   confinement: z.unknown().optional().describe('Has no effect here: it counts only in your own configuration.'),
 });
 export type Settings = z.infer<typeof settingsSchema>;
@@ -54,6 +62,8 @@ const repositoryConfigSchema = z.strictObject({
   knownFailures: z.array(z.string()).optional(),
   /** The answer to "no check was found". */
   checks: writtenChecks.optional(),
+  drift: z.boolean().optional().describe('Drift watch for ordinary chats in this repository.'),
+  sync: z.boolean().optional().describe('Edit sync for ordinary chats in this repository.'),
 });
 export type RepositoryConfig = z.infer<typeof repositoryConfigSchema>;
 
@@ -65,6 +75,11 @@ export const userConfigSchema = z.strictObject({
   concurrency: z.int().min(1).optional(),
   stallSeconds: z.number().positive().optional(),
   notifyCommand: z.string().optional(),
+  ...syncTuning,
+  driftModel: z
+    .union([z.literal('off'), candidates])
+    .optional()
+    .describe('CLI:MODEL(EFFORT) candidates that judge topics and redirections for drift watch, or "off".'),
   /** Keyed by the path of the main checkout. */
   repositories: z.record(z.string(), repositoryConfigSchema).optional(),
 });

@@ -1,0 +1,33 @@
+import { dirname } from 'node:path';
+
+/** The last seen version of every file in a folder: those of a commit, and over them what has changed. */
+export class KnownFiles {
+  private committed = new Map<string, string>();
+  private readonly folders = new Set<string>();
+
+  constructor(readonly overlay: Map<string, string | null>) {}
+
+  load(committed: Map<string, string>): void {
+    this.committed = committed;
+    for (const path of [...committed.keys(), ...this.overlay.keys()]) this.noteFolders(path);
+  }
+
+  get(path: string): string | undefined {
+    return (this.overlay.has(path) ? this.overlay.get(path) : this.committed.get(path)) ?? undefined;
+  }
+
+  set(path: string, id: string | undefined): void {
+    if (id === this.committed.get(path)) this.overlay.delete(path);
+    else this.overlay.set(path, id ?? null);
+    this.noteFolders(path);
+  }
+
+  below(folder: string): string[] {
+    if (!this.folders.has(folder)) return [];
+    return [...this.committed.keys(), ...this.overlay.keys()].filter((path) => path.startsWith(`${folder}/`));
+  }
+
+  private noteFolders(path: string): void {
+    for (let folder = dirname(path); !this.folders.has(folder); folder = dirname(folder)) this.folders.add(folder);
+  }
+}

@@ -1,0 +1,115 @@
+import { once } from 'node:events';
+import { realpathSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { describeError } from '../../core/errors';
+import type { Event } from '../../core/events';
+import { isBusy } from '../../core/progress';
+import type { Seat, Task } from '../../core/state';
+import { worktreeGit } from '../git/worktree';
+import { baseOf } from '../live';
+import type { Watcher } from '../watcher';
+import type { Effect } from '../workflow';
+import { filesOf } from './contents';
+import type { Change } from './queue';
+import { actedSince, SyncSession, syncSettings } from './session';
+import { Tracker } from './tracker';
+
+const MOST_ARGUMENTS = 200;
+const REMEMBERED_WRITES = 1000;
+
+export const taskTrackers = new Map<Task, Tracker>();
+/** What each task's agents have lately written, by any means. */
+export const agentWrites = new WeakMap<Task, { path: string; time: number }[]>();
+
+export function seatSession(watcher: Watcher, seat: Seat): SyncSession | undefined {
+  const tracker = taskTrackers.get(watcher.task(seat.task));
+  return tracker && new SyncSession(tracker, seat.id, watcher.lastConfiguration);
+}
+
+/** Tracking starts after set-up, so that nothing it wrote is taken for the person's. */
+export function* trackingEffects(task: Task): Iterable<Effect> {
+  if (task.life !== 'open' || !task.setup.done || task.seats.every(({ process }) => process === 'gone')) return;
+  yield {
+    key: `sync ${task.setup.attempt}`,
+    title: 'Watching for your edits',
+    quiet: true,
+    run: (watcher, signal) => track(watcher, task, signal),
+    failed: (error) => [
+      { type: 'task.noted', task: task.id, topic: 'sync', note: `Edit sync has stopped. ${describeError(error)}` },
+      // Nobody can tell any longer whether the agent changes these too.
+      {
+        type: 'sync.reclaimed',
+        task: task.id,
+        paths: task.personEdits.filter((path) => !task.included?.paths.includes(path)),
+      },
+    ],
+  };
+}
+
+async function track(watcher: Watcher, task: Task, signal: AbortSignal): Promise<Event[]> {
+  const store = watcher.filesOf(task, `sync-${task.setup.attempt}`);
+  const failure = new AbortController();
+  const tracker = new Tracker({
+    ...syncSettings(watcher.lastConfiguration),
+    git: { ...worktreeGit(watcher.site(task), task), cwd: realpathSync(task.worktree) },
+    store,
+    base: baseOf(task),
+    epoch: () => `${task.updates} ${task.head}`,
+    agentActedSince: async (time) =>
+      watcherWrites(task) ||
+      task.seats.some(isBusy) ||
+      actedSince(
+        task.seats.flatMap(({ transcripts }) => transcripts),
+        time,
+      ),
+    changed: (changes) => attribute(watcher, task, changes),
+    failed: (error) => failure.abort(error),
+  });
+  taskTrackers.set(task, tracker);
+  const followTask = (): void => {
+    for (const seat of task.seats) tracker.queueOf(seat.id);
+    void tracker.authors.followWatcher(() => watcherWrites(task));
+  };
+  const stop = watcher.store.onChange(followTask);
+  followTask();
+  if (task.notes.has('sync')) watcher.store.record({ type: 'task.noted', task: task.id, topic: 'sync' });
+  if (!signal.aborted) await once(AbortSignal.any([signal, failure.signal]), 'abort');
+  stop();
+  taskTrackers.delete(task);
+  await tracker.close();
+  if (task.life !== 'open') await rm(store, { recursive: true, force: true });
+  failure.signal.throwIfAborted();
+  return [];
+}
+
+/** An update or a commit is moving files. Both are journalled before they touch one. */
+function watcherWrites({ update, rounds }: Task): boolean {
+  const round = rounds.at(-1);
+  return update?.plan !== undefined || (round?.built !== undefined && round.closed !== 'committed');
+}
+
+/** The audit spares a file only while every change in it is the person's. */
+async function attribute(watcher: Watcher, task: Task, changes: Change[]): Promise<void> {
+  const spared = new Set(task.personEdits);
+  const pathsOf = (list: Change[]): string[] => list.map(({ path }) => path);
+  const time = Date.now();
+  const written = changes.filter(({ author }) => author === 'agent').map(({ path }) => ({ path, time }));
+  agentWrites.set(task, [...(agentWrites.get(task) ?? []), ...written].slice(-REMEMBERED_WRITES));
+  const reclaimed = changes.filter(
+    ({ path, author }) => spared.has(path) && (author === 'agent' || author === 'unsure'),
+  );
+  if (reclaimed.length > 0) watcher.store.record({ type: 'sync.reclaimed', task: task.id, paths: pathsOf(reclaimed) });
+
+  const fresh = changes.filter(({ path, author }) => author === 'person' && !spared.has(path));
+  if (fresh.length === 0) return;
+  const git = worktreeGit(watcher.site(task), task);
+  const committed = await filesOf(git, baseOf(task), fresh.length > MOST_ARGUMENTS ? [] : pathsOf(fresh));
+  // A file that the agent changed stays the agent's when the person moves it.
+  const agentsVersions = new Set(
+    fresh.filter(({ path, before }) => before !== committed.get(path)).map(({ before }) => before),
+  );
+  const own = fresh.filter(
+    ({ path, before, after }) => before === committed.get(path) && !(after && agentsVersions.has(after)),
+  );
+  if (own.length > 0) watcher.store.record({ type: 'person.edited', task: task.id, paths: pathsOf(own) });
+}

@@ -1,0 +1,71 @@
+import type { SeatEvent, ToolCall } from '../../agents/agent';
+import { readTranscript } from '../../agents/transcript';
+import { onlyReads } from '../../core/drift/commands';
+import { type Configuration, DEFAULT_SYNC } from '../../core/settings';
+import { AT_PROMPT, AT_WRITE, describeChanges } from './notice';
+import type { Change } from './queue';
+import type { Tracker } from './tracker';
+
+export function syncSettings({ settings, user }: Configuration): typeof DEFAULT_SYNC & { ignore: string[] } {
+  return {
+    ignore: [...(user.ignore ?? []), ...(settings.ignore ?? [])],
+    debounceMs: settings.debounceMs ?? user.debounceMs ?? DEFAULT_SYNC.debounceMs,
+    maxDiffLines: settings.maxDiffLines ?? user.maxDiffLines ?? DEFAULT_SYNC.maxDiffLines,
+  };
+}
+
+/** Edit sync as one seat or chat meets it. */
+export class SyncSession {
+  constructor(
+    readonly tracker: Tracker,
+    readonly id: string,
+    private readonly configuration: Configuration,
+  ) {}
+
+  async beforePrompt(): Promise<string | undefined> {
+    const queue = this.tracker.queueOf(this.id);
+    await this.tracker.settle();
+    const notice = await this.show(AT_PROMPT, queue.take(queue.byPerson));
+    // A new session's queue must outlive a restart too.
+    this.tracker.save();
+    return notice;
+  }
+
+  async beforeTool(call: ToolCall): Promise<string | undefined> {
+    const { tracker, id } = this;
+    if (call.kind === 'shell' && onlyReads(call.label)) return undefined;
+    await tracker.settle();
+    const due = tracker.queueOf(id).takeBefore(call, tracker.folder);
+    if (due.length === 0) {
+      tracker.authors.begin(id, call);
+      return undefined;
+    }
+    tracker.authors.cancel(id, call);
+    tracker.save();
+    return this.show(AT_WRITE, due);
+  }
+
+  onEvent(event: SeatEvent): void {
+    const { authors } = this.tracker;
+    if (event.type === 'tool-started' && event.call.kind !== 'other') authors.begin(this.id, event.call);
+    if (event.type === 'tool-ended') void authors.end(this.id, event.call);
+    if (event.type === 'turn-ended') void authors.endTurn(this.id);
+  }
+
+  private async show(opening: string, changes: Change[]): Promise<string | undefined> {
+    if (changes.length === 0) return undefined;
+    const { maxDiffLines } = syncSettings(this.configuration);
+    return `${opening}\n\n${await describeChanges(changes, this.tracker.contents, maxDiffLines)}`;
+  }
+}
+
+/** Whether any of these sessions ran a command or made an edit since then. One that cannot be read may have. */
+export async function actedSince(transcripts: string[], time: number): Promise<boolean> {
+  const acted = transcripts.map((file) =>
+    readTranscript(file).then(
+      ({ commands, edits }) => [...commands, ...edits].some((fact) => (fact.time ?? time) >= time),
+      (error) => error.cause?.code !== 'ENOENT',
+    ),
+  );
+  return (await Promise.all(acted)).includes(true);
+}
