@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, cpSync, existsSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { build } from 'esbuild';
 
@@ -32,5 +32,6 @@ await Promise.all([
   }),
   build({ ...shared, entryPoints: present({ decisions: 'src/webview/main.tsx' }), outdir: 'dist/webview' }),
 ]);
+if (existsSync('skills')) cpSync('skills', 'dist/programs/skills', { recursive: true });
 writeFileSync('dist/programs/build.json', JSON.stringify({ version, builtAt: Date.now() }));
 chmodSync('dist/programs/cli.mjs', 0o755);

@@ -28,7 +28,7 @@ export function plainText(text: string, longest = 600): string {
 export function showError(error: unknown): void {
   const buttons = errorData(error).kind === 'prerequisite' ? ['Check Setup'] : [];
   void vscode.window
-    .showErrorMessage(plainText(describeError(error)), ...buttons)
+    .showErrorMessage(plainText(describeError(error).replace(/(?<![.:])\n/g, '; ')), ...buttons)
     .then((pressed) => pressed && vscode.commands.executeCommand('pairWatch.doctor'));
 }
 

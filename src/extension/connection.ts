@@ -72,7 +72,9 @@ export class Connection implements WatchedRepository {
   }
 
   private async dial(): Promise<Client> {
-    const { checkout: cwd, env, programs } = this;
+    const { checkout: cwd, programs } = this;
+    // Seats are drawn by the editor's terminal, which would tell a shell of its own the same.
+    const env = { COLORTERM: 'truecolor', ...this.env };
     const client = await connect({ cwd, env, programs, name: 'editor' }, this.address);
     const since = Date.now();
     await client.watch((overview) => {

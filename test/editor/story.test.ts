@@ -10,7 +10,7 @@ test.each(clis)('%s: from Start Task to a landed commit, then Retire and Restore
   const rig = await testRig(sampleScript());
   const editor = await testEditor({ folder: rig.root, env: rig.env });
   const { page } = editor;
-  const task = (state: string) => editor.treeItem(`${sampleGoal}, ${state}`);
+  const task = (state: string) => editor.treeItem(`${state} · ${sampleGoal}`);
 
   await editor.showSidebar();
   await editor.command('Pair Watch: Start Task');
@@ -18,6 +18,7 @@ test.each(clis)('%s: from Start Task to a landed commit, then Retire and Restore
   await editor.pick(/Agent/);
   await editor.pick(cliTitles[cli]);
   await editor.row(/Effort/).waitFor();
+  await editor.row('Enter to start').waitFor();
   await editor.screenshot(`story-${cli}-start`);
   await page.keyboard.press('Enter');
 

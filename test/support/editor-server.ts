@@ -11,6 +11,7 @@ const SETTINGS = {
   'workbench.colorTheme': 'Default Dark Modern',
   'workbench.secondarySideBar.defaultVisibility': 'hidden',
   'workbench.welcomePage.walkthroughs.openOnInstall': false,
+  'remote.autoForwardPorts': false,
   'chat.disableAIFeatures': true,
   // With the GPU off, a terminal's text is in the DOM.
   'terminal.integrated.gpuAcceleration': 'off',

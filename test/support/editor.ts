@@ -76,6 +76,7 @@ export async function startEditor({ folder, ...options }: ServerOptions & { fold
     async startTask(goal: string) {
       await command('Pair Watch: Start Task');
       await page.getByPlaceholder('What should be done?').fill(goal);
+      await row('Enter to start').waitFor();
       await page.keyboard.press('Enter');
     },
     /** Presses one of a row's inline buttons. */
@@ -90,7 +91,8 @@ export async function startEditor({ folder, ...options }: ServerOptions & { fold
       await page.keyboard.press('Enter');
     },
     async showSidebar() {
-      if (!(await page.locator('.sidebar .title-label', { hasText: 'Pair Watch' }).isVisible())) await icon.click();
+      if (!(await page.locator('.sidebar .title-label', { hasText: 'Pair Watch' }).isVisible()))
+        await icon.locator('..').click();
     },
     async resizeSidebar(width: number) {
       const box = await page.locator('.part.sidebar').boundingBox();
@@ -111,7 +113,7 @@ export async function startEditor({ folder, ...options }: ServerOptions & { fold
       await icon.waitFor();
     },
     /** Saves .test-output/NAME.png. */
-    screenshot: (name: string) => page.screenshot({ path: join(output, `${name}.png`) }),
+    screenshot: (name: string) => page.screenshot({ animations: 'disabled', path: join(output, `${name}.png`) }),
   };
 }
 

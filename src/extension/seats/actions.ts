@@ -1,5 +1,5 @@
 import type { SeatView, TaskView } from '../../core/views';
-import type { Standing } from './standing';
+import { isBusy, type Standing } from './standing';
 
 const isLive = ({ status }: SeatView): boolean => status !== 'exited' && status !== 'retired';
 const isOpen = ({ phase }: TaskView): boolean => phase !== 'retired';
@@ -26,7 +26,9 @@ export const taskActions = {
   verify: isAtRest,
   cancel: ({ cancellable }) => cancellable,
   override: (task) =>
-    isAtRest(task) && !!task.gate && [task.gate.audit, task.gate.checks, task.gate.review].some((o) => o !== 'pass'),
+    isAtRest(task) &&
+    !!task.gate?.audit &&
+    [task.gate.audit, task.gate.checks, task.gate.review].some((o) => o !== 'pass'),
   update: isAtRest,
   // A branch that was kept can still be merged.
   land: ({ phase, cancellable }) => (phase === 'committed' || phase === 'landed') && !cancellable,
@@ -38,13 +40,15 @@ export const taskActions = {
 const applying = <Subject>(table: Record<string, (subject: Subject) => boolean>, subjects: Subject[]): string[] =>
   Object.entries(table).flatMap(([name, applies]) => (subjects.some(applies) ? name : []));
 
-function nextStep({ task, decisions, seats }: Standing): string | undefined {
+function nextStep(standing: Standing): string | undefined {
+  const { task, decisions, seats } = standing;
   if (task.phase === 'retired') return 'restore';
   if (task.phase === 'committed' && !task.cancellable) return 'land';
   if (decisions.length > 0) return 'answer';
   if (task.cancellable) return 'cancel';
   if (task.phase === 'landed' || task.phase === 'answered') return 'retire';
-  return seats.some(seatActions.resume) ? 'resume' : undefined;
+  if (seats.some(seatActions.resume)) return 'resume';
+  return task.changes?.files && !isBusy(standing) ? 'verify' : undefined;
 }
 
 /** A row's `contextValue`: the commands that apply to it, and `next_COMMAND` for its one inline next step. */

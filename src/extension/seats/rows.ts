@@ -55,22 +55,23 @@ export function duration(milliseconds: number): string {
 }
 
 /** The state comes first in each row, because a narrow sidebar cuts off the end. */
-export function taskRow(standing: Standing, root: string, now: number): Row {
-  const { task, seats, decisions } = standing;
+export function taskRow(standing: Standing, { root, checkout }: { root: string; checkout: string }, now: number): Row {
+  const { task, seats } = standing;
   const [state, icon] = stateOf(standing);
-  const asks = decisions.map(
-    ({ id, question }): Row => ({ id, label: question, icon: ['question', ATTENTION], opens: 'answer' }),
-  );
   const step: Row[] = task.step ? [{ id: 'step', label: task.step, icon: ['gear'] }] : [];
   const notes = task.notes.map((note, index): Row => ({ id: `note ${index}`, label: note, icon: ['info'] }));
-  const details = [...asks, ...step, ...seats.map((seat) => seatRow(seat, now)), ...workRows(task), ...notes];
-  const id = `${root} ${task.id}`;
+  const details = [...step, ...seats.map((seat) => seatRow(seat, now)), ...workRows(task), ...notes];
+  const collapsed = icon !== SPINNER && (task.phase === 'landed' || task.phase === 'answered');
+  // The editor remembers by id whether a row is open, so a task that is done gets a new one.
+  const id = `${root} ${task.id} ${collapsed}`;
+  const here = task.worktree === checkout;
   const owner = { root, task: task.id };
   return {
     ...owner,
     id,
-    label: task.goal.split('\n', 1).join(''),
-    description: state,
+    label: task.id,
+    description: joined([state, here && 'this window', task.goal]),
+    collapsed,
     tooltip: joined(
       [
         task.goal,
@@ -138,7 +139,7 @@ function workRows({ changes, gate, rounds }: TaskView): Row[] {
       opens: 'openChanges',
     });
   }
-  if (gate) rows.push(gateRow(gate, rounds));
+  if (gate?.audit) rows.push(gateRow(gate, rounds));
   return rows;
 }
 
@@ -150,7 +151,7 @@ function gateRow({ audit, checks, review, stale }: GateView, round: number): Row
   if (!stale && outcomes.every((outcome) => outcome === 'pass')) icon = ['verified', PASSED];
   return {
     id: 'gate',
-    label: joined(stages.map(([name, outcome]) => outcome && `${name} ${OUTCOMES[outcome]}`)) || 'Verifying',
+    label: joined(stages.map(([name, outcome]) => outcome && `${name} ${OUTCOMES[outcome]}`)),
     description: joined([stale && 'stale', `round ${round}`]),
     tooltip: joined(
       [

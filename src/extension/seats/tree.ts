@@ -92,8 +92,7 @@ function repositoryRows({ root, checkout, overview, problem }: WatchedRepository
   if (problem)
     rows.push({ id: `${root} problem`, label: problem, icon: ['error', 'errorForeground'], opens: 'doctor' });
   for (const standing of standings(overview)) {
-    const row = taskRow(standing, root, now);
-    if (standing.task.worktree === checkout) row.description = `${row.description} · this window`;
+    const row = taskRow(standing, { root, checkout }, now);
     if (standing.task.phase === 'retired') retired.unshift(row);
     else rows.push(row);
   }

@@ -109,7 +109,7 @@ function askGoal(
       ...options,
     ];
   };
-  Object.assign(picker, { title, value: goal, placeholder: 'What should be done?', ignoreFocusOut: true });
+  Object.assign(picker, { title, placeholder: 'What should be done?', ignoreFocusOut: true });
   render();
   return new Promise((resolve) => {
     picker.onDidChangeValue(render);
@@ -124,5 +124,8 @@ function askGoal(
       picker.dispose();
     });
     picker.show();
+    // Set before showing, the goal would be selected, and the next key would replace it.
+    picker.value = goal;
+    render();
   });
 }

@@ -42,7 +42,14 @@ export class Terminals implements vscode.TerminalLinkProvider<FileLink> {
   }
 
   /** The seat may be one that the watcher has started and not yet announced. */
-  async open(repository: WatchedRepository, seatId: string, preserveFocus = false): Promise<void> {
+  async open(
+    repository: WatchedRepository,
+    seatId: string,
+    {
+      viewColumn = vscode.ViewColumn.Active,
+      preserveFocus = false,
+    }: Partial<vscode.TerminalEditorLocationOptions> = {},
+  ): Promise<void> {
     const { SeatTerminal } = await import('./seat-terminal');
     const reference = { root: repository.root, seat: seatId };
     const seat = this.seatOf(reference) ?? (await repository.call('status', {})).seats.find(({ id }) => id === seatId);
@@ -55,7 +62,7 @@ export class Terminals implements vscode.TerminalLinkProvider<FileLink> {
       iconPath: new vscode.ThemeIcon('eye'),
       pty,
       isTransient: true,
-      location: { viewColumn: vscode.ViewColumn.Active, preserveFocus },
+      location: { viewColumn, preserveFocus },
     });
     this.tabs.push({ ...reference, terminal, pty });
     this.remember();
@@ -88,7 +95,8 @@ export class Terminals implements vscode.TerminalLinkProvider<FileLink> {
     this.awaited = this.awaited.filter((reference) => !known.includes(reference));
     for (const reference of known) {
       const repository = this.repositoryOf(reference);
-      if (repository && this.seatOf(reference)?.status !== 'retired') void this.open(repository, reference.seat, true);
+      if (repository && this.seatOf(reference)?.status !== 'retired')
+        void this.open(repository, reference.seat, { preserveFocus: true });
     }
   }
 

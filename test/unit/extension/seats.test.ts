@@ -2,11 +2,13 @@ import { expect, test } from 'vitest';
 import { taskRow } from '../../../src/extension/seats/rows';
 import { standings } from '../../../src/extension/seats/standing';
 
-const task = (id, phase, more = {}) => ({ id, phase, goal: id, startedAt: 1, rounds: 0, notes: [], ...more });
+const task = (id, phase, more = {}) => ({ id, phase, goal: '', startedAt: 1, rounds: 0, notes: [], ...more });
 const seat = (task, status, more = {}) => ({ id: task, task, cli: 'codex', status, since: 5, confined: true, ...more });
 const decision = (task, openedAt, deferred = false) => ({ id: `d-${task}`, task, question: '?', openedAt, deferred });
 const rows = (overview) =>
-  standings({ seats: [], decisions: [], ...overview }).map((standing) => taskRow(standing, '/r', 3_725_005));
+  standings({ seats: [], decisions: [], ...overview }).map((standing) =>
+    taskRow(standing, { root: '/r', checkout: '/r' }, 3_725_005),
+  );
 
 test('tasks that need the person come first, longest wait first, each with its next step', () => {
   const shown = rows({
