@@ -16,6 +16,7 @@ export default defineConfig({
     projects: [
       project('unit', { isolate: false }),
       project('integration', realPrograms),
+      project('projects', { ...realPrograms, testTimeout: 600_000, globalSetup: 'test/projects/toolchains.ts' }),
       project('editor', { ...realPrograms, testTimeout: 300_000 }),
     ],
   },

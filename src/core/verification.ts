@@ -13,6 +13,8 @@ export interface TestSummary {
   failed: number;
   skipped: number;
   failing: string[];
+  /** The runner names only what fails, so `passed` and `skipped` are not known. */
+  failuresOnly?: boolean;
   /** The line of the output that holds the counts. */
   line?: number;
 }

@@ -5,6 +5,7 @@ import { dirname, join } from 'node:path';
 import type { Confinement } from '../core/confinement';
 import type { Environment } from '../system/environment';
 import { isWithin } from '../system/sandbox/mounts';
+import { portRelay } from './loopback';
 import { packageCaches } from './package-caches';
 import type { RunSettings, Site } from './request';
 import { expandTemplates } from './templates';
@@ -25,11 +26,18 @@ export interface Workplace {
 const SHARED_TEMP = ['/tmp', '/private/tmp'];
 
 export async function seatSurroundings(site: Site, workplace: Workplace): Promise<Surroundings> {
+  const confinement = seatConfinement(site, workplace);
+  const env = await commandEnvironment(site, workplace, 'seats');
+  const relay = confinement.mode === 'sandbox' ? await portRelay(site, confinement.grants) : {};
+  return { confinement, commandEnv: { ...relay, ...env } };
+}
+
+export function seatConfinement(site: Site, workplace: Omit<Workplace, 'id'>): Confinement {
   const { worktree, tempDir } = workplace;
   // Codex cannot reopen a folder inside one that it denies.
   const needed = [site.repository.root, site.repository.commonDir, homeOf(site), worktree, tempDir, site.places.cache];
   const needsTemp = needed.some((path) => SHARED_TEMP.some((temp) => isWithin(path, temp)));
-  return surroundings(site, workplace, 'seats', {
+  return confinementFor(site, workplace, 'seats', {
     readOnly: [join(worktree, '.git'), poolFolder(site), cacheFolder(site, 'checks')],
     hidden: needsTemp ? controlFolders() : ['/tmp'],
   });
@@ -39,11 +47,12 @@ export async function seatSurroundings(site: Site, workplace: Workplace): Promis
 export async function checkSurroundings(site: Site, workplace: Workplace): Promise<Surroundings> {
   const home = homeOf(site);
   const homeInTemp = SHARED_TEMP.some((temp) => home.startsWith(`${temp}/`));
-  return surroundings(site, workplace, 'checks', {
+  const confinement = confinementFor(site, workplace, 'checks', {
     readOnly: [poolFolder(site), site.places.dataRoot, ...(homeInTemp ? [home] : [])],
     // A seat's CLI may keep sockets in its temp folder. The check's own folder is opened again inside.
     hidden: ['/tmp', site.places.temp],
   });
+  return { confinement, commandEnv: await commandEnvironment(site, workplace, 'checks') };
 }
 
 export function poolFolder({ places }: Site): string {
@@ -74,17 +83,14 @@ function cacheFolder({ places }: Site, user: 'seats' | 'checks'): string {
   return join(places.cache, `${user}-cache`);
 }
 
-async function surroundings(
+function confinementFor(
   site: Site,
-  { worktree, tempDir, id, run }: Workplace,
+  { worktree, tempDir, run }: Omit<Workplace, 'id'>,
   user: 'seats' | 'checks',
   own: Pick<Confinement, 'readOnly' | 'hidden'>,
-): Promise<Surroundings> {
+): Confinement {
   const { repository, places, env } = site;
   const cache = cacheFolder(site, user);
-  const folders = [tempDir, cache, places.stateRoot, places.sockets];
-  await Promise.all(folders.map((folder) => mkdir(folder, { recursive: true, mode: 0o700 })));
-
   const guarded = guardedPaths(site);
   const grants = run.grants.filter((grant) => !('path' in grant && guarded.some((at) => isWithin(grant.path, at))));
   const granted = (kind: 'write' | 'socket'): string[] =>
@@ -99,7 +105,7 @@ async function surroundings(
     ...own.hidden,
     ...dockerSockets(site),
   ];
-  const confinement: Confinement = {
+  return {
     mode: run.confinement,
     writable: [worktree, tempDir, cache, ...granted('write')],
     // The CLIs let a read-only folder win over a writable one inside it, as when the home folder is the repository.
@@ -107,9 +113,20 @@ async function surroundings(
     hidden: [...new Set(hidden)].flatMap((path) => (path && !granted('socket').includes(path) ? [path] : [])),
     grants,
   };
+}
+
+/** Also makes the folders that the sandbox will mount. */
+async function commandEnvironment(
+  site: Site,
+  { worktree, tempDir, id, run }: Workplace,
+  user: 'seats' | 'checks',
+): Promise<Environment> {
+  const cache = cacheFolder(site, user);
+  const folders = [tempDir, cache, site.places.stateRoot, site.places.sockets];
+  await Promise.all(folders.map((folder) => mkdir(folder, { recursive: true, mode: 0o700 })));
   const caches = run.confinement === 'sandbox' ? await packageCaches(site, homeOf(site), cache) : {};
   const templates = await expandTemplates(site, run.env, worktree, id);
-  return { confinement, commandEnv: { TMPDIR: tempDir, ...caches, ...templates } };
+  return { TMPDIR: tempDir, ...caches, ...templates };
 }
 
 /** Whoever reaches a container engine can mount any folder. Only sockets that exist are listed, by their real path. */

@@ -1,6 +1,7 @@
 import { mkdir, mkdtemp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type GitContext, gitBytes } from '../system/git';
+import { anchoredFilters } from './filters';
 import type { Site } from './request';
 
 /** Nothing may run a hook from the folder, vouch for a file unseen, or write beside the repository's own index. */
@@ -26,14 +27,15 @@ export function repositoryGit({ repository, env }: Site): GitContext {
 /** Git on a folder that others write, with the user's configuration and our index. The folder's `.git` is not read. */
 export function privateGit(site: Site, folder: string, index: string, gitDir = site.repository.commonDir): GitContext {
   const first = Number(site.env.GIT_CONFIG_COUNT ?? 0);
-  const settings = OVERRIDES.flatMap(([key, value], offset) => [
+  const overrides = [...OVERRIDES, ...anchoredFilters(site)];
+  const settings = overrides.flatMap(([key, value], offset) => [
     [`GIT_CONFIG_KEY_${first + offset}`, key],
     [`GIT_CONFIG_VALUE_${first + offset}`, value],
   ]);
   const env = {
     ...site.env,
     ...Object.fromEntries(settings),
-    GIT_CONFIG_COUNT: String(first + OVERRIDES.length),
+    GIT_CONFIG_COUNT: String(first + overrides.length),
     GIT_DIR: gitDir,
     GIT_WORK_TREE: folder,
     GIT_INDEX_FILE: index,

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
-import { cp, mkdir, mkdtemp, realpath, rm } from 'node:fs/promises';
+import { cp, mkdir, mkdtemp, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { CheckResult, Grant } from '../core/verification';
 import { gitList, resolveRevision } from '../system/git';
-import { isWithin } from '../system/sandbox/mounts';
+import { staysInside } from '../system/sandbox/mounts';
 import { runLogged } from './command';
 import { seatSurroundings } from './confinement';
 import { detectProject } from './detect';
@@ -44,12 +44,6 @@ export async function copyIgnoredFiles(site: Site, globs: string[], destination:
     copied.push(name);
   }
   return copied;
-}
-
-/** Others write in the destination, and a link there could lead our copy anywhere. */
-async function staysInside(folder: string, destination: string): Promise<boolean> {
-  if (!existsSync(folder)) return staysInside(dirname(folder), destination);
-  return isWithin(await realpath(folder), await realpath(destination));
 }
 
 export async function runSetup(site: Site, request: SetupRequest): Promise<SetupResult> {

@@ -4,6 +4,7 @@ import { dirname, join, resolve } from 'node:path';
 import { PairWatchError } from '../core/errors';
 import { type GitContext, git, gitBytes, resolveRevision, tryGit } from '../system/git';
 import { shortHash } from '../system/places';
+import { personalFiles } from './personal-files';
 import { indexesFolder, privateGit, rawNames, rawPath, updateIndex, withScratchIndex } from './private-index';
 import type { Site } from './request';
 
@@ -24,7 +25,11 @@ export async function snapshot(site: Site, worktree: string, { head, warm }: Sna
   return withScratchIndex(site, async (index) => {
     const context = privateGit(site, worktree, index, gitDir);
     await (warm ? loadWarmIndex(site, context, index, head) : git(context, ['read-tree', head]));
-    return writeTree(context, head, await sparseNames(site, worktree, gitDir), () => true);
+    const [sparse, personal] = await Promise.all([
+      sparseNames(site, worktree, gitDir),
+      personalFiles(worktree, gitDir),
+    ]);
+    return writeTree(context, head, sparse, (name) => !personal.has(Buffer.from(name, 'latin1').toString()));
   });
 }
 

@@ -49,7 +49,7 @@ export async function auditBranch(request: BranchAudit): Promise<Verification> {
   const run: RunSettings = { confinement, grants: [], copy: [], env: {}, knownFailures: [], concurrency: 2 };
   const contract = contractFor('', { checks, scope });
   const outputDir = join(auditLogsFolder(site), randomUUID().slice(0, 8));
-  if (checks.length > 0) await pruneCheckouts(site);
+  if (checks.length > 0) await pruneCheckouts(site, run);
   const stage = 'round';
   return verify({
     site,

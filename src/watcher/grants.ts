@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { RepositoryConfig } from '../core/settings';
 import type { Grant } from '../core/verification';
 import { saveUserChoice } from '../system/configuration';
@@ -26,5 +27,6 @@ export function remember<Key extends keyof RepositoryConfig>(
 }
 
 export function saveGrant(watcher: Watcher, grant: Grant): void {
-  remember(watcher, 'grants', [...(watcher.configuration().own.grants ?? []), grant]);
+  const others = watcher.configuration().own.grants?.filter((each) => !isDeepStrictEqual(each, grant)) ?? [];
+  remember(watcher, 'grants', [...others, grant]);
 }

@@ -193,7 +193,7 @@ describe('the check checkout', () => {
     const [old, recent] = [...new Set(seen.map(([, , folder]) => folder))];
 
     utimesSync(join(old, '..'), 0, 0);
-    await pruneCheckouts(site);
+    await pruneCheckouts(site, requests[0].run);
     expect([old, recent].map(existsSync)).toEqual([false, true]);
   });
 

@@ -1,3 +1,4 @@
+import { basename, dirname } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import picocolors from 'picocolors';
 import type { Claim, Evidence, Finding } from '../../core/audit';
@@ -48,22 +49,36 @@ export function renderAudit({ base, tree, audit, checks, review }: Verification,
   const counts = (['verified', 'contradicted', 'unproven'] as const)
     .map((status) => `${audit.claims.filter((claim) => claim.status === status).length} ${status}`)
     .join(', ');
+  const logFile = checks.find((check) => check.logFile)?.logFile;
   return [
-    ...section('Claims', audit.claims.map(claimRow), 'The report makes no claim that can be checked.'),
+    ...section('Claims', claimRows(audit.claims), 'The report makes no claim that can be checked.'),
     ...section('Findings', audit.findings.map(findingRow)),
     ...section('Checks', checks.map(checkRow), 'No check was run.'),
     ...section('Review', review ? reviewRows(review) : []),
+    ...(logFile ? [colours.dim(`Logs: ${printable(dirname(logFile))}`)] : []),
     `${colours.bold(paint(audit.verdict, `Audit: ${audit.verdict}`))} (${counts})`,
     colours.dim(`Tree ${tree.slice(0, 12)} against ${base.slice(0, 12)}: ${describeChanges(audit)}`),
   ].join('\n');
 }
 
-function claimRow({ status, text, evidence }: Claim): Row {
-  return { status, text, details: evidence.map(evidenceLine) };
+/** Evidence that the row above has just given is not given again. */
+function claimRows(claims: Claim[]): Row[] {
+  const rows = claims.map(({ status, text, evidence }) => ({ status, text, details: evidence.map(evidenceLine) }));
+  const distinct = [...new Map(rows.map((row) => [JSON.stringify(row), row])).values()];
+  return distinct.map((row, index) => {
+    const above = distinct[index - 1];
+    return {
+      ...row,
+      details: row.details.filter((line) => above?.status !== row.status || !above.details.includes(line)),
+    };
+  });
 }
 
 function findingRow({ severity, rule, message, evidence = [], ...place }: Finding): Row {
-  const details = evidence.length > 0 ? evidence.map(evidenceLine) : [placeOf(place)];
+  const details =
+    evidence.length > 0
+      ? evidence.map((each) => (each.text === message ? whereIs(each) : evidenceLine(each)))
+      : [placeOf(place)];
   return { status: severity, text: `${rule}: ${message}`, details };
 }
 
@@ -72,8 +87,9 @@ function checkRow(check: CheckResult): Row {
   const needsLook = outcome === 'fail' || outcome === 'did-not-run';
   const failing = (check.tests?.failing ?? []).slice(0, TAIL_LINES).map((test) => `Failing: ${test}`);
   const why = failing.length > 0 ? failing : outputTail.split('\n').slice(-TAIL_LINES);
-  const details = needsLook ? [obstacle?.message ?? '', ...why, logFile ? `Log: ${logFile}` : ''] : failing;
-  return { status: outcome, text: `${name ?? command} (${describeCheck(check)})`, details };
+  const details = needsLook ? [obstacle?.message ?? '', ...why, logFile ? `Log: ${basename(logFile)}` : ''] : failing;
+  const facts = describeCheck(check).split('; ').slice(1).join('; ');
+  return { status: outcome, text: `${name ?? command}${facts && ` (${facts})`}`, details };
 }
 
 function reviewRows({ outcome, reviewer, reason = '', findings }: Review): Row[] {
@@ -82,9 +98,15 @@ function reviewRows({ outcome, reviewer, reason = '', findings }: Review): Row[]
 }
 
 function evidenceLine(evidence: Evidence): string {
-  if (evidence.kind === 'note') return evidence.text;
-  const path = evidence.kind === 'diff' ? evidence.path : evidence.file;
-  return `${evidence.text} (${placeOf({ path, line: evidence.line })})`;
+  const place = whereIs(evidence);
+  return place ? `${evidence.text} (${place})` : evidence.text;
+}
+
+/** Logs and transcripts go by a short name here. The folder of the logs is given once, and --json has every path. */
+function whereIs(evidence: Evidence): string {
+  if (evidence.kind === 'note') return '';
+  if (evidence.kind === 'transcript') return `transcript line ${evidence.line}`;
+  return placeOf({ path: evidence.kind === 'diff' ? evidence.path : basename(evidence.file), line: evidence.line });
 }
 
 /** An agent's text can neither steer the terminal nor start a line that looks like ours. */

@@ -1,4 +1,6 @@
+import { existsSync } from 'node:fs';
 import { realpath, stat } from 'node:fs/promises';
+import { dirname } from 'node:path';
 import type { Confinement } from '../../core/confinement';
 
 export interface Mount {
@@ -31,4 +33,10 @@ async function mountAt(given: string, access: Mount['access']): Promise<Mount | 
   const path = await realpath(given).catch(() => undefined);
   const stats = path === undefined ? undefined : await stat(path).catch(() => undefined);
   return path !== undefined && stats ? { path, access, isFolder: stats.isDirectory() } : undefined;
+}
+
+/** Others write in the destination, and a link there could lead our copy anywhere. */
+export async function staysInside(folder: string, destination: string): Promise<boolean> {
+  if (!existsSync(folder)) return staysInside(dirname(folder), destination);
+  return isWithin(await realpath(folder), await realpath(destination));
 }

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { mkdir, readFile, rm } from 'node:fs/promises';
+import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { type CommandRun, type LoggedCommand, runLogged } from '../command';
@@ -39,6 +39,7 @@ interface SetupRecord {
 export class Checkout {
   readonly files: TrackedFolder;
   private readonly recordFile: string;
+  private readonly begunFile: string;
   private loaded?: { tree: string; failure?: CommandRun };
   private touched = false;
   private notes: string[] = [];
@@ -51,6 +52,7 @@ export class Checkout {
   ) {
     this.files = { directory: slot.directory, index: join(slot.folder, 'index') };
     this.recordFile = join(slot.folder, 'setup.json');
+    this.begunFile = join(slot.folder, 'setup-begun');
   }
 
   get wasSetUp(): boolean {
@@ -79,6 +81,15 @@ export class Checkout {
     return this.loaded.failure;
   }
 
+  /** Undoes a set-up that was begun here, finished or not. If teardown fails, the next set-up will say what is wrong. */
+  async tearDown(): Promise<void> {
+    const { teardown: command } = this.run;
+    await rm(this.recordFile, { force: true });
+    if (command && existsSync(this.begunFile))
+      await this.spawn({ command, logFile: join(this.slot.folder, 'teardown.log') }, 'setup');
+    await rm(this.begunFile, { force: true });
+  }
+
   private async prepare(content: Content, logFile: string): Promise<CommandRun | undefined> {
     const { setup, stamp } = content.recipe;
     const record = await readFile(this.recordFile, 'utf8').then(
@@ -86,6 +97,7 @@ export class Checkout {
       () => undefined,
     );
     const made = record?.stamp === stamp ? record.made : undefined;
+    if (!made) await this.tearDown();
     await this.fill(content, made ?? []).catch(async () => {
       // Whatever state an earlier run left, an empty folder works. If it does not, that error is the one to show.
       await removeFolder(this.slot.folder);
@@ -93,7 +105,8 @@ export class Checkout {
     });
     if (this.wasSetUp && made?.every((name) => existsSync(rawPath(this.slot.directory, name)))) return undefined;
 
-    await rm(this.recordFile, { force: true });
+    await this.tearDown();
+    await writeFile(this.begunFile, '');
     if (setup) {
       this.onStep?.(`Setting up: ${setup}`);
       const result = await this.spawn({ command: setup, logFile }, 'setup');

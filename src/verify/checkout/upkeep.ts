@@ -30,14 +30,15 @@ export async function prepareCheckout(site: Site, base: string, run: RunSettings
  * Removes checkouts unused for 14 days, and cached results, snapshot indexes and standalone audits' logs older than
  * a day. All can be made again, and none holds anyone's work.
  */
-export async function pruneCheckouts(site: Site): Promise<void> {
+export async function pruneCheckouts(site: Site, run: RunSettings): Promise<void> {
   const pool = poolFolder(site);
   for (const name of await namesIn(pool)) {
-    const slot = /^\d+$/.test(name) ? await trySlot(site, name) : undefined;
+    const isUnused = /^\d+$/.test(name) && (await isOlder(join(pool, name), UNUSED_CHECKOUT_MS));
+    const slot = isUnused ? await trySlot(site, name) : undefined;
     if (!slot) continue;
     try {
-      if (await isOlder(slot.folder, UNUSED_CHECKOUT_MS))
-        await Promise.all([slot.folder, slot.tempDir].map(removeFolder));
+      await new Checkout(site, run, slot).tearDown();
+      await Promise.all([slot.folder, slot.tempDir].map(removeFolder));
     } finally {
       await slot.release();
     }

@@ -25,9 +25,11 @@ export async function userCommit(
   site: Site,
   { tree, parents, message }: CommitParts,
   signal?: AbortSignal,
+  onStep?: (step: string) => void,
 ): Promise<string> {
   const context = repositoryGit(site);
   const signs = (await git(context, ['config', '--type=bool', '--default=false', 'commit.gpgsign'])) === 'true';
+  if (signs) onStep?.('Waiting for your signing key');
   const args = ['commit-tree', ...(signs ? ['-S'] : []), ...parentFlags(parents), tree];
   return git(context, args, { input: message, signal, timeoutMs: SIGNING_TIMEOUT_MS }).catch((error: Error) => {
     if (!signs || signal?.aborted) throw error;

@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import pLimit from 'p-limit';
 import type { Task } from '../../core/state';
 import { type GitContext, git, gitList, resolveRevision, tryGit } from '../../system/git';
+import { copyPersonalFiles } from '../../verify/personal-files';
 import { privateGit, repositoryGit, withScratchIndex } from '../../verify/private-index';
 import type { Site } from '../../verify/request';
 import { gitDirOf } from '../../verify/snapshot';
@@ -21,7 +22,9 @@ export function addWorktree(site: Site, task: Task): Promise<string> {
     const exists = await resolveRevision(context, `refs/heads/${task.branch}`);
     const target = exists ? [task.worktree, task.branch] : ['--no-track', '-b', task.branch, task.worktree, task.head];
     await git(context, [...NO_HOOKS, 'worktree', 'add', '-q', ...target]);
-    return gitDirOf(site, task.worktree);
+    const gitDir = await gitDirOf(site, task.worktree);
+    if (task.life === 'new') await copyPersonalFiles(site, task.worktree, gitDir, task.included?.paths ?? []);
+    return gitDir;
   });
 }
 

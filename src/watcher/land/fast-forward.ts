@@ -11,7 +11,15 @@ import { changedPaths } from '../git/worktree';
 export async function fastForward(site: Site, task: Task, tip: string, target: string): Promise<void> {
   const ref = `refs/heads/${task.baseBranch}`;
   const checkout = await git(repositoryGit(site), ['for-each-ref', '--format=%(worktreepath)', ref]);
-  if (!checkout || !existsSync(checkout)) {
+  if (!checkout) {
+    // Unlike update-ref, this refuses a branch that is being rebased, where an abort would drop what we landed.
+    const quietly = ['-q', '--no-write-fetch-head', '--no-tags', '--no-recurse-submodules', '--no-auto-maintenance'];
+    const { exitCode, stderr } = await tryGit(repositoryGit(site), ['fetch', ...quietly, '.', `${target}:${ref}`]);
+    if (exitCode === 0) return;
+    const hint = `If ${task.baseBranch} is being rebased or bisected, finish that. Then land again.`;
+    throw new PairWatchError('failed', `Nothing was landed: ${stderr}`, hint);
+  }
+  if (!existsSync(checkout)) {
     await git(repositoryGit(site), ['update-ref', '-m', `pair-watch: land ${task.id}`, ref, target, tip]);
     return;
   }

@@ -4,6 +4,7 @@ import { isFinished, isLanded } from '../../core/progress';
 import type { State, Task } from '../../core/state';
 import { fenced } from '../../core/text';
 import type { Landing } from '../../core/views';
+import { describeGrant, saveGrant } from '../grants';
 import { message } from '../messages/message';
 import { taskView } from '../overview';
 import type { Ask, Workflow } from '../workflow';
@@ -107,13 +108,19 @@ function landAsk(task: Task, commit: string): Ask {
   const round = task.rounds.findLast(({ closed }) => closed === 'committed');
   const failure = last?.commit === commit && last.error ? [fenced(describeError(PairWatchError.from(last.error)))] : [];
   const how = round?.override ? 'is committed by override' : 'passed and is committed';
+  const wanted = task.wantedGrants.findLast(({ seat, message }) => !seat && failure[0]?.includes(message));
+  const grants = wanted ? [wanted.grant, { kind: 'unconfined', command: wanted.command } as const] : [];
   return {
     key: `land ${commit} ${task.landings.length}`,
     kind: 'land',
     question: `The work ${how} as ${commit.slice(0, 7)}. Land it${task.baseBranch ? ` on ${task.baseBranch}` : ''}?`,
     detail: [...failure, round?.report.summary].join('\n\n'),
-    options: Object.keys(CHOICES).slice(task.baseBranch ? 0 : 2),
+    options: [...new Set(grants.map(describeGrant)), ...Object.keys(CHOICES).slice(task.baseBranch ? 0 : 2)],
     freeText: false,
-    answered: (answer, by) => [{ type: 'land.requested', task: task.id, by, how: CHOICES[answer] ?? 'keep', commit }],
+    answered(answer, by, watcher) {
+      const grant = grants.find((each) => describeGrant(each) === answer);
+      if (grant) saveGrant(watcher, grant);
+      return [{ type: 'land.requested', task: task.id, by, how: CHOICES[answer] ?? last?.how ?? 'keep', commit }];
+    },
   };
 }

@@ -1,14 +1,10 @@
-import { mkdir } from 'node:fs/promises';
-import { PairWatchError } from '../../core/errors';
 import type { Event } from '../../core/events';
 import type { Task } from '../../core/state';
-import { oneLine } from '../../core/text';
 import { git, isAncestor } from '../../system/git';
 import { repositoryGit } from '../../verify/private-index';
-import { verify } from '../../verify/verify';
 import { baseTip, mergeWithBase, treeOf, userCommit } from '../git/commits';
-import { runSettings } from '../run-settings';
 import type { Watcher } from '../watcher';
+import { checkLanding } from './checks';
 import { fastForward } from './fast-forward';
 
 /** Builds the merge away from every checkout, checks it if it is new, and only then moves the base. */
@@ -38,7 +34,8 @@ export async function mergeTask(
     ];
   }
   if (squash && tree === (await treeOf(site, tip))) return [ended];
-  await checkLanding(watcher, task, { base: tip, tree, onlyLandChecks: unmoved }, signal);
+  const refused = await checkLanding(watcher, task, { base: tip, tree, onlyLandChecks: unmoved }, signal);
+  if (refused) return refused;
 
   const message = squash
     ? await squashMessage(watcher, task, tip, commit)
@@ -46,50 +43,12 @@ export async function mergeTask(
   const target =
     unmoved && !squash
       ? commit
-      : await userCommit(site, { tree, parents: squash ? [tip] : [tip, commit], message }, signal);
+      : await userCommit(site, { tree, parents: squash ? [tip] : [tip, commit], message }, signal, (step) =>
+          watcher.showStep(task, step),
+        );
   signal.throwIfAborted();
   await fastForward(site, task, tip, target);
   return [ended];
-}
-
-interface Landing {
-  base: string;
-  tree: string;
-  /** The tree is the one that the gate passed. */
-  onlyLandChecks: boolean;
-}
-
-export async function checkLanding(
-  watcher: Watcher,
-  task: Task,
-  { base, tree, onlyLandChecks }: Landing,
-  signal: AbortSignal,
-): Promise<void> {
-  const checks = task.contract.checks.filter(({ when }) => !onlyLandChecks || when === 'land');
-  if (checks.length === 0) return;
-  const outputDir = watcher.filesOf(task, `land-${task.landings.length + 1}`);
-  await mkdir(outputDir, { recursive: true });
-  const verification = await verify({
-    site: watcher.site(task),
-    base,
-    tree,
-    contract: { ...task.contract, checks },
-    report: { summary: 'Landing.' },
-    history: { answers: [], personWords: [], personEdits: [] },
-    run: runSettings(watcher.configuration()),
-    stage: 'land',
-    preCommit: false,
-    outputDir,
-    signal,
-    onProgress: (step) => watcher.showStep(task, step),
-  });
-  const stopped = verification.checks.find(({ outcome }) => outcome === 'fail' || outcome === 'did-not-run');
-  if (!stopped) return;
-  const cause = stopped.outcome === 'fail' ? 'fails' : `did not run (${stopped.obstacle?.message})`;
-  const next = onlyLandChecks
-    ? `Send the seat the output in ${stopped.logFile}.`
-    : `Run pair-watch update ${task.id}, and the seat gets the failure. The log is ${stopped.logFile}.`;
-  throw new PairWatchError('failed', `Nothing was landed: ${oneLine(stopped.command)} ${cause} on the result.`, next);
 }
 
 async function squashMessage(watcher: Watcher, task: Task, tip: string, commit: string): Promise<string> {

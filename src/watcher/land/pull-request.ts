@@ -11,7 +11,7 @@ import type { Site } from '../../verify/request';
 import { treeOf } from '../git/commits';
 import { receiptsOf } from '../log/receipts';
 import type { Watcher } from '../watcher';
-import { checkLanding } from './merge';
+import { checkLanding } from './checks';
 
 const NETWORK_TIMEOUT_MS = 300_000;
 /** GitHub refuses a longer body. */
@@ -32,16 +32,22 @@ export async function openPullRequest(
     .parse(
       JSON.parse(await gh(site, ['pr', 'list', '--head', task.branch, '--state', 'open', '--json', 'url'], { signal })),
     );
-  await checkLanding(
+  const refused = await checkLanding(
     watcher,
     task,
     { base: task.baseCommit, tree: await treeOf(site, commit), onlyLandChecks: true },
     signal,
   );
+  if (refused) return refused;
   watcher.showStep(task, `Pushing to ${remote}`);
   await git(context, ['push', '--no-follow-tags', remote, `${commit}:refs/heads/${task.branch}`], {
     signal,
     timeoutMs: NETWORK_TIMEOUT_MS,
+  }).catch((error: Error) => {
+    const hint = /non-fast-forward|fetch first/.test(error.message)
+      ? `${remote} has commits on ${task.branch} that the task lacks. Pull them in ${task.worktree}, run pair-watch verify ${task.id}, and land again.`
+      : 'Put that right and land again; the review still stands.';
+    throw new PairWatchError('failed', error.message, hint);
   });
 
   const receipts = await receiptsOf(watcher, task);

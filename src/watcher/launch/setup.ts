@@ -4,7 +4,9 @@ import type { Task } from '../../core/state';
 import { fenced } from '../../core/text';
 import { runSetup } from '../../verify/setup';
 import { prepareCheckout } from '../../verify/verify';
+import { fillSubmodules } from '../git/borrowed';
 import { describeGrant, saveGrant } from '../grants';
+import { baseOf } from '../live';
 import { runSettings } from '../run-settings';
 import type { Effect } from '../workflow';
 
@@ -35,6 +37,7 @@ export function* setupEffects(task: Task): Iterable<Effect> {
         await mkdir(watcher.filesOf(task), { recursive: true });
         const run = runSettings(watcher.configuration());
         const logFile = watcher.filesOf(task, 'setup.log');
+        const notes = await fillSubmodules(watcher.site(task), task, baseOf(task));
         const result = await runSetup(watcher.site(task), {
           directory: task.worktree,
           id: task.id,
@@ -45,7 +48,7 @@ export function* setupEffects(task: Task): Iterable<Effect> {
         const failed = result.ok
           ? undefined
           : { message: result.message, output: result.outputTail, grant: result.grant };
-        return [{ type: 'task.setup-ended', task: task.id, failure: failed }];
+        return [...notes, { type: 'task.setup-ended', task: task.id, failure: failed }];
       },
     };
   } else if (

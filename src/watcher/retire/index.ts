@@ -6,9 +6,11 @@ import type { Event } from '../../core/events';
 import { isLanded } from '../../core/progress';
 import type { Task } from '../../core/state';
 import { git, resolveRevision, tryGit } from '../../system/git';
+import { copyPersonalFiles } from '../../verify/personal-files';
 import { repositoryGit } from '../../verify/private-index';
 import { runTeardown } from '../../verify/setup';
 import { snapshot } from '../../verify/snapshot';
+import { removeBorrowed } from '../git/borrowed';
 import { keep, scratchCommit, treeOf } from '../git/commits';
 import { addWorktree, deleteBranch, moveFiles, removeWorktree, worktreeGit } from '../git/worktree';
 import { baseOf } from '../live';
@@ -18,10 +20,13 @@ import { untilUp } from '../seats';
 import { removeSeatFiles } from '../seats/process';
 import type { Watcher } from '../watcher';
 import type { Workflow } from '../workflow';
+import { prune } from './prune';
 import { moveToTrash, takeFromTrash } from './trash';
 
 /** Processes stop first; then the content is saved; only then is anything removed. */
 export const retireWorkflow: Workflow = {
+  start: (watcher) => void prune(watcher).catch(console.error),
+
   *next(task) {
     const { life, saved, retirements } = task;
     const job = { key: `${life} ${retirements}`, exclusive: true };
@@ -107,6 +112,7 @@ async function tearDown(watcher: Watcher, task: Task): Promise<void> {
 
 async function remove(watcher: Watcher, task: Task, saved: NonNullable<Task['saved']>): Promise<Event[]> {
   const site = watcher.site(task);
+  if (existsSync(task.worktree)) await removeBorrowed(site, task, saved.ref);
   await moveToTrash(site, task, saved);
   await removeWorktree(site, task);
   await Promise.all(task.seats.map((seat) => removeSeatFiles(watcher, seat)));
@@ -124,6 +130,7 @@ async function restore(watcher: Watcher, task: Task, { ref, trash }: NonNullable
   const checkedOut = await git(repositoryGit(site), ['rev-parse', `refs/heads/${task.branch}`]);
   await moveFiles(site, { ...task, gitDir }, checkedOut, ref);
   await takeFromTrash(task, gitDir, trash);
+  await copyPersonalFiles(site, task.worktree, gitDir, []);
   return [
     { type: 'task.restored', task: task.id, gitDir },
     { type: 'task.noted', task: task.id, topic: 'saved' },

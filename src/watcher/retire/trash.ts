@@ -29,7 +29,7 @@ export async function moveToTrash(site: Site, task: Task, { ref, trash }: NonNul
   const modules = join(task.gitDir ?? '', 'modules');
   await mkdir(trash, { recursive: true, mode: 0o700 });
   if (existsSync(task.worktree)) await rename(task.worktree, files);
-  if (task.gitDir && existsSync(modules))
+  if (task.gitDir && existsSync(modules) && (await holdsFiles(modules)))
     await cp(modules, join(trash, 'modules'), { recursive: true, verbatimSymlinks: true });
   if (existsSync(files)) {
     await rm(join(files, '.git'), { force: true }).catch(() => {});
@@ -52,6 +52,10 @@ export async function takeFromTrash(task: Task, gitDir: string, trash: string): 
   };
   await back('files', task.worktree);
   await back('modules', join(gitDir, 'modules'));
+}
+
+async function holdsFiles(folder: string): Promise<boolean> {
+  return (await readdir(folder, { recursive: true, withFileTypes: true })).some((entry) => entry.isFile());
 }
 
 function redundantPaths(site: Site, folder: string, ref: string): Promise<string[]> {

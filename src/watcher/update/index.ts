@@ -3,8 +3,10 @@ import type { Event, Facts } from '../../core/events';
 import { isBusy, isLanded } from '../../core/progress';
 import type { Task } from '../../core/state';
 import { isAncestor } from '../../system/git';
+import { copyPersonalFiles } from '../../verify/personal-files';
 import { repositoryGit } from '../../verify/private-index';
 import { snapshot } from '../../verify/snapshot';
+import { fillSubmodules, removeBorrowed } from '../git/borrowed';
 import { baseTip, keep, mergeWithBase, scratchCommit } from '../git/commits';
 import { moveBranch, moveFiles, resetIndex } from '../git/worktree';
 import { baseOf } from '../live';
@@ -50,10 +52,14 @@ async function update(watcher: Watcher, task: Task): Promise<Event[]> {
   const plan = task.update?.plan ?? (await planUpdate(watcher, task));
   if (!plan) return [ended];
   if (!task.update?.plan) watcher.store.record({ type: 'update.planned', task: task.id, ...plan });
+  // A submodule left at its old commit would undo the base's move of it, and the base may now track a personal file.
+  await removeBorrowed(site, task, plan.from);
   await moveFiles(site, task, plan.from, plan.to);
+  if (task.gitDir) await copyPersonalFiles(site, task.worktree, task.gitDir, []);
+  const notes = await fillSubmodules(site, task, plan.to);
   if (plan.fastForward) await moveBranch(site, task, task.head, plan.base);
   await resetIndex(site, task, plan.fastForward ? plan.base : task.head);
-  return [ended, ...afterwards(task, plan)];
+  return [ended, ...notes, ...afterwards(task, plan)];
 }
 
 async function planUpdate(watcher: Watcher, task: Task): Promise<Plan | undefined> {

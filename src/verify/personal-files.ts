@@ -1,0 +1,76 @@
+import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { cp, readFile, rm, stat, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { gitList } from '../system/git';
+import { staysInside } from '../system/sandbox/mounts';
+import { repositoryGit } from './private-index';
+import type { Site } from './request';
+
+/** Where the CLIs look for a project's instructions, skills, settings and MCP servers. */
+const PERSONAL = [
+  ...['CLAUDE.md', 'CLAUDE.local.md', 'AGENTS.md', 'AGENTS.override.md', '.mcp.json'],
+  ...['CLAUDE.md', 'settings.json', 'settings.local.json', 'skills', 'commands', 'agents', 'rules', 'hooks'].map(
+    (name) => `.claude/${name}`,
+  ),
+  ...['.agents/skills', '.codex/skills', '.codex/config.toml', '.codex/rules'],
+];
+
+/** Never part of the work unless the repository tracks them, though a CLI may write them. */
+const PRIVATE = ['CLAUDE.local.md', '.claude/settings.local.json'];
+
+/** In the worktree's git directory, which no seat can write. */
+const RECORD = 'pair-watch-personal.json';
+
+/** Copies the user's untracked agent files from the main checkout, leaving alone any that the worktree has. */
+export async function copyPersonalFiles(site: Site, worktree: string, gitDir: string, but: string[]): Promise<void> {
+  const copies = await recordIn(gitDir);
+  for (const name of await gitList(repositoryGit(site), ['ls-files', '-z', '--others', '--', ...PERSONAL])) {
+    const [from, to] = [join(site.repository.root, name), join(worktree, name)];
+    if (but.includes(name) || !existsSync(from) || !(await staysInside(dirname(to), worktree))) continue;
+    // A skill is often a link to a folder, or a repository of its own.
+    const filter = async (source: string, target: string): Promise<boolean> => {
+      const content = await contentOf(source);
+      if (content) copies[target.slice(worktree.length + 1)] ??= content;
+      return existsSync(source) && !source.endsWith('/.git');
+    };
+    if (!existsSync(to)) await cp(from, to, { recursive: true, dereference: true, filter });
+  }
+  if (Object.keys(copies).length > 0) await writeFile(join(gitDir, RECORD), JSON.stringify(copies));
+}
+
+/** Untracked files that are the user's set-up and not work. A copy that was edited is work. */
+export async function personalFiles(worktree: string, gitDir: string): Promise<Set<string>> {
+  return new Set([...PRIVATE, ...(await unchangedCopies(worktree, gitDir))]);
+}
+
+/** The main checkout still has what these were copied from. */
+export async function removePersonalFiles(worktree: string, gitDir: string): Promise<void> {
+  for (const name of await unchangedCopies(worktree, gitDir)) {
+    if (await staysInside(dirname(join(worktree, name)), worktree)) await rm(join(worktree, name));
+  }
+  await rm(join(gitDir, RECORD), { force: true });
+}
+
+async function unchangedCopies(worktree: string, gitDir: string): Promise<string[]> {
+  const unchanged: string[] = [];
+  for (const [name, content] of Object.entries(await recordIn(gitDir))) {
+    if ((await contentOf(join(worktree, name))) === content) unchanged.push(name);
+  }
+  return unchanged;
+}
+
+function recordIn(gitDir: string): Promise<Record<string, string>> {
+  return readFile(join(gitDir, RECORD), 'utf8')
+    .then(JSON.parse)
+    .catch(() => ({}));
+}
+
+async function contentOf(file: string): Promise<string | undefined> {
+  const stats = await stat(file).catch(() => undefined);
+  return stats?.isFile()
+    ? createHash('sha256')
+        .update(await readFile(file))
+        .digest('hex')
+    : undefined;
+}

@@ -1,0 +1,46 @@
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { delimiter, join } from 'node:path';
+import { execaSync } from 'execa';
+import which from 'which';
+import { cache } from '../../scripts/editors.mjs';
+
+const has = (program: string) => which.sync(program, { nothrow: true });
+const works = (program: string, ...args: string[]) => !execaSync(program, args, { reject: false }).failed;
+
+function install(what: string, program: string, ...args: string[]) {
+  console.error(`Set-up: installing ${what} with ${[program, ...args].join(' ')}`);
+  if (!has(program)) throw new Error(`${what} is missing, and so is ${program}. Install either, then run this again.`);
+  execaSync(program, args, { stdio: 'inherit' });
+}
+
+function fromConda(program: string, name: string) {
+  const prefix = join(cache, name);
+  const source = ['--override-channels', '-c', 'conda-forge', name];
+  if (!existsSync(join(prefix, 'bin', program)))
+    install(program, 'micromamba', 'create', '-yq', '-p', prefix, ...source);
+  return join(prefix, 'bin');
+}
+
+function pnpm() {
+  const folder = join(cache, 'pnpm', 'node_modules', '.bin');
+  if (!existsSync(join(folder, 'pnpm'))) install('pnpm', 'npm', 'install', '--prefix', join(cache, 'pnpm'), 'pnpm@12');
+  return folder;
+}
+
+/** Installs the toolchains that are missing and puts them on PATH. */
+export default function setup() {
+  const added = [
+    !has('go') && fromConda('go', 'go-nocgo'),
+    !has('cargo') && fromConda('cargo', 'rust'),
+    !has('pnpm') && pnpm(),
+  ];
+  process.env.PATH = [...added.filter(Boolean), process.env.PATH].join(delimiter);
+  // The tests' homes are empty, and rustup and pyenv would look there.
+  process.env.RUSTUP_HOME ??= join(homedir(), '.rustup');
+  if (!['python3', '/usr/bin/python3'].some((python) => works(python, '-m', 'pytest', '--version'))) {
+    const apt = ['apt-get', 'install', '-y', 'python3-pytest'];
+    const [program, ...args] = process.getuid() === 0 ? apt : ['sudo', ...apt];
+    install('pytest', program, ...args);
+  }
+}
