@@ -7,6 +7,7 @@ import { Demo } from './demo';
 import { checkSetup } from './doctor';
 import { Repositories } from './repositories';
 import { registerSeats } from './seats';
+import { registerSync } from './sync';
 import { registerTaskCommands } from './tasks';
 import { registerStart } from './tasks/start';
 import { Terminals } from './terminals';
@@ -23,6 +24,7 @@ export function activate(context: vscode.ExtensionContext): void {
   registerTaskCommands(context, repositories);
   registerDecisions(context, repositories);
   registerAudit(context, repositories);
+  registerSync(context, repositories);
   registerCommand(context, 'pairWatch.doctor', () => checkSetup(repositories));
   const demo = new Demo(repositories, terminals);
   endDemo = () => demo.end();

@@ -18,6 +18,7 @@ export interface SyncStatus {
 }
 
 export const syncOperations = {
+  pair_edit: operation<string>()(PAIR_EDIT, ['chat'], pairEditInput),
   sync_status: operation<SyncStatus>()(
     "List the person's edits that each agent has yet to be shown.",
     ['user'],

@@ -1,6 +1,8 @@
-import { event, texts } from './common';
+import * as z from 'zod';
+import { event, text, texts } from './common';
 
 export const syncEvents = [
   /** Files that the person had edited, and that the agent may have changed since. */
   event('sync.reclaimed', { paths: texts }),
+  z.object({ type: z.literal('sync.joined'), session: text, folder: text, transcript: text }),
 ] as const;

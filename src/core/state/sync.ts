@@ -2,13 +2,18 @@ import type { syncEvents } from '../events/sync';
 import type { RepositoryReducers } from './types';
 
 /** Queues hold file contents and change with every save, so they lie in files of their own. */
-export type SyncState = Record<string, never>;
+export interface SyncState {
+  chats: Map<string, { session: string; folder: string; transcript: string; at: number }>;
+}
 
 export function emptySyncState(): SyncState {
-  return {};
+  return { chats: new Map() };
 }
 
 export const syncReducers: RepositoryReducers<(typeof syncEvents)[number]['shape']['type']['value']> = {
+  'sync.joined'({ session, folder, transcript }, { state, at }) {
+    state.sync.chats.set(session, { session, folder, transcript, at });
+  },
   'sync.reclaimed'({ task: id, paths }, { state }) {
     const task = state.tasks.get(id);
     const reclaimed = new Set(paths);

@@ -3,6 +3,7 @@ import { dirname } from 'node:path';
 import { watch } from 'chokidar';
 import type { Contract } from '../../core/contract';
 import { parseContract, renderContract } from '../../core/contract-file';
+import { goalKey, goalOf } from '../../core/drift/goal';
 import { describeError, PairWatchError } from '../../core/errors';
 import type { Event } from '../../core/events';
 import type { Task } from '../../core/state';
@@ -62,7 +63,7 @@ export function takeEdits(watcher: Watcher, task: Task): void {
     if (contract && !contract.goal)
       throw new PairWatchError('input', `${file} has no goal.`, 'Write one under the front matter.');
     if (contract && differs(contract, task.contract)) {
-      events.push({ type: 'contract.amended', task: task.id, contract, by: 'file', reason: 'TASK.md was edited' });
+      events.push(...amendment(task, contract, 'file', 'TASK.md was edited'));
       if (task.writtenVersion === task.contractVersion)
         events.push({ type: 'contract.written', task: task.id, version: task.contractVersion + 1 });
     }
@@ -71,6 +72,17 @@ export function takeEdits(watcher: Watcher, task: Task): void {
   }
   if (note !== noted) events.push({ type: 'task.noted', task: task.id, topic: 'contract', note });
   if (events.length > 0) watcher.store.record(...events);
+}
+
+export function amendment(task: Task, contract: Contract, by: string, reason: string): Event[] {
+  const [was, goal] = [goalOf(task.contract), goalOf(contract)];
+  const amended: Event = { type: 'contract.amended', task: task.id, contract, by, reason };
+  if (goalKey(was) === goalKey(goal)) return [amended];
+  return [
+    amended,
+    { type: 'goal.amended', task: task.id, was, goal, by, reason },
+    { type: 'task.noted', task: task.id, topic: 'drift' },
+  ];
 }
 
 function differs(read: Contract, held: Contract): boolean {

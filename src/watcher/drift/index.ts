@@ -1,3 +1,18 @@
+import { switchChats } from '../sync/plain-chats';
 import type { Workflow } from '../workflow';
+import { afterChatTurn, beforeChatPrompt, beforeChatTool } from './chats';
+import { driftEffects } from './effects';
+import { setGoal, showGoal } from './goals';
+import { checkOnce } from './once';
+import { onSeatEvent, refuseInBrainstorm } from './seats';
 
-export const driftWorkflow: Workflow = {};
+/** Silent unless an agent leaves its goal, breaks its mode or repeats a failure. */
+export const driftWorkflow: Workflow = {
+  next: driftEffects,
+  onSeatEvent,
+  beforeTool: refuseInBrainstorm,
+  beforeChatPrompt,
+  beforeChatTool,
+  afterChatTurn,
+  handlers: { goal_show: showGoal, goal_set: setGoal, drift: checkOnce, watch_chats: switchChats },
+};

@@ -39,7 +39,8 @@ export class Authors {
   /** Processes that a finished call left running. */
   readonly background = new Set<number>();
   private readonly windows = new Set<Window>();
-  private watcherWrites = false;
+  /** While the watcher moves files: to whom a change is then put down. */
+  private watcherWrites?: Author;
   private lastEdit?: { paths: string[]; until: number };
   private recheck?: NodeJS.Timeout;
 
@@ -49,7 +50,7 @@ export class Authors {
   ) {}
 
   get busy(): boolean {
-    return this.watcherWrites || this.windows.size > 0;
+    return this.watcherWrites !== undefined || this.windows.size > 0;
   }
 
   of(path: string): Author {
@@ -59,16 +60,16 @@ export class Authors {
     const open = [...this.windows].filter(({ call }) => call.kind !== 'edit' || covers(call.paths));
     const now = Date.now();
     if (open.some(({ from }) => now - from < SHORT_COMMAND_MS)) return 'agent';
-    if (this.watcherWrites) return 'watcher';
+    if (this.watcherWrites) return this.watcherWrites;
     const justEdited = this.lastEdit && now < this.lastEdit.until && this.lastEdit.paths.includes(file);
     return open.length > 0 || this.background.size > 0 || justEdited ? 'unsure' : 'person';
   }
 
   /** `isWriting` is asked again once the events of its last writes are in. */
-  async followWatcher(isWriting: () => boolean): Promise<void> {
-    if (this.watcherWrites === isWriting()) return;
+  async followWatcher(isWriting: () => boolean, as: Author): Promise<void> {
+    if (Boolean(this.watcherWrites) === isWriting()) return;
     if (this.watcherWrites) await lastEventsArrived();
-    this.watcherWrites = isWriting();
+    this.watcherWrites = isWriting() ? as : undefined;
     this.closed();
   }
 

@@ -12,6 +12,15 @@ export class KnownFiles {
     for (const path of [...committed.keys(), ...this.overlay.keys()]) this.noteFolders(path);
   }
 
+  /** The same versions, told against a newer commit, so that the overlay stays small. */
+  rebase(committed: Map<string, string>): void {
+    const versions = [...new Set([...this.committed.keys(), ...this.overlay.keys(), ...committed.keys()])].map(
+      (path) => [path, this.get(path)] as const,
+    );
+    this.committed = committed;
+    for (const [path, id] of versions) this.set(path, id);
+  }
+
   get(path: string): string | undefined {
     return (this.overlay.has(path) ? this.overlay.get(path) : this.committed.get(path)) ?? undefined;
   }

@@ -62,13 +62,13 @@ async function track(watcher: Watcher, task: Task, signal: AbortSignal): Promise
         task.seats.flatMap(({ transcripts }) => transcripts),
         time,
       ),
-    changed: (changes) => attribute(watcher, task, changes),
+    changed: (changes, time) => attribute(watcher, task, changes, time),
     failed: (error) => failure.abort(error),
   });
   taskTrackers.set(task, tracker);
   const followTask = (): void => {
     for (const seat of task.seats) tracker.queueOf(seat.id);
-    void tracker.authors.followWatcher(() => watcherWrites(task));
+    void tracker.authors.followWatcher(() => watcherWrites(task), 'watcher');
   };
   const stop = watcher.store.onChange(followTask);
   followTask();
@@ -89,10 +89,9 @@ function watcherWrites({ update, rounds }: Task): boolean {
 }
 
 /** The audit spares a file only while every change in it is the person's. */
-async function attribute(watcher: Watcher, task: Task, changes: Change[]): Promise<void> {
+async function attribute(watcher: Watcher, task: Task, changes: Change[], time: number): Promise<void> {
   const spared = new Set(task.personEdits);
   const pathsOf = (list: Change[]): string[] => list.map(({ path }) => path);
-  const time = Date.now();
   const written = changes.filter(({ author }) => author === 'agent').map(({ path }) => ({ path, time }));
   agentWrites.set(task, [...(agentWrites.get(task) ?? []), ...written].slice(-REMEMBERED_WRITES));
   const reclaimed = changes.filter(

@@ -1,4 +1,5 @@
 import type { SeatEvent, ToolCall } from '../../agents/agent';
+import type { ChatEvent } from '../../agents/chat';
 import { readTranscript } from '../../agents/transcript';
 import { onlyReads } from '../../core/drift/commands';
 import { type Configuration, DEFAULT_SYNC } from '../../core/settings';
@@ -45,11 +46,12 @@ export class SyncSession {
     return this.show(AT_WRITE, due);
   }
 
-  onEvent(event: SeatEvent): void {
+  onEvent(event: SeatEvent | ChatEvent): void {
     const { authors } = this.tracker;
     if (event.type === 'tool-started' && event.call.kind !== 'other') authors.begin(this.id, event.call);
     if (event.type === 'tool-ended') void authors.end(this.id, event.call);
-    if (event.type === 'turn-ended') void authors.endTurn(this.id);
+    // A chat's interrupted turn has no end but the next prompt.
+    if (event.type === 'turn-ended' || event.type === 'prompt') void authors.endTurn(this.id);
   }
 
   private async show(opening: string, changes: Change[]): Promise<string | undefined> {

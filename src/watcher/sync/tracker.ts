@@ -13,7 +13,7 @@ export interface TrackerOptions {
   git: GitContext;
   /** Our own folder for what must survive a restart. */
   store: string;
-  /** The commit to compare with, unless an earlier one is remembered. */
+  /** The commit that the folder is on. */
   base: string;
   ignore: string[];
   debounceMs: number;
@@ -21,7 +21,7 @@ export interface TrackerOptions {
   epoch(): string;
   /** Whether an agent may have written since then, while nobody was tracking. */
   agentActedSince(time: number): Promise<boolean>;
-  changed?(changes: Change[]): Promise<void>;
+  changed?(changes: Change[], time: number): Promise<void>;
   failed(error: unknown): void;
 }
 
@@ -37,7 +37,7 @@ export class Tracker {
   readonly authors: Authors;
   readonly contents: Contents;
   readonly queues: Map<string, Queue>;
-  private readonly base: string;
+  private base: string;
   private readonly known: KnownFiles;
   /** Unsaved text that was queued, and the version on disk that it lay over. */
   private readonly buffers: Map<string, { id: string; over?: string }>;
@@ -135,7 +135,7 @@ export class Tracker {
   }
 
   private async catchUp(memory: Memory | undefined): Promise<void> {
-    const { git, epoch, agentActedSince } = this.options;
+    const { git, base, epoch, agentActedSince } = this.options;
     const began = Date.now();
     const queued = [...this.queues.values()].flatMap(({ all }) => all.flatMap(({ before, after }) => [before, after]));
     const buffered = [...this.buffers.values()].flatMap(({ id, over }) => [id, over]);
@@ -154,6 +154,8 @@ export class Tracker {
     }
     const files = [...changed, ...untracked, ...this.known.overlay.keys()].filter((path) => !path.endsWith('/'));
     await this.absorb(new Map(files.map((path) => [path, { author }])), began);
+    if (this.base !== base) this.known.rebase(await filesOf(git, base));
+    this.base = base;
     this.state = 'running';
     this.save();
   }
@@ -223,7 +225,7 @@ export class Tracker {
       if (wasShown && isSave) for (const queue of this.queues.values()) queue.markSaved(path);
       else this.tell({ path, author, before: wasShown ?? before, after });
     }
-    if (changes.length > 0) await this.options.changed?.(changes);
+    if (changes.length > 0) await this.options.changed?.(changes, takenAt);
     if (changes.some(({ author }) => !isOurs(author))) this.save();
   }
 

@@ -1,0 +1,45 @@
+import * as z from 'zod';
+import { type Contract, contractSchema } from '../contract';
+
+export const goalSchema = z.object({
+  statement: z.string(),
+  mode: contractSchema.shape.mode,
+  /** Paths, globs or topics. */
+  scope: z.array(z.string()),
+  nonGoals: z.array(z.string()),
+});
+export type Goal = z.infer<typeof goalSchema>;
+
+export interface GoalVersion extends Goal {
+  authorizedBy: string;
+  reason?: string;
+  session?: string;
+  /** Epoch milliseconds. */
+  at?: number;
+}
+
+export function goalOf({ goal: statement, mode, scope, nonGoals }: Contract): Goal {
+  return { statement, mode, scope, nonGoals };
+}
+
+export function goalKey({ statement, mode, scope, nonGoals }: Goal): string {
+  return JSON.stringify([statement, mode, scope, nonGoals]);
+}
+
+/** Splits "auth, session" and leaves `*.{ts,js}` whole. */
+export function splitList(text: string): string[] {
+  return text
+    .split(/,(?![^{]*\})/)
+    .map((entry) => entry.trim())
+    .filter(Boolean);
+}
+
+/** Paths can be judged by code. Topics, such as "auth" or "CI/CD", need meaning. */
+export function splitTerms(
+  entries: string[],
+  exists: (path: string) => boolean,
+): { paths: string[]; topics: string[] } {
+  const isPath = (entry: string): boolean =>
+    /^[!.]|\*|\/$|^[^\sA-Z/]*(?:\/|\.\w+$)\S*$|^\S+\/\S+\.\w+$/.test(entry) || exists(entry);
+  return { paths: entries.filter(isPath), topics: entries.filter((entry) => !isPath(entry)) };
+}

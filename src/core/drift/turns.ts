@@ -1,0 +1,49 @@
+import { posix } from 'node:path';
+import type { RecordPlace, TranscriptFacts } from '../transcript';
+import type { Action } from './loops';
+
+export const WINDOW_TURNS = 20;
+
+/** From one prompt to the next. */
+export interface Turn {
+  /** Relative to the checkout. */
+  writes: string[];
+  actions: Action[];
+}
+
+export interface Activity extends Pick<TranscriptFacts, 'commands' | 'edits'> {
+  /** Where one turn ends and the next begins. */
+  breaks: RecordPlace[];
+}
+
+/** Plans, goals and an agent's memory are no part of the work. */
+const NOT_WORK = /^(?:\.\.|\.claude|\.codex|_ai)(?:\/|$)/;
+
+/** The last turns. Writes outside `root`, or from before `since`, are left out. */
+export function lastTurns({ commands, edits, breaks }: Activity, root: string, since = 0): Turn[] {
+  const turns: Turn[] = [];
+  let turn: Turn = { writes: [], actions: [] };
+  const steps: [RecordPlace, () => void][] = [];
+  for (const place of breaks) {
+    steps.push([
+      place,
+      () => {
+        turns.push(turn);
+        turn = { writes: [], actions: [] };
+      },
+    ]);
+  }
+  for (const edit of edits) {
+    const path = posix.relative(root, edit.path);
+    if (!NOT_WORK.test(path) && (edit.time ?? since) >= since) steps.push([edit, () => turn.writes.push(path)]);
+  }
+  for (const fact of commands) {
+    const action = { label: fact.command, failed: fact.outcome === 'failed', output: fact.outputTail ?? '' };
+    // Old output is let go, and without it a failure cannot be compared.
+    const isKnown = fact.outcome === 'ok' || (action.failed && fact.outputTail !== undefined);
+    if (isKnown) steps.push([fact, () => turn.actions.push(action)]);
+  }
+  steps.sort(([a], [b]) => (a.time ?? 0) - (b.time ?? 0) || a.line - b.line);
+  for (const [, take] of steps) take();
+  return [...turns, turn].slice(-WINDOW_TURNS);
+}

@@ -1,0 +1,104 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { ToolCall } from '../../agents/agent';
+import type { Chat } from '../../agents/chat';
+import { openTranscript, type Transcript } from '../../agents/transcript';
+import { GOAL_FILE } from '../../core/drift/goal-file';
+import { type Intervention, textOf, unreadable } from '../../core/drift/interventions';
+import { actionName } from '../../core/drift/loops';
+import { lastTurns } from '../../core/drift/turns';
+import { describeError } from '../../core/errors';
+import { type Environment, withoutMarkers } from '../../system/environment';
+import { isWithin } from '../../system/sandbox/mounts';
+import { heard } from '../chat/hooks';
+import { realTarget } from '../sync/pair-edit';
+import { checkoutIfOn } from '../sync/plain-chats';
+import type { Watcher } from '../watcher';
+import { consult, findings, type Identity, type Subject, told, toldAt } from './check';
+import { goalsIn } from './goals';
+
+/** An answer that takes longer is acted on at the next prompt. */
+const ANSWER_WAIT_MS = 10_000;
+const MOST_OPEN_TRANSCRIPTS = 20;
+
+const transcripts = new Map<string, Transcript>();
+
+/** Throws a PairWatchError if the transcript cannot be read. A goal newer than all of it counts only with `hindsight`. */
+export async function chatSubject(
+  file: string,
+  { checkout, env, hindsight }: { checkout: string; env: Environment; hindsight?: boolean },
+): Promise<Subject> {
+  const goal = goalsIn(checkout).at(-1);
+  if (transcripts.size > MOST_OPEN_TRANSCRIPTS) transcripts.clear();
+  const transcript = transcripts.get(file) ?? openTranscript(file, env);
+  transcripts.set(file, transcript);
+  const { cli, cwd = checkout, commands, edits, humanWords } = await transcript.read();
+  const isLocal = isWithin(realTarget(cwd), checkout);
+  const setAt = goal?.at ?? 0;
+  const isOlder = [...commands, ...edits, ...humanWords].every(({ time = 0 }) => time < setAt);
+  const from = hindsight && isOlder ? 0 : setAt;
+  const written = isLocal ? edits.map((edit) => ({ ...edit, path: realTarget(edit.path) })) : edits;
+  const root = isLocal ? checkout : cwd;
+  return {
+    id: file,
+    cli,
+    root,
+    env: withoutMarkers(env),
+    goal: goal && { statement: goal.statement, mode: goal.mode, scope: goal.scope, nonGoals: goal.nonGoals },
+    since: setAt,
+    words: humanWords.filter(({ time = from }) => time >= from).map(({ text }) => text),
+    turns: lastTurns({ commands, edits: written, breaks: humanWords }, root, from),
+  };
+}
+
+/** The first of these that the session has not been told yet. It then has been. */
+export function tellOnce(watcher: Watcher, subject: Identity, found: Intervention[]): Intervention | undefined {
+  const fresh = found.find((each) => toldAt(watcher, subject, each) === undefined);
+  if (fresh) watcher.store.record(told(subject, fresh));
+  return fresh;
+}
+
+export function afterChatTurn(watcher: Watcher, chat: Chat): Promise<string | undefined> {
+  return intervene(watcher, chat, async (subject) => {
+    await Promise.race([consult(watcher, subject), sleep(ANSWER_WAIT_MS, undefined, { ref: false })]);
+    return findings(watcher, subject);
+  });
+}
+
+/** A proposal that came too late for the end of its turn. */
+export async function beforeChatPrompt(watcher: Watcher, chat: Chat): Promise<string | undefined> {
+  if (!watcher.state.drift.watched.get(chat.transcript)?.proposal) return undefined;
+  return intervene(watcher, chat, (subject) =>
+    findings(watcher, subject).filter(({ tag }) => tag === 'WATCHER:AMENDMENT'),
+  );
+}
+
+export async function beforeChatTool(watcher: Watcher, chat: Chat, call: ToolCall): Promise<string | undefined> {
+  if (call.paths.some((path) => path.endsWith(`/${GOAL_FILE}`)) && (await checkoutIfOn(watcher, chat, 'drift')))
+    return '[Pair Watch] Only the person amends the goal. If they asked for this, call goal_set and quote them.';
+  if (call.kind !== 'shell') return undefined;
+  const repeats = ({ key }: Intervention): boolean => key.startsWith(`${actionName(call.label)}\n`);
+  const text = await intervene(watcher, chat, (subject) => findings(watcher, subject).filter(repeats), {
+    quietly: true,
+  });
+  return text && `${text} It was held back this once.`;
+}
+
+async function intervene(
+  watcher: Watcher,
+  chat: Chat,
+  find: (subject: Subject) => Intervention[] | Promise<Intervention[]>,
+  { quietly = false } = {},
+): Promise<string | undefined> {
+  const checkout = await checkoutIfOn(watcher, chat, 'drift');
+  if (!checkout) return undefined;
+  const env = heard.get(chat.session)?.env ?? watcher.latestEnv;
+  let fresh: Intervention | undefined;
+  try {
+    const subject = await chatSubject(chat.transcript, { checkout, env });
+    fresh = tellOnce(watcher, subject, await find(subject));
+  } catch (error) {
+    const identity = { id: `${chat.transcript} error`, since: 0 };
+    if (!quietly) fresh = tellOnce(watcher, identity, [unreadable(`${describeError(error)} Tell the person.`)]);
+  }
+  return fresh && `[Pair Watch] ${textOf(fresh)}`;
+}

@@ -1,0 +1,106 @@
+import { mkdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import writeFileAtomic from 'write-file-atomic';
+import { openTranscript } from '../../agents/transcript';
+import { type Goal, type GoalVersion, goalKey, goalOf } from '../../core/drift/goal';
+import { amendGoalFile, GOAL_FILE, parseGoalFile } from '../../core/drift/goal-file';
+import { PairWatchError } from '../../core/errors';
+import { limits } from '../../core/limits';
+import type { Task } from '../../core/state';
+import { firstVersion } from '../../core/state/drift';
+import { oneLine } from '../../core/text';
+import type { GoalView } from '../../protocol/drift-operations';
+import { readIfPresent } from '../../system/configuration';
+import { amendment, takeEdits } from '../contract';
+import { contractFile } from '../contract/file';
+import { realTarget } from '../sync/pair-edit';
+import type { Watcher } from '../watcher';
+import type { Caller, Handlers } from '../workflow';
+
+const FEWEST_QUOTED_WORDS = 3;
+/** A CLI's record lags the conversation. */
+const RECORD_WAITS_MS = [0, 300, 1000];
+
+export function goalsIn(checkout: string): GoalVersion[] {
+  const file = join(checkout, GOAL_FILE);
+  return parseGoalFile(readIfPresent(file) ?? '', file);
+}
+
+function goalsOf({ state }: Watcher, task: Task): GoalVersion[] {
+  return state.drift.goals.get(task.id)?.versions ?? [firstVersion(task, goalOf(task.contract))];
+}
+
+/** The task that is named, or the one in whose worktree the caller is. */
+export function taskMeant(watcher: Watcher, id: string | undefined, { checkout }: Caller): Task | undefined {
+  if (id !== undefined) return watcher.task(id);
+  return [...watcher.state.tasks.values()].find(
+    ({ life, worktree }) => life === 'open' && realTarget(worktree) === checkout,
+  );
+}
+
+export const showGoal: Handlers['goal_show'] = (watcher, { task: id }, caller): GoalView => {
+  const task = taskMeant(watcher, id, caller);
+  if (task?.life === 'open') takeEdits(watcher, task);
+  const versions = task ? goalsOf(watcher, task) : goalsIn(caller.checkout);
+  const file = task ? contractFile(watcher.repository, task) : join(caller.checkout, GOAL_FILE);
+  return { task: task?.id, file, current: versions.at(-1) ?? null, history: versions.slice(0, -1) };
+};
+
+export const setGoal: Handlers['goal_set'] = async (watcher, input, caller) => {
+  const { task: id, file, current: was } = await showGoal(watcher, input, caller);
+  const terms = (given: string[] | undefined): string[] | undefined =>
+    given?.map((term) => term.trim()).filter(Boolean);
+  const goal: Goal = {
+    statement: input.statement?.trim() ?? was?.statement ?? '',
+    mode: input.mode ?? was?.mode ?? 'implement',
+    scope: terms(input.scope) ?? was?.scope ?? [],
+    nonGoals: terms(input.nonGoals) ?? was?.nonGoals ?? [],
+  };
+  if (!goal.statement) throw new PairWatchError('input', 'The goal has no statement.', 'Say what the work is for.');
+  if (Buffer.byteLength(goalKey(goal)) > limits.contractBytes)
+    throw new PairWatchError('input', `The goal is longer than ${limits.contractBytes} bytes.`, 'Shorten it.');
+  if (was && goalKey(was) === goalKey(goal)) return showGoal(watcher, input, caller);
+  const reason =
+    caller.role === 'user'
+      ? input.reason?.trim() || 'Set by the person'
+      : `The person wrote in a chat: ${await quoted(caller, input.quote, was?.at)}`;
+
+  if (id) {
+    const task = watcher.openTask(id);
+    const broken = task.notes.get('contract');
+    if (broken) throw new PairWatchError('input', broken, 'Then set the goal again.');
+    const { statement, ...rest } = goal;
+    const by = caller.role === 'user' ? caller.name : 'user, quoted by a chat';
+    watcher.store.record(...amendment(task, { ...task.contract, ...rest, goal: statement }, by, reason));
+  } else {
+    const version = { ...goal, authorizedBy: 'user', reason, session: caller.chat?.session, at: Date.now() };
+    const text = amendGoalFile(readIfPresent(file) ?? '', file, version);
+    // A link in the checkout must not steer this unconfined write elsewhere.
+    if (realTarget(file) !== file)
+      throw new PairWatchError('refused', `${file} lies behind a link.`, 'Edit it by hand.');
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileAtomic.sync(file, text);
+  }
+  return showGoal(watcher, input, caller);
+};
+
+/** The whole message in which a human typed these words. Words from before the present goal cannot amend it. */
+async function quoted({ chat }: Caller, quote: string | undefined, since = 0): Promise<string> {
+  const plain = (text: string): string => text.replace(/\s+/g, ' ').trim();
+  const wanted = plain(quote ?? '');
+  const matches = (text: string): boolean =>
+    plain(text) === wanted || (wanted.split(' ').length >= FEWEST_QUOTED_WORDS && plain(text).includes(wanted));
+  const transcript = chat && wanted ? openTranscript(chat.transcript) : undefined;
+  for (const waitMs of transcript ? RECORD_WAITS_MS : []) {
+    await sleep(waitMs);
+    const facts = await transcript?.read().catch(() => undefined);
+    const said = facts?.humanWords.findLast(({ text, time = since }) => time >= since && matches(text));
+    if (said) return oneLine(said.text, 1000);
+  }
+  throw new PairWatchError(
+    'refused',
+    "Only a person amends a goal, and this chat's record does not show them saying that since it was last set.",
+    'Give their exact words as the quote, or ask them to run pair-watch goal set.',
+  );
+}

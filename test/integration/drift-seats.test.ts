@@ -1,0 +1,77 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import type { Step } from '../../src/demo/model';
+import { script, testRig, write } from '../support/rig';
+
+const ask: Step = { tool: 'ask', input: { question: 'Go on?' } };
+const tagged = (rig, tag: string) => rig.messages().filter((text) => text.includes(`[${tag}]`));
+const questions = (rig) => rig.model.requests.filter(({ kind, step }) => kind === 'headless' && step === 0);
+
+describe.each(['claude', 'codex'])('drift watch in a %s seat', (cli) => {
+  test('refuses a write in a brainstorm, points out a loop once, and asks the person when it goes on', async () => {
+    const failing = (count: number): Step[] =>
+      Array(count).fill({ shell: 'node -e "console.log(Date.name); process.exit(3)"' });
+    const rig = await testRig(
+      script([
+        { when: /WATCHER:LOOP/, steps: [...failing(6), ask] },
+        { when: /has amended the task/, steps: [write('idea.txt', 'x\n'), ask] },
+        { when: /Fix the build/, steps: failing(30) },
+      ]),
+    );
+    const { task, seat, worktree } = await rig.start(cli, 'Fix the build', '--check', 'true');
+    const { question, options } = await rig.decision('drift');
+    expect(question).toMatch(/carried on after a warning\. \[WATCHER:LOOP\] This has failed 10 times/);
+    expect(options).toContain('Let it continue');
+    await rig.seatIs(seat, 'waiting');
+    expect(tagged(rig, 'WATCHER:LOOP')).toHaveLength(1);
+
+    const goal = await rig.json('goal', 'set', '--task', task, '--mode', 'brainstorm', '--reason', 'Think first');
+    expect(goal.current).toMatchObject({ statement: 'Fix the build', mode: 'brainstorm', reason: 'Think first' });
+    expect(goal.history).toMatchObject([{ mode: 'implement' }]);
+    await expect.poll(() => JSON.stringify(rig.model.requests.at(-1).body)).toContain('[WATCHER:MODE]');
+    expect(existsSync(join(worktree, 'idea.txt'))).toBe(false);
+    expect((await rig.json('decisions')).filter(({ kind }) => kind === 'drift')).toEqual([]);
+    expect(questions(rig)).toEqual([]);
+  });
+});
+
+test('a topic is put to the model only in the third stray turn, and a redirection becomes a proposal', async () => {
+  const goal = { statement: 'Restyle the page', mode: 'implement', scope: ['UI'], nonGoals: [] };
+  const rig = await testRig(
+    script(
+      [
+        { when: /WATCHER/, steps: [ask] },
+        { when: /restyle/, steps: [ask] },
+        { when: /THREE/, steps: [{ shell: 'echo c > c.css' }, ask] },
+        { when: /TWO/, steps: [write('b.css', 'b\n'), ask] },
+        { when: /Fix login/, steps: [write('a.css', 'a\n'), ask] },
+      ],
+      ({ message }) => ({
+        answer: { redirected: message.includes('restyle'), goal, strayFiles: ['a.css', 'b.css', 'c.css'] },
+      }),
+    ),
+  );
+  rig.configure({});
+  const { task, seat } = await rig.start('claude', 'Fix login', '--check', 'true', '--scope', 'auth');
+  for (const answer of ['TWO', 'THREE']) {
+    await rig.seatIs(seat, 'waiting');
+    expect(questions(rig)).toEqual([]);
+    await rig.json('answer', (await rig.decision('ask')).id, answer);
+  }
+  await expect.poll(() => tagged(rig, 'WATCHER')).toHaveLength(1);
+  expect(tagged(rig, 'WATCHER')[0]).toContain(
+    'In 3 turns, files were changed outside the scope (auth): c.css, b.css, a.css.',
+  );
+  expect(questions(rig).map(({ model }) => model)).toEqual([expect.stringContaining('haiku')]);
+
+  // The next question is not due for two minutes, but a person who asks need not wait.
+  await rig.seatIs(seat, 'waiting');
+  await rig.json('send', seat, 'Forget login and restyle the page');
+  await rig.until(({ decisions, seats }) => decisions.length > 1 && seats[0].status === 'waiting');
+  expect(questions(rig)).toHaveLength(1);
+  const { stdout, exitCode } = await rig.run(['drift', task]);
+  expect(exitCode).toBe(1);
+  expect(stdout).toMatch(/^\[WATCHER:AMENDMENT\].*pair-watch goal set 'Restyle the page' --mode implement --scope UI/);
+  expect((await rig.json('goal', 'show', '--task', task)).current.statement).toBe('Fix login');
+});
