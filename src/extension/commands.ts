@@ -32,11 +32,9 @@ export function showError(error: unknown): void {
     .then((pressed) => pressed && vscode.commands.executeCommand('pairWatch.doctor'));
 }
 
-/** Progress stays in the status bar and the Seats view, whose rows say more and can cancel. */
+/** Progress stays in the status bar. The task's row in the Seats view says more, and can cancel. */
 export async function showProgress<Result>(title: string, work: Promise<Result>): Promise<Result> {
-  return vscode.window.withProgress({ location: vscode.ProgressLocation.Window, title }, () =>
-    vscode.window.withProgress({ location: { viewId: 'pairWatch.seats' } }, () => work),
-  );
+  return vscode.window.withProgress({ location: vscode.ProgressLocation.Window, title }, () => work);
 }
 
 /** Takes the whole id, such as `pairWatch.startTask`. A failure becomes a notification with its next step. */

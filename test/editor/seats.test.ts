@@ -88,7 +88,7 @@ test('a running check is cancelled, and the gate is overridden with a reason', a
   await editor.contextMenu(task('Document'), 'Override Gate');
   await editor.page.getByPlaceholder('Reason').fill('Only words changed');
   await editor.page.keyboard.press('Enter');
-  await task('Document', 'ready to land').waitFor();
+  await task('Document', 'ready to land, not passed').waitFor();
   expect(rig.git('log', '-1', 'pair-watch/document-the-cart')).toContain('Only words changed');
   await editor.contextMenu(task('Document'), 'Show Timeline');
   await editor.page

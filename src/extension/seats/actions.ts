@@ -1,5 +1,5 @@
 import type { SeatView, TaskView } from '../../core/views';
-import { isBusy, type Standing } from './standing';
+import { isBusy, isFinished, isGateShut, type Standing } from './standing';
 
 const isLive = ({ status }: SeatView): boolean => status !== 'exited' && status !== 'retired';
 const isOpen = ({ phase }: TaskView): boolean => phase !== 'retired';
@@ -25,10 +25,7 @@ export const taskActions = {
   editContract: isOpen,
   verify: isAtRest,
   cancel: ({ cancellable }) => cancellable,
-  override: (task) =>
-    isAtRest(task) &&
-    !!task.gate?.audit &&
-    [task.gate.audit, task.gate.checks, task.gate.review].some((o) => o !== 'pass'),
+  override: (task) => isAtRest(task) && !isFinished(task) && isGateShut(task),
   update: isAtRest,
   // A branch that was kept can still be merged.
   land: ({ phase, cancellable }) => (phase === 'committed' || phase === 'landed') && !cancellable,

@@ -3,7 +3,7 @@ import { plural } from '../../core/text';
 import type { Outcome } from '../../core/verification';
 import type { GateView, Phase, SeatStatus, SeatView, TaskView } from '../../core/views';
 import { seatContext, taskContext } from './actions';
-import { isBusy, type Standing, waitingSince } from './standing';
+import { isBusy, isGateShut, type Standing, waitingSince } from './standing';
 
 /** A product icon, and the theme colour to draw it in. */
 type Icon = [id: string, colour?: string];
@@ -90,7 +90,9 @@ export function taskRow(standing: Standing, { root, checkout }: { root: string; 
 
 function stateOf(standing: Standing): [text: string, icon: Icon] {
   const { task, stuck } = standing;
-  if (task.phase === 'committed' && !task.cancellable) return PHASES.committed;
+  if (task.phase === 'committed' && !task.cancellable) {
+    return isGateShut(task) ? ['ready to land, not passed', ['warning', ATTENTION]] : PHASES.committed;
+  }
   if (waitingSince(standing)) return [stuck[0]?.status ?? 'needs you', ['bell-dot', ATTENTION]];
   if (task.phase === 'landed' && task.pullRequest) return ['pull request opened', ['git-pull-request', PASSED]];
   if (!isBusy(standing)) return PHASES[task.phase];

@@ -21,8 +21,8 @@ export function registerSeatCommands(
     hold: ({ repository, seat }) => repository.call('hold', { seat: seat.id, held: true }),
     release: ({ repository, seat }) => repository.call('hold', { seat: seat.id, held: false }),
     async resume({ repository, seat }) {
-      await showProgress(`Resuming ${seat.task}`, repository.call('resume', { seat: seat.id }));
       await terminals.open(repository, seat.id);
+      await showProgress(`Resuming ${seat.task}`, repository.call('resume', { seat: seat.id }));
     },
   };
   for (const name of Object.keys(handlers) as (keyof typeof handlers)[]) {

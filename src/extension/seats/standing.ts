@@ -10,7 +10,13 @@ export interface Standing {
   stuck: SeatView[];
 }
 
-const isFinished = ({ phase }: TaskView): boolean => ['committed', 'answered', 'landed', 'retired'].includes(phase);
+export const isFinished = ({ phase }: TaskView): boolean =>
+  ['committed', 'answered', 'landed', 'retired'].includes(phase);
+
+/** The newest round was judged, and something in it did not pass. */
+export function isGateShut({ gate }: TaskView): boolean {
+  return !!gate?.audit && [gate.audit, gate.checks, gate.review].some((outcome) => outcome !== 'pass');
+}
 
 /** Since when the task has been waiting for the person, if it is. */
 export function waitingSince({ decisions, stuck }: Standing): number | undefined {

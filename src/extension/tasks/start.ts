@@ -13,8 +13,8 @@ export async function launch(
   input: Input<'start'>,
   terminals: Terminals,
 ): Promise<void> {
-  const { seat, notes } = await showProgress('Starting the task', repository.call('start', input));
-  await terminals.open(repository, seat);
+  const starting = terminals.openWhileStarting(repository, repository.call('start', input));
+  const { notes } = await showProgress('Starting the task', starting);
   if (notes.length > 0) void vscode.window.showInformationMessage(plainText(notes.join(' ')));
 }
 

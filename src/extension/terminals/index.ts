@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { cliTitles } from '../../core/candidate';
-import type { SeatView } from '../../core/views';
+import type { SeatView, TaskView } from '../../core/views';
+import type { Started } from '../../protocol/operations';
 import type { Repositories, WatchedRepository } from '../repositories';
 import { type FileLink, findFileLinks } from './links';
 import type { SeatTerminal } from './seat-terminal';
@@ -68,10 +69,27 @@ export class Terminals implements vscode.TerminalLinkProvider<FileLink> {
     this.remember();
   }
 
+  /**
+   * Opens a new task's tab as soon as the task exists. Its set-up may take minutes, and a tab that took the focus
+   * then would catch whatever the person was typing elsewhere.
+   */
+  async openWhileStarting(repository: WatchedRepository, starting: Promise<Started>): Promise<Started> {
+    const known = new Set(repository.overview.seats.map(({ id }) => id));
+    let opened: string | undefined;
+    const listener = this.repositories.onDidChange(() => {
+      if (opened) return;
+      opened = repository.overview.seats.find(({ id, status }) => status === 'starting' && !known.has(id))?.id;
+      if (opened) void this.open(repository, opened);
+    });
+    const started = await starting.finally(() => listener.dispose());
+    if (opened !== started.seat) await this.open(repository, started.seat);
+    return started;
+  }
+
   async provideTerminalLinks({ terminal, line }: vscode.TerminalLinkContext): Promise<FileLink[]> {
     const tab = this.tabs.find((tab) => tab.terminal === terminal);
     if (!tab) return [];
-    const task = this.repositoryOf(tab)?.overview.tasks.find(({ id }) => id === this.seatOf(tab)?.task);
+    const task = this.taskOf(tab);
     const links = task ? await findFileLinks(line, task.worktree) : [];
     return links.map((link) => ({ ...link, tooltip: "Open the seat's copy" }));
   }
@@ -85,7 +103,7 @@ export class Terminals implements vscode.TerminalLinkProvider<FileLink> {
   private follow(): void {
     for (const tab of this.tabs) {
       const seat = this.seatOf(tab);
-      if (seat && seat.status !== 'retired') tab.pty.follow(seat);
+      if (seat && seat.status !== 'retired') tab.pty.follow(seat, this.taskOf(tab)?.step);
       else {
         tab.terminal.dispose();
         this.forget(tab.terminal);
@@ -121,6 +139,10 @@ export class Terminals implements vscode.TerminalLinkProvider<FileLink> {
 
   private repositoryOf({ root }: SeatReference): WatchedRepository | undefined {
     return this.repositories.all.find((repository) => repository.root === root);
+  }
+
+  private taskOf(reference: SeatReference): TaskView | undefined {
+    return this.repositoryOf(reference)?.overview.tasks.find(({ id }) => id === this.seatOf(reference)?.task);
   }
 
   private seatOf(reference: SeatReference): SeatView | undefined {

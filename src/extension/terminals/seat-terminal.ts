@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { oneLine } from '../../core/text';
 import type { SeatView } from '../../core/views';
 import type { Environment } from '../../system/environment';
 import { Attachment, type Size } from './attachment';
@@ -12,6 +13,8 @@ export class SeatTerminal implements vscode.Pseudoterminal {
   /** The state of the seat in which attaching was last tried. */
   private tried?: string;
   private notice?: string;
+  private shown = false;
+  private step?: string;
   private closed = false;
 
   constructor(
@@ -26,7 +29,7 @@ export class SeatTerminal implements vscode.Pseudoterminal {
   setDimensions(size: Size): void {
     this.size = size;
     this.attachment?.resize(size);
-    this.follow(this.seat);
+    this.render();
   }
 
   handleInput(data: string): void {
@@ -38,32 +41,46 @@ export class SeatTerminal implements vscode.Pseudoterminal {
     this.attachment?.close();
   }
 
-  follow(seat: SeatView): void {
+  /** `step` is what the watcher is doing for the task, such as installing its packages. */
+  follow(seat: SeatView, step: string | undefined): void {
     this.seat = seat;
+    this.step = step;
+    this.render();
+  }
+
+  private render(): void {
+    const { seat } = this;
     if (this.closed || !this.size) return;
     const state = JSON.stringify([seat.terminal, seat.status, seat.since]);
     if (!this.attachment && seat.terminal && state !== this.tried) {
       this.tried = state;
       this.attach(seat.terminal, this.size);
     }
-    if (seat.status === 'exited') this.say('The seat has exited. Pair Watch: Resume Seat continues its conversation.');
-    else if (!this.attachment) this.say('Waiting for the seat…');
+    if (seat.status === 'exited') this.say('The seat has exited. Resume Seat continues its conversation.');
+    else if (!this.attachment) this.say(`${oneLine(this.step ?? 'Waiting for the seat', this.size.columns - 2)}…`);
   }
 
   private attach(address: NonNullable<SeatView['terminal']>, size: Size): void {
     const scrollback = vscode.workspace.getConfiguration('terminal.integrated').get('scrollback', 1000);
-    this.attachment = new Attachment(address, this.env, { scrollback, write: (text) => this.written.fire(text) }, size);
-    this.notice = undefined;
+    const write = (text: string): void => {
+      this.shown = true;
+      this.notice = undefined;
+      this.written.fire(text);
+    };
+    this.attachment = new Attachment(address, this.env, { scrollback, write }, size);
     void this.attachment.ended.then((wasShown) => {
       this.attachment = undefined;
       // The next session may be there already.
       if (wasShown) this.tried = undefined;
-      this.follow(this.seat);
+      this.render();
     });
   }
 
   private say(notice: string): void {
-    if (notice !== this.notice) this.written.fire(`\r\n\x1b[0;2m${notice}\x1b[m\r\n`);
+    if (notice === this.notice) return;
+    // The first notice goes below all that the program drew, and the next takes its place.
+    const place = this.notice === undefined && this.shown ? '\x1b[r\x1b[999B\r\n\n' : '\r\x1b[K';
+    this.written.fire(`${place}\x1b[0;2m${notice}\x1b[m`);
     this.notice = notice;
   }
 }
