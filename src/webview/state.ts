@@ -65,14 +65,14 @@ function withRow(state: State, key: string, change: Partial<Row>): State {
   return { ...state, rows: state.rows.map((row) => (row.item.key === key ? { ...row, ...change } : row)) };
 }
 
-/** The person expects the row that they dealt with to go, so it does not wait for the pointer to leave. */
+/** The person expects the list to move once they have dealt with a row, so this does not wait for the pointer to leave. */
 function accepted(state: State, key: string): State {
   const deferred = state.rows.find((row) => row.item.key === key)?.sending === 'defer';
   const others = state.inbox?.filter((item) => item.key !== key);
   return arranged({
     ...state,
     inbox: deferred ? state.inbox : others,
-    rows: state.rows.filter((row) => row.item.key !== key),
+    rows: state.rows.filter((row) => row.item.key !== key && (!row.closed || row.sending)).sort(byTurn),
     announcement: `${deferred ? 'Put off until later' : 'Answered'}. ${others?.length ?? 0} more open.`,
   });
 }
@@ -85,11 +85,13 @@ function arranged(state: State): State {
     .filter(({ item, closed, sending }) => !closed || sending || state.pointerInside || item.key === state.focused);
   const known = new Set(kept.map(({ item }) => item.key));
   const rows = [...kept, ...[...open.values()].flatMap((item) => (known.has(item.key) ? [] : { item, closed: false }))];
-  if (!state.pointerInside) {
-    rows.sort(({ item: a }, { item: b }) => Number(a.deferred) - Number(b.deferred) || a.openedAt - b.openedAt);
-  }
+  if (!state.pointerInside) rows.sort(byTurn);
   // A decision that is merely absent may come back, as after a reload. Only the history says that it is over.
   const over = new Set(state.history.map(({ key }) => key).filter((key) => !known.has(key)));
   const drafts = Object.fromEntries(Object.entries(state.drafts).filter(([key]) => !over.has(key)));
   return { ...state, rows, drafts };
+}
+
+function byTurn({ item: a }: Row, { item: b }: Row): number {
+  return Number(a.deferred) - Number(b.deferred) || a.openedAt - b.openedAt;
 }

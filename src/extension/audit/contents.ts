@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import pLimit from 'p-limit';
-import { stringify } from 'yaml';
+import { type Pair, stringify } from 'yaml';
 import { LineReader } from '../../agents/transcript/lines';
 import { PairWatchError } from '../../core/errors';
 import { inert } from '../../core/text';
@@ -8,6 +8,8 @@ import { type GitContext, git, gitBytes } from '../../system/git';
 
 const LARGEST_FILE_BYTES = 16 * 1024 * 1024;
 const LONGEST_VALUE = 20_000;
+/** What was said or run comes before a record's bookkeeping. */
+const SUBSTANCE = /^(timestamp|message|payload|item|content|text|name|input|arguments|command|cmd)$|output$/;
 /** A multi-file diff asks for all of its files at once. */
 const inTurn = pLimit(8);
 
@@ -40,8 +42,16 @@ export async function recordContent(file: string, wanted: number): Promise<strin
   });
   record ??= count + 1 === wanted ? reader.unfinished.toString() : '';
   if (!record) throw new PairWatchError('input', `${file} no longer has a line ${wanted}.`);
-  const text = stringify(readable(record), { lineWidth: 0, blockQuote: 'literal' });
+  const text = stringify(readable(record), {
+    lineWidth: 0,
+    blockQuote: 'literal',
+    sortMapEntries: (a, b) => rank(a) - rank(b),
+  });
   return `# Line ${wanted} of ${file}\n${text}`;
+}
+
+function rank({ key }: Pair): number {
+  return SUBSTANCE.test(String(key)) ? 0 : 1;
 }
 
 /** Codex keeps a call's arguments as JSON inside a string. */

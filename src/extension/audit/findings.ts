@@ -33,6 +33,11 @@ export class Findings {
     if (this.shownFor(subject)?.subject.round === subject.round) this.show(subject);
   }
 
+  /** For editors that a reload has brought back without their threads. */
+  restore(subject: Subject): void {
+    if (!this.shownFor(subject)) this.show(subject);
+  }
+
   private shownFor({ reference }: Subject): Shown | undefined {
     return this.shown.find(({ subject }) => sameWork(subject.reference, reference));
   }

@@ -22,7 +22,7 @@ export function registerAudit(context: vscode.ExtensionContext, repositories: Re
   const drafts = new Drafts(controller, vscode.Uri.joinPath(storage, 'comments.json').fsPath);
   const findings = new Findings(controller);
   const tree = new AuditTree(audits, drafts);
-  const reports = new Reports(audits);
+  const reports = new Reports(audits, findings);
   const open = new Opener(audits, tree, reports, findings);
   const refreshing = audits.onDidLoad((subject) => findings.refresh(subject));
   context.subscriptions.push(controller, audits, drafts, tree, reports, refreshing, provideDocuments(audits));

@@ -3,40 +3,44 @@ import type { Claim, Evidence } from '../../core/audit';
 import { describeError } from '../../core/errors';
 import { fenced, inert } from '../../core/text';
 import type { Audits } from './audits';
+import type { Findings } from './findings';
+import { ReadOnlyFiles } from './read-only-files';
 import { type ReportText, reportText } from './report-text';
 import { type AuditReference, type Subject, sameWork, staleness } from './subject';
 import { queryOf, reportUri, schemes } from './uris';
 
 const EVIDENCE_NAMES = { diff: 'the diff', log: 'the log', transcript: 'the transcript record' };
 
-function decoration(sign: string, colour: string, background?: string): vscode.TextEditorDecorationType {
+/** The sign tells verdicts apart without colour. */
+function decoration(colour: string, look: { sign?: string; background?: string }): vscode.TextEditorDecorationType {
   const color = new vscode.ThemeColor(colour);
   return vscode.window.createTextEditorDecorationType({
-    backgroundColor: background && new vscode.ThemeColor(background),
+    backgroundColor: look.background && new vscode.ThemeColor(look.background),
     borderColor: color,
-    borderStyle: background ? 'solid' : 'dotted',
+    borderStyle: look.background ? 'solid' : 'dotted',
     borderWidth: '0 0 1px 0',
-    before: { contentText: sign, color, fontWeight: 'bold', margin: '0 0.3em 0 0' },
+    before: look.sign ? { contentText: look.sign, color, fontWeight: 'bold', margin: '0 0.3em 0 0' } : undefined,
   });
 }
 
 /** Reports as read-only documents, with each claim marked where it was made. */
-export class Reports implements vscode.TextDocumentContentProvider, vscode.Disposable {
-  private readonly changed = new vscode.EventEmitter<vscode.Uri>();
-  readonly onDidChange = this.changed.event;
+export class Reports implements vscode.Disposable {
+  private readonly files = new ReadOnlyFiles(schemes.report, (uri) => this.read(uri));
   private readonly shown = new Map<string, ReportText & { subject: Subject }>();
   private readonly marks: Record<Claim['status'], vscode.TextEditorDecorationType> = {
-    verified: decoration('✓', 'testing.iconPassed', 'diffEditor.insertedLineBackground'),
-    contradicted: decoration('✗', 'testing.iconFailed', 'diffEditor.removedTextBackground'),
-    unproven: decoration('?', 'problemsWarningIcon.foreground'),
+    verified: decoration('testing.iconPassed', { background: 'diffEditor.insertedLineBackground' }),
+    contradicted: decoration('testing.iconFailed', { sign: '✗', background: 'diffEditor.removedTextBackground' }),
+    unproven: decoration('problemsWarningIcon.foreground', { sign: '?' }),
   };
   private readonly heading = vscode.window.createTextEditorDecorationType({ fontWeight: 'bold' });
   private readonly faded = vscode.window.createTextEditorDecorationType({ opacity: '0.6' });
   private readonly listeners: vscode.Disposable;
 
-  constructor(private readonly audits: Audits) {
+  constructor(
+    private readonly audits: Audits,
+    private readonly findings: Findings,
+  ) {
     this.listeners = vscode.Disposable.from(
-      vscode.workspace.registerTextDocumentContentProvider(schemes.report, this),
       vscode.window.onDidChangeVisibleTextEditors(() => this.decorate()),
       vscode.workspace.onDidChangeTextDocument(({ document }) => {
         if (document.uri.scheme === schemes.report) this.decorate();
@@ -44,8 +48,7 @@ export class Reports implements vscode.TextDocumentContentProvider, vscode.Dispo
       vscode.workspace.onDidCloseTextDocument(({ uri, isClosed }) => isClosed && this.shown.delete(uri.toString())),
       audits.onDidChange(({ reference }) => {
         for (const { uri } of vscode.workspace.textDocuments) {
-          if (uri.scheme === schemes.report && sameWork(queryOf<AuditReference>(uri), reference))
-            this.changed.fire(uri);
+          if (uri.scheme === schemes.report && sameWork(queryOf<AuditReference>(uri), reference)) this.files.touch(uri);
         }
       }),
     );
@@ -53,13 +56,14 @@ export class Reports implements vscode.TextDocumentContentProvider, vscode.Dispo
 
   async open({ name, reference }: Subject): Promise<void> {
     const uri = reportUri(name, reference);
-    this.changed.fire(uri);
+    this.files.touch(uri);
     await vscode.window.showTextDocument(uri, { viewColumn: vscode.ViewColumn.One });
   }
 
-  async provideTextDocumentContent(uri: vscode.Uri): Promise<string> {
+  private async read(uri: vscode.Uri): Promise<string> {
     try {
       const subject = await this.audits.load(queryOf<AuditReference>(uri));
+      this.findings.restore(subject);
       const laidOut = reportText(subject);
       this.shown.set(uri.toString(), { ...laidOut, subject });
       // Verdicts can change while the text stays the same.
@@ -71,7 +75,7 @@ export class Reports implements vscode.TextDocumentContentProvider, vscode.Dispo
   }
 
   dispose(): void {
-    for (const owned of [this.listeners, this.changed, this.heading, this.faded, ...Object.values(this.marks)]) {
+    for (const owned of [this.listeners, this.files, this.heading, this.faded, ...Object.values(this.marks)]) {
       owned.dispose();
     }
   }
