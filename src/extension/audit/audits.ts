@@ -73,6 +73,7 @@ export class Audits implements vscode.Disposable {
   }
 
   private noticeTasks(): void {
+    const changes: AuditChange[] = [];
     for (const { root, overview } of this.repositories.all) {
       for (const { id, rounds, gate, phase, step } of overview.tasks.toSorted((a, b) => a.startedAt - b.startedAt)) {
         const key = JSON.stringify([root, id]);
@@ -84,9 +85,12 @@ export class Audits implements vscode.Disposable {
         if (now.signature === before.signature) continue;
         this.seen.set(key, now);
         const newRound = now.audited > before.audited && phase !== 'retired';
-        this.changed.fire({ reference: { root, task: id }, newRound });
+        changes.push({ reference: { root, task: id }, newRound });
       }
     }
+    // When the window opens every task's round is new, and only one can be shown.
+    const newest = changes.findLast(({ newRound }) => newRound);
+    for (const change of changes) this.changed.fire({ ...change, newRound: change === newest });
   }
 
   private doubtBranches(): void {

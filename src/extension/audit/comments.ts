@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { fenced, plural } from '../../core/text';
+import { fenced, oneLine, plural } from '../../core/text';
 import type { SeatView } from '../../core/views';
 import { pickSeat, pickTask, plainText, registerCommand, type TaskReference } from '../commands';
 import type { Repositories } from '../repositories';
@@ -63,7 +63,7 @@ export function registerComments(
 
 function messageOf(batch: Draft[]): string {
   const comments = batch.map(({ place, quote, text }, index) =>
-    [`${index + 1}. ${place}`, quote.trim() && fenced(quote), text].filter(Boolean).join('\n'),
+    [`${index + 1}. ${oneLine(place, 500)}`, quote.trim() && fenced(quote), text].filter(Boolean).join('\n'),
   );
-  return ['My comments on your changes. Deal with each, then report again.', ...comments].join('\n\n');
+  return ['My comments, each after a quote of its lines. Deal with each, then report again.', ...comments].join('\n\n');
 }

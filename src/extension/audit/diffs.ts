@@ -29,7 +29,7 @@ export function changedFile({ audit }: Subject, path?: string): AuditedFile | un
   return audit.files.find((file) => file.path === path) ?? audit.files.find(({ oldPath }) => path && oldPath === path);
 }
 
-/** Opens a multi-file diff in the active group, in place of an earlier one with this title. */
+/** Opens a multi-file diff in the active group, in place of an earlier one on the same topic. */
 export async function openDiff(title: string, comparison: Comparison, files: ChangedFile[]): Promise<void> {
   const resources = files.slice(0, MOST_FILES).map((file) => {
     const { before, after } = sidesOf(comparison, file);
@@ -37,12 +37,17 @@ export async function openDiff(title: string, comparison: Comparison, files: Cha
     return [after, file.status === 'added' ? undefined : before, after];
   });
   const label = files.length > MOST_FILES ? `${title} (only the first of ${files.length})` : title;
-  const earlier = vscode.window.tabGroups.activeTabGroup.tabs.filter((tab) => tab.label.startsWith(`${title} (`));
+  const earlier = vscode.window.tabGroups.activeTabGroup.tabs.filter((tab) => topicOf(tab.label) === topicOf(title));
   await vscode.commands.executeCommand('vscode.changes', label, resources);
   // As a preview, it would be replaced by the first evidence that is opened.
   await vscode.commands.executeCommand('workbench.action.keepEditor');
   const stillOpen = vscode.window.tabGroups.activeTabGroup.tabs;
   await vscode.window.tabGroups.close(earlier.filter((tab) => stillOpen.includes(tab) && !tab.isActive));
+}
+
+/** A tab's label without its round and its count of files. */
+function topicOf(label: string): string {
+  return label.replace(/,? round \d+| \(.*/g, '');
 }
 
 /** Returns false when the evidence is that a file is *not* in the diff. */
@@ -72,6 +77,8 @@ export async function openEvidence(subject: Subject, evidence: Evidence): Promis
   const { before, after } = sidesOf(subject, file);
   // A diff editor can only be opened at a line of the new version.
   if (file.status === 'deleted' || (line && evidence.side === 'before')) return show(before);
+  // In a diff, an image's name would bring up the image viewer, with only our line about it to show.
+  if (file.kind === 'binary') return show(after);
   const title = `${posix.basename(file.path)} (${titleOf(subject)})`;
   await vscode.commands.executeCommand('vscode.diff', before, after, title, options);
   return true;

@@ -28,6 +28,8 @@ export function outline(subject: Subject): Row[] {
   const claimRows = statuses.flatMap(withStatus).map(claimRow);
   const remarks = remarksOf(subject);
   const unreported = files.filter(({ reported }) => !reported);
+  // Prose need not name every file, nor any report a lock file: only the audit says which omissions matter.
+  const flagged = new Set(remarks.flatMap(({ source, path }) => (source === 'undisclosed-change' ? [path] : [])));
   const groups: Row[] = [
     {
       label: 'Claims',
@@ -42,7 +44,9 @@ export function outline(subject: Subject): Row[] {
         [files.length - unreported.length, 'reported'],
         [unreported.length, 'not reported'],
       ]),
-      children: [...unreported, ...files.filter(({ reported }) => reported)].map(fileRow),
+      children: [...unreported, ...files.filter(({ reported }) => reported)].map((file) =>
+        fileRow(file, flagged.has(file.path)),
+      ),
     },
   ];
   return groups.filter(({ children }) => children?.length);
@@ -119,14 +123,14 @@ function remarkRow(remark: Remark): Row {
   };
 }
 
-function fileRow(file: AuditedFile): Row {
+function fileRow(file: AuditedFile, flagged: boolean): Row {
   const { path, reported } = file;
   const facts = [reported ? 'reported' : 'not reported', ...changeFacts(file)];
   return {
     label: posix.basename(path),
     description: [...facts, path.includes('/') && posix.dirname(path)].filter(Boolean).join(' · '),
     tooltip: `${path}\n${facts.join(' · ')}`,
-    mark: reported ? 'file' : 'warn',
+    mark: flagged ? 'warn' : 'file',
     evidence: { kind: 'diff', path, text: path },
   };
 }

@@ -24,8 +24,8 @@ export interface Remark extends Omit<Finding, 'rule'> {
 
 const SEVERITIES = ['block', 'warn', 'info'];
 
-export function titleOf({ name, round, rounds }: Subject): string {
-  return rounds > 1 ? `${name}, round ${round}` : name;
+export function titleOf({ name, round, reference }: Subject): string {
+  return reference.task ? `${name}, round ${round}` : name;
 }
 
 /** Why this audit no longer describes the work, if it does not. */

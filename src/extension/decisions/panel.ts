@@ -104,9 +104,10 @@ export class Panel {
 }
 
 async function answer({ repository, decision }: Entry, reply: Reply): Promise<void> {
-  const sentAt = Date.now();
-  const closed = await repository.call('answer', { decision: decision.id, text: answerText(decision, reply) });
-  if (closed.by === 'editor' && closed.closedAt >= sentAt) return;
+  const text = answerText(decision, reply);
+  const closed = await repository.call('answer', { decision: decision.id, text });
+  // The watcher matches options in any letter case.
+  if (closed.answer?.trim().toLowerCase() === text.trim().toLowerCase()) return;
   const first = closed.answer === undefined ? 'withdrawn' : `answered "${oneLine(closed.answer)}" in the ${closed.by}`;
   throw new PairWatchError('refused', `Not sent: this was already ${first}.`);
 }

@@ -7,6 +7,7 @@ const check = (outcome) => ({ command: 'npm test', outcome, durationMs: 1, outpu
 const review = (outcome) => ({ outcome, reviewer: 'claude', filesRead: [], findings: [], skipped: [] });
 const subject = ({ audit = {}, ...more } = {}) => ({
   name: 'task',
+  reference: { root: '/repo', task: 'task' },
   round: 1,
   rounds: 1,
   report: { summary: 'Done.' },
