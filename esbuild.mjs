@@ -1,6 +1,6 @@
-import { chmodSync, cpSync, existsSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, cpSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { build } from 'esbuild';
+import { build, transform } from 'esbuild';
 
 const { version } = createRequire(import.meta.url)('./package.json');
 const shared = { bundle: true, minify: true, loader: { '.md': 'text' }, logLevel: 'warning' };
@@ -9,29 +9,41 @@ const node = { ...shared, platform: 'node', target: 'node20', mainFields: ['modu
 // What bundled CommonJS packages expect to find. write-file-atomic only hashes __filename.
 const commonJsNames =
   "import{createRequire as __require}from'node:module';const require=__require(import.meta.url),__filename=import.meta.url;";
-const present = (entries) => Object.fromEntries(Object.entries(entries).filter(([, file]) => existsSync(file)));
+
+/** Split, so that activation loads little. The editor wants CommonJS, and esbuild splits only ES modules. */
+async function buildExtension() {
+  const { outputFiles } = await build({
+    ...node,
+    entryPoints: { extension: 'src/extension/main.ts' },
+    format: 'esm',
+    splitting: true,
+    chunkNames: 'extension-parts/[name]-[hash]',
+    external: ['vscode'],
+    outdir: 'dist',
+    write: false,
+  });
+  mkdirSync('dist/extension-parts', { recursive: true });
+  const commonJs = { format: 'cjs', target: 'node20', minify: true, supported: { 'dynamic-import': false } };
+  await Promise.all(
+    outputFiles.map(async ({ path, text }) => writeFileSync(path, (await transform(text, commonJs)).code)),
+  );
+}
 
 rmSync('dist', { recursive: true, force: true });
 await Promise.all([
   // Split, so that a command loads only the code that it runs.
   build({
     ...node,
-    entryPoints: present({ cli: 'src/cli/main.ts', watcher: 'src/watcher/main.ts', hook: 'src/cli/hook.ts' }),
+    entryPoints: { cli: 'src/cli/main.ts', watcher: 'src/watcher/main.ts', hook: 'src/cli/hook.ts' },
     format: 'esm',
     splitting: true,
     outdir: 'dist/programs',
     outExtension: { '.js': '.mjs' },
     banner: { js: commonJsNames },
   }),
-  build({
-    ...node,
-    entryPoints: present({ extension: 'src/extension/main.ts' }),
-    format: 'cjs',
-    external: ['vscode'],
-    outdir: 'dist',
-  }),
-  build({ ...shared, entryPoints: present({ decisions: 'src/webview/main.tsx' }), outdir: 'dist/webview' }),
+  buildExtension(),
+  build({ ...shared, entryPoints: { decisions: 'src/webview/main.tsx' }, outdir: 'dist/webview' }),
 ]);
-if (existsSync('skills')) cpSync('skills', 'dist/programs/skills', { recursive: true });
+cpSync('skills', 'dist/programs/skills', { recursive: true });
 writeFileSync('dist/programs/build.json', JSON.stringify({ version, builtAt: Date.now() }));
 chmodSync('dist/programs/cli.mjs', 0o755);

@@ -54,7 +54,7 @@ export function registerStart(
 
 type Offered = [WatchedRepository, ...WatchedRepository[]];
 
-async function workspaceRepositories(repositories: Repositories): Promise<Offered> {
+export async function workspaceRepositories(repositories: Repositories): Promise<Offered> {
   const own = (): WatchedRepository[] => repositories.all.filter(({ demo }) => !demo);
   await repositories.ready;
   if (own().length === 0) await repositories.refresh();
