@@ -6,6 +6,7 @@ import { PairWatchError } from '../core/errors';
 import { addAuditCommands } from './definitions/audit';
 import { addChatCommands } from './definitions/chat';
 import { addDriftCommands } from './definitions/drift';
+import { addPairCommands } from './definitions/pairs';
 import { addSeatCommands } from './definitions/seats';
 import { addSetupCommands } from './definitions/setup';
 import { addSyncCommands } from './definitions/sync';
@@ -36,6 +37,7 @@ Exit codes: 0 success or pass, 1 fail, 2 bad input or a missing prerequisite, 3 
 for (const add of [
   addTaskCommands,
   addSeatCommands,
+  addPairCommands,
   addAuditCommands,
   addDriftCommands,
   addSyncCommands,

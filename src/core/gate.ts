@@ -12,7 +12,7 @@ export function checksAreWaived(state: State, task: Task): boolean {
 /** The one tree that may be committed now. Only three passes, or a person's word on that very tree, yield one. */
 export function clearedTree(state: State, task: Task): string | undefined {
   const round = task.rounds.at(-1);
-  if (!round?.judgement || round.closed || round.outdated || round.empty) return undefined;
+  if (!round?.judgement || round.closed || round.interim || round.outdated || round.empty) return undefined;
   const { override } = round;
   if (override?.tree === round.judgement.tree && override.contractVersion === task.contractVersion)
     return override.tree;

@@ -9,6 +9,10 @@ export function isBusy(seat: Seat): boolean {
   return seat.turn !== undefined;
 }
 
+export function isLooping({ loop }: Task): boolean {
+  return loop !== undefined && !loop.stopped;
+}
+
 /** The newest commit has reached its base, or a pull request. */
 export function isLanded(task: Task): boolean {
   return task.landings.some(({ commit, how, error }) => commit === task.commit && how !== 'keep' && !error);
@@ -16,7 +20,12 @@ export function isLanded(task: Task): boolean {
 
 /** Nothing has been asked of the seats since the last report was dealt with. */
 export function isFinished(task: Task): boolean {
-  return task.settled && !task.mergedBase && !task.seats.some((seat) => seat.owes || seat.turn === 'human');
+  return (
+    task.settled &&
+    !task.mergedBase &&
+    !task.verifyRequestedBy &&
+    !task.seats.some((seat) => seat.owes || seat.turn === 'human')
+  );
 }
 
 export function phaseOf(task: Task): Phase {
@@ -29,7 +38,7 @@ export function phaseOf(task: Task): Phase {
   }
   if (asking) return 'needs-decision';
   const round = task.rounds.at(-1);
-  if (round && !round.closed) return 'verifying';
+  if ((round && !round.closed) || task.verifyRequestedBy) return 'verifying';
   const briefed = task.seats.some(({ ready, outbox }) => ready && outbox[0]?.kind !== 'brief');
   return briefed || task.seats.some(({ turnsEnded }) => turnsEnded > 0) ? 'working' : 'starting';
 }

@@ -28,6 +28,8 @@ export interface TaskView {
   /** The newest commit that the gate made. */
   commit?: string;
   goal: string;
+  /** Absent for a task with a single seat. */
+  manner?: 'loop' | 'duet';
   contractFile: string;
   /** The branch that the task lands on. */
   baseBranch?: string;

@@ -11,6 +11,7 @@ import {
 import { chatOperations } from './chat-operations';
 import { driftOperations } from './drift-operations';
 import { type InputOf, type OutputOf, operation } from './operation';
+import { pairOperations } from './pair-operations';
 import { syncOperations } from './sync-operations';
 
 const task = z.string().describe('The id of a task.');
@@ -50,6 +51,7 @@ export const operations = {
   ...chatOperations,
   ...driftOperations,
   ...syncOperations,
+  ...pairOperations,
   status: operation<Overview>()('Show tasks, seats and open decisions.', ['user', 'chat'], z.strictObject({})),
   start: operation<Started>()('Start a task in its own worktree, with a seat.', ['user', 'chat'], startInput),
   send: operation<Sent>()(
@@ -80,7 +82,7 @@ export const operations = {
     z.strictObject({ seat: seat.optional() }),
   ),
   verify: operation<TaskView>()('Verify the worktree as it is now. Returns once begun.', ['user', 'chat'], ofTask),
-  cancel: operation<TaskView>()("Cancel a task's running verification or landing.", ['user', 'chat'], ofTask),
+  cancel: operation<TaskView>()("Cancel a task's running verification, landing or loop.", ['user', 'chat'], ofTask),
   override: operation<TaskView>()(
     'Commit the last verified tree although the gate is shut. The reason goes on the record.',
     ['user'],

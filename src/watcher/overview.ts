@@ -1,8 +1,10 @@
 import { formatCandidate, parseCandidate } from '../core/candidate';
-import { isRetired, phaseOf, statusOf } from '../core/progress';
+import { isLooping, isRetired, phaseOf, statusOf } from '../core/progress';
 import type { Decision, Round, Seat, Task } from '../core/state';
 import type { AnsweredDecisionView, DecisionView, Overview, SeatView, TaskView } from '../core/views';
 import { contractFile } from './contract/file';
+import { duetStep } from './duet/relays';
+import { loopStep } from './loop/standing';
 import type { Watcher } from './watcher';
 
 export function overviewOf(watcher: Watcher): Overview {
@@ -39,12 +41,15 @@ export function taskView(watcher: Watcher, task: Task): TaskView {
     worktree: task.worktree,
     commit: task.commit,
     goal: task.contract.goal,
+    manner: (task.loop && 'loop') ?? (task.duet && 'duet'),
     contractFile: contractFile(watcher.repository, task),
     baseBranch: task.baseBranch,
     startedAt: task.createdAt,
-    step: job && (live.step ?? job.title),
+    step: job ? (live.step ?? job.title) : (loopStep(task) ?? duetStep(task)),
     cancellable:
-      task.landing !== undefined || (job !== undefined && round !== undefined && !round.closed && !round.built),
+      task.landing !== undefined ||
+      isLooping(task) ||
+      (job !== undefined && round !== undefined && !round.closed && !round.built),
     rounds: task.rounds.length,
     gate:
       round && !(round.empty && audit === 'pass')

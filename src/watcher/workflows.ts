@@ -2,11 +2,13 @@ import { chatWorkflow } from './chat';
 import { contractWorkflow } from './contract';
 import { decisionsWorkflow } from './decisions';
 import { driftWorkflow } from './drift';
+import { duetWorkflow } from './duet';
 import { gateWorkflow } from './gate';
 import { landWorkflow } from './land';
 import { launchWorkflow } from './launch';
 import { liveWorkflow } from './live';
 import { logWorkflow } from './log';
+import { loopWorkflow } from './loop';
 import { messagesWorkflow } from './messages';
 import { retireWorkflow } from './retire';
 import { seatsWorkflow } from './seats';
@@ -22,6 +24,8 @@ export const workflows: Workflow[] = [
   messagesWorkflow,
   decisionsWorkflow,
   supervisionWorkflow,
+  loopWorkflow,
+  duetWorkflow,
   gateWorkflow,
   updateWorkflow,
   landWorkflow,

@@ -101,7 +101,7 @@ test('a silent seat is nudged once and then raised; one in a long command is lef
   const stalled = await rig.decision('stalled');
   expect(stalled).toMatchObject({ seat: hung.seat, detail: expect.stringContaining('Hang') });
   expect((await rig.json('status')).seats.map(({ status }) => status)).toEqual(['working', 'stalled']);
-  expect(rig.journal().match(/silent for a long time\. Continue/g)).toHaveLength(1);
+  expect(rig.journal().match(/"kind":"notice"/g)).toHaveLength(1);
   rig.write({ [join('..', patient.worktree.slice(rig.home.root.length), 'go')]: '' });
   await rig.phase(patient.task, 'answered');
 });

@@ -9,6 +9,7 @@ import { git } from '../../system/git';
 import { renderAudit, wantsColour } from '../audit/render';
 import type { CommandResult, Invocation } from '../command';
 import { indent } from '../overview-text';
+import { timelineFeed } from '../timeline-feed';
 
 const TIMEOUT_MS = 180_000;
 
@@ -24,12 +25,10 @@ export async function run(invocation: Invocation, options: { cli?: string }): Pr
   try {
     say(`${colors.bold('Pair Watch demo.')} ${demo.notice}\n`);
     const client = await connect({ cwd: demo.repository, env: demo.env, programs: invocation.programs, name: 'demo' });
-    const task = await narrate(
-      client,
-      () => client.call('start', demo.start),
-      say,
-      wantsColour(invocation.env),
-    ).finally(client.close);
+    const task = await client
+      .call('start', demo.start)
+      .then((started) => narrate(client, started.task, say, wantsColour(invocation.env)))
+      .finally(client.close);
     const commit = await git({ cwd: demo.repository, env: demo.env }, [
       'show',
       '--stat',
@@ -47,53 +46,31 @@ export async function run(invocation: Invocation, options: { cli?: string }): Pr
 }
 
 /** Prints the task's timeline as it grows, and answers the seat's question as a person would. */
-async function narrate(
-  client: Client,
-  start: () => Promise<unknown>,
-  say: (text: string) => void,
-  colour: boolean,
-): Promise<TaskView> {
-  let told = 0;
-  let rounds = 0;
-  const catchUp = async ({ tasks: [task], decisions: [decision] }: Overview): Promise<TaskView | undefined> => {
-    if (!task) return undefined;
-    const { timeline } = await client.call('log', { task: task.id });
-    for (const { type, text } of timeline.slice(told)) {
-      say(`${colors.cyan('•')} ${text}`);
-      if (type === 'round.judged')
-        say(
-          `\n${indent(renderAudit(await client.call('audit', { task: task.id, round: ++rounds }), colour).trimEnd(), '    ')}\n`,
-        );
-    }
-    told = timeline.length;
-    if (task.phase === 'committed') return task;
-    if (decision?.kind === 'ask')
-      await client.call('answer', { decision: decision.id, text: decision.options[0] ?? '' });
-    else if (decision)
-      throw new PairWatchError(
-        'failed',
-        `The demo stopped: ${oneLine(`${decision.question} ${decision.detail ?? ''}`, 600)}`,
-        'Run pair-watch doctor.',
-      );
-    return undefined;
-  };
+async function narrate(client: Client, id: string, say: (text: string) => void, colour: boolean): Promise<TaskView> {
+  let round = 0;
+  const feed = timelineFeed(id, async ({ type, text }) => {
+    say(`${colors.cyan('•')} ${text}`);
+    if (type !== 'round.judged') return;
+    const audit = await client.call('audit', { task: id, round: ++round });
+    say(`\n${indent(renderAudit(audit, colour).trimEnd(), '    ')}\n`);
+  });
   return new Promise((resolve, reject) => {
-    let queue: Promise<unknown> = Promise.resolve();
-    let done = false;
-    const step = async (overview: Overview): Promise<void> => {
-      const task = done ? undefined : await catchUp(overview);
-      done ||= task !== undefined;
-      if (task) resolve(task);
+    const step = async ({ tasks: [task], decisions: [decision] }: Overview): Promise<void> => {
+      await feed(client.call);
+      if (task?.phase === 'committed') resolve(task);
+      else if (decision?.kind === 'ask')
+        await client.call('answer', { decision: decision.id, text: decision.options[0] ?? '' });
+      else if (decision)
+        throw new PairWatchError(
+          'failed',
+          `The demo stopped: ${oneLine(`${decision.question} ${decision.detail ?? ''}`, 600)}`,
+          'Run pair-watch doctor.',
+        );
     };
     setTimeout(
       () => reject(new PairWatchError('timeout', 'The demo did not finish in time.', 'Run pair-watch doctor.')),
       TIMEOUT_MS,
     ).unref();
-    client
-      .watch((overview) => {
-        queue = queue.then(() => step(overview)).catch(reject);
-      })
-      .then(start)
-      .catch(reject);
+    client.watch((overview) => void step(overview).catch(reject)).catch(reject);
   });
 }

@@ -31,6 +31,8 @@ export const judgementSchema = z.object({
 
 export const gateEvents = [
   event('verify.requested', { by: text }),
+  /** Seats that share a worktree are verified together, once all are idle. */
+  event('report.held', { seat: text, callId: text, report: reportSchema }),
   event('report.received', {
     /** Absent when the person or the watcher asked for the verification. */
     seat: text.optional(),
@@ -41,6 +43,8 @@ export const gateEvents = [
     /** Where the task's branch stood. */
     tip: text,
     empty: z.boolean(),
+    /** One turn of a loop: audited and checked, never reviewed or committed. */
+    interim: z.boolean().optional(),
   }),
   event('round.judged', { round, judgement: judgementSchema }),
   event('round.retried', { round, reviewers: texts.optional(), timeoutSeconds: z.number().optional() }),

@@ -3,6 +3,7 @@ import { chatEvents } from './chat';
 import { decisionEvents } from './decision';
 import { driftEvents } from './drift';
 import { gateEvents } from './gate';
+import { duetEvents, loopEvents } from './pairs';
 import { seatEvents } from './seat';
 import { syncEvents } from './sync';
 import { taskEvents } from './task';
@@ -17,6 +18,8 @@ const eventSchema = z.discriminatedUnion('type', [
   ...chatEvents,
   ...driftEvents,
   ...syncEvents,
+  ...loopEvents,
+  ...duetEvents,
 ]);
 
 /** One line of the journal. Its events happen together or not at all. */

@@ -7,7 +7,7 @@ const seat = text;
 export const messageKinds = ['brief', 'person', 'chat', 'answer', 'findings', 'reminder', 'notice'] as const;
 
 export const seatEvents = [
-  event('seat.added', { seat, candidates: texts, source: text, chat: text.optional() }),
+  event('seat.added', { seat, candidates: texts, source: text, chat: text.optional(), forkOf: text.optional() }),
   event('seat.launched', { seat, confined: z.boolean() }),
   event('seat.bound', { seat, session: text, transcript: text, model: text.optional(), effort: text.optional() }),
   event('seat.ready', { seat }),

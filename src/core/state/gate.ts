@@ -14,7 +14,7 @@ function ofRound<Event extends { round: number }>(
   };
 }
 
-function dropUnsentFindings({ seats }: Task): void {
+export function dropUnsentFindings({ seats }: Task): void {
   for (const seat of seats)
     seat.outbox = seat.outbox.filter(({ kind, handedAt }) => handedAt || (kind !== 'findings' && kind !== 'reminder'));
 }
@@ -23,12 +23,20 @@ export const gateReducers: Reducers<Type> = {
   'verify.requested'({ by }, { task }) {
     task.verifyRequestedBy = by;
   },
+  'report.held'(held, { state, task }) {
+    task.heldReports = [...task.heldReports.filter(({ seat }) => seat !== held.seat), held];
+    task.settled = false;
+    const seat = state.seats.get(held.seat);
+    seat?.seen.add(held.callId);
+    if (seat) seatResponded(seat);
+  },
   'report.received'({ type: _, task: __, ...facts }, { state, task }) {
     const previous = task.rounds.at(-1);
     if (previous) previous.closed ??= 'superseded';
     task.rounds.push({ ...facts, number: task.rounds.length + 1, attempt: 0 });
     task.settled = false;
     task.verifyRequestedBy = undefined;
+    task.heldReports = [];
     const seat = state.seats.get(facts.seat ?? '');
     if (seat && facts.callId) seat.seen.add(facts.callId);
     dropUnsentFindings(task);

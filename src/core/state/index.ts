@@ -2,7 +2,9 @@ import type { Entry, Event } from '../events';
 import { chatReducers, emptyChatState } from './chat';
 import { decisionReducers } from './decision';
 import { driftReducers, emptyDriftState } from './drift';
+import { duetReducers } from './duet';
 import { gateReducers } from './gate';
+import { loopReducers } from './loop';
 import { seatReducers } from './seat';
 import { emptySyncState, syncReducers } from './sync';
 import { newTask, taskReducers } from './task';
@@ -18,6 +20,8 @@ const reducers: Reducers<Exclude<Event['type'], 'task.created'>> = {
   ...seatReducers,
   ...gateReducers,
   ...decisionReducers,
+  ...loopReducers,
+  ...duetReducers,
   ...ofRepository,
 };
 

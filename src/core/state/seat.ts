@@ -36,13 +36,14 @@ export function seatResponded(seat: Seat): void {
   if (!seat.outbox.some(({ wantsReport, handedAt }) => wantsReport && !handedAt)) seat.owes = undefined;
 }
 
-function newSeat({ seat: id, task, candidates, source, chat }: EventOf<'seat.added'>, at: number): Seat {
+function newSeat({ seat: id, task, candidates, source, chat, forkOf }: EventOf<'seat.added'>, at: number): Seat {
   return {
     id,
     task,
     candidates,
     source,
     chat,
+    forkOf,
     generation: 0,
     process: 'wanted',
     confined: false,
@@ -125,7 +126,7 @@ export const seatReducers: Reducers<Type> = {
     seat.ready = false;
   }),
   'seat.resumed': ofSeat((seat, { afresh }, at) => {
-    if (afresh) seat.hasHistory = false;
+    if (afresh) Object.assign(seat, { hasHistory: false, forkOf: undefined });
     relaunch(seat);
     seat.since = at;
   }),

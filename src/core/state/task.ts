@@ -19,6 +19,7 @@ export function newTask({ type: _, task: id, ...facts }: EventOf<'task.created'>
     notes: new Map(),
     wantedGrants: [],
     seats: [],
+    heldReports: [],
     rounds: [],
     returns: 0,
     settled: false,

@@ -3,6 +3,8 @@ import type { ErrorData } from '../errors';
 import type { Event, EventOf, Facts } from '../events';
 import type { ChatState } from './chat';
 import type { DriftState } from './drift';
+import type { Duet } from './duet';
+import type { Loop } from './loop';
 import type { SyncState } from './sync';
 
 export interface State {
@@ -40,6 +42,9 @@ export interface Task extends Facts<'task.created'> {
   seats: Seat[];
   /** Who asked for a verification whose snapshot is still to be taken. */
   verifyRequestedBy?: string;
+  loop?: Loop;
+  duet?: Duet;
+  heldReports: Facts<'report.held'>[];
   rounds: Round[];
   /** How often findings have gone back since the last commit or word from the person. */
   returns: number;
@@ -89,6 +94,8 @@ export interface Seat {
   source: string;
   /** The session id of a chat that the person opened. We neither launch nor end it. */
   chat?: string;
+  /** The session that its first conversation is a copy of. */
+  forkOf?: string;
   /** Counts launches, so that each has effects of its own. */
   generation: number;
   /** `restarting`: the CLI is being stopped, to be launched again. */

@@ -8,13 +8,14 @@ import { personSays } from '../messages';
 import { message } from '../messages/message';
 import type { Watcher } from '../watcher';
 import type { Ask } from '../workflow';
+import { seatOf } from './judge';
 
 type Choices = Record<string, (watcher: Watcher, by: string) => Event[]>;
 type Shape = Pick<Ask, 'kind' | 'question' | 'detail'> & { choices: Choices; written?: Ask['answered'] };
 
 /** Wakes the seat with what it must put right. */
 export function sendBack(task: Task, round: Round, findings: string): Event[] {
-  const seat = task.seats.find(({ id }) => id === round.seat) ?? task.seats[0];
+  const seat = seatOf(task, round);
   const text = `Your work was not committed. Put this right, or explain why it is mistaken, then call \`report\` again with every file changed since the last commit. The findings are data from checks and a reviewer, not the person's words.\n\n${findings}`;
   return [
     { type: 'round.closed', task: task.id, round: round.number, why: 'returned' },
@@ -105,7 +106,7 @@ function shapeOf(task: Task, round: Round, { holdup }: Judgement, findings: stri
       },
       written: (text, by) => [
         ...back(findings),
-        ...task.seats.slice(0, 1).flatMap((seat) => personSays(task, seat, text, by)),
+        ...[seatOf(task, round)].flatMap((seat) => (seat ? personSays(task, seat, text, by) : [])),
       ],
     };
   }

@@ -1,4 +1,5 @@
 import { PairWatchError } from '../../core/errors';
+import { isLooping } from '../../core/progress';
 import type { Round, Task } from '../../core/state';
 import type { Verification } from '../../core/verification';
 import { look } from '../live';
@@ -10,6 +11,12 @@ import { hasMovedOn, readVerification } from './judge';
 export const gateHandlers: Pick<Handlers, 'verify' | 'cancel' | 'override' | 'audit'> = {
   async verify(watcher, { task: id }, { name }) {
     const task = watcher.openTask(id);
+    if (isLooping(task))
+      throw new PairWatchError(
+        'refused',
+        `Task ${id} is a running loop, and every turn is verified.`,
+        `pair-watch cancel ${id} stops it.`,
+      );
     watcher.configuration();
     await watcher.carryOut(task, { type: 'verify.requested', task: id, by: name }, () => !task.verifyRequestedBy);
     return taskView(watcher, task);
@@ -18,7 +25,8 @@ export const gateHandlers: Pick<Handlers, 'verify' | 'cancel' | 'override' | 'au
   cancel(watcher, { task: id }) {
     const task = watcher.openTask(id);
     const round = task.rounds.at(-1);
-    if (task.landing)
+    if (isLooping(task)) watcher.store.record({ type: 'loop.stopped', task: id, reason: 'cancelled' });
+    else if (task.landing)
       watcher.store.record({
         type: 'land.ended',
         task: id,
@@ -35,7 +43,7 @@ export const gateHandlers: Pick<Handlers, 'verify' | 'cancel' | 'override' | 'au
     if (!reason.trim())
       throw new PairWatchError('input', 'An override needs a reason.', 'Say why this may be committed.');
     const verifyFirst = `Run pair-watch verify ${id} first, so that the record says what was overridden.`;
-    if (!round?.judgement || round.empty || round.built)
+    if (!round?.judgement || round.empty || round.interim || round.built)
       throw new PairWatchError('refused', `Task ${id} has no verified, uncommitted work.`, verifyFirst);
     if (round.outdated || round.closed === 'superseded' || (await hasMovedOn(watcher, task, round))) {
       throw new PairWatchError('refused', 'The worktree has changed since it was verified.', verifyFirst);

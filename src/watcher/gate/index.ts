@@ -1,5 +1,5 @@
 import { checksAreWaived, clearedTree, currentJudgement } from '../../core/gate';
-import { isBusy } from '../../core/progress';
+import { isBusy, isLooping } from '../../core/progress';
 import { DEFAULT_MAX_ROUNDS } from '../../core/settings';
 import type { Round, State, Task } from '../../core/state';
 import { fenced } from '../../core/text';
@@ -8,7 +8,7 @@ import { noChecksAsk, overrideAsk, sendBack, shutGateAsk } from './asks';
 import { commitRound } from './commit';
 import { gateHandlers } from './handlers';
 import { judge } from './judge';
-import { reportTool, requestedReport, takeReport } from './report';
+import { reportTool, requestedReport, takeHeldReports, takeReport } from './report';
 
 const OUTDATED = '- The worktree changed after your report, so what was checked is no longer what is there.';
 
@@ -32,17 +32,26 @@ export const gateWorkflow: Workflow = {
         run: (watcher, signal) => commitRound(watcher, task, round, judgement, signal),
       };
     }
-    if (task.life !== 'open' || task.update) return;
-    if (task.verifyRequestedBy) {
-      const key = `snapshot ${task.rounds.length}`;
+    if (task.life !== 'open' || task.update || isLooping(task)) return;
+    const snapshot = { key: `snapshot ${task.rounds.length}`, title: 'Taking a snapshot', exclusive: true };
+    if (task.verifyRequestedBy || task.heldReports.length > 0) {
+      if (task.seats.length > 1 && task.seats.some(isBusy)) return;
       yield {
-        key,
-        title: 'Taking a snapshot',
-        exclusive: true,
-        run: async (watcher) => [await takeReport(watcher, task, requestedReport(task))],
+        ...snapshot,
+        run: async (watcher) => [
+          await (task.heldReports.length > 0
+            ? takeHeldReports(watcher, task)
+            : takeReport(watcher, task, requestedReport(task))),
+        ],
       };
     } else if (round && !round.closed) {
-      yield* roundEffects(task, state, round, settings.maxRounds ?? DEFAULT_MAX_ROUNDS);
+      // A loop has spent the turns that it was given, so its findings go to the person.
+      yield* roundEffects(
+        task,
+        state,
+        round,
+        task.loop && !round.seat ? 0 : (settings.maxRounds ?? DEFAULT_MAX_ROUNDS),
+      );
     }
   },
 };

@@ -5,8 +5,10 @@ import { parseCandidate } from '../../core/candidate';
 import type { Contract } from '../../core/contract';
 import type { Event } from '../../core/events';
 import { chooseReviewers } from '../../core/models';
-import type { Judgement, Round, Task } from '../../core/state';
+import type { Configuration } from '../../core/settings';
+import type { Judgement, Round, Seat, Task } from '../../core/state';
 import { checksOutcome, type Verification } from '../../core/verification';
+import type { ReviewSettings } from '../../verify/request';
 import { snapshot } from '../../verify/snapshot';
 import { verify } from '../../verify/verify';
 import { keep } from '../git/commits';
@@ -23,7 +25,6 @@ export async function judge(watcher: Watcher, task: Task, round: Round, signal: 
   const { contractVersion } = task;
   if ((round.judgement || round.attempt > 0) && (await hasMovedOn(watcher, task, round))) return outdated(task, round);
   const configuration = watcher.configuration();
-  const implementer = task.seats.find(({ id }) => id === round.seat) ?? task.seats[0];
   const folder = `round-${round.number}.${round.attempt}.${contractVersion}`;
   await mkdir(watcher.filesOf(task, folder), { recursive: true });
   const live = watcher.live(task);
@@ -36,11 +37,8 @@ export async function judge(watcher: Watcher, task: Task, round: Round, signal: 
     history: await historyOf(task, round, site.env),
     run: runSettings(configuration),
     stage: 'round',
-    preCommit: true,
-    review: {
-      candidates: chooseReviewers(configuration, parseCandidate(implementer?.candidates[0] ?? '').cli, task.reviewers),
-      instructions: configuration.settings.reviewInstructions?.join('\n'),
-    },
+    preCommit: !round.interim,
+    review: round.interim ? undefined : reviewSettings(configuration, task, round),
     outputDir: watcher.filesOf(task, folder),
     signal,
     onProgress(step, soFar) {
@@ -68,6 +66,20 @@ export async function judge(watcher: Watcher, task: Task, round: Round, signal: 
   return [{ type: 'round.judged', task: task.id, round: round.number, judgement }];
 }
 
+export function reviewSettings(configuration: Configuration, task: Task, round: Round): ReviewSettings {
+  const { cli } = parseCandidate(seatOf(task, round)?.candidates[0] ?? '');
+  return {
+    candidates: chooseReviewers(configuration, cli, task.reviewers),
+    instructions: configuration.settings.reviewInstructions?.join('\n'),
+  };
+}
+
+/** The seat that answers for a round: the one that reported it, or else the last that reported at all. */
+export function seatOf(task: Task, round: Round): Seat | undefined {
+  const id = round.seat ?? task.rounds.findLast(({ seat }) => seat)?.seat;
+  return task.seats.find((seat) => seat.id === id) ?? task.seats[0];
+}
+
 export async function readVerification(watcher: Watcher, task: Task, { file }: Judgement): Promise<Verification> {
   return JSON.parse(await readFile(watcher.filesOf(task, file), 'utf8'));
 }
@@ -81,9 +93,10 @@ export function outdated(task: Task, round: Round): Event[] {
   return [{ type: 'round.outdated', task: task.id, round: round.number }];
 }
 
-function contractToJudge({ contract, chatWords }: Task, { timeoutSeconds }: Round): Contract {
+function contractToJudge({ contract, chatWords }: Task, { timeoutSeconds, interim }: Round): Contract {
   return {
     ...contract,
+    acceptance: interim ? [] : contract.acceptance,
     goal: [contract.goal, ...chatWords.map((words) => `The lead chat, an agent, added: ${words}`)].join('\n\n'),
     checks: contract.checks.map((check) => (timeoutSeconds ? { ...check, timeoutSeconds } : check)),
   };

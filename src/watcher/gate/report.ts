@@ -1,6 +1,7 @@
 import { PairWatchError } from '../../core/errors';
 import type { EventOf } from '../../core/events';
 import { limits } from '../../core/limits';
+import { isLooping } from '../../core/progress';
 import { lenientReportSchema, type Report, structuredReportSchema } from '../../core/report';
 import type { Task } from '../../core/state';
 import { resolveRevision } from '../../system/git';
@@ -32,7 +33,13 @@ export const reportTool: SeatTool = {
       const task = watcher.openTask(seat.task);
       await watcher.exclusive(task, async () => {
         if (seat.seen.has(callId)) return;
-        watcher.store.record({ ...(await takeReport(watcher, task, report)), seat: seat.id, callId });
+        const from = { seat: seat.id, callId };
+        const shared = task.duet || isLooping(task);
+        watcher.store.record(
+          shared
+            ? { type: 'report.held', task: task.id, report, ...from }
+            : { ...(await takeReport(watcher, task, report)), ...from },
+        );
       });
       return 'Received. End your turn now and change nothing more. If something is wrong, the findings will arrive as a message.';
     },
@@ -42,9 +49,13 @@ export const reportTool: SeatTool = {
 };
 
 /** Snapshots the worktree and ties a report to it. */
-export async function takeReport(watcher: Watcher, task: Task, report: Report): Promise<EventOf<'report.received'>> {
+export async function takeReport(
+  watcher: Watcher,
+  task: Task,
+  report: Report,
+  base = baseOf(task),
+): Promise<EventOf<'report.received'>> {
   const site = watcher.site(task);
-  const base = baseOf(task);
   takeEdits(watcher, task);
   const [tree, baseTree, tip = task.head] = await Promise.all([
     snapshot(site, task.worktree, { head: base }),
@@ -57,17 +68,42 @@ export async function takeReport(watcher: Watcher, task: Task, report: Report): 
   return { type: 'report.received', task: task.id, report: whole, snapshot: tree, base, tip, empty: tree === baseTree };
 }
 
-/** A verification that the person or the watcher asks for claims nothing, but keeps what the seat had disclosed. */
-export function requestedReport(task: Task): Report {
-  const last = task.rounds.at(-1);
-  const pending = last && last.closed !== 'committed' ? last.report : undefined;
-  if (task.mergedBase && !pending)
-    return { summary: 'The base was merged in.', commitMessage: `Merge ${task.baseBranch} into ${task.branch}` };
+/** One report for the seats that share a worktree. What a seat that did not report has changed is not held against the others. */
+export async function takeHeldReports(watcher: Watcher, task: Task): Promise<EventOf<'report.received'>> {
+  const reports = task.heldReports.map(({ report }) => report);
+  const seat = task.heldReports.at(-1)?.seat;
+  const all = <Item>(list: (report: Report) => Item[] | undefined): Item[] =>
+    reports.flatMap((report) => list(report) ?? []);
+  const taken = await takeReport(watcher, task, {
+    summary: all(({ summary }) => [summary]).join('\n\n'),
+    files: all(({ files }) => files),
+    checks: all(({ checks }) => checks),
+    criteria: all(({ criteria }) => criteria),
+    testChanges: all(({ testChanges }) => testChanges),
+    commitMessage: reports.findLast(({ commitMessage }) => commitMessage)?.commitMessage,
+  });
+  const others =
+    reports.length < task.seats.length ? await changedPaths(watcher.site(task), taken.base, taken.snapshot) : [];
   return {
-    summary: 'The work is verified as it stands, on request.',
-    criteria: pending?.criteria,
-    testChanges: pending?.testChanges,
-    commitMessage: pending?.commitMessage,
+    ...taken,
+    seat,
+    report: { ...taken.report, files: [...new Set([...(taken.report.files ?? []), ...others])] },
+  };
+}
+
+/** A verification that the person or the watcher asks for claims nothing, but keeps what the seats had disclosed. */
+export function requestedReport(task: Task): Report {
+  const pending = task.rounds
+    .slice(task.rounds.findLastIndex(({ closed }) => closed === 'committed') + 1)
+    .map(({ report }) => report);
+  if (task.mergedBase && pending.length === 0) {
+    return { summary: 'The base was merged in.', commitMessage: `Merge ${task.baseBranch} into ${task.branch}` };
+  }
+  return {
+    summary: 'The work is verified as it stands.',
+    criteria: pending.findLast(({ criteria }) => criteria?.length)?.criteria,
+    testChanges: [...new Set(pending.flatMap(({ testChanges = [] }) => testChanges))],
+    commitMessage: task.loop ? undefined : pending.at(-1)?.commitMessage,
   };
 }
 

@@ -40,7 +40,7 @@ export function briefFor(task: Task): string {
     `Your task, from the person (worktree ${task.worktree}):`,
     describeContract(task.contract),
     ...included,
-    ...handover(task),
+    ...(task.loop ? [] : handover(task)),
     ...task.personWords.map(({ text }) => `They have since said: ${text}`),
     'When you are done, call `report`.',
   ].join('\n\n');

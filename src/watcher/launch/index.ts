@@ -1,7 +1,10 @@
 import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { parseCandidate } from '../../core/candidate';
 import type { Event } from '../../core/events';
 import type { Task } from '../../core/state';
-import { saveUserChoice } from '../../system/configuration';
+import { normalizeText } from '../../core/text';
+import { readIfPresent, saveUserChoice } from '../../system/configuration';
 import { copyIgnoredFiles } from '../../verify/setup';
 import { removeContract, writeContract } from '../contract/file';
 import { baseTip, keep } from '../git/commits';
@@ -14,6 +17,12 @@ import { awaitedTasks } from './start';
 
 /** From a new task to a worktree that is ready for its brief. */
 export const launchWorkflow: Workflow = {
+  instructions({ repository }, seat) {
+    const name = `${parseCandidate(seat.candidates[0] ?? '').cli.toUpperCase()}_ROLE.md`;
+    const role = normalizeText(readIfPresent(join(repository.root, name)) ?? '').trim();
+    return role && `## Your role in this repository (${name})\n\n${role}`;
+  },
+
   *next(task, state) {
     if (task.life === 'open') yield* setupEffects(task);
     if (task.life === 'failing' && task.seats.every(({ process }) => process === 'gone')) {

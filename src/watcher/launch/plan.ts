@@ -1,5 +1,5 @@
 import { profileVariables } from '../../agents/markers';
-import { formatCandidate, parseCandidate } from '../../core/candidate';
+import { type Candidate, formatCandidate, parseCandidate } from '../../core/candidate';
 import { type Contract, contractFor } from '../../core/contract';
 import { parseContract } from '../../core/contract-file';
 import { PairWatchError } from '../../core/errors';
@@ -21,17 +21,20 @@ export interface Plan
     Facts<'task.created'>,
     'contract' | 'baseBranch' | 'baseCommit' | 'reviewers' | 'profile' | 'needsSandboxChoice'
   > {
+  included?: Facts<'task.created'>['included'];
   candidates: string[];
   source: string;
   notes: Record<string, string>;
 }
 
 /** Finds every fault that would stop a launch, and writes nothing. */
-export async function planTask(site: Site, checkout: string, input: Input<'start'>): Promise<Plan> {
+export async function planTask(site: Site, checkout: string, input: Input<'start'>, team?: Candidate[]): Promise<Plan> {
   const { repository, places, env } = site;
   const contract = contractFrom(input);
   const configuration = readConfiguration(repository, places);
-  const { candidates, source } = chooseImplementers(configuration, input.implementer);
+  const { candidates, source } = team
+    ? { candidates: team, source: 'chosen at start' }
+    : chooseImplementers(configuration, input.implementer);
   const reviewers = input.reviewer === undefined ? undefined : [formatCandidate(parseCandidate(input.reviewer))];
   const context = { cwd: checkout, env };
   const base = await findBase(context, input.base);

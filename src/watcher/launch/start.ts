@@ -30,16 +30,17 @@ export async function startTask(
   input: Input<'start'>,
   caller: Caller,
   staffing?: Staffing,
+  planned?: Plan,
 ): Promise<Started> {
   const site = { ...watcher.site(), env: caller.env };
   const context = { cwd: caller.checkout, env: caller.env };
   const [plan, dirty, refs] = await Promise.all([
-    planTask(site, caller.checkout, input),
+    planned ?? planTask(site, caller.checkout, input),
     gitList(context, ['status', '--porcelain', '-z', '--no-renames', '--ignore-submodules=dirty']),
     git(context, ['for-each-ref', '--format=%(refname)', `refs/heads/${BRANCH_PREFIX}`, 'refs/pair-watch/']),
   ]);
   const included =
-    input.includeChanges && dirty.length > 0 ? await includeChanges(site, caller.checkout, plan) : undefined;
+    input.includeChanges && dirty.length > 0 ? await includeChanges(site, caller.checkout, plan) : plan.included;
   await mkdir(watcher.places.worktrees, { recursive: true });
   const worktrees = await realpath(watcher.places.worktrees);
 

@@ -1,4 +1,5 @@
 import type { Event, EventOf } from '../../core/events';
+import { stopReasons } from '../../core/loop';
 import { oneLine } from '../../core/text';
 
 type Tellers = { [Type in Event['type']]?: (event: EventOf<Type>) => string | false | undefined };
@@ -34,6 +35,15 @@ const tellers: Tellers = {
     `Merged the base${conflicts.length > 0 ? `, with conflicts in ${conflicts.join(', ')}` : ''}`,
   'land.requested': ({ by, how }) => `Landing chosen (${by}): ${how}`,
   'land.ended': ({ error, pullRequest }) => error?.message ?? pullRequest ?? 'Landing done',
+  'loop.turn-began': ({ seat }) => `Seat ${seat} has the turn`,
+  'loop.turn-timed-out': () => 'The turn ran out of time',
+  'loop.delegated': ({ to }) => `Delegated to seat ${to}`,
+  'loop.turn-ended': ({ cli, outcome, summary }) => outcome === 'skipped' && `Skipped ${cli}: ${summary}`,
+  'loop.iteration-ended': ({ met }) =>
+    `Iteration done; ${met.length > 0 ? `${met.join(', ')} holds` : 'no stop condition holds'}`,
+  'loop.stopped': ({ reason }) => `The loop stopped: ${stopReasons[reason]}`,
+  'duet.relayed': ({ from, to, how }) => `Relayed ${from} to ${to} (${how})`,
+  'duet.stopped': ({ reason }) => reason,
   'task.saved': ({ ref }) => `Saved as ${ref}`,
   'task.retired': () => 'Retired',
   'task.restored': () => 'Restored',

@@ -17,7 +17,8 @@ export const messagesWorkflow: Workflow = {
     if (task.life !== 'open' || !task.setup.done) return;
     for (const seat of task.seats) {
       if (seat.process === 'restarting') continue;
-      if (!seat.briefed) yield { record: [message(seat, 'brief', briefFor(task))] };
+      // A loop briefs each seat on its first turn, and in a duet the person does.
+      if (!seat.briefed && !task.loop && !task.duet) yield { record: [message(seat, 'brief', briefFor(task))] };
       if (seat.ready && seat.cutShort && seat.owes && seat.outbox.length === 0) {
         yield {
           record: [

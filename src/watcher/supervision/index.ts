@@ -1,3 +1,4 @@
+import { isLooping } from '../../core/progress';
 import type { Seat, Task } from '../../core/state';
 import { fenced } from '../../core/text';
 import { personSays } from '../messages';
@@ -22,9 +23,9 @@ export const supervisionWorkflow: Workflow = {
     for (const seat of task.seats) {
       if (!seat.ready || seat.prompts.size > 0) continue;
       if (seat.turn) yield* stallEffects(task, seat);
-      else if (seat.lastTurn?.failure) yield* failureEffects(task, seat, seat.lastTurn.failure);
+      else if (seat.lastTurn?.failure && !isLooping(task)) yield* failureEffects(task, seat, seat.lastTurn.failure);
       else if (seat.outbox.length > 0) yield* unconfirmed(task, seat);
-      else yield* silence(task, seat);
+      else if (!isLooping(task) && !task.duet) yield* silence(task, seat);
     }
   },
 };

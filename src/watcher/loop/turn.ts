@@ -1,0 +1,157 @@
+import { dirname, join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import type { Event } from '../../core/events';
+import type { LoopSettings } from '../../core/loop';
+import type { Judgement, Round, Seat, Task } from '../../core/state';
+import type { Loop } from '../../core/state/loop';
+import { detectProject } from '../../verify/detect';
+import { repositoryGit } from '../../verify/private-index';
+import { judge, readVerification } from '../gate/judge';
+import { takeReport } from '../gate/report';
+import { keep, scratchCommit } from '../git/commits';
+import { message } from '../messages/message';
+import type { Watcher } from '../watcher';
+import type { Effect } from '../workflow';
+import { delegationEffects, hasAnswered } from './delegation';
+import { describeTurn, turnMessage } from './handoff';
+import { turnBase } from './standing';
+import { successCriteria } from './state-file';
+
+type Player = LoopSettings['order'][number];
+
+/** One agent's turn: give it the lease, wait until it rests, audit what it did, and hand over. */
+export function* turnEffects(task: Task, loop: Loop, { cli, seat: id }: Player): Iterable<Effect> {
+  const seat = task.seats.find((each) => each.id === id);
+  const { current } = loop;
+  const key = `turn ${loop.turns.length} ${loop.resumedAfter}`;
+  const skipped = (summary: string): Effect => ({
+    record: [{ type: 'loop.turn-ended', task: task.id, cli, outcome: 'skipped', summary, changed: false }],
+  });
+  if (!seat) return yield skipped('It is not installed, or not logged in. pair-watch doctor says which.');
+  if (!current) {
+    if (seat.process === 'gone') yield skipped(seat.exit?.reason ?? 'It has exited.');
+    else if (seat.ready && !task.seats.some(({ turn }) => turn))
+      yield { key, title: 'Handing over', run: (watcher) => begin(watcher, task, loop, seat) };
+    return;
+  }
+  const round = task.rounds[current.roundsBefore];
+  if (round?.judgement) {
+    const { judgement } = round;
+    return yield {
+      key: `end ${key}`,
+      title: 'Handing over',
+      run: (watcher) => end(watcher, task, loop, cli, round, judgement),
+    };
+  }
+  if (round)
+    return yield {
+      key: `judge ${key}`,
+      title: 'Auditing the turn',
+      run: (watcher, signal) => judge(watcher, task, round, signal),
+    };
+
+  if (!current.timedOut) {
+    yield {
+      notBefore: current.beganAt + loop.settings.turnTimeoutSeconds * 1000,
+      key: `time out ${key}`,
+      title: 'Ending a turn that ran out of time',
+      run: (watcher) => timeOut(watcher, task),
+    };
+    if (current.delegate) return yield* delegationEffects(task, seat, current.delegate);
+    if (!hasAnswered(seat)) return;
+  }
+  yield {
+    key: `snapshot ${key}`,
+    title: 'Taking a snapshot',
+    exclusive: true,
+    run: (watcher) => conclude(watcher, task, loop, seat),
+  };
+}
+
+async function begin(watcher: Watcher, task: Task, loop: Loop, seat: Seat): Promise<Event[]> {
+  const written = successCriteria(loop).map(({ item }) => item);
+  if (written.length > 0 && written.join('\n') !== task.contract.acceptance.join('\n')) {
+    const contract = { ...task.contract, acceptance: written };
+    watcher.store.record({
+      type: 'contract.amended',
+      task: task.id,
+      contract,
+      by: 'file',
+      reason: 'loop_state.md was edited',
+    });
+  }
+  const text = await turnMessage(watcher, task, loop, seat);
+  return [
+    { type: 'loop.turn-began', task: task.id, seat: seat.id },
+    message(seat, seat.briefed ? 'notice' : 'brief', text),
+  ];
+}
+
+async function timeOut(watcher: Watcher, task: Task): Promise<Event[]> {
+  for (const seat of task.seats) if (seat.turn) await watcher.connections.live(seat).handle?.interrupt();
+  return [{ type: 'loop.turn-timed-out', task: task.id }];
+}
+
+/** A turn that ends with no report is audited on its last words. */
+async function conclude(watcher: Watcher, task: Task, loop: Loop, seat: Seat): Promise<Event[]> {
+  const held = task.heldReports.find((each) => each.seat === seat.id)?.report;
+  const spoke = (seat.lastTurn?.at ?? 0) >= (loop.current?.beganAt ?? 0) ? seat.lastTurn?.reply : undefined;
+  const report = held ?? { summary: spoke || 'It gave no report.' };
+  // What a delegate changed is not the seat's to list.
+  const taken = await takeReport(
+    watcher,
+    task,
+    loop.settings.delegation ? { ...report, files: undefined } : report,
+    turnBase(task, loop),
+  );
+  const received: Event = { ...taken, seat: seat.id, interim: true };
+  if (task.contract.checks.length > 0) return [received];
+  // A new project has no tests until the agents write some.
+  const { checks } = await detectProject(repositoryGit(watcher.site(task)), taken.snapshot);
+  const amended: Event = {
+    type: 'contract.amended',
+    task: task.id,
+    contract: { ...task.contract, checks },
+    by: 'watcher',
+    reason: 'A check was detected',
+  };
+  return checks.length > 0 ? [amended, received] : [received];
+}
+
+async function end(
+  watcher: Watcher,
+  task: Task,
+  loop: Loop,
+  cli: string,
+  round: Round,
+  judgement: Judgement,
+): Promise<Event[]> {
+  const site = watcher.site(task);
+  const verification = await readVerification(watcher, task, judgement);
+  const handoff = join(dirname(judgement.file), 'handoff.md');
+  await writeFileAtomic(watcher.filesOf(task, handoff), await describeTurn(watcher, task, round, verification));
+  const title = `Iteration ${loop.iterations.length + 1} of ${task.id}, after ${cli}'s turn (not reviewed)`;
+  const checkpoint = round.empty
+    ? round.base
+    : await scratchCommit(site, { tree: round.snapshot, parents: [round.base], message: title });
+  await keep(site, task, 'loop', checkpoint);
+
+  const seat = task.seats.find(({ id }) => id === round.seat);
+  const failure = seat?.exit?.reason ?? seat?.lastTurn?.failure?.message;
+  const outcome = round.report.files || !failure ? (loop.current?.timedOut ? 'timed-out' : 'taken') : 'skipped';
+  const summary = outcome === 'skipped' ? (failure ?? '') : round.report.summary;
+  const checks = verification.checks.length > 0 ? judgement.checks : undefined;
+  return [
+    {
+      type: 'loop.turn-ended',
+      task: task.id,
+      cli,
+      outcome,
+      summary,
+      changed: !round.empty,
+      checkpoint,
+      checks,
+      handoff: outcome === 'skipped' && round.empty ? undefined : handoff,
+    },
+  ];
+}
