@@ -25,7 +25,12 @@ export class PairWatchError extends Error implements ErrorData {
 
 export function errorData(error: unknown): ErrorData {
   if (error instanceof PairWatchError) return { kind: error.kind, message: error.message, hint: error.hint };
-  return { kind: 'failed', message: error instanceof Error ? error.message : String(error) };
+  if (error instanceof Error) return { kind: 'failed', message: error.message };
+  return isErrorData(error) ? error : { kind: 'failed', message: String(error) };
+}
+
+function isErrorData(value: unknown): value is ErrorData {
+  return typeof value === 'object' && value !== null && 'kind' in value && 'message' in value;
 }
 
 /** The cause and the next step, for places that show a single string. */

@@ -5,6 +5,7 @@ import { registerCommand, showError } from './commands';
 import { registerDecisions } from './decisions';
 import { Demo } from './demo';
 import { checkSetup } from './doctor';
+import { registerPairs } from './pairs';
 import { Repositories } from './repositories';
 import { registerSeats } from './seats';
 import { registerSync } from './sync';
@@ -25,6 +26,7 @@ export function activate(context: vscode.ExtensionContext): void {
   registerDecisions(context, repositories);
   registerAudit(context, repositories);
   registerSync(context, repositories);
+  registerPairs(context, repositories, terminals);
   registerCommand(context, 'pairWatch.doctor', () => checkSetup(repositories));
   const demo = new Demo(repositories, terminals);
   endDemo = () => demo.end();

@@ -11,6 +11,7 @@ import { logWorkflow } from './log';
 import { loopWorkflow } from './loop';
 import { messagesWorkflow } from './messages';
 import { retireWorkflow } from './retire';
+import { seatGrantsWorkflow } from './seat-grants';
 import { seatsWorkflow } from './seats';
 import { supervisionWorkflow } from './supervision';
 import { syncWorkflow } from './sync';
@@ -26,6 +27,7 @@ export const workflows: Workflow[] = [
   supervisionWorkflow,
   loopWorkflow,
   duetWorkflow,
+  seatGrantsWorkflow,
   gateWorkflow,
   updateWorkflow,
   landWorkflow,

@@ -100,7 +100,10 @@ export async function createRig(play: Script, { files = sampleFiles, trusted = t
       until(({ seats }) => seats.find((each) => each.id === seat && each.status === status)),
     /** What the seats' model was told, oldest first. */
     messages: () => model.requests.findLast(({ kind }) => kind === 'chat')?.messages ?? [],
-    reviews: () => model.requests.filter(({ kind, step }) => kind === 'headless' && step === 0),
+    reviews: () =>
+      model.requests.filter(
+        ({ kind, step, message }) => kind === 'headless' && step === 0 && message.includes('diff --git'),
+      ),
     journal: () => readFileSync(watcherFiles(places).journal, 'utf8'),
     watcherLog: () => readFileSync(watcherFiles(places).log, 'utf8'),
     async close() {

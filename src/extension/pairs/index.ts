@@ -2,7 +2,6 @@ import * as vscode from 'vscode';
 import type { StopCondition } from '../../core/loop';
 import { plainText, registerCommand, showProgress } from '../commands';
 import type { Repositories, WatchedRepository } from '../repositories';
-import { workspaceRepositories } from '../tasks/start';
 import type { Terminals } from '../terminals';
 
 const CONDITIONS: (vscode.QuickPickItem & { condition: StopCondition })[] = [
@@ -25,7 +24,7 @@ export function registerPairs(
 ): void {
   async function showSeats(repository: WatchedRepository, seats: string[], layout: object): Promise<void> {
     await vscode.commands.executeCommand('vscode.setEditorLayout', layout);
-    for (const [index, seat] of seats.entries()) await terminals.open(repository, seat, false, index + 1);
+    for (const [index, seat] of seats.entries()) await terminals.open(repository, seat, { viewColumn: index + 1 });
   }
 
   registerCommand(context, 'pairWatch.startLoop', async () => {
@@ -71,7 +70,9 @@ export function registerPairs(
 }
 
 async function pickRepository(repositories: Repositories): Promise<WatchedRepository | undefined> {
-  const offered = await workspaceRepositories(repositories);
+  await repositories.ready;
+  const offered = repositories.all.filter(({ demo }) => !demo);
+  if (offered.length === 0) throw repositories.whyNone ?? new Error('Open a git repository first.');
   if (offered.length === 1) return offered[0];
   const items = offered.map((repository) => ({ label: plainText(repository.name), repository }));
   return (await vscode.window.showQuickPick(items, { title: 'Which repository?' }))?.repository;

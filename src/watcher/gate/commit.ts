@@ -32,7 +32,12 @@ export async function commitRound(
     });
     if (!hooked.ok) return [{ type: 'commit.rejected', ...of, output: hooked.output }];
     const parents = [await firstParent(watcher, task, round), ...(task.mergedBase ? [task.mergedBase] : [])];
-    const commit = await userCommit(watcher.site(), { tree: judgement.tree, parents, message: hooked.message }, signal);
+    const commit = await userCommit(
+      watcher.site(),
+      { tree: judgement.tree, parents, message: hooked.message },
+      signal,
+      (step) => watcher.showStep(task, step),
+    );
     if (await hasMovedOn(watcher, task, round)) return outdated(task, round);
     signal.throwIfAborted();
     watcher.store.record({ type: 'commit.built', ...of, commit });

@@ -1,8 +1,10 @@
+import { existsSync } from 'node:fs';
 import { mkdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { parseCandidate } from '../../core/candidate';
 import type { Contract } from '../../core/contract';
+import { splitTerms } from '../../core/drift/goal';
 import type { Event } from '../../core/events';
 import { chooseReviewers } from '../../core/models';
 import type { Configuration } from '../../core/settings';
@@ -32,7 +34,7 @@ export async function judge(watcher: Watcher, task: Task, round: Round, signal: 
     site,
     base: round.base,
     tree: round.snapshot,
-    contract: contractToJudge(task, round),
+    contract: contractToJudge(watcher, task, round),
     report: round.report,
     history: await historyOf(task, round, site.env),
     run: runSettings(configuration),
@@ -93,11 +95,25 @@ export function outdated(task: Task, round: Round): Event[] {
   return [{ type: 'round.outdated', task: task.id, round: round.number }];
 }
 
-function contractToJudge({ contract, chatWords }: Task, { timeoutSeconds, interim }: Round): Contract {
+export function contractToJudge(
+  { repository }: Watcher,
+  { contract, chatWords, worktree }: Task,
+  { timeoutSeconds, interim }: Partial<Round> = {},
+): Contract {
+  const { topics } = splitTerms(contract.scope, (path) =>
+    [worktree, repository.root].some((folder) => existsSync(join(folder, path))),
+  );
+  // No rule can tell which files a topic such as "auth" covers, so that is left to the reviewer.
+  const byTopic = topics.length > 0;
+  const additions = [
+    ...(byTopic ? [`Keep to: ${contract.scope.join(', ')}`] : []),
+    ...chatWords.map((words) => `The lead chat, an agent, added: ${words}`),
+  ];
   return {
     ...contract,
+    goal: [contract.goal, ...additions].join('\n\n'),
+    scope: byTopic ? [] : contract.scope,
     acceptance: interim ? [] : contract.acceptance,
-    goal: [contract.goal, ...chatWords.map((words) => `The lead chat, an agent, added: ${words}`)].join('\n\n'),
     checks: contract.checks.map((check) => (timeoutSeconds ? { ...check, timeoutSeconds } : check)),
   };
 }

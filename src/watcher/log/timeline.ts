@@ -12,6 +12,7 @@ const tellers: Tellers = {
   'contract.amended': ({ by, reason }) => `Contract amended (${by}): ${reason}`,
   'person.said': ({ by, text }) => `The person said (${by}): ${text}`,
   'chat.said': ({ text }) => `Passed on to the seat: ${text}`,
+  'person.edited': ({ paths }) => `The person edited ${paths.join(', ')}`,
   'seat.launched': ({ seat, confined }) => `Seat ${seat} launched${confined ? '' : ', not confined'}`,
   'seat.turn-ended': ({ seat, failure }) => failure && `Seat ${seat} got an error: ${failure.message}`,
   'seat.switched': ({ seat, reason }) => `Seat ${seat} moves to its next model: ${reason}`,

@@ -8,7 +8,7 @@ import { repositoryGit } from '../../verify/private-index';
 import { verify } from '../../verify/verify';
 import { describeFindings } from '../gate/findings';
 import { historyOf } from '../gate/history';
-import { reviewSettings } from '../gate/judge';
+import { contractToJudge, reviewSettings } from '../gate/judge';
 import { requestedReport } from '../gate/report';
 import { keep } from '../git/commits';
 import { baseOf } from '../live';
@@ -83,7 +83,7 @@ async function judgeChecklist(
     site,
     base: baseOf(task),
     tree: round.snapshot,
-    contract: task.contract,
+    contract: contractToJudge(watcher, task),
     report,
     history: await historyOf(task, round, site.env),
     run: runSettings(configuration),
