@@ -2,6 +2,7 @@ import { agents } from '../agents';
 import { type Candidate, type Cli, clis, cliTitles } from '../core/candidate';
 import type { ConfinementMode } from '../core/confinement';
 import { errorData, PairWatchError } from '../core/errors';
+import type { Configuration } from '../core/settings';
 import { readConfiguration } from '../system/configuration';
 import type { Environment } from '../system/environment';
 import { type Repository, tryGit } from '../system/git';
@@ -9,6 +10,7 @@ import { userPlaces } from '../system/places';
 import type { SandboxProbe } from '../system/sandbox';
 import { type DiagnosisItem, withRemedy } from './item';
 import { checkPlatform, checkProgram, checkSandbox } from './machine';
+import { checkWorktrees } from './worktrees';
 
 export type { DiagnosisItem } from './item';
 
@@ -39,7 +41,7 @@ export async function diagnose({ env, repository }: Setting): Promise<Diagnosis>
     checkingClis,
     checkSandbox(env, hasClaude),
   ]);
-  const { confinement, broken } = checkSettings({ env, repository });
+  const { confinement, broken, configuration } = checkSettings({ env, repository });
   const items = [
     platform,
     git,
@@ -55,6 +57,9 @@ export async function diagnose({ env, repository }: Setting): Promise<Diagnosis>
         } as const),
     ...broken,
     ...(repository && !isProblem(git) ? await checkIdentity(env, repository) : []),
+    ...(repository && configuration && !isProblem(git)
+      ? await checkWorktrees({ cwd: repository.root, env }, configuration)
+      : []),
   ];
   return { ok: !items.some(isProblem), items };
 }
@@ -103,12 +108,17 @@ async function checkCli(cli: Cli, env: Environment, repository?: Repository): Pr
   return { id: cli, status: 'ok', message: [`${cliTitles[cli]} ${version} at ${path}`, ...notes].join('\n') };
 }
 
-function checkSettings({ env, repository }: Setting): { confinement: ConfinementMode; broken: DiagnosisItem[] } {
+function checkSettings({ env, repository }: Setting): {
+  confinement: ConfinementMode;
+  broken: DiagnosisItem[];
+  configuration?: Configuration;
+} {
   try {
     const places = userPlaces(env);
     // Outside a repository there is only the user's own file, and our data folder holds no other.
-    const { own, user } = readConfiguration(repository ?? { root: places.dataRoot, commonDir: '' }, places);
-    return { confinement: own.confinement ?? user.confinement ?? 'sandbox', broken: [] };
+    const configuration = readConfiguration(repository ?? { root: places.dataRoot, commonDir: '' }, places);
+    const { own, user } = configuration;
+    return { configuration, confinement: own.confinement ?? user.confinement ?? 'sandbox', broken: [] };
   } catch (error) {
     const { message, hint } = errorData(error);
     return { confinement: 'sandbox', broken: [{ id: 'settings', status: 'problem', message, remedy: hint }] };

@@ -124,7 +124,11 @@ async function commandEnvironment(
   const cache = cacheFolder(site, user);
   const folders = [tempDir, cache, site.places.stateRoot, site.places.sockets];
   await Promise.all(folders.map((folder) => mkdir(folder, { recursive: true, mode: 0o700 })));
-  const caches = run.confinement === 'sandbox' ? await packageCaches(site, homeOf(site), cache) : {};
+  // The sandbox hides the real runtime folder, and pnpm, for one, cannot install without it.
+  const caches =
+    run.confinement === 'sandbox'
+      ? { ...(await packageCaches(site, homeOf(site), cache)), XDG_RUNTIME_DIR: tempDir }
+      : {};
   const templates = await expandTemplates(site, run.env, worktree, id);
   return { TMPDIR: tempDir, ...caches, ...templates };
 }

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { cp, readFile, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { gitList } from '../system/git';
+import { type GitContext, gitList } from '../system/git';
 import { staysInside } from '../system/sandbox/mounts';
 import { repositoryGit } from './private-index';
 import type { Site } from './request';
@@ -22,10 +22,14 @@ const PRIVATE = ['CLAUDE.local.md', '.claude/settings.local.json'];
 /** In the worktree's git directory, which no seat can write. */
 const RECORD = 'pair-watch-personal.json';
 
+export function listPersonalFiles(mainCheckout: GitContext): Promise<string[]> {
+  return gitList(mainCheckout, ['ls-files', '-z', '--others', '--', ...PERSONAL]);
+}
+
 /** Copies the user's untracked agent files from the main checkout, leaving alone any that the worktree has. */
 export async function copyPersonalFiles(site: Site, worktree: string, gitDir: string, but: string[]): Promise<void> {
   const copies = await recordIn(gitDir);
-  for (const name of await gitList(repositoryGit(site), ['ls-files', '-z', '--others', '--', ...PERSONAL])) {
+  for (const name of await listPersonalFiles(repositoryGit(site))) {
     const [from, to] = [join(site.repository.root, name), join(worktree, name)];
     if (but.includes(name) || !existsSync(from) || !(await staysInside(dirname(to), worktree))) continue;
     // A skill is often a link to a folder, or a repository of its own.

@@ -67,8 +67,9 @@ async function stageIncluded(
   const isOnlyCopy = (path: string): boolean =>
     !included.paths.includes(path) || editedSince.includes(path) || (staged.includes(path) && unstaged.includes(path));
   if (overlap.length === 0 || overlap.some(isOnlyCopy)) return;
-  const input = `${overlap.join('\0')}\0`;
-  await git(context, ['update-index', '-z', '--add', '--remove', '--stdin'], { input });
+  await git(context, ['update-index', '-z', '--add', '--remove', '--stdin'], { input: overlap.join('\0') });
+  const reworked = (await changedPaths(site, now, target)).filter((path) => overlap.includes(path));
+  if (reworked.length === 0) return;
   await git(
     context,
     [
@@ -80,6 +81,6 @@ async function stageIncluded(
       '--pathspec-from-file=-',
       '--pathspec-file-nul',
     ],
-    { input },
+    { input: reworked.join('\0') },
   );
 }

@@ -1,3 +1,6 @@
+import { existsSync } from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
+import { readTranscript } from '../../agents/transcript';
 import type { Event, Facts } from '../../core/events';
 import { isFinished } from '../../core/progress';
 import type { Seat, Task } from '../../core/state';
@@ -5,22 +8,24 @@ import { fenced } from '../../core/text';
 import { listeningPorts } from '../../verify/loopback';
 import { describeGrant, saveGrant } from '../grants';
 import { message } from '../messages/message';
+import type { Watcher } from '../watcher';
 import type { Ask, Workflow } from '../workflow';
-import { seatRefusal } from './refusal';
+import { type SeatCommand, seatRefusal } from './refusal';
 
 /** For each seat, the ports that listened when its latest command began. */
 const listenedBefore = new WeakMap<Seat, Set<number>>();
+const turnBegan = new WeakMap<Seat, number>();
 
 /** Offers the grant that a seat's command lacked: once for a task, and only while its work is unfinished. */
 export const seatGrantsWorkflow: Workflow = {
   onSeatEvent(watcher, seat, event) {
-    if (!seat.confined || !('call' in event) || event.call.kind !== 'shell') return;
+    if (!seat.confined) return;
+    if (event.type === 'turn-started') turnBegan.set(seat, Date.now());
+    if (event.type === 'turn-ended') readTurn(watcher, seat).catch(console.error);
+    if (!('call' in event) || event.call.kind !== 'shell') return;
     if (event.type === 'tool-started') return void listenedBefore.set(seat, listeningPorts());
-    const task = watcher.task(seat.task);
-    const refusal = seatRefusal(watcher, task, event, listenedBefore.get(seat) ?? new Set());
-    if (!refusal || task.wantedGrants.some(({ grant }) => describeGrant(grant) === describeGrant(refusal.grant)))
-      return;
-    watcher.store.record({ type: 'grant.wanted', task: task.id, seat: seat.id, command: event.call.label, ...refusal });
+    const { call, failed, outputTail: output } = event;
+    consider(watcher, seat, { command: call.label, failed, output, listenedBefore: listenedBefore.get(seat) });
   },
 
   *next(task) {
@@ -31,6 +36,23 @@ export const seatGrantsWorkflow: Workflow = {
     }
   },
 };
+
+/** A CLI may tell of a command that its sandbox stopped at once only in its transcript. */
+async function readTurn(watcher: Watcher, seat: Seat): Promise<void> {
+  const since = turnBegan.get(seat);
+  if (!since || !seat.session || !existsSync(seat.session.transcript)) return;
+  const { commands } = await readTranscript(seat.session.transcript, watcher.latestEnv);
+  for (const { command, outcome, outputTail: output = '', time = 0 } of commands) {
+    if (time >= since) consider(watcher, seat, { command, failed: outcome !== 'ok', output });
+  }
+}
+
+function consider(watcher: Watcher, seat: Seat, ran: SeatCommand): void {
+  const task = watcher.task(seat.task);
+  const refusal = seatRefusal(watcher, task, ran);
+  if (!refusal || task.wantedGrants.some(({ grant }) => isDeepStrictEqual(grant, refusal.grant))) return;
+  watcher.store.record({ type: 'grant.wanted', task: task.id, seat: seat.id, command: ran.command, ...refusal });
+}
 
 function grantAsk(task: Task, seat: Seat, { grant, command, message: cause }: Facts<'grant.wanted'>): Ask {
   const allow = describeGrant(grant);
@@ -51,7 +73,12 @@ function grantAsk(task: Task, seat: Seat, { grant, command, message: cause }: Fa
       const text = `The person chose "${allow}", and your CLI was restarted to apply it. Try the command again, and continue.${shell}`;
       // A seat that has reported must change nothing more.
       const hasReported = !seat.owes && task.rounds.some(({ closed }) => !closed);
-      return hasReported ? [restarted] : [restarted, message(seat, 'notice', text)];
+      if (hasReported) return [restarted];
+      // A question that it asked meanwhile is most likely about this, and the person should not answer twice.
+      const moot = [...seat.prompts.values()].filter(({ kind }) => kind === 'ask');
+      const closed = moot.map(({ id }): Event => ({ type: 'prompt.closed', task: task.id, seat: seat.id, id }));
+      const askAgain = moot.length > 0 ? ' If this does not settle your question, ask it again.' : '';
+      return [restarted, ...closed, message(seat, 'notice', text + askAgain)];
     },
   };
 }

@@ -1,4 +1,3 @@
-import type { SeatEvent } from '../../agents/agent';
 import type { Task } from '../../core/state';
 import type { Grant } from '../../core/verification';
 import { seatConfinement } from '../../verify/confinement';
@@ -7,26 +6,38 @@ import { listeningPorts, refusedPorts } from '../../verify/loopback';
 import { runSettings } from '../run-settings';
 import type { Watcher } from '../watcher';
 
-/** A pipe hides the exit code of a command that did something; one that only reads may be quoting an old error. */
-const PIPED = /^(?!\s*(cat|grep|rg|sed|git|tail|head)\b).*\|\s*(tail|head|tee)\b/s;
+/** A pipe hides the exit code. */
+const PIPED = /\|\s*(tail|head|tee)\b/;
+/** Such a command may be quoting an old error. */
+const ONLY_READS = /^\s*(cat|grep|rg|sed -n|git|tail|head)\b/;
+
+export interface SeatCommand {
+  command: string;
+  failed: boolean;
+  output: string;
+  /** The ports that listened when it began. */
+  listenedBefore?: Set<number>;
+}
 
 /** What the sandbox withheld from a seat's command. An ordinary failure gives nothing. */
 export function seatRefusal(
   watcher: Watcher,
   task: Task,
-  { call, failed, outputTail: output }: Extract<SeatEvent, { type: 'tool-ended' }>,
-  listenedBefore: Set<number>,
+  { command, failed, output, listenedBefore }: SeatCommand,
 ): { grant: Grant; message: string } | undefined {
-  if (!failed && !PIPED.test(call.label)) return undefined;
+  if (ONLY_READS.test(command) || !(failed || PIPED.test(command))) return undefined;
   // A server that listened all along, and yet refused, was on another network than the command.
   const port = refusedPorts(output).find(
-    (each) => each !== watcher.connections.port && listenedBefore.has(each) && listeningPorts().has(each),
+    (each) => each !== watcher.connections.port && listenedBefore?.has(each) && listeningPorts().has(each),
   );
   if (port) return { grant: { kind: 'port', port }, message: `The sandbox hides port ${port} of this machine.` };
 
   const site = watcher.site(task);
-  const place = { worktree: task.worktree, tempDir: site.places.temp, run: runSettings(watcher.lastConfiguration) };
-  const denial = findDenial(site, { command: call.label, output, confinement: seatConfinement(site, place) });
+  const run = runSettings(watcher.lastConfiguration);
+  // A folder that was allowed after this seat started is offered too, as only a restart opens it.
+  const grants = run.grants.filter(({ kind }) => kind !== 'write');
+  const place = { worktree: task.worktree, tempDir: site.places.temp, run: { ...run, grants } };
+  const denial = findDenial(site, { command, output, confinement: seatConfinement(site, place) });
   // A seat writes its own commands, so none of them is offered a way out of the sandbox.
   if (denial?.kind !== 'denied' || denial.grant.kind === 'unconfined') return undefined;
   return { grant: denial.grant, message: denial.message };

@@ -1,0 +1,35 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import picomatch from 'picomatch';
+import { type Configuration, SETTINGS_FILE } from '../core/settings';
+import { type GitContext, gitList } from '../system/git';
+import { listPersonalFiles } from '../verify/personal-files';
+import type { DiagnosisItem } from './item';
+
+/** How a seat's worktree will differ from the main checkout, and what the user has let out of the sandbox. */
+export async function checkWorktrees(main: GitContext, { settings, own }: Configuration): Promise<DiagnosisItem[]> {
+  const [personal, dotenv, tracked] = await Promise.all([
+    listPersonalFiles(main),
+    gitList(main, ['ls-files', '-z', '-oi', '--exclude-standard', '--', ':(glob).env*']),
+    existsSync(join(main.cwd, '.gitmodules')) ? gitList(main, ['ls-files', '-z', '--stage']) : [],
+  ]);
+  const submodules = tracked.flatMap((entry) => /^160000 .*?\t(.*)/s.exec(entry)?.[1] ?? []);
+  const isCopied = (name: string): boolean =>
+    (settings.copy ?? []).some((glob) => picomatch.isMatch(name, glob, { dot: true }));
+  const grants = own.grants ?? [];
+  const lists = {
+    'A seat gets a copy of your untracked': personal.map((name) => name.split('/').slice(0, 2).join('/')),
+    [`A seat lacks these until "copy" in ${SETTINGS_FILE} names them:`]: dotenv.filter((name) => !isCopied(name)),
+    'These submodules are empty in your checkout, and so in a seat:': submodules.filter(
+      (path) => !existsSync(join(main.cwd, path, '.git')),
+    ),
+    'You have opened the sandbox to': grants.flatMap((grant) =>
+      'path' in grant ? grant.path : 'port' in grant ? `port ${grant.port}` : [],
+    ),
+    'You let these run outside the sandbox:': grants.flatMap((grant) => ('command' in grant ? grant.command : [])),
+  };
+  const lines = Object.entries(lists).flatMap(([lead, names]) =>
+    names.length > 0 ? `${lead} ${[...new Set(names)].join(', ')}.` : [],
+  );
+  return lines.length > 0 ? [{ id: 'worktrees', status: 'ok', message: lines.join('\n') }] : [];
+}
