@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import type { Step } from '../../src/demo/model';
 import { approve } from '../../src/demo/sample';
-import { report, testRig, write } from '../support/rig';
+import { report, script, testRig, write } from '../support/rig';
 
 const files = { 'a.txt': 'one\ntwo\n', 'b.txt': 'bee\n', 'notes/c.txt': 'sea\n', '.gitignore': '.env\n' };
 const count = (text: string, part: string) => text.split(part).length - 1;
@@ -23,6 +23,9 @@ describe.each(['claude', 'codex'])('edit sync in a %s seat', (cli) => {
         () => ({ tool: 'ask', input: { question: 'Go on?' } }),
       ],
       SECOND: [
+        () => ({ shell: 'echo again >> own.txt' }),
+        () => write('paired.txt', 'by tool\n'),
+        () => ({ shell: 'sleep 1' }),
         () => {
           person('b.txt', 'bee\nMID-TURN\n');
           return { shell: 'echo clobbered > b.txt' };
@@ -77,4 +80,26 @@ describe.each(['claude', 'codex'])('edit sync in a %s seat', (cli) => {
     const unlisted = JSON.parse(stdout).findings.filter(({ rule }) => rule === 'undisclosed-change');
     expect(unlisted.map(({ path }) => path)).toEqual(['b.txt']);
   });
+});
+
+test('what set-up, a background command and an update write is never put down to the person', async () => {
+  const input = { command: 'sleep 2; echo late >> a.txt', run_in_background: true };
+  const ask = { tool: 'ask', input: { question: 'Go on?' } };
+  const rig = await testRig(
+    script([
+      { when: /Start the job/, steps: [{ raw: { type: 'tool_use', name: 'Bash', input } }, ask] },
+      { when: /was merged/, steps: [write('b.txt', 'after the merge\n'), { say: 'Merged.' }] },
+    ]),
+    { files: { ...files, 'pair-watch.settings.json': '{"setup": "echo made > generated.txt"}' } },
+  );
+  const { task, seat, worktree } = await rig.start('claude', 'Start the job', '--check', 'true');
+  await expect.poll(() => readFileSync(join(worktree, 'a.txt'), 'utf8')).toContain('late');
+  await rig.seatIs(seat, 'waiting');
+  rig.write({ 'b.txt': 'from the base\n' });
+  rig.git('commit', '-qam', 'Move the base');
+  await rig.json('update', task);
+  await expect.poll(() => readFileSync(join(worktree, 'b.txt'), 'utf8')).toBe('after the merge\n');
+  expect(existsSync(join(worktree, 'generated.txt'))).toBe(true);
+  expect(JSON.stringify(rig.model.requests)).not.toContain('since you last saw them');
+  expect(rig.journal()).not.toContain('person.edited');
 });

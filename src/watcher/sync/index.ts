@@ -9,7 +9,7 @@ import { chatSession, chatTrackers, stopChatTrackers } from './chats';
 import { pairEdit, realTarget } from './pair-edit';
 import { followSwitches } from './plain-chats';
 import type { Queue } from './queue';
-import { seatSession, taskTrackers, trackingEffects } from './seats';
+import { seatSession, settleAttribution, taskTrackers, trackingEffects } from './seats';
 import type { Tracker } from './tracker';
 
 /** Another server's tool may do anything. */
@@ -23,11 +23,11 @@ export const syncWorkflow: Workflow = {
   beforeTool: (watcher, seat, call) => seatSession(watcher, seat)?.beforeTool(call),
 
   onSeatEvent(watcher, seat, event) {
-    const session = seatSession(watcher, seat);
-    session?.onEvent(event);
-    // A report waits its turn behind this, so the audit knows who changed each file.
-    if (session && event.type === 'tool-started' && event.call.label.endsWith('__report'))
-      void watcher.exclusive(watcher.task(seat.task), () => session.tracker.idle());
+    seatSession(watcher, seat)?.onEvent(event);
+    if (event.type !== 'tool-started' || !event.call.label.endsWith('__report')) return;
+    // The report waits its turn behind this.
+    const task = watcher.task(seat.task);
+    void watcher.exclusive(task, () => settleAttribution(watcher, task));
   },
 
   beforeChatPrompt: async (watcher, chat) => (await chatSession(watcher, chat))?.beforePrompt(),

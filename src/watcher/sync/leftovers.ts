@@ -1,4 +1,4 @@
-import { readdirSync, readlinkSync } from 'node:fs';
+import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { execa } from 'execa';
 import { isWithin } from '../../system/sandbox/mounts';
 
@@ -14,15 +14,18 @@ export function markProcesses(folder: string): () => Promise<number[]> {
   const before = new Set(readdirSync('/proc'));
   return async () =>
     readdirSync('/proc')
-      .filter((pid) => !before.has(pid) && isWithin(link(pid, 'cwd'), folder) && !SANDBOX_HELPER.test(link(pid, 'exe')))
+      .filter((pid) => !before.has(pid) && worksIn(pid, folder))
       .map(Number);
 }
 
-function link(pid: string, name: string): string {
+function worksIn(pid: string, folder: string): boolean {
+  const read = (name: string): string => readFileSync(`/proc/${pid}/${name}`, 'utf8');
   try {
-    return readlinkSync(`/proc/${pid}/${name}`);
+    if (SANDBOX_HELPER.test(readlinkSync(`/proc/${pid}/exe`))) return false;
+    if (isWithin(readlinkSync(`/proc/${pid}/cwd`), folder)) return true;
+    return read('cmdline').includes(`${folder}/`) && !read('status').includes(`\nPPid:\t${process.pid}\n`);
   } catch {
-    return '/';
+    return false;
   }
 }
 

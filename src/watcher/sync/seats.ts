@@ -82,6 +82,14 @@ async function track(watcher: Watcher, task: Task, signal: AbortSignal): Promise
   return [];
 }
 
+/** Run before a report is taken, so that the audit knows who changed each file. */
+export async function settleAttribution(watcher: Watcher, task: Task): Promise<void> {
+  const tracker = taskTrackers.get(task);
+  await tracker?.idle();
+  const paths = tracker?.changedUnseen(task.personEdits) ?? [];
+  if (paths.length > 0) watcher.store.record({ type: 'sync.reclaimed', task: task.id, paths });
+}
+
 /** An update or a commit is moving files. Both are journalled before they touch one. */
 function watcherWrites({ update, rounds }: Task): boolean {
   const round = rounds.at(-1);

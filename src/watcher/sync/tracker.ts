@@ -91,6 +91,11 @@ export class Tracker {
     await this.work;
   }
 
+  /** Those of these files that changed with no event that we follow, as through a hard link or after being ignored. */
+  changedUnseen(paths: string[]): string[] {
+    return paths.filter((path) => readVersion(join(this.folder, path)).id !== this.known.get(path));
+  }
+
   /** Takes the editor's unsaved text of a file, or none once that is saved or discarded. */
   async setBuffer(path: string, text: string | undefined): Promise<void> {
     await this.idle();
