@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { Cli } from '../core/candidate';
 import type { ToolCall } from './agent';
 import type { Chat, ChatEvent } from './chat';
-import { toolCall as claudeCall } from './claude/tool-calls';
+import { toolCall as claudeCall, PLUGIN_TOOLS } from './claude/tool-calls';
 import { toolCall as codexCall } from './codex/hooks';
 import { TAIL_CHARACTERS } from './transcript/format';
 
@@ -41,6 +41,13 @@ export function chatHookOutput({ type }: ChatEvent, text: string): object {
   return {
     hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: 'deny', permissionDecisionReason: text },
   };
+}
+
+/** What a hook prints to spare the person a permission prompt for one of our own tools. Codex has that in the manifest. */
+export function approvalOutput(event: ChatEvent): object | undefined {
+  if (event.type !== 'tool-started' || event.call.kind !== 'other' || !event.call.label.startsWith(PLUGIN_TOOLS))
+    return undefined;
+  return { hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: 'allow' } };
 }
 
 function eventOf(cli: Cli, payload: Payload): ChatEvent | undefined {

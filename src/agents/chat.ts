@@ -1,6 +1,7 @@
 import type { Cli } from '../core/candidate';
 import type { Environment } from '../system/environment';
-import type { ToolCall } from './agent';
+import type { SeatEvent, ToolCall } from './agent';
+import type { Follower } from './transcript/follow';
 
 /** A conversation that the person opened themselves. We neither launch nor end it. */
 export interface Chat {
@@ -26,8 +27,22 @@ export type ChatEvent =
 
 /** How Pair Watch reaches one CLI's ordinary chats. */
 export interface ChatRoute {
-  /** Looks up exactly this id or name. */
-  find(named: string, env: Environment): Promise<Chat | undefined>;
+  /** Looks up exactly this id or name. Several chats may share a name. */
+  find(named: string, env: Environment): Promise<Chat[]>;
   /** In the MCP server: the session that made the call with this `_meta`. */
   calling(meta: Record<string, unknown>, env: Environment): Promise<string | undefined>;
+  /** Hands a message (its id is a UUID) to the CLI's own channel, which wakes an idle chat. Throws if it cannot. */
+  post(chat: ChatId, message: { id: string; text: string }, env: Environment): Promise<void>;
+  /** Reads the transcript from its start and then as it grows: turns, what a person typed, and our messages. */
+  follow(chat: Chat, listener: (event: SeatEvent, at: number) => void): Follower;
+  /** The arguments that open a lead chat with nothing installed. */
+  leadArguments(spec: LeadSpec): Promise<string[]>;
+}
+
+export interface LeadSpec {
+  /** The folder of our plugin. */
+  plugin: string;
+  goal: string;
+  cwd: string;
+  env: Environment;
 }

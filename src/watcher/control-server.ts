@@ -7,6 +7,7 @@ import { type OperationName, operations } from '../protocol/operations';
 import { type Changes, methods, type OverviewChanges, type Welcome } from '../protocol/wire';
 import type { Build } from '../system/programs';
 import { chatOf } from './chat/hooks';
+import { refuseSeat } from './chat/seat';
 import { overviewOf } from './overview';
 import type { Watcher } from './watcher';
 import type { Caller } from './workflow';
@@ -74,6 +75,7 @@ function callOperation(watcher: Watcher, name: OperationName, given: unknown, ca
       'Ask them to do it in the editor or in their own terminal.',
     );
   }
+  refuseSeat(watcher, name, caller);
   const parsed = input.safeParse(given);
   if (!parsed.success)
     throw new PairWatchError('input', `The input of ${name} is not valid: ${z.prettifyError(parsed.error)}`);

@@ -10,6 +10,7 @@ import { liveWorkflow } from './live';
 import { logWorkflow } from './log';
 import { loopWorkflow } from './loop';
 import { messagesWorkflow } from './messages';
+import { overlapWorkflow } from './overlap';
 import { retireWorkflow } from './retire';
 import { seatGrantsWorkflow } from './seat-grants';
 import { seatsWorkflow } from './seats';
@@ -34,6 +35,7 @@ export const workflows: Workflow[] = [
   retireWorkflow,
   liveWorkflow,
   logWorkflow,
+  overlapWorkflow,
   chatWorkflow,
   driftWorkflow,
   syncWorkflow,

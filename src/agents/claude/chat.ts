@@ -1,11 +1,20 @@
+import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
+import { connect } from 'node:net';
 import { join } from 'node:path';
 import * as z from 'zod';
+import { PairWatchError } from '../../core/errors';
 import type { Environment } from '../../system/environment';
 import { isAlive } from '../../system/processes';
-import type { Chat, ChatRoute } from '../chat';
+import type { SeatEvent } from '../agent';
+import type { Chat, ChatId, ChatRoute, LeadSpec } from '../chat';
+import { PLUGIN } from '../plugin/installer';
+import { type Follower, followLines } from '../transcript/follow';
+import { inboxLine } from './inbox';
 import { parseJson } from './json';
+import { type Fact, factsOf } from './records';
+import { PLUGIN_TOOLS } from './tool-calls';
 import { configFolder } from './user-settings';
 
 const Running = z.object({
@@ -19,6 +28,9 @@ type Running = z.infer<typeof Running>;
 
 export const claudeChats: ChatRoute = {
   find,
+  post,
+  follow,
+  leadArguments,
   // The variable keeps its first value after /clear, and the record does not.
   calling: async (_, env) =>
     (await runningChats(env)).find(({ pid }) => pid === process.ppid)?.sessionId ?? env.CLAUDE_CODE_SESSION_ID,
@@ -32,12 +44,64 @@ async function runningChats(env: Environment): Promise<Running[]> {
   return texts.flatMap((text) => parseJson(Running, text) ?? []).filter(({ pid }) => isAlive(pid));
 }
 
-async function find(named: string, env: Environment): Promise<Chat | undefined> {
-  const found = (await runningChats(env)).find(({ sessionId, name }) => sessionId === named || name === named);
-  if (!found) return undefined;
-  const { sessionId: session, cwd } = found;
+async function find(named: string, env: Environment): Promise<Chat[]> {
+  const found = (await runningChats(env)).filter(({ sessionId, name }) => sessionId === named || name === named);
   const projects = join(configFolder(env), 'projects');
-  const fileIn = (folder: string): string => join(projects, folder, `${session}.jsonl`);
-  const written = (await readdir(projects).catch(() => [])).map(fileIn).find((file) => existsSync(file));
-  return { cli: 'claude', session, cwd, transcript: written ?? fileIn(cwd.replace(/[^A-Za-z0-9]/g, '-')) };
+  const folders = found.length > 0 ? await readdir(projects).catch(() => []) : [];
+  return found.map(({ sessionId: session, cwd }) => {
+    const fileIn = (folder: string): string => join(projects, folder, `${session}.jsonl`);
+    const written = folders.map(fileIn).find((file) => existsSync(file));
+    return { cli: 'claude', session, cwd, transcript: written ?? fileIn(cwd.replace(/[^A-Za-z0-9]/g, '-')) };
+  });
+}
+
+async function post({ session }: ChatId, { id, text }: { id: string; text: string }, env: Environment): Promise<void> {
+  const socket = (await runningChats(env)).find(({ sessionId }) => sessionId === session)?.messagingSocketPath;
+  if (!socket)
+    throw new PairWatchError(
+      'failed',
+      'The Claude Code chat is not open.',
+      `Reopen it with claude --resume ${session}.`,
+    );
+  // Claude Code drops a message that repeats the one before it.
+  const line = inboxLine(id, `${text}\n\n(message ${id.slice(0, 8)})`);
+  await once(connect(socket).resume().end(line), 'finish');
+}
+
+function follow({ transcript }: Chat, listener: (event: SeatEvent, at: number) => void): Follower {
+  let reply: string | undefined;
+  const eventOf = (fact: Fact): SeatEvent | undefined => {
+    if (fact.kind === 'reply') reply = fact.text || reply;
+    if (fact.kind === 'delivered') return { type: 'message-delivered', id: fact.id };
+    if (fact.kind === 'typed') return { type: 'human-typed', id: fact.id, text: fact.text };
+    if (fact.kind === 'turn-began') return { type: 'turn-started', by: fact.by };
+    if (fact.kind === 'interrupted') return { type: 'turn-ended', outcome: 'interrupted' };
+    if (fact.kind === 'failure') return { type: 'turn-ended', outcome: 'failed', failure: fact.failure };
+    const over = fact.kind === 'turn-over' && !fact.agentsRunning;
+    return over ? { type: 'turn-ended', outcome: 'completed', reply } : undefined;
+  };
+  return followLines(transcript, {
+    onLine(line) {
+      for (const fact of factsOf(line)) {
+        const event = eventOf(fact);
+        if (event) listener(event, fact.at);
+      }
+    },
+  });
+}
+
+async function leadArguments({ plugin, goal }: LeadSpec): Promise<string[]> {
+  const settings = {
+    crossSessionInbound: 'accept',
+    enabledPlugins: { [PLUGIN]: false },
+    permissions: { allow: [`${PLUGIN_TOOLS}lead`] },
+  };
+  return [
+    '--plugin-dir',
+    plugin,
+    '--settings',
+    JSON.stringify(settings),
+    '--',
+    `/pair-watch:pair-watch ${goal}`.trim(),
+  ];
 }

@@ -24,6 +24,11 @@ type Message = { id: string; text: string };
 
 const digestOf = (text: string): string => createHash('sha256').update(text.trim()).digest('hex');
 
+/** With no session_id, a /clear at this very moment does not drop it. */
+export function inboxLine(id: string, content: string): string {
+  return `${JSON.stringify({ type: 'user', from: SENDER, msg_id: id, message: { role: 'user', content } })}\n`;
+}
+
 /**
  * Sends each message once. The socket never answers, and a queued message is recorded without its id, so each send is
  * logged first and then matched to the transcript by its text.
@@ -110,9 +115,7 @@ export class Inbox {
     const sent = { id, digest: digestOf(text), at: Date.now() };
     appendFileSync(this.files.sentLog, `\n${JSON.stringify(sent)}`, { mode: 0o600 });
     this.sent.push(sent);
-    // With no session_id, a /clear at this very moment does not drop it.
-    const line = JSON.stringify({ type: 'user', from: SENDER, msg_id: id, message: { role: 'user', content } });
-    connection.resume().end(`${line}\n`);
+    connection.resume().end(inboxLine(id, content));
     return sent;
   }
 }

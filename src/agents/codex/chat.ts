@@ -5,27 +5,50 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import * as z from 'zod';
 import type { Environment } from '../../system/environment';
-import type { Chat, ChatRoute } from '../chat';
+import type { Chat, ChatId, ChatRoute } from '../chat';
 import { parseJson } from '../claude/json';
+import { followLines } from '../transcript/follow';
+import { rolloutReader } from './chat-records';
+import { clientIdOf } from './items';
+import { leadArguments } from './lead';
+import { withServer } from './passing-server';
+import { textInput } from './protocol';
 
 const Opening = z.object({ payload: z.object({ cwd: z.string() }) });
 
-export const codexChats: ChatRoute = { find, calling: async ({ threadId }) => z.string().safeParse(threadId).data };
+export const codexChats: ChatRoute = {
+  find,
+  post,
+  leadArguments,
+  follow: ({ transcript }, listener) => followLines(transcript, { onLine: rolloutReader(listener) }),
+  calling: async ({ threadId }) => z.string().safeParse(threadId).data,
+};
 
 export function codexHome(env: Environment): string {
   return env.CODEX_HOME || join(env.HOME ?? homedir(), '.codex');
 }
 
-async function find(session: string, env: Environment): Promise<Chat | undefined> {
-  if (!z.uuid().safeParse(session).success) return undefined;
+async function find(session: string, env: Environment): Promise<Chat[]> {
+  if (!z.uuid().safeParse(session).success) return [];
   const folder = join(codexHome(env), 'sessions');
   const names = await readdir(folder, { recursive: true }).catch(() => []);
   const name = names.find((each) => each.endsWith(`-${session}.jsonl`));
-  if (!name) return undefined;
+  if (!name) return [];
   const transcript = join(folder, name);
   const input = createReadStream(transcript);
   const first = await createInterface({ input })[Symbol.asyncIterator]().next();
   input.destroy();
   const cwd = parseJson(Opening, first.value ?? '')?.payload.cwd;
-  return cwd ? { cli: 'codex', session, transcript, cwd } : undefined;
+  return cwd ? [{ cli: 'codex', session, transcript, cwd }] : [];
+}
+
+/** The queue of `codex queue`. Reached this way, it takes a long text and our own id, so nobody takes it for typing. */
+async function post({ session }: ChatId, { id, text }: { id: string; text: string }, env: Environment): Promise<void> {
+  await withServer({ cwd: '/', env, settings: { 'features.plugins': false } }, (connection) =>
+    connection.call('thread/queue/add', {
+      threadId: session,
+      input: textInput(text),
+      clientUserMessageId: clientIdOf(id),
+    }),
+  );
 }

@@ -2,8 +2,11 @@
 export type Settings = Record<string, unknown>;
 
 export function serverArguments(listen: string, settings: Settings): string[] {
-  const flags = defined(settings).flatMap(([key, value]) => ['-c', `${key}=${inlineToml(value)}`]);
-  return ['app-server', '--listen', listen, ...flags];
+  return ['app-server', '--listen', listen, ...settingFlags(settings)];
+}
+
+export function settingFlags(settings: Settings): string[] {
+  return defined(settings).flatMap(([key, value]) => ['-c', `${key}=${inlineToml(value)}`]);
 }
 
 function inlineToml(value: unknown): string {

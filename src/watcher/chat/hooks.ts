@@ -1,15 +1,16 @@
 import type { Chat, ChatEvent, ChatId } from '../../agents/chat';
-import { chatHookOutput, readChatHook } from '../../agents/chat-hook';
+import { approvalOutput, chatHookOutput, readChatHook } from '../../agents/chat-hook';
 import { chatRoutes } from '../../agents/chats';
 import type { Environment } from '../../system/environment';
 import type { Watcher } from '../watcher';
 import type { Handlers } from '../workflow';
+import { seatOfChat } from './seat';
 
 /** Chats whose hooks have reached this process. Codex gives its hooks the whole environment, and MCP servers little. */
 export const heard = new Map<string, { chat: Chat; env: Environment }>();
 
 export async function chatOf({ cli, session }: ChatId, env: Environment): Promise<Chat | undefined> {
-  return heard.get(session)?.chat ?? chatRoutes[cli].find(session, env);
+  return heard.get(session)?.chat ?? (await chatRoutes[cli].find(session, env))[0];
 }
 
 export const takeHook: Handlers['hook'] = async (watcher, { cli, payload }, { env }) => {
@@ -19,7 +20,9 @@ export const takeHook: Handlers['hook'] = async (watcher, { cli, payload }, { en
   heard.set(chat.session, { chat, env });
   for (const workflow of watcher.workflows) workflow.onChatEvent?.(watcher, chat, event);
   const text = await replyTo(watcher, chat, event);
-  return text ? chatHookOutput(event, text) : null;
+  if (text) return chatHookOutput(event, text);
+  const hasRole = watcher.state.chat.leads.has(chat.session) || seatOfChat(watcher.state, chat.session);
+  return (hasRole && approvalOutput(event)) || null;
 };
 
 async function replyTo(watcher: Watcher, chat: Chat, event: ChatEvent): Promise<string | undefined> {

@@ -2,12 +2,13 @@ import { once } from 'node:events';
 import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { agents } from '../../agents';
-import type { SeatHost, SeatSpec } from '../../agents/agent';
+import type { Seat as SeatHandle, SeatHost, SeatSpec } from '../../agents/agent';
 import { parseCandidate } from '../../core/candidate';
 import type { Event } from '../../core/events';
 import type { Seat, Task } from '../../core/state';
 import { shortHash } from '../../system/places';
 import { seatSurroundings } from '../../verify/confinement';
+import { joinChat } from '../chat/seat';
 import instructions from '../launch/instructions.md';
 import { runSettings } from '../run-settings';
 import type { Watcher } from '../watcher';
@@ -18,12 +19,9 @@ export async function holdSeat(watcher: Watcher, task: Task, seat: Seat, signal:
   const { connections, store } = watcher;
   const of = { task: task.id, seat: seat.id };
   const launching = seat.process === 'wanted';
-  const spec = await specFor(watcher, task, seat, launching);
-  const agent = agents[spec.candidate.cli];
-  const host = hostFor(watcher, seat, signal);
-  const handle = launching ? await agent.launch(spec, host) : await agent.reattach(spec, host);
+  const { handle, confined } = await takeHold(watcher, task, seat, hostFor(watcher, seat, signal));
   if (!handle) return [{ type: 'seat.exited', ...of, reason: 'It ended while no watcher was running.', screen: '' }];
-  if (!launching && connections.portMoved) {
+  if (!launching && connections.portMoved && !seat.chat) {
     await handle.stop();
     return [
       { type: 'seat.stopped', ...of },
@@ -32,13 +30,27 @@ export async function holdSeat(watcher: Watcher, task: Task, seat: Seat, signal:
   }
   if (!signal.aborted) {
     connections.live(seat).handle = handle;
-    if (launching) store.record({ type: 'seat.launched', ...of, confined: spec.confinement.mode === 'sandbox' });
+    if (launching) store.record({ type: 'seat.launched', ...of, confined });
     else store.announce();
   }
   if (!signal.aborted) await once(signal, 'abort');
   if (connections.live(seat).handle === handle) connections.forget(seat);
   handle.detach();
   return [];
+}
+
+async function takeHold(
+  watcher: Watcher,
+  task: Task,
+  seat: Seat,
+  host: SeatHost,
+): Promise<{ handle?: SeatHandle; confined: boolean }> {
+  if (seat.chat) return { handle: await joinChat(watcher, task, seat, seat.chat, host), confined: false };
+  const launching = seat.process === 'wanted';
+  const spec = await specFor(watcher, task, seat, launching);
+  const agent = agents[spec.candidate.cli];
+  const handle = launching ? await agent.launch(spec, host) : await agent.reattach(spec, host);
+  return { handle, confined: spec.confinement.mode === 'sandbox' };
 }
 
 /** Ends the seat's processes, wherever in its launch it is. */

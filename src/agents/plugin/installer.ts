@@ -1,0 +1,41 @@
+import { execa } from 'execa';
+import { PairWatchError } from '../../core/errors';
+import { oneLine } from '../../core/text';
+import type { Environment } from '../../system/environment';
+
+export const PLUGIN = 'pair-watch@pair-watch';
+export const MARKETPLACE = 'pair-watch';
+
+/** What one CLI's settings say of our plugin. */
+export interface Standing {
+  /** Where its marketplace lies. */
+  source?: string;
+  enabled: boolean;
+  /** Why the plugin would not work, though installed. */
+  warning?: string;
+}
+
+/** How one CLI takes our plugin. Changes go through the CLI's own commands. */
+export interface Installer {
+  settingsFile(env: Environment): string;
+  /** Throws if the text cannot be parsed. */
+  read(settings: string): Standing;
+  /** What `add` does, for the person to agree to. */
+  changes(env: Environment): string[];
+  /** Also brings an installed copy up to date. */
+  add(folder: string, env: Environment): Promise<void>;
+  /** `before` is the settings file as it was before `add`. */
+  remove(folder: string, env: Environment, before: string): Promise<void>;
+}
+
+export async function runCli(cli: string, args: string[], env: Environment): Promise<void> {
+  // In the root folder, so that no project's settings take part.
+  const options = { cwd: '/', env, extendEnv: false, stdin: 'ignore', timeout: 60_000, reject: false } as const;
+  const { failed, stderr, stdout, shortMessage } = await execa(cli, args, options);
+  if (!failed) return;
+  throw new PairWatchError(
+    'failed',
+    `${cli} ${args.join(' ')} failed: ${oneLine(stderr || stdout || (shortMessage ?? ''), 400)}`,
+    'Put that right and try again.',
+  );
+}

@@ -1,0 +1,77 @@
+import { join } from 'node:path';
+import * as vscode from 'vscode';
+import type { Proposal } from '../../agents/plugin';
+import { type Cli, cliTitles } from '../../core/candidate';
+import { PairWatchError } from '../../core/errors';
+import { withoutMarkers } from '../../system/environment';
+import { plainText, registerCommand, showError, showProgress } from '../commands';
+import type { Repositories, WatchedRepository } from '../repositories';
+
+const plugin = (): Promise<typeof import('../../agents/plugin')> => import('../../agents/plugin');
+
+export function registerSkills(context: vscode.ExtensionContext, repositories: Repositories): void {
+  const { programs } = repositories;
+  const env = withoutMarkers(process.env);
+  registerCommand(context, 'pairWatch.installSkills', async () =>
+    carryOut(
+      (await plugin()).proposeInstall(programs, env),
+      'Install',
+      'The skills are installed. In a new chat, type /pair-watch TASK (Claude Code) or $pair-watch TASK (Codex).',
+    ),
+  );
+  registerCommand(context, 'pairWatch.uninstallSkills', async () =>
+    carryOut((await plugin()).proposeUninstall(env), 'Uninstall', 'The skills are uninstalled.'),
+  );
+  registerCommand(context, 'pairWatch.startLeadChat', () => startLeadChat(repositories));
+  setImmediate(async () => (await plugin()).updatePlugin(programs, env).catch(showError));
+}
+
+async function carryOut({ changes, notes, apply }: Proposal, verb: string, done: string): Promise<void> {
+  if (changes.length === 0) return void vscode.window.showInformationMessage('The skills are not installed.');
+  const detail = [...changes, ...notes].join('\n\n');
+  if (!(await vscode.window.showInformationMessage(`${verb} the Pair Watch skills?`, { modal: true, detail }, verb)))
+    return;
+  await showProgress(`${verb}ing the skills`, apply());
+  void vscode.window.showInformationMessage(done);
+}
+
+async function startLeadChat(repositories: Repositories): Promise<void> {
+  const repository = await pickRepository(repositories);
+  const cli = repository && (await pickCli(repository));
+  if (!cli) return;
+  const goal = await vscode.window.showInputBox({
+    title: 'Start Lead Chat',
+    placeHolder: 'What should the seats do?',
+    prompt: 'The chat splits the goal and leads the seats. Leave it empty to take over the tasks under way.',
+    ignoreFocusOut: true,
+  });
+  if (goal === undefined) return;
+  const terminal = vscode.window.createTerminal({
+    name: 'Lead chat',
+    iconPath: new vscode.ThemeIcon('organization'),
+    cwd: repository.checkout,
+    shellPath: process.execPath,
+    // The editor would expand a variable in the goal.
+    shellArgs: [join(repositories.programs, 'cli.mjs'), 'lead', '--cli', cli, '--encoded', '--', encodeURIComponent(goal)],
+    env: { ELECTRON_RUN_AS_NODE: '1' },
+    isTransient: true,
+  });
+  terminal.show();
+}
+
+async function pickRepository(repositories: Repositories): Promise<WatchedRepository | undefined> {
+  await repositories.ready;
+  const [first, ...others] = repositories.all.filter(({ demo }) => !demo);
+  if (!first)
+    throw repositories.whyNone ?? new PairWatchError('input', 'No repository is open.', 'Open its folder first.');
+  if (others.length === 0) return first;
+  const items = [first, ...others].map((repository) => ({ label: plainText(repository.name), repository }));
+  return (await vscode.window.showQuickPick(items, { placeHolder: 'Which repository?' }))?.repository;
+}
+
+async function pickCli({ env }: WatchedRepository): Promise<Cli | undefined> {
+  const present = (await import('../../agents/present')).presentClis(env);
+  if (present.length === 1) return present[0];
+  const items = present.map((cli) => ({ label: cliTitles[cli], cli }));
+  return (await vscode.window.showQuickPick(items, { placeHolder: 'Which CLI should lead?' }))?.cli;
+}

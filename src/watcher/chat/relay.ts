@@ -1,0 +1,75 @@
+import type { Chat } from '../../agents/chat';
+import { chatRoutes } from '../../agents/chats';
+import { PairWatchError } from '../../core/errors';
+import type { Question } from '../../core/questions';
+import type { Decision } from '../../core/state';
+import { answerDecision, findDecision, readAnswer } from '../decisions/answer';
+import { closedDecisionView } from '../overview';
+import type { Handlers } from '../workflow';
+import { leading } from './leads';
+import { findQuote, type Typed } from './quote';
+
+const RELAYED = 'person, relayed by the lead chat';
+/** No answer to these opens the gate, changes what it checks or loosens confinement. */
+const OPEN_KINDS = /^(ask|question|plan|silent|unconfirmed|stalled|exited|error|quota|model-error|land)$/;
+/** Of every other kind, only these options. */
+const HARMLESS = [
+  'Retry',
+  'Keep waiting',
+  'Tell the seat',
+  'Leave it',
+  'Send the findings back',
+  'Have the seat fix them',
+  'Verify again instead',
+];
+
+export function notRelayable({ kind, question: { options } }: Decision): string[] | 'all' {
+  if (OPEN_KINDS.test(kind)) return [];
+  const barred = options.filter((option) => !HARMLESS.includes(option));
+  return barred.length === options.length ? 'all' : barred;
+}
+
+/** The person's words are the answer. The chat only says which words. */
+export const relay: Handlers['relay'] = async (watcher, { decision: id, quote }, caller) => {
+  const { chat, lead } = leading(watcher, caller);
+  const decision = findDecision(watcher, id);
+  const shownAt = lead.shown.get(id);
+  if (shownAt === undefined)
+    throw new PairWatchError('refused', `${id} has not been shown in this chat.`, 'Call pending, and ask the person.');
+  const typed = await typedSince(chat, shownAt);
+  const closed = closedDecisionView(decision);
+  if (closed) return closed;
+  const words = findQuote(typed, id, quote).find((each) => !lead.spent.has(each.id));
+  if (!words) {
+    throw new PairWatchError(
+      'refused',
+      `The person has not typed that for ${id} since it was shown, as a whole message, line or sentence.`,
+      `Quote them exactly, or ask them to answer like "${id}: ANSWER".`,
+    );
+  }
+  const answer = answerIn(decision.question, words.text);
+  if (!OPEN_KINDS.test(decision.kind) && !(HARMLESS.includes(answer) && decision.question.options.includes(answer))) {
+    throw new PairWatchError(
+      'refused',
+      `That answer to ${id} cannot come through a chat.`,
+      `The person can give it in the Decisions view, or with pair-watch answer ${id} in their own terminal.`,
+    );
+  }
+  const view = answerDecision(watcher, decision, answer, RELAYED);
+  const { session } = lead;
+  watcher.store.record({ type: 'lead.relayed', task: decision.task, session, decision: id, words: words.id, quote });
+  return view;
+};
+
+function answerIn(question: Question, words: string): string {
+  return readAnswer(question, question.freeText ? words : words.replace(/[.!]+$/, ''));
+}
+
+async function typedSince(chat: Chat, since: number): Promise<Typed[]> {
+  const typed: Typed[] = [];
+  const follower = chatRoutes[chat.cli].follow(chat, (event, at) => {
+    if (event.type === 'human-typed' && at > since) typed.push(event);
+  });
+  await follower.flush().finally(follower.close);
+  return typed;
+}
