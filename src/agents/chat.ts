@@ -27,8 +27,8 @@ export type ChatEvent =
 
 /** How Pair Watch reaches one CLI's ordinary chats. */
 export interface ChatRoute {
-  /** Looks up exactly this id or name. Several chats may share a name. */
-  find(named: string, env: Environment): Promise<Chat[]>;
+  /** Looks up exactly this id or name. Throws if several chats have that name. */
+  find(named: string, env: Environment): Promise<Chat | undefined>;
   /** In the MCP server: the session that made the call with this `_meta`. */
   calling(meta: Record<string, unknown>, env: Environment): Promise<string | undefined>;
   /** Hands a message (its id is a UUID) to the CLI's own channel, which wakes an idle chat. Throws if it cannot. */

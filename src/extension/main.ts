@@ -8,6 +8,7 @@ import { checkSetup } from './doctor';
 import { registerPairs } from './pairs';
 import { Repositories } from './repositories';
 import { registerSeats } from './seats';
+import { registerSkills } from './skills';
 import { registerSync } from './sync';
 import { registerTaskCommands } from './tasks';
 import { registerStart } from './tasks/start';
@@ -27,6 +28,7 @@ export function activate(context: vscode.ExtensionContext): void {
   registerAudit(context, repositories);
   registerSync(context, repositories);
   registerPairs(context, repositories, terminals);
+  registerSkills(context, repositories);
   registerCommand(context, 'pairWatch.doctor', () => checkSetup(repositories));
   const demo = new Demo(repositories, terminals);
   endDemo = () => demo.end();

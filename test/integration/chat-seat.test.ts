@@ -5,43 +5,48 @@ import { approve } from '../../src/demo/sample';
 import { chatTool, installPlugin, openChat, openTerminal } from '../support/chat';
 import { programs, script, testRig, write } from '../support/rig';
 
-test.each(['claude', 'codex'])('a %s chat that the person opened serves as a seat, and is left running', async (cli) => {
-  const rig = await testRig((request) => {
-    if (request.kind === 'headless') return approve(request);
-    const worktree = /\(worktree (\S+)\)/.exec(request.message)?.[1];
-    const steps = worktree
-      ? [
-          write('stray.md', 'no\n'),
-          chatTool(cli, 'start', { goal: 'Something else' }),
-          write(join(worktree, 'note.md'), 'Note\n'),
-          chatTool(cli, 'report', { summary: 'Added a note.', files: ['note.md'] }),
-        ]
-      : /^Before/.test(request.message) && [write('earlier.md', 'Mine\n')];
-    return steps[request.step] ?? { say: `Ended ${request.messages.length}.` };
-  });
-  await installPlugin(rig, '--cli', cli);
-  const flags = ['--add-dir', rig.places.dataRoot, ...(cli === 'claude' ? ['--name', 'my chat'] : [])];
-  const chat = await openChat(rig, cli, ...flags);
-  await chat.type('Before the task');
-  await expect.poll(chat.screen).toContain('Ended 1.');
-  const name = cli === 'claude' ? 'my chat' : rig.model.requests[0].session;
-  const start = (seat: string) => rig.run(['start', 'Add a note', '--seat', seat, '--check', 'true', '--reviewer', cli]);
+test.each(['claude', 'codex'])(
+  'a %s chat that the person opened serves as a seat, and is left running',
+  async (cli) => {
+    const rig = await testRig((request) => {
+      if (request.kind === 'headless') return approve(request);
+      const worktree = /\(worktree (\S+)\)/.exec(request.message)?.[1];
+      const steps = worktree
+        ? [
+            write('stray.md', 'no\n'),
+            chatTool(cli, 'start', { goal: 'Something else' }),
+            write(join(worktree, 'note.md'), 'Note\n'),
+            chatTool(cli, 'report', { summary: 'Added a note.', files: ['note.md'] }),
+          ]
+        : /^Before/.test(request.message) && [write('earlier.md', 'Mine\n')];
+      return steps[request.step] ?? { say: `Ended ${request.messages.length}.` };
+    });
+    await installPlugin(rig, '--cli', cli);
+    await rig.home.trust(rig.places.dataRoot);
+    const flags = ['--add-dir', rig.places.dataRoot, ...(cli === 'claude' ? ['--name', 'my chat'] : [])];
+    const chat = await openChat(rig, cli, ...flags);
+    await chat.type('Before the task');
+    await expect.poll(chat.screen).toContain('Ended 1.');
+    const name = cli === 'claude' ? 'my chat' : rig.model.requests[0].session;
+    const start = (seat: string) =>
+      rig.run(['start', 'Add a note', '--seat', seat, '--check', 'true', '--reviewer', cli]);
 
-  expect(await start('my')).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('No open chat') });
-  expect(await start(name)).toMatchObject({ exitCode: 0, stdout: expect.stringContaining('does not confine it') });
-  expect((await start(name)).stderr).toContain('already the seat of add-a-note');
-  expect((await rig.wait('add-a-note')).phase).toBe('committed');
-  expect(rig.git('diff', '--name-only', 'main', 'pair-watch/add-a-note')).toBe('note.md');
-  expect(existsSync(join(rig.root, 'stray.md'))).toBe(false);
-  expect(rig.model.requests.map(({ lastResult }) => lastResult).join()).toContain('a seat may not call start');
-  expect((await rig.json('audit', 'add-a-note')).findings).toEqual([]);
-  expect(await rig.seatIs('s1', 'idle')).toMatchObject({ confined: false, queued: 0 });
-  expect(rig.journal()).not.toContain('person.said');
+    expect(await start('my')).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('No open chat') });
+    expect(await start(name)).toMatchObject({ exitCode: 0, stdout: expect.stringContaining('does not confine it') });
+    expect((await start(name)).stderr).toContain('already the seat of add-a-note');
+    expect((await rig.wait('add-a-note')).phase).toBe('committed');
+    expect(rig.git('diff', '--name-only', 'main', 'pair-watch/add-a-note')).toBe('note.md');
+    expect(existsSync(join(rig.root, 'stray.md'))).toBe(false);
+    expect(rig.model.requests.map(({ lastResult }) => lastResult).join()).toContain('a seat may not call start');
+    expect((await rig.json('audit', 'add-a-note')).findings).toEqual([]);
+    expect(await rig.seatIs('s1', 'idle')).toMatchObject({ confined: false, queued: 0 });
+    expect(rig.journal()).not.toContain('person.said');
 
-  await rig.json('retire', 'add-a-note');
-  await chat.type('After the task');
-  await expect.poll(chat.screen).toContain('Ended 3.');
-});
+    await rig.json('retire', 'add-a-note');
+    await chat.type('After the task');
+    await expect.poll(chat.screen).toContain('Ended 3.');
+  },
+);
 
 test.each(['claude', 'codex'])('pair-watch lead opens a read-only %s lead with nothing installed', async (cli) => {
   const request = 'Tidy up — peer: Codex CLI';

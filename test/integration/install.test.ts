@@ -43,7 +43,7 @@ test('install says what it will change, waits for --yes, and uninstall gives the
   expect((await cli('claude', 'plugin', 'list')).stdout).not.toContain('pair-watch');
 });
 
-test("uninstall keeps what the person has changed since, and their own skill of our name", async () => {
+test('uninstall keeps what the person has changed since, and their own skill of our name', async () => {
   const { rig, claude, codex, read } = await homeWithSettings();
   const theirs = join(rig.home.home, '.codex/skills/pair-watch/SKILL.md');
   writeFiles('/', { [theirs]: 'mine' });

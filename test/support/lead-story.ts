@@ -8,7 +8,13 @@ import { report, script, testRig, write } from './rig';
 export async function leadTwoSeats(cli: string) {
   const tool = (name: string, input?: object) => chatTool(cli, name, input);
   const start = (name: string, implementer: string) =>
-    tool('start', { goal: `Write ${name}`, scope: [`${name}/**`], implementer, reviewer: implementer, checks: ['true'] });
+    tool('start', {
+      goal: `Write ${name}`,
+      scope: [`${name}/**`],
+      implementer,
+      reviewer: implementer,
+      checks: ['true'],
+    });
   const rig = await testRig(
     script([
       {

@@ -14,7 +14,6 @@ import { type Follower, followLines } from '../transcript/follow';
 import { inboxLine } from './inbox';
 import { parseJson } from './json';
 import { type Fact, factsOf } from './records';
-import { PLUGIN_TOOLS } from './tool-calls';
 import { configFolder } from './user-settings';
 
 const Running = z.object({
@@ -44,15 +43,18 @@ async function runningChats(env: Environment): Promise<Running[]> {
   return texts.flatMap((text) => parseJson(Running, text) ?? []).filter(({ pid }) => isAlive(pid));
 }
 
-async function find(named: string, env: Environment): Promise<Chat[]> {
+async function find(named: string, env: Environment): Promise<Chat | undefined> {
   const found = (await runningChats(env)).filter(({ sessionId, name }) => sessionId === named || name === named);
+  if (!found[0]) return undefined;
+  const { sessionId: session, cwd } = found[0];
+  if (found.some(({ sessionId }) => sessionId !== session)) {
+    const hint = 'Type /status in the one that you mean, and give its session id.';
+    throw new PairWatchError('input', `Several open chats are named "${named}".`, hint);
+  }
   const projects = join(configFolder(env), 'projects');
-  const folders = found.length > 0 ? await readdir(projects).catch(() => []) : [];
-  return found.map(({ sessionId: session, cwd }) => {
-    const fileIn = (folder: string): string => join(projects, folder, `${session}.jsonl`);
-    const written = folders.map(fileIn).find((file) => existsSync(file));
-    return { cli: 'claude', session, cwd, transcript: written ?? fileIn(cwd.replace(/[^A-Za-z0-9]/g, '-')) };
-  });
+  const fileIn = (folder: string): string => join(projects, folder, `${session}.jsonl`);
+  const written = (await readdir(projects).catch(() => [])).map(fileIn).find((file) => existsSync(file));
+  return { cli: 'claude', session, cwd, transcript: written ?? fileIn(cwd.replace(/[^A-Za-z0-9]/g, '-')) };
 }
 
 async function post({ session }: ChatId, { id, text }: { id: string; text: string }, env: Environment): Promise<void> {
@@ -94,7 +96,6 @@ async function leadArguments({ plugin, goal }: LeadSpec): Promise<string[]> {
   const settings = {
     crossSessionInbound: 'accept',
     enabledPlugins: { [PLUGIN]: false },
-    permissions: { allow: [`${PLUGIN_TOOLS}lead`] },
   };
   return [
     '--plugin-dir',

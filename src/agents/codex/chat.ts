@@ -28,18 +28,18 @@ export function codexHome(env: Environment): string {
   return env.CODEX_HOME || join(env.HOME ?? homedir(), '.codex');
 }
 
-async function find(session: string, env: Environment): Promise<Chat[]> {
-  if (!z.uuid().safeParse(session).success) return [];
+async function find(session: string, env: Environment): Promise<Chat | undefined> {
+  if (!z.uuid().safeParse(session).success) return undefined;
   const folder = join(codexHome(env), 'sessions');
   const names = await readdir(folder, { recursive: true }).catch(() => []);
   const name = names.find((each) => each.endsWith(`-${session}.jsonl`));
-  if (!name) return [];
+  if (!name) return undefined;
   const transcript = join(folder, name);
   const input = createReadStream(transcript);
   const first = await createInterface({ input })[Symbol.asyncIterator]().next();
   input.destroy();
   const cwd = parseJson(Opening, first.value ?? '')?.payload.cwd;
-  return cwd ? [{ cli: 'codex', session, transcript, cwd }] : [];
+  return cwd ? { cli: 'codex', session, transcript, cwd } : undefined;
 }
 
 /** The queue of `codex queue`. Reached this way, it takes a long text and our own id, so nobody takes it for typing. */

@@ -9,7 +9,11 @@ import { withoutMarkers } from '../../system/environment';
 import type { CommandResult, Invocation } from '../command';
 
 /** Opens a lead chat that is wired by its flags alone, so that no setting of the person's changes. */
-export async function run(invocation: Invocation, given = '', options: { cli?: Cli; encoded?: boolean }): Promise<CommandResult> {
+export async function run(
+  invocation: Invocation,
+  given = '',
+  options: { cli?: Cli; encoded?: boolean },
+): Promise<CommandResult> {
   const { checkout: cwd, places } = await locate(invocation);
   const env = withoutMarkers(invocation.env);
   const [cli] = presentClis(env, options.cli);

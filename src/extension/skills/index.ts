@@ -52,7 +52,15 @@ async function startLeadChat(repositories: Repositories): Promise<void> {
     cwd: repository.checkout,
     shellPath: process.execPath,
     // The editor would expand a variable in the goal.
-    shellArgs: [join(repositories.programs, 'cli.mjs'), 'lead', '--cli', cli, '--encoded', '--', encodeURIComponent(goal)],
+    shellArgs: [
+      join(repositories.programs, 'cli.mjs'),
+      'lead',
+      '--cli',
+      cli,
+      '--encoded',
+      '--',
+      encodeURIComponent(goal),
+    ],
     env: { ELECTRON_RUN_AS_NODE: '1' },
     isTransient: true,
   });

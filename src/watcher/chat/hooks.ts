@@ -10,7 +10,7 @@ import { seatOfChat } from './seat';
 export const heard = new Map<string, { chat: Chat; env: Environment }>();
 
 export async function chatOf({ cli, session }: ChatId, env: Environment): Promise<Chat | undefined> {
-  return heard.get(session)?.chat ?? (await chatRoutes[cli].find(session, env))[0];
+  return heard.get(session)?.chat ?? chatRoutes[cli].find(session, env);
 }
 
 export const takeHook: Handlers['hook'] = async (watcher, { cli, payload }, { env }) => {

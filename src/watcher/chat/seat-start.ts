@@ -38,11 +38,11 @@ export async function startInChat(
 
 async function namedChat(watcher: Watcher, named: string, { env }: Caller): Promise<Chat> {
   const found = await Promise.all(Object.values(chatRoutes).map((route) => route.find(named, env)));
-  const [chat, another] = found.flat();
-  if (!chat || another) {
+  const chat = found.find(Boolean);
+  if (!chat) {
     throw new PairWatchError(
       'input',
-      chat ? `Several open chats are named "${named}".` : `No open chat has the name or id "${named}".`,
+      `No open chat has the name or id "${named}".`,
       'Type /status in that chat and give its session id. A Codex chat needs one turn first.',
     );
   }

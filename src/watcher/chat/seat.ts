@@ -23,6 +23,10 @@ export function seatOfChat({ seats, tasks }: State, session: string | undefined)
   });
 }
 
+export function hasItsBrief({ briefed, outbox }: Seat): boolean {
+  return briefed && !outbox.some(({ kind }) => kind === 'brief');
+}
+
 /** A chat shows the chat's credential even while it is a seat, and a seat must not direct seats. */
 export function refuseSeat({ state }: Watcher, name: OperationName, { chat }: Caller): void {
   if (OPEN_TO_SEATS.includes(name) || !seatOfChat(state, chat?.session)) return;
@@ -56,7 +60,7 @@ export async function joinChat(
   const { cli } = parseCandidate(seat.candidates[0] ?? '');
   const route = chatRoutes[cli];
   const { env } = watcher.site(task);
-  const chat = (await route.find(session, env))[0] ?? { cli, session, cwd: '', transcript: seat.transcripts[0] ?? '' };
+  const chat = (await route.find(session, env)) ?? { cli, session, cwd: '', transcript: seat.transcripts[0] ?? '' };
   const fresh = seat.process === 'wanted';
   const since = fresh ? Date.now() : seat.since;
   const sent = new Set(seat.outbox.filter(({ handedAt }) => handedAt && !fresh).map(({ id }) => id));
@@ -66,9 +70,8 @@ export async function joinChat(
   host.emit({ type: 'session', id: session, transcript: chat.transcript });
   const follower = route.follow(chat, (event, at) => {
     // What the person and the chat said before its brief is no part of the task.
-    const briefed = seat.briefed && !seat.outbox.some(({ kind }) => kind === 'brief');
     if (event.type === 'message-delivered') sent.add(event.id);
-    if (event.type === 'message-delivered' || (at >= since && (briefed || event.type !== 'human-typed')))
+    if (event.type === 'message-delivered' || (at >= since && (hasItsBrief(seat) || event.type !== 'human-typed')))
       host.emit(event);
   });
   await follower.flush().catch(console.error);
