@@ -2,7 +2,7 @@ import { findNodeAtLocation, getNodeValue, type ParseError, parseTree, printPars
 import type * as z from 'zod';
 import { PairWatchError } from './errors';
 import { normalizeText } from './text';
-import { lineAt, readWritten } from './written-data';
+import { givenTwice, lineAt, readWritten } from './written-data';
 
 /** Reads JSON as people save it: with a BOM, comments and trailing commas. */
 export function parseSettingsFile<Schema extends z.ZodObject>(
@@ -21,6 +21,9 @@ export function parseSettingsFile<Schema extends z.ZodObject>(
     const message = `${source}:${lineAt(text, error.offset)}: this is not valid JSON (${cause}).`;
     throw new PairWatchError('input', message, 'Correct it, save it as UTF-8 and try again.');
   }
+  const keys = root?.type === 'object' ? (root.children ?? []).flatMap(({ children }) => children?.[0] ?? []) : [];
+  const repeated = keys.find(({ value }, index) => keys.findIndex((key) => key.value === value) < index);
+  if (repeated) throw givenTwice(source, lineAt(text, repeated.offset), repeated.value);
   const lineOf = (path: PropertyKey[]): number | undefined => {
     const node = root && findNodeAtLocation(root, path as (string | number)[]);
     return node ? lineAt(text, node.offset) : path.length > 0 ? lineOf(path.slice(0, -1)) : undefined;

@@ -12,6 +12,10 @@ export function lineAt(text: string, offset: number): number {
   return text.slice(0, offset).split('\n').length;
 }
 
+export function givenTwice(source: string, line: number, key: string): PairWatchError {
+  return new PairWatchError('input', `${source}:${line}: "${key}" is given twice.`, 'Keep one.');
+}
+
 const folded = (key: string): string => key.toLowerCase().replace(/[-_\s]/g, '');
 
 /** Validates what a person wrote. Top-level keys may be in any letter case; a fault names its file, line and cause. */
@@ -24,8 +28,7 @@ export function readWritten<Schema extends z.ZodObject>(
   const isObject = typeof value === 'object' && value !== null && !Array.isArray(value);
   const entries = Object.entries(isObject ? value : {}).flatMap(([written, entry]) => {
     const key = known.find((each) => folded(each) === folded(written)) ?? written;
-    if (writtenAs.has(key))
-      throw new PairWatchError('input', `${source}:${lineOf([written]) ?? 1}: "${key}" is given twice.`, 'Keep one.');
+    if (writtenAs.has(key)) throw givenTwice(source, lineOf([written]) ?? 1, key);
     writtenAs.set(key, written);
     return entry === null ? [] : [[key, entry]];
   });

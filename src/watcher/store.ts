@@ -1,4 +1,4 @@
-import type { Event } from '../core/events';
+import { type Event, entrySchema } from '../core/events';
 import { emptyState, fold, type State } from '../core/state';
 import { type Journal, openJournal } from './journal';
 
@@ -18,7 +18,8 @@ export class Store {
   record(...events: Event[]): void {
     const recorded: Event[] = [];
     for (let next = events.length > 0 ? events : this.consequences(); next.length > 0; next = this.consequences()) {
-      const entry = { at: Date.now(), events: next };
+      // What is written must be readable, and state must hold no more than a replay would give it.
+      const entry = entrySchema.parse({ at: Date.now(), events: next });
       this.journal.append(entry);
       fold(this.state, entry);
       recorded.push(...next);

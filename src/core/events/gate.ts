@@ -1,9 +1,10 @@
 import * as z from 'zod';
-import { reportSchema } from '../report';
+import { reportSchema as toolSchema } from '../report';
 import { grantSchema, outcomes } from '../verification';
 import { event, text, texts } from './common';
 
 const round = z.number();
+const reportSchema = toolSchema.extend({ summary: text });
 const outcome = z.enum(outcomes);
 
 export const judgementSchema = z.object({

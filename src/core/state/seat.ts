@@ -13,9 +13,13 @@ export function relaunch(seat: Seat): void {
   seat.briefed = seat.outbox.some(({ kind }) => kind === 'brief');
 }
 
+function hasUnsentRequest({ outbox }: Seat): boolean {
+  return outbox.some(({ wantsReport, handedAt }) => wantsReport && !handedAt);
+}
+
 function processEnded(seat: Seat, at: number): void {
   Object.assign(seat, { process: 'gone', ready: false, turn: undefined, stall: undefined, since: at });
-  seat.cutShort = seat.owes !== undefined;
+  seat.cutShort = seat.owes !== undefined && !hasUnsentRequest(seat);
   // Our own `ask` outlives the CLI; the CLI's dialogs do not.
   for (const [id, { kind }] of seat.prompts) if (kind !== 'ask') seat.prompts.delete(id);
 }
@@ -33,7 +37,7 @@ function ofSeat<Event extends { seat: string }>(
 /** The seat has reported or asked. A message that it has yet to be given still wants a report. */
 export function seatResponded(seat: Seat): void {
   seat.hasWorked = true;
-  if (!seat.outbox.some(({ wantsReport, handedAt }) => wantsReport && !handedAt)) seat.owes = undefined;
+  if (!hasUnsentRequest(seat)) seat.owes = undefined;
 }
 
 function newSeat({ seat: id, task, candidates, source, chat, forkOf }: EventOf<'seat.added'>, at: number): Seat {

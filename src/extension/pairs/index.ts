@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import type { StopCondition } from '../../core/loop';
 import { plainText, registerCommand, showProgress } from '../commands';
 import type { Repositories, WatchedRepository } from '../repositories';
+import { workspaceRepositories } from '../tasks/start';
 import type { Terminals } from '../terminals';
 
 const CONDITIONS: (vscode.QuickPickItem & { condition: StopCondition })[] = [
@@ -70,9 +71,7 @@ export function registerPairs(
 }
 
 async function pickRepository(repositories: Repositories): Promise<WatchedRepository | undefined> {
-  await repositories.ready;
-  const offered = repositories.all.filter(({ demo }) => !demo);
-  if (offered.length === 0) throw repositories.whyNone ?? new Error('Open a git repository first.');
+  const offered = await workspaceRepositories(repositories);
   if (offered.length === 1) return offered[0];
   const items = offered.map((repository) => ({ label: plainText(repository.name), repository }));
   return (await vscode.window.showQuickPick(items, { title: 'Which repository?' }))?.repository;

@@ -21,6 +21,9 @@ import { type Plan, planTask } from './plan';
 const BRANCH_PREFIX = 'pair-watch/';
 const LONGEST_SLUG = 32;
 const NAMED_FILES = 5;
+/** Untracked settings and instructions are not work left out: they reach the seat anyway. */
+const READ_FROM_CHECKOUT =
+  /^\?\? (\.(claude|codex|agents)\/|\.mcp\.json$|(CLAUDE|AGENTS|CODEX)[\w.]*\.md$|pair-watch\.settings\.json$)/;
 
 /** Events that a way of working adds to a new task, in place of its single seat. */
 export type Staffing = (task: string, plan: Plan) => Event[];
@@ -55,7 +58,8 @@ export async function startTask(
     [contractsFolder(watcher.repository), worktrees].some((folder) => existsSync(join(folder, id)));
   const id = freeName(slugOf(plan.contract.goal), taken);
   const { candidates, source, notes, ...facts } = plan;
-  if (dirty.length > 0 && !included) notes.dirty = leftOutNote(dirty.map((entry) => entry.slice(3)));
+  const leftOut = dirty.filter((entry) => !READ_FROM_CHECKOUT.test(entry)).map((entry) => entry.slice(3));
+  if (leftOut.length > 0 && !included) notes.dirty = leftOutNote(leftOut, caller);
   watcher.store.record(
     {
       type: 'task.created',
@@ -137,9 +141,9 @@ async function includeChanges(site: Site, checkout: string, { baseCommit }: Plan
   return { tree, paths: await changedPaths(site, baseCommit, tree) };
 }
 
-function leftOutNote(paths: string[]): string {
+function leftOutNote(paths: string[], { name }: Caller): string {
   const more = paths.length > NAMED_FILES ? `, and ${paths.length - NAMED_FILES} more` : '';
-  return `Left out: ${plural(paths.length, 'uncommitted change')} (${paths.slice(0, NAMED_FILES).join(', ')}${more}). --include-changes takes them along.`;
+  return `Left out: ${plural(paths.length, 'uncommitted change')} (${paths.slice(0, NAMED_FILES).join(', ')}${more}). ${name === 'editor' ? 'An option of Start Task' : '--include-changes'} takes them along.`;
 }
 
 function slugOf(goal: string): string {

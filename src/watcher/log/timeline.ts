@@ -19,7 +19,7 @@ const tellers: Tellers = {
   'seat.stalled': ({ seat }) => `Seat ${seat} is silent`,
   'seat.exited': ({ seat, reason }) => `Seat ${seat} exited: ${reason}`,
   'message.queued': ({ seat, kind }) =>
-    ['brief', 'findings', 'reminder'].includes(kind) && `Sent seat ${seat} the ${kind}`,
+    ['brief', 'findings', 'reminder'].includes(kind) && `Queued the ${kind} for seat ${seat}`,
   'decision.opened': ({ id, question }) => `Asked ${id}: ${question.question}`,
   'decision.answered': ({ id, by, answer }) => `Answered ${id} (${by}): ${answer}`,
   'report.received': ({ seat, report }) => (seat ? `Seat ${seat} reported: ${report.summary}` : report.summary),

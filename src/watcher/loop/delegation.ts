@@ -31,7 +31,7 @@ export const delegateTool: SeatTool = {
     input,
     (watcher, seat, { request }) => {
       const task = watcher.task(seat.task);
-      const other = task.seats.find((each) => each !== seat && each.ready);
+      const other = task.seats.find((each) => each !== seat && each.process !== 'gone');
       const current = task.loop?.current;
       if (current?.seat !== seat.id || current.delegate)
         throw new PairWatchError('refused', 'Only the agent whose turn it is may delegate, one request at a time.');

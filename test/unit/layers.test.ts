@@ -1,0 +1,61 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { dirname, join, relative, sep } from 'node:path';
+import { expect, test } from 'vitest';
+
+const LAYERS = [
+  'core',
+  'audit',
+  'system',
+  'agents',
+  'verify',
+  'doctor',
+  'protocol',
+  'watcher',
+  'demo',
+  'cli',
+  'extension',
+  'webview',
+];
+
+const imports = readdirSync('src', { recursive: true, encoding: 'utf8' })
+  .filter((file) => /\.tsx?$/.test(file) && !file.endsWith('.d.ts'))
+  .flatMap((file) =>
+    [
+      ...readFileSync(join('src', file), 'utf8').matchAll(
+        /^(?:import|export|\}).* from '([^']+)';$|\bimport\('([^']+)'\)/gm,
+      ),
+    ].map(([, named, dynamic]) => {
+      const specifier = named ?? dynamic;
+      const target = specifier.startsWith('.') ? relative('src', join('src', dirname(file), specifier)) : specifier;
+      return { file, layer: file.split(sep)[0], target, local: specifier.startsWith('.') };
+    }),
+  );
+const offenders = (isWrong) => imports.filter(isWrong).map(({ file, target }) => `${file} imports ${target}`);
+
+test('every folder is a layer, and imports only those before it', () => {
+  expect([...new Set(imports.map(({ layer }) => layer))].sort()).toEqual(LAYERS.toSorted());
+  expect(
+    offenders(({ layer, target, local }) => local && LAYERS.indexOf(target.split(sep)[0]) > LAYERS.indexOf(layer)),
+  ).toEqual([]);
+});
+
+test('core and audit do no I/O', () => {
+  expect(
+    offenders(
+      ({ layer, target }) =>
+        ['core', 'audit'].includes(layer) && /^(node:(fs|net|http|os|child_process)|execa|chokidar)/.test(target),
+    ),
+  ).toEqual([]);
+});
+
+test('only the extension imports vscode', () => {
+  expect(offenders(({ layer, target }) => target === 'vscode' && layer !== 'extension')).toEqual([]);
+});
+
+test('the CLI and the editor reach a watcher only through the protocol', () => {
+  // Planning reads the repository and needs no watcher, so the CLI can refuse bad input before one starts.
+  const isWatcher = (target) => target.startsWith(`watcher${sep}`) && target !== join('watcher', 'launch', 'plan');
+  expect(
+    offenders(({ layer, target, local }) => local && ['cli', 'extension'].includes(layer) && isWatcher(target)),
+  ).toEqual([]);
+});
