@@ -4,6 +4,18 @@ import type { ChatId } from './chat';
 /** The variables that choose a CLI's account and history. A task keeps the values that it started with. */
 export const profileVariables = ['CLAUDE_CONFIG_DIR', 'CODEX_HOME'];
 
+export function profileOf(env: Environment): Environment {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => profileVariables.includes(name)));
+}
+
+/** The environment with exactly this choice of account. */
+export function withProfile(env: Environment, profile: Environment): Environment {
+  return {
+    ...Object.fromEntries(Object.entries(env).filter(([name]) => !profileVariables.includes(name))),
+    ...profile,
+  };
+}
+
 /** Whether this is the environment of a command that an agent CLI runs. */
 export function isInsideAgent(env: Environment): boolean {
   return Boolean(env.CLAUDECODE || env.CODEX_THREAD_ID);

@@ -6,7 +6,7 @@ import { errorData, PairWatchError } from '../core/errors';
 import { type OperationName, operations } from '../protocol/operations';
 import { type Changes, methods, type OverviewChanges, type Welcome } from '../protocol/wire';
 import type { Build } from '../system/programs';
-import { chatOf } from './chat/hooks';
+import { chatOf, heard } from './chat/hooks';
 import { refuseSeat } from './chat/seat';
 import { overviewOf } from './overview';
 import type { Watcher } from './watcher';
@@ -42,7 +42,8 @@ export function controlServer(watcher: Watcher, { build, clientsChanged, shutDow
       const { token, name, checkout, env, chat: id } = helloSchema.parse(params);
       const role = watcher.credentials.roleOf(token);
       const chat = role === 'chat' && id ? await chatOf(id, env) : undefined;
-      known = role && { role, name: role === 'user' ? name : role, checkout, env, chat };
+      const hooked = chat && heard.get(chat.session)?.env;
+      known = role && { role, name: role === 'user' ? name : role, checkout, env: { ...hooked, ...env }, chat };
       if (caller().role === 'user') watcher.latestEnv = env;
       return { pid: process.pid, build };
     });

@@ -89,6 +89,7 @@ describe('a lead', () => {
     'git branch -D main',
     'git diff --output=a',
     'npm test',
+    'pair-watch audit --base main --check "rm a"',
     'cat a | tee b',
   ])('may not run %j', (command) => expect(refused(command)).toBe(true));
 

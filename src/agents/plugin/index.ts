@@ -10,7 +10,7 @@ import { userPlaces } from '../../system/places';
 import { isNewer, readBuild } from '../../system/programs';
 import { claudeInstaller } from '../claude/installer';
 import { codexInstaller } from '../codex/installer';
-import { profileVariables } from '../markers';
+import { profileOf, withProfile } from '../markers';
 import { presentClis } from '../present';
 import { pluginFolder, writePlugin } from './folder';
 import { type Installation, readInstallations, withInstallations } from './installations';
@@ -43,7 +43,7 @@ export function proposeInstall(programs: string, env: Environment, only?: Cli): 
     apply: () =>
       withInstallations(places, async (installations, save) => {
         const version = await writePlugin(programs, places);
-        const profile = Object.fromEntries(Object.entries(env).filter(([name]) => profileVariables.includes(name)));
+        const profile = profileOf(env);
         for (const cli of targets) {
           const file = installers[cli].settingsFile(env);
           const text = readIfPresent(file);
@@ -61,7 +61,7 @@ export function proposeUninstall(env: Environment): Proposal {
   const places = userPlaces(env);
   const folder = pluginFolder(places);
   const installed = [...readInstallations(places).values()];
-  for (const installation of installed) standingOf(installation.cli, envOf(installation, env));
+  for (const installation of installed) standingOf(installation.cli, withProfile(env, installation.profile));
   const changes = installed.map(({ cli, file }) => `${cliTitles[cli]}: remove the plugin, and our entries in ${file}.`);
   return {
     changes: changes.length > 0 ? [...changes, `Delete ${folder}.`] : [],
@@ -69,7 +69,7 @@ export function proposeUninstall(env: Environment): Proposal {
     apply: () =>
       withInstallations(places, async (installations, save) => {
         for (const installation of installations.values()) {
-          await remove(installation, folder, envOf(installation, env));
+          await remove(installation, folder, withProfile(env, installation.profile));
           installations.delete(installation.file);
           await save();
         }
@@ -87,7 +87,7 @@ export async function updatePlugin(programs: string, env: Environment): Promise<
   await withInstallations(places, async (installations, save) => {
     for (const installation of [...installations.values()].filter(isBehind)) {
       const version = await writePlugin(programs, places);
-      const { enabled, source } = standingOf(installation.cli, envOf(installation, env));
+      const { enabled, source } = standingOf(installation.cli, withProfile(env, installation.profile));
       if (!enabled || source !== pluginFolder(places) || version === installation.version) installation.build = build;
       else await add(installation, version, programs, env);
       await save();
@@ -99,7 +99,7 @@ async function add(installation: Installation, version: string, programs: string
   const { cli, file } = installation;
   const untouched = readIfPresent(file) === installation.after;
   await mkdir(dirname(file), { recursive: true });
-  await installers[cli].add(pluginFolder(userPlaces(env)), envOf(installation, env)).finally(() => {
+  await installers[cli].add(pluginFolder(userPlaces(env)), withProfile(env, installation.profile)).finally(() => {
     if (untouched) installation.after = readIfPresent(file);
   });
   Object.assign(installation, { version, build: await readBuild(programs) });
@@ -110,11 +110,6 @@ async function remove({ cli, file, before, after }: Installation, folder: string
   const untouched = readIfPresent(file) === after;
   await installers[cli].remove(folder, env, before ?? '');
   if (untouched) await (before === undefined ? rm(file, { force: true }) : writeFileAtomic(file, before));
-}
-
-function envOf({ profile }: Installation, env: Environment): Environment {
-  const others = Object.entries(env).filter(([name]) => !profileVariables.includes(name));
-  return { ...Object.fromEntries(others), ...profile };
 }
 
 function standingOf(cli: Cli, env: Environment): Standing {

@@ -1,4 +1,4 @@
-import { profileVariables } from '../../agents/markers';
+import { profileOf } from '../../agents/markers';
 import { type Cli, cliTitles } from '../../core/candidate';
 import type { Event } from '../../core/events';
 import { chooseImplementers } from '../../core/models';
@@ -24,14 +24,13 @@ export const lead: Handlers['lead'] = (watcher, { request }, caller) => {
   for (const other of state.chat.leads.values())
     if (other.since < Date.now() - FORGOTTEN_MS && tasksLedBy(state, other).length === 0)
       release(watcher, other.session);
-  const profile = Object.fromEntries(Object.entries(caller.env).filter(([name]) => profileVariables.includes(name)));
   const takenOver = [...state.tasks.values()].filter((task) => !goal && !isRetired(task));
   wantChatHooks(watcher, 'lead', true, session);
   store.record(...takenOver.map(({ id }): Event => ({ type: 'lead.assigned', task: id, session })), {
     type: 'lead.began',
     session,
     cli,
-    profile,
+    profile: profileOf(caller.env),
     ...chosen,
   });
   const task = goal
@@ -52,10 +51,8 @@ function release(watcher: Watcher, session: string): void {
 }
 
 /** Starts a task for any caller. For a lead, the person's options outrank what the model asks for. */
-export const start: Handlers['start'] = async (watcher, input, given) => {
-  const lead = watcher.state.chat.leads.get(given.chat?.session ?? '');
-  const hooked = lead && heard.get(lead.session);
-  const caller = hooked ? { ...given, env: hooked.env } : given;
+export const start: Handlers['start'] = async (watcher, input, caller) => {
+  const lead = watcher.state.chat.leads.get(caller.chat?.session ?? '');
   const assigned = (task: string): Event[] => (lead ? [{ type: 'lead.assigned', task, session: lead.session }] : []);
   const seat = lead?.seat ?? input.seat;
   const implementer = lead ? (lead.implementer ?? input.implementer ?? ownCli(watcher, lead.cli)) : input.implementer;
@@ -66,7 +63,7 @@ export const start: Handlers['start'] = async (watcher, input, given) => {
           ...assigned(task),
         ])
       : await startInChat(watcher, { ...input, seat }, caller, assigned);
-  if (lead && !hooked) {
+  if (lead && !heard.has(lead.session)) {
     const unguarded = `The plugin's hooks are not running in this chat, so nothing keeps it read-only. Tell the person to allow them with /hooks in ${cliTitles[lead.cli]}.`;
     started.notes.push(unguarded);
   }

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Chat, ChatEvent } from '../../agents/chat';
 import { chatRoutes } from '../../agents/chats';
+import { withProfile } from '../../agents/markers';
 import { describeError } from '../../core/errors';
 import { isRetired, phaseOf } from '../../core/progress';
 import type { State } from '../../core/state';
@@ -83,7 +84,7 @@ async function wake(watcher: Watcher, session: string): Promise<void> {
   const news = lead ? unheard(watcher.state, lead) : [];
   if (!lead || news.length === 0) return;
   called.add(session);
-  const env = heard.get(session)?.env ?? { ...watcher.latestEnv, ...lead.profile };
+  const env = heard.get(session)?.env ?? withProfile(watcher.latestEnv, lead.profile);
   const text = `[Pair Watch] ${news.map(([, headline]) => headline).join('; ')}. Call \`pending\`, then tell the person.`;
   try {
     const chat = await chatOf(lead, env);

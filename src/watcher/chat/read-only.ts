@@ -4,7 +4,7 @@ import { parse } from 'shell-quote';
 import type { ToolCall } from '../../agents/agent';
 
 const READERS =
-  /^(cat|head|tail|wc|ls|pwd|cd|echo|grep|nl|cut|tr|diff|cmp|stat|du|which|jq|basename|dirname|realpath|true|test|pair-watch)$/;
+  /^(cat|head|tail|wc|ls|pwd|cd|echo|grep|nl|cut|tr|diff|cmp|stat|du|which|jq|basename|dirname|realpath|true|test)$/;
 const GIT_READERS =
   /^(status|diff|log|show|blame|grep|shortlog|describe|ls-files|ls-tree|cat-file|rev-parse|rev-list|merge-base|for-each-ref)$/;
 /** Programs that only read, unless they are given one of these. */
@@ -14,6 +14,7 @@ const WRITING_FLAGS: Record<string, RegExp> = {
   sort: /^(-\w*o|--o|--compress)/,
   tree: /^-\w*[oR]/,
   uniq: /^[^-]/,
+  'pair-watch': /^(audit|demo|install|uninstall)$/,
   git: /^(--output|--op|-O)/,
 };
 const SEPARATORS = ['|', '||', '&&', ';'];
