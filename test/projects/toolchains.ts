@@ -38,8 +38,8 @@ export default function setup() {
   process.env.PATH = [...added.filter(Boolean), process.env.PATH].join(delimiter);
   // The tests' homes are empty, and rustup and pyenv would look there.
   process.env.RUSTUP_HOME ??= join(homedir(), '.rustup');
-  if (!['python3', '/usr/bin/python3'].some((python) => works(python, '-m', 'pytest', '--version'))) {
-    const apt = ['apt-get', 'install', '-y', 'python3-pytest'];
+  if (!works('python3', '-m', 'pytest', '--version')) {
+    const apt = ['apt-get', 'install', '-y', 'python3-pytest', 'python3-venv'];
     const [program, ...args] = process.getuid() === 0 ? apt : ['sudo', ...apt];
     install('pytest', program, ...args);
   }

@@ -85,8 +85,9 @@ export class Checkout {
   async tearDown(): Promise<void> {
     const { teardown: command } = this.run;
     await rm(this.recordFile, { force: true });
-    if (command && existsSync(this.begunFile))
-      await this.spawn({ command, logFile: join(this.slot.folder, 'teardown.log') }, 'setup');
+    // A standalone audit knows no teardown, and leaves it to the next user of the slot.
+    if (!command || !existsSync(this.begunFile)) return;
+    await this.spawn({ command, logFile: join(this.slot.folder, 'teardown.log') }, 'setup');
     await rm(this.begunFile, { force: true });
   }
 

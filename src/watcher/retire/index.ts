@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { PairWatchError } from '../../core/errors';
+import { describeError, PairWatchError } from '../../core/errors';
 import type { Event } from '../../core/events';
 import { isLanded } from '../../core/progress';
 import type { Task } from '../../core/state';
@@ -70,7 +70,7 @@ async function save(watcher: Watcher, task: Task): Promise<Event[]> {
     return [{ type: 'task.retired', task: task.id }];
   }
   const present = existsSync(task.worktree);
-  if (present) await tearDown(watcher, task);
+  const note = present ? await tearDown(watcher, task) : undefined;
   const tree = present ? await snapshot(site, task.worktree, { head: baseOf(task) }) : await treeOf(site, task.head);
   const parents = [
     task.head,
@@ -84,6 +84,7 @@ async function save(watcher: Watcher, task: Task): Promise<Event[]> {
   });
   const ref = await keep(site, task, `retired-${task.retirements}`, commit);
   return [
+    { type: 'task.noted', task: task.id, topic: 'teardown', note },
     { type: 'task.saved', task: task.id, ref, trash: join(watcher.places.trash, `${task.id}-${task.retirements}`) },
   ];
 }
@@ -98,8 +99,8 @@ async function heldOnlyByWorktree(watcher: Watcher, task: Task): Promise<string[
   return [await scratchCommit(site, { tree: staged, parents: [head], message: 'Staged changes' })];
 }
 
-/** A teardown that fails must not keep work from being saved. Its log says what happened. */
-async function tearDown(watcher: Watcher, task: Task): Promise<void> {
+/** A teardown that fails must not keep work from being saved. Returns a note of the failure. */
+async function tearDown(watcher: Watcher, task: Task): Promise<string | undefined> {
   await mkdir(watcher.filesOf(task), { recursive: true });
   const request = {
     directory: task.worktree,
@@ -107,7 +108,11 @@ async function tearDown(watcher: Watcher, task: Task): Promise<void> {
     run: runSettings(watcher.lastConfiguration),
     logFile: watcher.filesOf(task, 'teardown.log'),
   };
-  if (task.setup.done) await runTeardown(watcher.site(task), request).catch(console.error);
+  if (!task.setup.done && !task.setup.failure) return undefined;
+  return runTeardown(watcher.site(task), request).then(
+    (result) => (result.ok ? undefined : `${result.message} The log is ${request.logFile}.`),
+    (error) => `Teardown did not run: ${describeError(error)}`,
+  );
 }
 
 async function remove(watcher: Watcher, task: Task, saved: NonNullable<Task['saved']>): Promise<Event[]> {

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { readTranscript } from '../../agents/transcript';
 import type { Event, Facts } from '../../core/events';
 import { isFinished } from '../../core/progress';
-import type { Seat, Task } from '../../core/state';
+import type { Seat, State, Task } from '../../core/state';
 import { fenced } from '../../core/text';
 import { listeningPorts } from '../../verify/loopback';
 import { describeGrant, saveGrant } from '../grants';
@@ -28,11 +28,11 @@ export const seatGrantsWorkflow: Workflow = {
     consider(watcher, seat, { command: call.label, failed, output, listenedBefore: listenedBefore.get(seat) });
   },
 
-  *next(task) {
+  *next(task, state) {
     if (task.life !== 'open' || isFinished(task)) return;
-    for (const wanted of task.wantedGrants) {
+    for (const [key, wanted] of standingWants(state, task)) {
       const seat = task.seats.find(({ id }) => id === wanted.seat);
-      if (seat) yield grantAsk(task, seat, wanted);
+      if (seat) yield grantAsk(task, seat, key, wanted);
     }
   },
 };
@@ -50,14 +50,27 @@ async function readTurn(watcher: Watcher, seat: Seat): Promise<void> {
 function consider(watcher: Watcher, seat: Seat, ran: SeatCommand): void {
   const task = watcher.task(seat.task);
   const refusal = seatRefusal(watcher, task, ran);
-  if (!refusal || task.wantedGrants.some(({ grant }) => isDeepStrictEqual(grant, refusal.grant))) return;
+  if (!refusal || isFinished(task)) return;
+  if (standingWants(watcher.state, task).some(([, { grant }]) => isDeepStrictEqual(grant, refusal.grant))) return;
   watcher.store.record({ type: 'grant.wanted', task: task.id, seat: seat.id, command: ran.command, ...refusal });
 }
 
-function grantAsk(task: Task, seat: Seat, { grant, command, message: cause }: Facts<'grant.wanted'>): Ask {
+/** What seats wanted, by the key of its decision. An offer that lapsed when the work was finished does not come back. */
+function standingWants({ decisions }: State, task: Task): [string, Facts<'grant.wanted'>][] {
+  const hasLapsed = (key: string): boolean =>
+    [...decisions.values()].some(
+      (each) => each.task === task.id && each.key === key && each.closed && !each.closed.answer,
+    );
+  return task.wantedGrants.flatMap((wanted, index) => {
+    const key = `seat grant ${index}`;
+    return wanted.seat && !hasLapsed(key) ? [[key, wanted]] : [];
+  });
+}
+
+function grantAsk(task: Task, seat: Seat, key: string, { grant, command, message: cause }: Facts<'grant.wanted'>): Ask {
   const allow = describeGrant(grant);
   return {
-    key: `seat grant ${allow}`,
+    key,
     kind: 'grant',
     seat: seat.id,
     question: `The sandbox stopped a command of seat ${seat.id}. What you allow is remembered for this repository.`,

@@ -1,0 +1,129 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { writeFiles } from '../support/repository';
+import { script, testRig } from '../support/rig';
+import { answer, commit, committed, edits, followUp, gitIn, read, settings } from '../support/tasks';
+
+const files = { 'notes.txt': 'one\n', ...settings({ checks: ['test ! -e broken'] }) };
+const seat = script([
+  edits(/review comments/, { 'notes.txt': 'as reviewed\n' }),
+  edits(/Third/, { 'notes.txt': 'four\n' }, { commitMessage: 'Write four' }),
+  edits(/Second/, { 'notes.txt': 'three\n' }, { commitMessage: 'Write three' }),
+  edits(/Your task/, { 'notes.txt': 'two\n' }, { commitMessage: 'Write two' }),
+]);
+
+test('a task is kept, squashed and merged, with a follow-up after each', async () => {
+  const rig = await testRig(seat, { files });
+  const { task, branch } = await rig.start('claude', 'Change the notes');
+  await answer(rig, 'land', 'keep');
+  expect(read(rig.root, 'notes.txt')).toBe('one\n');
+
+  await followUp(rig, task, 'Second');
+  await rig.json('land', task, '--squash');
+  expect(rig.git('log', '--format=%s')).toBe('Write two\nAdd the cart');
+  expect(rig.git('log', '-1', '--format=%b')).toContain('Write three');
+  expect(read(rig.root, 'notes.txt')).toBe('three\n');
+
+  await followUp(rig, task, 'Third');
+  commit(rig, { 'other.txt': 'mine\n' });
+  expect(await rig.json('land', task)).toMatchObject({ phase: 'landed' });
+  expect([read(rig.root, 'notes.txt'), read(rig.root, 'other.txt')]).toEqual(['four\n', 'mine\n']);
+  expect(rig.git('status', '--porcelain')).toBe('');
+  expect(rig.reviews()).toHaveLength(3);
+
+  await rig.json('retire', task);
+  expect(rig.git('branch', '--list', branch)).toBe('');
+});
+
+test('the base is moved where it is checked out, or nowhere, but not under a rebase', async () => {
+  const rig = await testRig(seat, { files });
+  rig.git('branch', 'release');
+  const { task } = await rig.start('codex', 'Change the notes', '--base', 'release');
+  const first = await committed(rig, task);
+  await rig.json('land', task);
+  expect(rig.git('rev-parse', 'release')).toBe(first.commit);
+
+  const elsewhere = join(rig.home.root, 'elsewhere');
+  rig.git('worktree', 'add', '-q', elsewhere, 'release');
+  await followUp(rig, task, 'Second');
+  gitIn(rig, elsewhere, '-c', 'sequence.editor=sed -i.bak s/^pick/edit/', 'rebase', '-qi', 'HEAD~');
+  expect(await rig.run(['land', task])).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('rebased') });
+  gitIn(rig, elsewhere, 'rebase', '--abort');
+  await rig.json('land', task);
+  expect([read(elsewhere, 'notes.txt'), read(rig.root, 'notes.txt')]).toEqual(['three\n', 'one\n']);
+});
+
+const GH = `#!/bin/sh
+echo "$@" >>"$HOME/gh-calls"
+case "$1 $2 $7" in
+  'pr list'*) [ -e "$HOME/body" ] && echo '[{"url":"https://forge.invalid/shop/cart/pull/7"}]' || echo '[]' ;;
+  pr*) cat >"$HOME/body"; echo https://forge.invalid/shop/cart/pull/7 ;;
+  *comments) echo '{"body":"Say it differently","path":"notes.txt","line":1,"user":{"login":"reader"}}' ;;
+esac
+`;
+
+test('a pull request carries the receipt, and review comments update the same one', async () => {
+  const rig = await testRig(seat, { files });
+  const remote = join(rig.home.root, 'remote.git');
+  writeFiles(rig.home.root, { 'bin/gh': GH });
+  rig.env.PATH = `${join(rig.home.root, 'bin')}:${rig.env.PATH}`;
+  rig.git('remote', 'add', 'origin', remote);
+  const { task, branch, worktree } = await rig.start('claude', 'Change the notes');
+  const first = await committed(rig, task);
+  expect((await rig.run(['land', task, '--pr'])).stderr).toContain('the review still stands');
+
+  rig.git('init', '-q', '--bare', remote);
+  commit(rig, { 'unreviewed.txt': 'no\n' }, worktree);
+  expect(await rig.json('land', task, '--pr')).toMatchObject({ pullRequest: expect.stringContaining('pull/7') });
+  expect(gitIn(rig, remote, 'rev-parse', branch)).toBe(first.commit);
+  expect(read(rig.home.home, 'body')).toContain('## Pair Watch receipt');
+
+  gitIn(rig, worktree, 'reset', '-q', '--hard', first.commit);
+  expect(await rig.json('comments', task)).toEqual({ comments: 1 });
+  const second = await committed(rig, task, first.commit);
+  expect(rig.messages().at(-1)).toContain('reader on notes.txt:1: Say it differently');
+  await rig.json('land', task, '--pr');
+  expect(gitIn(rig, remote, 'rev-parse', branch)).toBe(second.commit);
+  expect(read(rig.home.home, 'gh-calls').match(/^pr (create|edit)/gm)).toEqual(['pr create', 'pr edit']);
+  expect(read(rig.home.home, 'body')).toContain(second.commit);
+
+  const theirs = join(rig.home.root, 'theirs');
+  rig.git('clone', '-q', '-b', branch, remote, theirs);
+  commit(rig, { 'suggestion.txt': 'theirs\n' }, theirs);
+  gitIn(rig, theirs, 'push', '-q');
+  const third = await followUp(rig, task, 'Third');
+  expect((await rig.run(['land', task, '--pr'])).stderr).toContain(`run pair-watch verify ${task}`);
+  gitIn(rig, worktree, 'pull', '-q', '--no-rebase', '--no-edit', 'origin', branch);
+  await rig.json('verify', task);
+  await committed(rig, task, third.commit);
+  await rig.json('land', task, '--pr');
+  expect(gitIn(rig, remote, 'show', `${branch}:suggestion.txt`, `${branch}:notes.txt`)).toBe('theirs\nfour');
+});
+
+test('a check kept for landing is cancelled, is granted its folder, and sends its failure to the seat', async () => {
+  const command = 'until [ -e ~/go ]; do sleep 0.1; done; touch ~/reports/last && grep three notes.txt';
+  const play = script([
+    edits(/was not landed/, { 'notes.txt': 'three\n' }),
+    edits(/Your task/, { 'notes.txt': 'two\n' }),
+  ]);
+  const checks = ['true', { command, when: 'land' }];
+  const rig = await testRig(play, { files: { 'notes.txt': 'three, nearly\n', ...settings({ checks }) } });
+  writeFiles(rig.home.home, { 'reports/first': '' });
+  const { task } = await rig.start('claude', 'Change the notes');
+  const first = await committed(rig, task);
+
+  const landing = rig.run(['land', task]);
+  await rig.until(({ tasks }) => tasks[0].step?.includes('until'));
+  await rig.json('cancel', task);
+  expect((await landing).stderr).toContain('cancelled');
+
+  writeFiles(rig.home.home, { go: '' });
+  expect((await rig.run(['land', task])).stderr).toContain('The sandbox refused a write');
+  await answer(rig, 'land', `Allow writing ${join(rig.home.home, 'reports')}`);
+  await committed(rig, task, first.commit);
+  expect(existsSync(join(rig.home.home, 'reports/last'))).toBe(true);
+  expect(read(rig.root, 'notes.txt')).toBe('three, nearly\n');
+  await rig.json('land', task);
+  expect(read(rig.root, 'notes.txt')).toBe('three\n');
+});
