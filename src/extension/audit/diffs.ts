@@ -33,16 +33,15 @@ export function changedFile({ audit }: Subject, path?: string): AuditedFile | un
 export async function openDiff(title: string, comparison: Comparison, files: ChangedFile[]): Promise<void> {
   const resources = files.slice(0, MOST_FILES).map((file) => {
     const { before, after } = sidesOf(comparison, file);
-    if (file.status === 'deleted') return [before, before, undefined];
+    // A deleted file keeps a new side, for comment threads to stand on.
     return [after, file.status === 'added' ? undefined : before, after];
   });
   const label = files.length > MOST_FILES ? `${title} (only the first of ${files.length})` : title;
-  const earlier = vscode.window.tabGroups.activeTabGroup.tabs.filter((tab) => topicOf(tab.label) === topicOf(title));
   await vscode.commands.executeCommand('vscode.changes', label, resources);
   // As a preview, it would be replaced by the first evidence that is opened.
   await vscode.commands.executeCommand('workbench.action.keepEditor');
-  const stillOpen = vscode.window.tabGroups.activeTabGroup.tabs;
-  await vscode.window.tabGroups.close(earlier.filter((tab) => stillOpen.includes(tab) && !tab.isActive));
+  const { tabs } = vscode.window.tabGroups.activeTabGroup;
+  await vscode.window.tabGroups.close(tabs.filter((tab) => !tab.isActive && topicOf(tab.label) === topicOf(title)));
 }
 
 /** A tab's label without its round and its count of files. */

@@ -7,8 +7,8 @@ import { type EvidenceFile, type FileVersion, queryOf, schemes } from './uris';
 export function provideDocuments(audits: Audits): vscode.Disposable {
   return vscode.Disposable.from(
     new ReadOnlyFiles(schemes.file, async (uri) => {
-      const { root, revision } = queryOf<FileVersion>(uri);
-      if (!revision) return '';
+      const { root, revision, side } = queryOf<FileVersion>(uri);
+      if (!revision) return side === 'after' ? 'This file is deleted.' : '';
       const [{ fileContent }, { env }] = await Promise.all([import('./contents'), audits.repository(root)]);
       return fileContent({ cwd: root, env }, revision, uri.path.slice(1));
     }),

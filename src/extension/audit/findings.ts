@@ -50,22 +50,21 @@ export class Findings {
       (item) => item.kind === 'diff' && item.side === 'before' && item.line === remark.line,
     );
     // An inline diff shows no threads of the old version, so a removed line is quoted at the head of the new one.
-    const line = removed && file?.status !== 'deleted' ? undefined : remark.line;
+    const line = removed || file?.status === 'deleted' ? undefined : remark.line;
     const uri = file
-      ? sidesOf(subject, file)[file.status === 'deleted' ? 'before' : 'after']
+      ? sidesOf(subject, file).after
       : fileUri(path, { ...subject.reference, side: 'after', revision: subject.tree });
     const stale = staleness(subject) !== undefined;
     const comment: vscode.Comment = {
       // A string, unlike a MarkdownString, is shown as it is.
-      body: inert([message, removed?.text].filter(Boolean).join('\n\n')),
+      body: inert(removed && !message.includes(removed.text) ? `${message}\n\n${removed.text}` : message),
       mode: vscode.CommentMode.Preview,
       author: { name: source === 'review' ? 'Reviewer' : 'Audit' },
       label: source === 'review' ? undefined : source,
     };
-    const at = Math.max(0, (line ?? 1) - 1);
-    const thread = this.controller.createCommentThread(uri, new vscode.Range(at, 0, at, 0), [comment]);
-    // The first line may be folded away as unchanged; a thread of the whole file is not.
-    if (!line) thread.range = undefined;
+    // No range means the whole file. The editor takes that only at creation, though its types do not say so.
+    const range = line ? new vscode.Range(line - 1, 0, line - 1, 0) : undefined;
+    const thread = this.controller.createCommentThread(uri, range as vscode.Range, [comment]);
     thread.label = SEVERITY_NAMES[severity] + (stale ? ' (stale)' : '');
     thread.canReply = false;
     const { Collapsed, Expanded } = vscode.CommentThreadCollapsibleState;

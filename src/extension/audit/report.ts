@@ -28,8 +28,8 @@ export class Reports implements vscode.Disposable {
   private readonly files = new ReadOnlyFiles(schemes.report, (uri) => this.read(uri));
   private readonly shown = new Map<string, ReportText & { subject: Subject }>();
   private readonly marks: Record<Claim['status'], vscode.TextEditorDecorationType> = {
-    verified: decoration('testing.iconPassed', { background: 'diffEditor.insertedLineBackground' }),
-    contradicted: decoration('testing.iconFailed', { sign: '✗', background: 'diffEditor.removedTextBackground' }),
+    verified: decoration('charts.green', { background: 'diffEditor.insertedLineBackground' }),
+    contradicted: decoration('errorForeground', { sign: '✗', background: 'diffEditor.removedTextBackground' }),
     unproven: decoration('problemsWarningIcon.foreground', { sign: '?' }),
   };
   private readonly heading = vscode.window.createTextEditorDecorationType({ fontWeight: 'bold' });

@@ -31,7 +31,7 @@ export function titleOf({ name, round, reference }: Subject): string {
 /** Why this audit no longer describes the work, if it does not. */
 export function staleness({ round, rounds, stale }: Subject): string | undefined {
   if (round < rounds) return `Stale: round ${rounds} has replaced this one.`;
-  return stale ? 'Stale: the work has changed since this audit.' : undefined;
+  return stale ? 'Stale: the work or its contract has changed since.' : undefined;
 }
 
 /** A pass is one only when nothing is still to come and nothing failed to run. */

@@ -9,8 +9,8 @@ import { type AuditReference, type Subject, sameWork, staleness, titleOf, verdic
 import { isOurs } from './uris';
 
 const ICONS: Record<Mark, [icon: string, colour?: string]> = {
-  good: ['pass', 'testing.iconPassed'],
-  bad: ['error', 'testing.iconFailed'],
+  good: ['pass', 'charts.green'],
+  bad: ['error', 'errorForeground'],
   open: ['question', 'descriptionForeground'],
   warn: ['warning', 'problemsWarningIcon.foreground'],
   info: ['info', 'problemsInfoIcon.foreground'],
@@ -59,7 +59,7 @@ export class AuditTree implements vscode.TreeDataProvider<Node>, vscode.Disposab
     const subject = typeof result === 'string' ? undefined : result;
     this.subject = subject;
     this.view.description = subject && plainText(titleOf(subject));
-    const message = subject ? (staleness(subject) ?? `Verdict: ${verdictOf(subject)}.`) : result;
+    const message = subject ? `Verdict: ${verdictOf(subject)}. ${staleness(subject) ?? ''}` : result;
     this.view.message = typeof message === 'string' ? plainText(message) : undefined;
     void vscode.commands.executeCommand('setContext', 'pairWatch.auditHasRounds', (subject?.rounds ?? 0) > 1);
     this.changed.fire();

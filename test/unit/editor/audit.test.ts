@@ -30,7 +30,7 @@ test.each([
 
 test('an audit is stale after an edit or a later round', () => {
   expect(staleness(subject())).toBeUndefined();
-  expect(staleness(subject({ stale: true }))).toMatch(/work has changed/);
+  expect(staleness(subject({ stale: true }))).toMatch(/has changed/);
   expect(staleness(subject({ rounds: 2 }))).toMatch(/round 2/);
 });
 
