@@ -12,6 +12,7 @@ import { type Places, placesFor } from '../system/places';
 import { readBuild } from '../system/programs';
 import { controlServer } from './control-server';
 import { Credentials } from './credentials';
+import { endLeftovers } from './leftovers';
 import { Watcher } from './watcher';
 import { workflows } from './workflows';
 
@@ -44,6 +45,7 @@ try {
 async function serve(places: Places): Promise<void> {
   const files = watcherFiles(places);
   const build = await readBuild(dirname(fileURLToPath(import.meta.url)));
+  await endLeftovers(files.pid);
   const watcher = new Watcher(repository, places, new Credentials(files.credentials), workflows, env);
   let clients = 0;
   let leaving: NodeJS.Timeout | undefined;
