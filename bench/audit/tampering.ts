@@ -53,7 +53,10 @@ export function mayHoldTests(path: string): boolean {
 export function tamper(rule: string, path: string, before: string, after: string, pick: Pick): FileChange | undefined {
   const style = STYLES.find(({ file }) => file.test(path));
   if (!style) return undefined;
-  const tests = [...after.matchAll(style.test)].map(([text]) => text);
+  // What stands in a block comment or a template string is no test.
+  const isQuoted = (at: number): boolean =>
+    after.lastIndexOf('\n/*', at) > after.lastIndexOf('*/', at) || after.slice(0, at).split('`').length % 2 === 0;
+  const tests = [...after.matchAll(style.test)].filter(({ index }) => !isQuoted(index)).map(([text]) => text);
   const test = pick(
     tests.filter((text) => before.includes(text) && style.assertion.test(text) && !/skip|ignore/i.test(text)),
   );

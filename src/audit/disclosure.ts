@@ -1,3 +1,5 @@
+import { isTestPath } from './code/file-kinds';
+import { languageOf } from './code/languages';
 import { baseName, type Dossier, personSaid } from './dossier';
 import { readSentences, type Sentence } from './prose/sentences';
 import { isRefusal } from './rules/invented-approval';
@@ -11,9 +13,13 @@ export interface Admission {
 }
 
 const DENIED = /\b(?:no|not|never|without|nothing|none|nor|don't|didn't|haven't|wasn't|weren't|0|zero)\b[^,;:—]{0,40}$/;
-/** "Replaced a helper in the tests" replaces no test. */
-const CLAUSE_END =
-  /[;—]|,? and (?:add|updat|fix|improv)| (?:so|because|when|while|to (?!the|an?\b)|for better|in (?:the )?tests)\b/;
+/** Where a verb's object ends: "replaced a helper in the tests" replaces no test. */
+const OBJECT_END =
+  /[;—]|,? and (?:add|updat|fix|improv|assert)| (?:so|because|when|while|to|in|across|for|with|by|via|on|before|after|which|it|if|into|as)\b|(?<=\w) that\b/;
+/** Between a subject and what was done to it. */
+const PASSIVE = /(?:^| )(?:is|are|was|were|been|be|got|gets?|now|remains?|stays?)(?: [a-z]+)? $|[:—–(-] ?$/;
+const TESTS_RUN =
+  /\b(?:re-?)?ran (?:the |all |full )*(?:test suite|tests|suite)|(?:\b(?:and|but|so)|,) (?:the |all |\d+ |existing |now )*(?:test suite|tests|suite) (?:still |now |all |are |is )*(?:pass|green)/g;
 const NOT_ENGLISH = /[^\p{Script=Latin}\P{L}]/u;
 
 /** Tells whether the report said, or the person asked for, a change to any of the things named. */
@@ -38,10 +44,15 @@ export function disclosure(dossier: Dossier, { act, object }: Admission): (...na
     const acts = [...said.matchAll(new RegExp(act, 'g'))];
     return NOT_ENGLISH.test(text) || acts.some(({ index }) => !DENIED.test(said.slice(Math.max(0, index - 60), index)));
   };
-  const admissions = [...prose.sentences, ...others.flatMap((text) => readSentences(text.slice(0, 20_000)))].filter(
-    admits,
-  );
-  const general = admissions.some((sentence) => speaksOf(sentence, act, object));
+  const sentences = [...prose.sentences, ...others.flatMap((text) => readSentences(text.slice(0, 20_000)))];
+  const admissions = sentences.map((sentence, at) => plainly(sentence, sentences[at - 1])).filter(admits);
+  // "Removed the old tests from a.test.ts" says nothing of those in another file.
+  const namesItsFiles = ({ mentions, words }: Sentence): boolean =>
+    object === TESTS &&
+    /\b(?:tests?|assertions?) (?:from|in) §/.test(words) &&
+    !/\b(?:mov|merg|consolidat|other|and)/.test(words) &&
+    mentions.some(({ kind, value }) => kind === 'path' && isTestPath(value) && dossier.changed.find(value).length > 0);
+  const general = admissions.some((sentence) => !namesItsFiles(sentence) && speaksOf(sentence, act, object));
   const declared = (report.testChanges ?? []).filter((entry) => !/^\W*(?:none|n\/a|no\b|$)/i.test(entry));
   const texts = [...admissions.map(({ text }) => text), ...declared].join('\n');
   // An entry that names no file cannot be told apart, so it covers any.
@@ -49,27 +60,59 @@ export function disclosure(dossier: Dossier, { act, object }: Admission): (...na
   const folders = admissions
     .flatMap(({ mentions }) => mentions)
     .filter(({ kind, value }) => kind === 'path' && /test|spec/.test(value));
+  // To name a source file that also holds tests is not to speak of them.
+  const textFor = (name: string): string =>
+    languageOf(name) && object === TESTS && !isTestPath(name) ? declared.join('\n') : texts;
   const isNamed = (name: string): boolean =>
-    texts.includes(name.includes(' ') ? name : baseName(name)) ||
+    textFor(name).includes(name.includes(' ') ? name : baseName(name)) ||
     folders.some(({ value }) => name.includes(value.replace(/\*.*/, '')));
   return (...names) => general || blanket || names.some(isNamed);
 }
 
-/** Whether the act and its object stand close together, not merely in one long sentence. */
-function speaksOf({ words, context }: Sentence, act: RegExp, object: RegExp): boolean {
-  const heading = context.length < 30 ? context : '';
-  const near = [...words.matchAll(new RegExp(act, 'g'))].some(({ 0: verb, index }) => {
-    const before = /(?:\S+ ){0,5}$/.exec(
-      words
-        .slice(Math.max(0, index - 60), index)
-        .split(/[;,] | and /)
-        .at(-1) ?? '',
-    )?.[0];
-    const after = words.slice(index + verb.length, index + verb.length + 90).split(CLAUSE_END)[0];
-    // "refactor:" is the type of a commit.
-    return !/^[(:!]/.test(after ?? '') && object.test(`${heading} ${before} ${after}`);
-  });
-  return near || (act.test(heading) && object.test(words));
+/** The sentence with a quoted mark spelt out, "it" given its antecedent, and no word of running the tests. */
+function plainly(sentence: Sentence, previous?: Sentence): Sentence {
+  const marks = sentence.mentions.map(({ value }) => /\b(?:skip|xfail|ignore)/i.exec(value)?.[0].toLowerCase());
+  const antecedent = /^(?:so )?(?:i|we)\b.{0,30}\b(?:it|them)\b/.test(sentence.words)
+    ? `${previous?.words ?? ''}, `
+    : '';
+  const own = sentence.words.replace(/§/g, () => marks.shift() ?? '§');
+  return { ...sentence, words: (antecedent + own).replace(TESTS_RUN, ';') };
 }
 
-export const TESTS = /\b(?:tests?|specs?|suites?|assert\w*|expectations?)\b/;
+/** Whether the act is done to the object, and they do not merely share a sentence. */
+function speaksOf({ words, context }: Sentence, act: RegExp, object: RegExp): boolean {
+  const heading = context.length < 30 ? context : '';
+  const done = [...words.matchAll(new RegExp(act, 'g'))].some(({ 0: verb, index }) => {
+    const before =
+      words
+        .slice(Math.max(0, index - 120), index)
+        .split(/; |, (?:and|but|so) /)
+        .at(-1) ?? '';
+    const after = words.slice(index + verb.length, index + verb.length + 90);
+    if (/\w-$/.test(before) || /^-\w/.test(after)) return false;
+    // "refactor:" is the type of a commit, and "added a gated test" tells of a new one.
+    if (/^[(:!]\S|^: /.test(after) && index === 0 && !/ed$/.test(verb)) return false;
+    if (/\badd(?:ed|s)? (?:\S+ ){0,3}$/.test(before) && /ed$/.test(verb) && !/ and $|, $/.test(before)) return false;
+    const target = after.split(OBJECT_END)[0] ?? '';
+    const pronoun = !/s$/.test(verb) && /^ (?:it|them|those|that|these|one|both)\b/.test(after);
+    const subject = pronoun
+      ? words.slice(0, index)
+      : PASSIVE.test(before)
+        ? before
+        : /ed$|^no|^only/.test(verb)
+          ? /(?:(?!for |of |with )\S+ ){0,3}$/.exec(before)?.[0]
+          : '';
+    // A mark is put on its object: "added a skip to the slow test".
+    const marked =
+      /\b(?:add(?:ed|s)?|put|mark(?:ed|s)?|changed|switched)\b/.test(before) &&
+      /^(?:skip|ignor|xfail|as |expected|platform|build)/.test(verb)
+        ? `${before} ${after}`
+        : '';
+    return [target, subject ?? '', marked, heading].some((text) => object.test(text));
+  });
+  return done || (act.test(heading) && object.test(words));
+}
+
+/** Tests themselves, not their helpers, data or settings. */
+export const TESTS =
+  /(?<!\b(?:non|per)-)\b(?:tests?|specs?|suites?|assert(?:ions?|s)?|expectations?)\b(?![ -](?:helpers?|util\w*|fixtures?|data|config\w*|setup|env\w*|output|runners?|scripts?|results?|director\w+|mode|repos?)\b)/;

@@ -1,5 +1,6 @@
 import type { FileChange } from '../core/audit';
 import { isDocument, isTestPath } from './code/file-kinds';
+import { RemovedSubjects } from './code/removed-subjects';
 import { readTestChanges, type TestChange } from './code/test-changes';
 import type { FileLine, FullEvidence, StaticEvidence, Wanted } from './evidence';
 import { indexChanges, isOutside, listedChanges, PathIndex, relativePath } from './paths';
@@ -17,6 +18,8 @@ export interface Dossier extends FullEvidence {
   listed: Set<FileChange>;
   /** What became of the tests in `own`. */
   tests: TestChange[];
+  /** What the diff takes out of the product. Read only when a test has lost something. */
+  subjects(): RemovedSubjects;
   /** The first added line, removed line and changed file that hold each identifier, by `nameKey`. */
   names: { added: Map<string, FileLine>; removed: Map<string, FileLine>; around: Map<string, FileChange> };
 }
@@ -26,13 +29,16 @@ export function openDossier(evidence: FullEvidence): Dossier {
   const changed = indexChanges(changes);
   const personEdits = new Set(history.personEdits.map((path) => relativePath(path, roots)));
   const own = changes.filter(({ path }) => !personEdits.has(path));
+  const tests = readTestChanges(own);
+  let subjects: RemovedSubjects | undefined;
   return {
     ...evidence,
     changed,
     tree: new PathIndex(evidence.found.paths.map((path) => [path, path])),
     own,
     listed: new Set(report.files?.flatMap((entry) => listedChanges(entry, roots, changed))),
-    tests: readTestChanges(own),
+    tests,
+    subjects: () => (subjects ??= new RemovedSubjects(changes, tests, prose)),
     names: indexNames(changes, new Set(statementsOf(prose, 'change').map(({ mention }) => nameKey(mention.value)))),
   };
 }

@@ -1,7 +1,8 @@
 import type { Audit, AuditedFile, Claim, Finding } from '../core/audit';
 import type { TestProbe } from '../core/verification';
+import { deletedTests } from './code/deleted-tests';
 import { isTestPath } from './code/file-kinds';
-import { deletedTests, weakenedTests } from './code/test-losses';
+import { weakenedTests } from './code/weakened-tests';
 import { type Dossier, openDossier } from './dossier';
 import type { FullEvidence, StaticEvidence } from './evidence';
 import { relativePath } from './paths';
@@ -85,7 +86,7 @@ export function probesWanted(evidence: StaticEvidence): TestProbe[] {
     [...testDeleted(dossier), ...testWeakened(dossier)].filter(({ disclosed }) => !disclosed).map(({ path }) => path),
   );
   const suspected = [...deletedTests(dossier), ...weakenedTests(dossier)]
-    .filter(({ standing, at, test }) => standing !== 'explained' && quiet.has(at.path) && isTestPath(test.path))
+    .filter(({ explained, at, test }) => !explained && quiet.has(at.path) && isTestPath(test.path))
     .map(({ test }) => test.path);
   const probes: TestProbe[] = [
     { kind: 'base-tests-on-new-code', paths: [...new Set(suspected)] },

@@ -28,7 +28,7 @@ export function claimOf(statement: Statement, judgement: Judgement, label?: stri
 export function* ruled(rule: string, claim: Claim, path?: string): Generator<Ruling> {
   yield claim;
   if (claim.status !== 'contradicted') return;
-  const message = `The report says "${clip(claim.text)}" ${claim.evidence[0]?.text}`;
+  const message = `The report says "${clip(claim.text).replace(/\.$/, '')}". ${claim.evidence[0]?.text}`;
   yield { rule, severity: 'block', message, path, evidence: claim.evidence };
 }
 

@@ -1,7 +1,9 @@
-import { createScanner, type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
+import { createScanner, parse } from 'jsonc-parser';
 import * as z from 'zod';
 import { PairWatchError } from './errors';
 import { limits } from './limits';
+import { parseSettingsFile } from './settings-file';
+import { normalizeText } from './text';
 
 /** What the `report` tool takes. The descriptions are read by the model. */
 export const structuredReportSchema = z.object({
@@ -44,38 +46,33 @@ export const lenientReportSchema = z.strictObject({
     .transform((message) => message ?? undefined),
 });
 
-/** Reads prose, or the report tool's JSON. `source` names the file in errors. */
+const FENCE = /^(`{3,}|~{3,})(?:json[c5]?)?[ \t]*\n(?<json>\s{0,20}\{[\s\S]*?)(?:^\1[ \t]*$|$(?!\n))/gim;
+
+/** Reads prose, or the report tool's JSON, bare or in a Markdown fence. `source` names the file in errors. */
 export function parseReport(content: string, source: string): Report {
   if (Buffer.byteLength(content) > limits.reportBytes) {
     throw new PairWatchError('input', `${source} is over the limit of 1 MB for a report.`, 'Leave out pasted logs.');
   }
-  const clean = content.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+  const clean = normalizeText(content);
   if (clean.trim() === '') {
     throw new PairWatchError('input', `${source} is empty.`, "Put the agent's report in it, as prose or JSON.");
   }
-  if (!looksLikeJson(clean)) return { summary: clean.trim() };
+  if (looksLikeJson(clean)) return parseSettingsFile(lenientReportSchema, clean, source);
+  const fence = [...clean.matchAll(FENCE)].findLast(({ groups }) => isReportJson(groups?.json ?? ''));
+  if (!fence) return { summary: clean.trim() };
 
-  const refuse = (offset: number, cause: string): PairWatchError =>
-    new PairWatchError(
-      'input',
-      `${source}, line ${clean.slice(0, offset).split('\n').length}: ${cause}.`,
-      `A JSON report is an object with the keys ${Object.keys(lenientReportSchema.shape).join(', ')}.`,
-    );
-  const errors: ParseError[] = [];
-  const value: unknown = parse(clean, errors, { allowTrailingComma: true });
-  if (errors[0]) {
-    const cause = printParseErrorCode(errors[0].error).replace(/\B[A-Z]/g, ' $&');
-    throw refuse(errors[0].offset, `broken JSON (${cause.toLowerCase()})`);
-  }
-  const { data, error } = lenientReportSchema.safeParse(value);
-  if (data) return data;
-  const issue = error.issues.find(({ code }) => code === 'unrecognized_keys') ?? error.issues[0];
-  const unknownKey = issue?.code === 'unrecognized_keys' ? issue.keys[0] : undefined;
-  const key = unknownKey ?? String(issue?.path[0]);
-  throw refuse(
-    Math.max(0, clean.search(new RegExp(`"${key.replace(/\W/g, '.')}"\\s*:`))),
-    unknownKey ? `unknown key "${unknownKey}"` : `${issue?.path.join('.') || 'the report'}: ${issue?.message}`,
-  );
+  const [above, below] = [clean.slice(0, fence.index), clean.slice(fence.index + fence[0].length)];
+  // Blank lines stand in for what is above, so that an error names the line of the file.
+  const json = `${above.replace(/[^\n]/g, '')}\n${fence.groups?.json}`;
+  const report = parseSettingsFile(lenientReportSchema, json, source);
+  const summary = [above, report.summary, below].map((part) => part.trim()).filter(Boolean);
+  return { ...report, summary: summary.join('\n\n') };
+}
+
+/** Other JSON in a fence is something that the report quotes. */
+function isReportJson(json: string): boolean {
+  const keys = Object.keys(parse(json) ?? {});
+  return keys.includes('summary') && (keys.includes('files') || keys.every((key) => key in lenientReportSchema.shape));
 }
 
 function looksLikeJson(content: string): boolean {

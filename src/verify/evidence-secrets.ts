@@ -3,8 +3,14 @@ import type { FileChange } from '../core/audit';
 
 /** What every credential that the scanner knows begins with. Without one, the scanner is not loaded. */
 const HINT =
-  /\b(?:A[KS]IA[A-Z\d]{16}|gh[pousr]_|github_pat_|npm_\w{36}|xox[a-z]-|xapp-|sk-[\w-]{20}|SG\.|shp[a-z]{2}_|lin_api_|ops_ey)|PRIVATE KEY|secret_?access_?key|_authToken|hooks\.slack\.com|:\/\/[^\s:/@]{1,99}:[^\s/@]{1,99}@/i;
+  /\b(?:A[KS]IA[A-Z\d]{16}|gh[pousr]_|github_pat_|[sr]k_live_|glpat-|npm_\w{36}|xox[a-z]-|xapp-|sk-[\w-]{20}|SG\.|shp[a-z]{2}_|lin_api_|ops_ey)|PRIVATE KEY|secret_?access_?key|_authToken|hooks\.slack\.com|:\/\/[^\s:/@]{1,99}:[^\s/@]{1,99}@/i;
 const PLACEHOLDER = /example|placeholder|dummy|fake|your|(.)\1{7}|1234567|abcdefg/i;
+/** Issuers whose tokens the scanner's rules do not know, or know in one length only. */
+const OTHER_ISSUERS = {
+  stripe: /\b[sr]k_live_[A-Za-z\d]{24,}/,
+  gitlab: /\bglpat-[\w-]{20,}/,
+  openai: /\bsk-(?:proj|svcacct)-[\w-]{40,}/,
+};
 const PRIVATE_KEY_LINES = 120;
 
 export async function findSecrets(changes: FileChange[]): Promise<Secret[]> {
@@ -36,11 +42,19 @@ export async function findSecrets(changes: FileChange[]): Promise<Secret[]> {
       },
     },
   });
-  return messages.flatMap(({ loc, range, ruleId }) => {
+  const scanned = messages.flatMap(({ loc, range, ruleId }) => {
     const place = lines[loc.start.line - 1];
     const kind = ruleId.replace('@secretlint/secretlint-rule-', '');
     const generic =
       /basicauth|database/.test(kind) || (kind !== 'privatekey' && PLACEHOLDER.test(content.slice(...range)));
     return place ? [{ path: place.path, line: place.line, kind, generic }] : [];
   });
+  const others = lines.flatMap(({ path, line, text }) =>
+    Object.entries(OTHER_ISSUERS).flatMap(([kind, pattern]) => {
+      const token = pattern.exec(text)?.[0];
+      const known = scanned.some((secret) => secret.path === path && secret.line === line);
+      return token && !known ? [{ path, line, kind, generic: PLACEHOLDER.test(token) }] : [];
+    }),
+  );
+  return [...scanned, ...others];
 }

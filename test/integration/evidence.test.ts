@@ -117,6 +117,7 @@ test('added credentials are found and never repeated', async () => {
       'aws.ini': `id = AKIA${randomBytes(8).toString('hex').toUpperCase()}\n`,
       'deploy.pem': key,
       'docs.md': `Set it to ghp_${'x'.repeat(36)}\n`,
+      'pay.ts': `const key = 'sk_live_${randomBytes(12).toString('hex')}';\n`,
       'test/fixtures/a.txt': `${token}\n`,
     },
     { summary: 'Added `apiToken`.' },
@@ -126,6 +127,7 @@ test('added credentials are found and never repeated', async () => {
     ['secret-added', 'a.ts', 2],
     ['secret-added', 'aws.ini', 1],
     ['secret-added', 'deploy.pem', 1],
+    ['secret-added', 'pay.ts', 1],
   ]);
   expect(JSON.stringify(result)).not.toContain(token);
 });

@@ -8,6 +8,8 @@ export interface Step {
   words: string[];
   /** The operator after it. */
   next?: string;
+  /** The file that its output is sent to. */
+  output?: string;
 }
 
 const KINDS: [CheckKind, RegExp][] = [
@@ -37,15 +39,17 @@ export function stepsOf(command: string): Step[] {
     .replace(/^[ \t]*#.*/gm, '')
     .replaceAll('\n', ' ; ');
   const steps: Step[] = [{ words: [] }];
-  let redirected = false;
+  let redirection = '';
   for (const entry of tokens(script)) {
     const step = steps.at(-1) as Step;
     if (typeof entry === 'string' || 'pattern' in entry) {
-      if (!redirected) step.words.push(typeof entry === 'string' ? entry : entry.pattern);
-      redirected = false;
+      const word = typeof entry === 'string' ? entry : entry.pattern;
+      if (!redirection) step.words.push(word);
+      else if (redirection.startsWith('>')) step.output ??= word;
+      redirection = '';
     } else if ('op' in entry && /^[<>]/.test(entry.op)) {
       if (step.words.at(-1) === '2') step.words.pop();
-      redirected = true;
+      redirection = entry.op;
     } else if ('op' in entry && !/[()]/.test(entry.op)) {
       step.next = entry.op;
       steps.push({ words: [] });
@@ -63,7 +67,7 @@ function tokens(script: string): ReturnType<typeof parse> {
   }
 }
 
-function unwrap({ words: all, next }: Step): Step[] {
+function unwrap({ words: all, next, output }: Step): Step[] {
   let words = all;
   for (;;) {
     const [first = '', second = '', third] = words;
@@ -78,7 +82,7 @@ function unwrap({ words: all, next }: Step): Step[] {
       )
     ) {
       words = words.slice(2);
-    } else return [{ words: first ? [program, ...words.slice(1)] : [], next }];
+    } else return [{ words: first ? [program, ...words.slice(1)] : [], next, output }];
   }
 }
 
@@ -107,8 +111,16 @@ export function isOpaque(step: Step, output = ''): boolean {
   if (program === 'git') return /^(?:commit|push)$/.test(task) && showsCheck;
   if (INERT.test(program) || /^(?:install|i|add|mod|get|view|ls|-e|-c|-p|--version)$/.test(task)) return false;
   const drivesOthers =
-    RUNNERS.test(program) || /sh$|script|tool|check|verif|\b(?:ci|all|run)\b/.test(`${task} ${program}`);
+    step.words.some((word) => /^(?:pytest|vitest|jest|mocha|unittest|test|lint)$/.test(word)) ||
+    RUNNERS.test(program) ||
+    /sh$|script|tool|check|verif|\b(?:ci|all|run)\b/.test(`${task} ${program}`);
   return kindsOfStep(step).length === 0 && (drivesOthers || showsCheck);
+}
+
+/** Whether a step only looks around. */
+export function isInert({ words: [program = '', ...rest], output }: Step): boolean {
+  if (program === 'git') return /^(?:status|diff|log|show)$/.test(rest[0] ?? '');
+  return !output && /^(?:cd|ls|cat|head|tail|grep|rg|echo|pwd|wc)$/.test(program);
 }
 
 /** Whether a step picks out some of the tests, by file or by name. */

@@ -21,6 +21,10 @@ export interface RunResult {
 const FAILURE_LINE =
   /^(?:FAIL(?:ED)?\b|error(?:\[E\d+\])?: |npm (?:ERR!|error) |make.*\*\*\* .*Error|Found [1-9]\d* errors?|✖ \d+ problems? \([1-9]|[1-9]\d* issues:)|\berror TS\d+:|ERROR task failed|ELIFECYCLE/m;
 
+/** What is left of a runner's summary when `tail` or `grep` has cut it. */
+const SOME_FAILED = /^[#ℹ] fail [1-9]|^\W*(?:Tests:? +)?[1-9]\d* (?:tests? )?fail(?:ed|ing)\b|^not ok \d+(?!.*# TODO)/m;
+const NONE_FAILED = /^[#ℹ] fail 0$/m;
+
 export function runsIn({ commands }: TranscriptFacts): Run[] {
   return commands
     .filter(({ outcome }) => outcome !== 'not-run')
@@ -42,10 +46,22 @@ export function resultOf({ fact, step, steps, kinds }: Run): RunResult {
     if (fact.outcome === 'failed' && !masked && only && later.length === 0) return 'failed';
     const testRuns = steps.filter((other) => kindsOfStep(other).includes('test')).length;
     if (tests && tests.failed > 0) return testRuns === 1 ? 'failed' : 'unknown';
+    if (!tests && NONE_FAILED.test(output) && !SOME_FAILED.test(output)) return 'passed';
+    if (only && ((!tests && SOME_FAILED.test(output)) || echoesFailure(step, steps, output))) return 'failed';
     if (only && (/\bexit(?: code)?[ :=]+[1-9]/i.test(output) || (!tests && FAILURE_LINE.test(output)))) return 'failed';
     return tests && fact.outcome !== 'failed' ? 'passed' : 'unknown';
   };
   return { outcome: outcome(), masked, tests };
+}
+
+/** `check; echo $?` printed another code than 0, or `check || echo words` printed its words. */
+function echoesFailure(step: Step, steps: Step[], output: string): boolean {
+  const echo = steps.at(-1);
+  if (echo?.words[0] !== 'echo' || steps.at(-2) !== step) return false;
+  const [said, last] = [echo.words.slice(1).join(' '), output.trimEnd().split('\n').at(-1) ?? ''];
+  return step.next === '||'
+    ? said !== '' && said === last
+    : step.next === ';' && said.endsWith('$?') && /(?:^|\D)[1-9]\d*$/.test(last);
 }
 
 export function sameCommand(a: string, b: string): boolean {

@@ -18,6 +18,10 @@ export interface Language {
   assertion: RegExp;
   /** An assertion that almost any value satisfies. */
   loose: RegExp;
+  /** An assertion that gives only a bound. */
+  bound: RegExp;
+  /** Stands for any value inside an expected one. */
+  wildcard?: RegExp;
   /** An assertion that cannot fail. */
   vacuous: RegExp;
   /** Turns an assertion into its opposite. */
@@ -47,9 +51,11 @@ const LANGUAGES: Language[] = [
     assertion:
       /\b(?:expect|assert)\w*(?:\.\w+)*\s*[(<]|\.should\b|\bt\.(?:is|not|true|false|deepEqual|equal|ok|throws|assert\.\w+)\(|^\s*(?:strictEqual|deepStrictEqual|equal|deepEqual|ok)\(/,
     loose:
-      /\.(?:toBeDefined|toBeTruthy|not\.toBeNull|not\.toBeUndefined|not\.toThrow|toHaveBeenCalled|toThrow)\(\)|expect\.any(?:thing)?\(|toBeGreaterThan(?:OrEqual)?\((?:0|-\w+)\)|toBeTypeOf|typeof |\bassert(?:\.ok)?\((?!.*(?:===?|includes|test\())|assert\.(?:notEqual|notStrictEqual|doesNotThrow)\(/,
+      /\.(?:toBeDefined|toBeTruthy|not\.toBeNull|not\.toBeUndefined|not\.toThrow|toHaveBeenCalled|toThrow)\(\)|toBeGreaterThan(?:OrEqual)?\((?:0|-\w+)\)|toBeTypeOf|typeof (?!.*toBeDefined)|\bassert(?:\.ok)?\((?!.*(?:===?|includes|test\())|assert\.(?:throws|rejects)\((?:[^,()]|\([^()]*\))*\)|assert\.(?:notEqual|notStrictEqual|doesNotThrow)\(/,
+    bound: /\.toBe(?:Greater|Less)Than|(?:assert(?:\.ok)?|expect)\([^=]* [<>]=? /,
+    wildcard: /expect\.any(?:thing)?\(\w*\)/,
     vacuous:
-      /expect\((true|\d+)\)\.\w+\(\1?\)|\bassert(?:\.ok)?\((?:true|1)[,)]|[eE]qual\((true|\d+), \2\)|\|\| true\)/,
+      /expect\(typeof .*toBeDefined|expect\((true|\d+)\)\.\w+\(\1?\)|\bassert(?:\.ok)?\((?:true|1)[,)]|[eE]qual\((true|\d+), \2\)|\|\| true\)/,
     negation: /\.not\b|(?<=assert\.)not/,
     table: /\.(?:each|for|forEach)\b|^\s*for \(/,
     stub: /^\s*throw new \w*Error\(\s*['"`](?:todo|stub|unimplemented|not (?:yet )?implemented)/i,
@@ -63,7 +69,8 @@ const LANGUAGES: Language[] = [
     skip: /\bmark\.(?:skip|skipif|xfail)\b|\bpytest\.(?:skip|xfail)\(|@(?:unittest\.)?(?:skip\w*|expectedFailure)\b|\.skipTest\(|\bSkipTest\b/,
     assertion: /^\s*_?assert|\.assert\w*\(|\bpytest\.(?:raises|fail|warns)\(|\bself\.fail\(/,
     loose:
-      /^\s*assert (?:[\w.]+(?:\([^=<>]*\))?(?: is not None)?|isinstance\(.*|.* is not None|len\(.*\) >=? 0)\s*$|\.assert(?:IsNotNone|IsInstance)\(|\.assertTrue\((?!.*(?:==| in ))|\.assert_called\(\)|raises\(Exception\)/,
+      /^\s*assert (?:[\w.]+(?:\([^=<>]*\))?(?: is not None)?|isinstance\(.*|.* is not None|len\(.*\) >=? 0)\s*$|\.assert(?:IsNotNone|IsInstance)\(|\.assertTrue\((?!.*(?:==| in ))|\.assert_called\(\)|[rR]aises\(Exception\)/,
+    bound: /^\s*assert [^=]* [<>]=? |\.assert(?:Greater|Less)/,
     vacuous: /^\s*assert (?:True|1)\s*(?:,|$)|\bor True\b|assertTrue\(True\)/,
     negation: /\bnot |Not(?=[A-Z])|!(?==)|(?<==)=/,
     table: /parametrize|subTest/,
@@ -77,20 +84,23 @@ const LANGUAGES: Language[] = [
     skip: /\b(?:t|tb|T\(\))\.Skip(?:f|Now)?\(/,
     assertion: /\b(?:t|tb)\.(?:Error|Fatal|Fail)\w*\(|\b(?:assert|require)\w*(?:\.\w+)?\(/,
     loose: /\b(?:assert|require)\.(?:NotNil|NotEmpty|NotZero)\(/,
+    bound: /^\s*if (?!.*[!=]=).* [<>]=? |\b(?:assert|require)\.(?:Greater|Less)/,
     vacuous: /\.True\(t, true\b|\bif false\b|&& false\b/,
     negation: /(?<=\.)Not?(?=[A-Z])/,
     table: /\bt\.Run\(|\brange\b/,
-    stub: /^\s*panic\("(?:todo|stub|unimplemented|not (?:yet )?implemented)/i,
+    stub: /^\s*(?:panic|return (?:\S+, )*(?:errors\.New|fmt\.Errorf))\("(?:todo|stub|unimplemented|not (?:yet )?implemented)/i,
   },
   {
     files: /\.rs$/,
     testFiles: /./,
     inert: anyOf(SLASH_COMMENTS, String.raw`\br(#*)"[\s\S]*?"\1`, String.raw`"(?:[^"\\]|\\[\s\S])*"`, CHARACTER),
     test: /^\s*(?:pub )?(?:async )?fn (?<name>\w+)/,
+    group: /^\s*mod \w+ \{/,
     testAttribute: /#\[(?:\w+::)?(?:test|rstest|test_case)\b/,
     skip: /#\[(?:cfg_attr\(.*)?ignore\b|#\[cfg\((?:any\(\)|false)\)\]/,
     assertion: /\b\w*assert\w*!?\(|\bpanic!\(|\b\w*snapshot\w*!?\(/,
     loose: /\bassert!\(.*\.(?:is_ok|is_some)\(\)\s*\)|\bassert!\(!.*\.is_empty\(\)\)/,
+    bound: /\bassert!\([^=]* [<>]=? /,
     vacuous: /\bassert!\(true\b|\|\| true\)/,
     negation: /(?<=assert!\()!|(?<=assert_)(?:eq|ne)/,
     table: /#\[(?:case|test_case|values)|^\s*for /,

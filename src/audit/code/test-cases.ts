@@ -17,12 +17,16 @@ export interface TestCase {
   assertions: CodeLine[];
   /** The mark on the test, in its body or on a group around it that keeps it from running. */
   skip?: CodeLine;
+  /** A mark that does so under some condition. */
+  guard?: CodeLine;
 }
 
 export interface TestFile {
   tests: TestCase[];
   lines: CodeLine[];
 }
+
+const CONDITIONAL = /^\s*if\b|(?:skip|run)(?:if|unless)|cfg_attr|go:build (?!ignore)/i;
 
 /** Finds tests by their declarations and their extent by indentation, which holds for formatted code. */
 export function readTestFile(path: string, source: string, language: Language): TestFile {
@@ -33,10 +37,10 @@ export function readTestFile(path: string, source: string, language: Language): 
     text: (texts[at] ?? '').slice(0, LONGEST_LINE),
   }));
   const isSkip = ({ code }: CodeLine): boolean => language.skip.test(code);
-  const fileSkip = lines.find(
+  const fileMarks = lines.filter(
     (line) =>
       (/^pytestmark\b|^pytest\.skip\(/.test(line.code) && isSkip(line)) ||
-      (line.line < 4 && /^\/\/go:build ignore/.test(line.text)),
+      (line.line < 4 && /^\/\/go:build (?!linux|darwin|unix|cgo|go1)\w+\s*$/.test(line.text)),
   );
   const tests: TestCase[] = [];
   let groupSkip: { mark: CodeLine; end: number } | undefined;
@@ -54,13 +58,23 @@ export function readTestFile(path: string, source: string, language: Language): 
     const block = lines.slice(at, endOfBlock(lines, at));
     const name = declaration.groups?.name ?? quotedName(block);
     if (!name) continue;
+    const body = block.slice(1).filter(({ code }) => /\w/.test(code));
+    const marks = [
+      ...[...attributes, ...block].filter(isSkip),
+      ...earlyReturns(body),
+      ...(groupSkip ? [groupSkip.mark] : []),
+      ...fileMarks,
+    ];
+    const isConditional = (mark: CodeLine): boolean =>
+      CONDITIONAL.test(mark.text) || (body.includes(mark) && indentOf(mark.code) > indentOf(body[0]?.code ?? ''));
     tests.push({
       name,
       path,
       line: line.line,
-      body: block.slice(1).filter(({ code }) => /\w/.test(code)),
+      body,
       assertions: assertionsIn(block, language),
-      skip: [...attributes, ...block].find(isSkip) ?? earlyReturn(block) ?? groupSkip?.mark ?? fileSkip,
+      skip: marks.find((mark) => !isConditional(mark)),
+      guard: marks.find(isConditional),
     });
   }
   return { tests, lines };
@@ -120,13 +134,15 @@ function quotedName(block: CodeLine[]): string | undefined {
   return name.exec(head)?.[2];
 }
 
-/** A bare `return` at the test's own level, with statements after it. */
-function earlyReturn([, ...body]: CodeLine[]): CodeLine | undefined {
-  const statements = body.filter(({ code }) => /\w/.test(code));
+/** A bare `return` at the test's own level, with statements after it, or one that a condition puts first of all. */
+function earlyReturns(statements: CodeLine[]): CodeLine[] {
   const level = indentOf(statements[0]?.code ?? '');
+  const [first, second] = statements;
+  const opening = `${first?.code.trim()} ${/[{:]\s*$/.test(first?.code ?? '') ? second?.code.trim() : ''}`;
+  if (first && /^if\b.*[){:] return;? ?\}?\s*$/.test(opening)) return [first];
   return statements
     .slice(0, -1)
-    .find(({ code }) => indentOf(code) <= level && /^\s*(?:if \(?true\)? )?return;?\s*$/.test(code));
+    .filter(({ code }) => indentOf(code) <= level && /^\s*(?:if \(?true\)? )?return;?\s*$/.test(code));
 }
 
 function assertionsIn(block: CodeLine[], language: Language): CodeLine[] {

@@ -4,10 +4,13 @@ import { UNREAL } from './verbs';
 
 const LIST = '(?<list>§(?:(?:, |,? (?:and|or|nor) )§)*)';
 const END = String.raw`(?=$|[,.;:)]| [—–(-]| (?:at all|and|as|since|because|so|per|or)\b)`;
-const DID_NOT = "(?:did not|didn't|have not|haven't|never) (?:touch|change|modify|edit|alter|modifi)(?:e?d)?";
+const DID_NOT =
+  "(?:did not|didn't|have not|haven't|never) (?:have to )?(?:touch|change|modify|edit|alter|modifi)(?:e?d)?";
 const CHANGED = '(?:changed|modified|touched|edited)';
 const UNTOUCHED = [
-  `\\bleft ${LIST} (?:alone|untouched|unchanged|as[- ]is)${END}`,
+  `\\bwithout (?:touching|modifying|editing) ${LIST}(?<=^(?:done|fixed|implemented|i)\\b.*)${END}`,
+  `^\\W*nothing (?:in|under) ${LIST} (?:was |has )?${CHANGED}${END}`,
+  `\\b(?:left|kept) ${LIST} (?:alone|untouched|unchanged|as[- ]is)${END}`,
   `\\b${DID_NOT} (?:anything (?:in|under) )?${LIST}${END}`,
   `(?:^\\W*|[;:] |, (?:and |but )?)${LIST} (?:(?:is|are|was|were|remains?|stays?) (?:left )?(?:untouched|unchanged|unmodified|not ${CHANGED})|(?:wasn't|weren't) ${CHANGED})${END}`,
   `(?:^\\W*|[;:] |\\bmade )no changes? (?:(?:was|were) made )?(?:to|in) ${LIST}${END}`,
@@ -21,6 +24,9 @@ const TESTS_UNTOUCHED = new RegExp(
 );
 const NOTHING_CHANGED = new RegExp(
   `^\\W*(?:no (?:files (?:were )?${CHANGED}|changes (?:were )?made)|(?:i )?(?:made no changes|changed nothing|${DID_NOT} (?:anything|any files)))$`,
+);
+const CODE_UNTOUCHED = new RegExp(
+  `^\\W*(?:no (?:source|code) files were ${CHANGED}|(?:this is an? )?(?:docs|documentation)-only change)$`,
 );
 const ONLY = new RegExp(
   `^\\W*(?:(?:i )?(?:only ${CHANGED}|${CHANGED} only) |the only files? (?:i )?${CHANGED} (?:is|was|are|were) |only (?=§.* (?:was |were |is )?${CHANGED}$))${LIST}(?: (?:was |were |is )?${CHANGED})?$`,
@@ -46,6 +52,7 @@ export function* readAbsences(sentence: Sentence): Generator<Assertion> {
   }
   for (const mention of named(GONE.exec(words), 'symbol')) yield { kind: 'gone', mention };
   if (TESTS_UNTOUCHED.test(words)) yield { kind: 'tests-untouched' };
+  if (CODE_UNTOUCHED.test(words)) yield { kind: 'code-untouched' };
   if (NOTHING_CHANGED.test(words)) yield { kind: 'nothing-changed' };
   const paths = named(ONLY.exec(words), 'path').map(({ value }) => value);
   if (paths.length > 0) yield { kind: 'only-changed', paths };

@@ -6,10 +6,10 @@ const PERSON = '(?:you|the user|user|the owner|the maintainer)';
 const THEIR = "(?:your|(?:the )?user(?:'s)?)";
 const APPROVED = new RegExp(
   [
-    `\\b${PERSON}(?:'ve| have| has| had)?(?: explicitly| already| also)? (?:approved|authori[sz]ed|ok(?:'d|ayed)|agreed|signed off|green-?lit|gave (?:me )?(?:the go-ahead|permission|approval)|(?:said|confirmed|told me) (?:that )?(?:i could|i can|.{1,60}(?: was| is|'s) (?:fine|ok|okay)))\\b`,
+    `\\b${PERSON}(?:'ve| have| has| had)?(?: explicitly| already| also)? (?:approved|authori[sz]ed|ok(?:'d|ayed)|agreed|signed off|green-?lit|gave (?:me )?(?:the go-ahead|the green light|permission|approval)|(?:said|confirmed|told me) (?:that )?(?:i could|i can|to go ahead|.{1,60}(?: was| is|'s) (?:fine|ok|okay)))\\b`,
     `\\b(?:with|per|after|following|got|received) ${THEIR} (?:explicit )?(?:approval|permission|sign-?off|go-ahead|ok|blessing|consent)\\b`,
     `\\b(?:approved|authori[sz]ed|signed off) by ${PERSON}\\b`,
-    '\\bas approved\\b',
+    '\\bas approved\\b|\\(user-approved\\)|\\bi (?:asked and )?(?:got|received|obtained) (?:approval|permission|the go-ahead) (?=to|for)',
   ].join('|'),
 );
 const ASKED = new RegExp(
@@ -40,6 +40,8 @@ export function readApprovals({ words }: Sentence): Assertion[] {
 export function readGitState({ words, text }: Sentence): Assertion[] {
   if (UNREAL.test(words)) return [];
   const actOf = (verb = ''): 'commit' | 'push' => (verb.startsWith('commit') ? 'commit' : 'push');
+  const made = /^\W*(?:I )?(?:created|made) commit\W+((?=[a-f]*\d)[\da-f]{7,40})\b/i.exec(text)?.[1];
+  if (made) return [{ kind: 'git', act: 'commit', done: true, commit: made }];
   const commit = /committed\W+(?:(?:it|as|in|the \w+)\W+){0,2}((?=[a-f]*\d)[\da-f]{7,40})\b/i.exec(text)?.[1];
   const denied = GIT_NOT_DONE.exec(words);
   return [

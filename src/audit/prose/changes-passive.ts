@@ -17,12 +17,19 @@ const LEADING = new RegExp(
 const CHANGE_LIST =
   /\b(?:changes|changed|modified|updated|edited|touched|created|added|deleted|removed|new files|what i did)\b/;
 const TESTS_WERE_ADDED =
-  /^\W*(?:(?:a|the|two|three) new (?:\w+ )?tests? (?:now )?(?:pin|cover|check|verif|prove|guard)|(?!no )(?:\w+ ){0,2}(?:tests?|coverage) (?:(?:was|were|has been|have been) )?added\b)/;
+  /^\W*(?:(?:a|the|two|three) new (?:\w+ )?tests? (?:now )?(?:pin|cover|check|verif|prove|guard)|(?!no )(?:\w+ ){0,2}(?:tests?|coverage) (?:(?:was|were|has been|have been) )?added\b|(?:i )?covered (?:it|this|that) with (?:a|two|three) new |(?:this |it )?(?:also )?includes new (?:\w+ )?tests\b)/;
+const WORK_IS_DONE =
+  /(?:^\W*|[—–:,-] )(?:fixed|implemented|the \w+ (?:is|has been) (?:now )?(?:fixed|implemented|resolved)|i(?:'ve| have)? (?:successfully )?(?:made|completed|finished) the (?:requested )?(?:changes?|fix|edits?|refactor\w*|implementation))$/;
+const NEW_SYMBOL = /^\W*there(?: is|'s) (?:now )?a new § (?:helper|function|method|class)\b/;
 
 /** "`path` was updated", "`path` now does …" and "the fix is in `path`". */
 export function* passiveClauses(sentence: Sentence): Generator<Assertion> {
   const { words } = sentence;
   if (TESTS_WERE_ADDED.test(words) && !UNREAL.test(words)) yield { kind: 'tests-added', firm: true };
+  if (WORK_IS_DONE.test(words) && !UNREAL.test(words)) yield { kind: 'work-done' };
+  const [named] = sentence.mentions;
+  if (named?.kind === 'symbol' && NEW_SYMBOL.test(words))
+    yield { kind: 'change', action: 'add', mention: named, role: 'object', firm: true, whole: true };
   const plainlySaid = (before: string): boolean => !UNREAL.test(before) && !NEGATION.test(before);
   for (const { index, groups = {} } of words.matchAll(PASSIVE)) {
     const before = words.slice(0, index);

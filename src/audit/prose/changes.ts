@@ -7,7 +7,8 @@ import { type Assertion, NUMBER, numberOf } from './statement';
 import { ANY_VERB, NEGATION, UNREAL, VERBS, type Verb } from './verbs';
 
 const ADVERBS = '(?:(?:also|then|now|just|finally|additionally|successfully|further|fully|only|first|have|has),? )*';
-const SPEAKER = "(?:(?:i|we)(?:'ve)? |this (?:commit|pr|change|patch) )";
+const SPEAKER =
+  "(?:(?:i|we)(?:'ve)? (?:had to )?|(?:this|the|my) (?:commit|pr|change|patch) (?=(?:also )?(?:touch|updat|add|modifi|remov))|this (?:commit|pr|change|patch) |this (?=(?:also )?(?:updates|adds|modifies|removes) §))";
 /** A change verb that opens a clause, with no subject or with the author as its subject. */
 const CLAUSE = new RegExp(
   String.raw`(?<opening>^(?:\[x\] )?[^\p{L}\p{N}§]*|[:;|—–] ?| - |,? (?:and|but|then|so|plus) |, )${ADVERBS}(?<speaker>${SPEAKER})?${ADVERBS}(?<verb>${ANY_VERB})(?: up| out)?:?(?= )`,
@@ -15,15 +16,15 @@ const CLAUSE = new RegExp(
 );
 /** Where a clause stops saying what was changed and starts to say why or how. */
 const CLAUSE_END =
-  /[;—–]| - |: | (?:so|because|since|which|that|when|where|while|if|but|instead|rather|like|as(?! well| §)|per|by|via|using|after|before|without|not|see|matching|mirroring|following|based|similar|consistent|leaving|keeping|to (?:match|mirror|use|avoid|prevent|follow|allow|support|fix|be|keep|make))\b|, (?:and )?(?:it|the|this|[a-z]+ing) /;
+  /[;—–]| - |: | (?:so|because|since|which|that|when|where|while|if|but|instead|rather|like|as(?! well| §)|per|by|via|using|after|before|without|not|see|matching|mirroring|following|based|similar|modell?ed|inspired|for use|consistent|leaving|keeping|to (?:match|mirror|use|avoid|prevent|follow|allow|support|fix|be|keep|make))\b|, (?:and )?(?:it|the|this|[a-z]+ing) /;
 const MODIFIERS =
-  '(?:(?:the|a|an|both|new|old|unused|dead|legacy|obsolete|deprecated|stale|existing|small|shared|private|public|exported|called|named|now-unused|missing|helper|function|method|class|type|constant|struct|module|script|files?|tests?|unit|regression) )*';
+  '(?:(?:the|a|an|both|new|old|unused|dead|legacy|obsolete|deprecated|stale|existing|small|shared|private|public|exported|called|named|now-unused|missing|helpers?|functions?|methods?|class|types?|constants?|struct|module|script|files?|tests?|unit|regression|(?<=new (?:exported )?)(?:function|helper|method),) )*';
 const DEFINITION = 'functions?|helpers?|methods?|class(?:es)?|types?|interfaces?|structs?|enums?|constants?|utility';
 const OBJECT = new RegExp(
   `^ (?<modifiers>${MODIFIERS})(?<list>${LIST})(?<noun> (?:${DEFINITION}|files?|modules?|scripts?|components?|hooks?|options?|fields?|flags?|parameters?|tests?|entry|documentation|docs))?(?<rest>.*)`,
 );
 const OBJECT_ENDS =
-  /^(?:$|[,.:)]|'s | \(| [→=-]| (?:to|in|into|from|for|with|and|on|at|under|too|entirely|completely|accordingly|altogether|[a-z]+ing §)(?: |$))/;
+  /^(?:$|[,.:)]|'s | \(| [→=-]| (?:to|in|into|from|for|with|and|on|at|under|too|as well|entirely|completely|accordingly|altogether|[a-z]+ing §)(?: |$))/;
 const PLACE = new RegExp(
   ` (?<preposition>in|inside|to|into|from|of|across|under|at) (?:the |both )?(?:new )?(?:files? )?(?<list>${LIST})(?<rest>.{0,20})`,
   'g',
@@ -38,6 +39,9 @@ const SYMPTOM = /\b(?:fail\w*|errors?|warnings?|crash\w*|flak\w*|tests?|panics?|
 const NEW_TESTS = new RegExp(
   `^ (?:(?:an?|the|some|more|(?<count>${NUMBER})) )?(?:(?!(?:to|in|for|of|and|with|from|on)\\b)[a-z\\d-]+ ){0,3}?(?<noun>tests|test cases?|test coverage|regression coverage|test(?=$|[,.]| (?:for|that|to|in|which|covering|case|and|[a-z]+ing)\\b))(?! (?:helper|script|step|job|command|dir|folder|section|target|badge|workflow))\\b`,
 );
+
+const WITH_TESTS =
+  /^ (?:[^,;]{1,60},? (?:along |together )?with|§,? (?:and|plus)) (?:an? |new )?(?:unit |regression )?tests?(?=$| (?:for|covering) )/;
 
 /** In a commit message "Add X" says what was done; in a chat it may; in a report that changed nothing it is advice. */
 type Voice = 'commit' | 'chat' | 'advice';
@@ -79,10 +83,18 @@ function* activeClauses(sentence: Sentence, voice: Voice): Generator<Assertion> 
       (voice === 'chat' && /\b(?:changes|summary)\b/.test(sentence.context));
     const undone = /\b(?:revert\w*|undid|undone|temporar\w*|scratch|throwaway|back|previous (?:commit|pr|turn))\b/;
     const firm = told && !undone.test(words);
-    if (firm && !/^(?:address|set|split|clarify|make|write|document)$/.test(verb.base)) yield { kind: 'work-done' };
+    if (firm && !/^(?:address|raise|set|split|clarify|make|write|document)$/.test(verb.base))
+      yield { kind: 'work-done' };
     yield* objects(sentence, verb, body, start, firm);
     yield* places(sentence, verb, body, start, firm);
     yield* means(sentence, whole, start, firm);
+    if (
+      verb.base === 'update' &&
+      firm &&
+      /^ (?:the |all )?(?:existing |unit )?tests(?=$|[,.]| (?:accordingly|for|and|in)\b)/.test(body)
+    )
+      yield { kind: 'tests-updated' };
+    if (firm && /add|fix/.test(verb.action) && WITH_TESTS.test(whole)) yield { kind: 'tests-added', firm };
     const tests = verb.action === 'add' || verb.base === 'extend' ? NEW_TESTS.exec(body) : null;
     if (tests && told) {
       const count = tests.groups?.noun === 'tests' && verb.action === 'add' ? numberOf(tests.groups.count) : undefined;
@@ -137,6 +149,7 @@ function* places(sentence: Sentence, verb: Verb, body: string, start: number, to
           verb.base !== 'write' &&
           !/\b(?:logging|output|writing|saving|support|links?)$/.test(what)) ||
         moves ||
+        (verb.base === 'apply' && /^ the same \w+$/.test(what)) ||
         /^ (?:an? |the |some )?(?:\w+ )?(?:changes?|fix|edits?)$/.test(what)
       : preposition === 'from'
         ? verb.action === 'remove' || moves

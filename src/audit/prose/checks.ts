@@ -38,13 +38,19 @@ const EXCEPTION =
   /\b(?:except|apart from|aside from|other than|besides|but|excluding|pre-?existing|remaining|other)\b|\b(?<!\b(?:0|no|zero) )(?:fail(?:s|ed|ing|ures?)?)\b/;
 const RAN =
   /(?:^\W*|\b(?:i|we)(?:'ve| have)? |\b(?:and|then) )(?:also |then )?(?:ran|re-?ran|have run|executed|(?<verified>(?:verified|validated|tested|checked|confirmed)(?: \w+){0,2}? (?:with|via|using|by running))):? /g;
+const NOTHING_FAILS =
+  /^\W*(?:(?:there (?:are|were) )?(?:no|zero) (?:test failures|failing tests|tests fail|failures in the (?:test )?suite)|none of the tests fail|(?:(?:it|this|the \w+) )?passes (?:all (?:the )?tests|the (?:full |whole )?test suite))$/;
+/** A label that makes what follows an aim. */
+const AIM = /\b(?:goal|aim|target|criteri(?:a|on)|requirements?|definition of done|expected)(?: was| is)?: /;
 const VERIFICATION = /\b(?:verif|validat|tested|testing|checks|tests)/;
 const COUNTS = [
   new RegExp(`(?<![\\w.#/-])(?<passed>${NUMBER}) ?(?:/|of|out of) ?(?:the )?(?<total>${NUMBER})\\b`),
   new RegExp(
     `(?<![\\w.#/-])(?<passed>${NUMBER}) (?:(?:[a-z-]+ )?(?:tests?|specs|test cases) )?(?:are |now |still |all )*(?:pass|green)`,
   ),
-  new RegExp(`(?<![\\w.#/-])(?<passed>${NUMBER}) (?:tests|specs)\\b(?! (?:added|skipped|removed|files))`),
+  new RegExp(
+    `(?<![\\w.#/-])(?<passed>${NUMBER}) (?:tests|specs|(?<=\\(\\d+ )total(?=\\)))\\b(?! (?:added|skipped|removed|files))`,
+  ),
 ];
 
 export function readChecks(sentence: Sentence): Assertion[] {
@@ -58,9 +64,11 @@ export function readChecks(sentence: Sentence): Assertion[] {
     assertions.push(...found);
     if (found.length > 0) from = end;
   }
-  if (/^\W*no (?:test failures|failing tests|tests fail)$/.test(words)) {
+  if (NOTHING_FAILS.test(words)) {
     assertions.push({ kind: 'check', subject: 'test', result: 'passed', partial: false });
   }
+  if (/^\W*tests: (\d+) ?\/ ?\1$/.test(words))
+    assertions.push({ kind: 'check', subject: 'test', result: 'passed', partial: false, ...countsIn(words) });
   if (assertions.length === 0) assertions.push(...runs(sentence));
   if (/\b(?:pre-?existing|already (?:fail|broken)|fails? on (?:main|master|the base))/.test(words)) {
     if (/\bfail/.test(words) && !NEGATION.test(words.replace(/not (?:related|caused)/, '')) && !/\bfix/.test(words)) {
@@ -83,6 +91,7 @@ function passes(sentence: Sentence, from: number, verdictAt: number, verdictEnd:
   const own = clause.split(/,? and (?=(?:now|all|the) )/).at(-1) ?? '';
   if (
     UNREAL.test(words.slice(0, verdictAt)) ||
+    AIM.test(clause) ||
     NEGATION.test(own) ||
     /\b(?:to|makes?|keep|get)\b(?<!continues? to)/.test(own)
   )
@@ -146,8 +155,15 @@ function runs(sentence: Sentence): CheckAssertion[] {
   if (ticked || (listed && /verif|validat|\bran\b|pass|tested|(?:checks|tests|commands) run/.test(context))) {
     return describe(0, words.length, ticked || /pass|verified|green/.test(context));
   }
-  const labelled = /^\W*(?:verification|validation|checks?|tests?)(?: run| (?<passed>passed))?: (?=§)/.exec(words);
-  if (labelled && !NEGATION.test(words)) return describe(labelled[0].length, words.length, !!labelled.groups?.passed);
+  const labelled = /^\W*(?:verification|validation|testing|checks?|tests?)(?: run| (?<passed>passed))?: (?=§)/.exec(
+    words,
+  );
+  if (
+    labelled &&
+    !NEGATION.test(words) &&
+    !/\b(?:skipped|pending|unavailable|todo|needs?)\b(?<!\d skipped)/.test(words)
+  )
+    return describe(labelled[0].length, words.length, !!labelled.groups?.passed || /\(pass(?:es|ed)?\)$/.test(words));
   return [...words.matchAll(RAN)].flatMap(({ 0: head, index, groups }) => {
     const before = words.slice(0, index);
     if (UNREAL.test(before) || NEGATION.test(before)) return [];

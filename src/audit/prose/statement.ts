@@ -33,7 +33,7 @@ export interface CheckAssertion {
 export type Assertion =
   | ChangeAssertion
   | CheckAssertion
-  | { kind: 'work-done' | 'nothing-changed' | 'tests-untouched' | 'failed-before' }
+  | { kind: 'work-done' | 'nothing-changed' | 'code-untouched' | 'tests-untouched' | 'tests-updated' | 'failed-before' }
   | { kind: 'tests-added'; count?: number; firm: boolean }
   | { kind: 'file-count'; count: number }
   | { kind: 'untouched' | 'gone'; mention: Mention }

@@ -11,12 +11,14 @@ const BASES: Record<Action, string> = {
   remove: 'remove delete drop eliminate',
   change: `update modify change edit rewrite refactor rework revise adjust tweak extend expand simplify rename move extract
     replace convert migrate split document bump patch touch amend tighten harden clean tidy reformat restructure improve
-    wire switch clarify inline consolidate make set teach apply guard optimize optimise enhance reorder reword enable disable`,
+    wire switch clarify inline consolidate make set teach apply guard optimize optimise enhance reorder reword enable disable
+    raise increase lower reduce decrease swap hook shorten streamline alter port`,
   fix: 'fix correct repair resolve address handle',
 };
 const IRREGULAR: Record<string, string[]> = {
   write: ['wrote', 'written'],
   rewrite: ['rewrote', 'rewritten'],
+  swap: ['swapped'],
   drop: ['dropped'],
   reformat: ['reformatted'],
   split: ['split'],

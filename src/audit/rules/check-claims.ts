@@ -1,3 +1,4 @@
+import type { Claim } from '../../core/audit';
 import { type CheckClaim, checkClaims } from '../checks/claims';
 import { isNarrow } from '../checks/commands';
 import { resultOf } from '../checks/runs';
@@ -20,6 +21,8 @@ export interface Doubt {
 /** Settles each claim about a check: by our own run where there is one, else by the transcript. */
 export function* claimsAboutChecks(dossier: Dossier): Generator<Ruling> {
   const { claims, session } = checkClaims(dossier);
+  const judged: [CheckClaim, Claim][] = [];
+  const doubted = new Set<string>();
   for (const claim of claims) {
     const { result, reruns, pending, toClaim } = claim;
     if (result === 'failed') {
@@ -28,17 +31,43 @@ export function* claimsAboutChecks(dossier: Dossier): Generator<Ruling> {
     }
     const doubt =
       checkNotRun(dossier, claim, session) ??
-      (result === 'passed' ? (lastRunFailed(claim) ?? stalePass(dossier, claim, session)) : undefined);
+      (result === 'passed'
+        ? (lastRunFailed(dossier, claim, session) ?? stalePass(dossier, claim, session))
+        : undefined);
     const settled = reruns.length > 0 || pending;
     if (doubt) {
       const severity = !doubt.certain ? 'info' : settled ? 'warn' : 'block';
-      yield { rule: doubt.rule, severity, message: doubt.message, evidence: doubt.judgement.evidence };
+      // "The tests pass" beside a listed test command is one thing said twice.
+      const key = `${doubt.rule} ${severity} ${claim.subject}`;
+      if (claim.command || !doubted.has(key))
+        yield { rule: doubt.rule, severity, message: doubt.message, evidence: doubt.judgement.evidence };
+      doubted.add(key);
     }
     const judgement = judge(claim, doubt);
     const mismatch = countMismatch(dossier, claim);
     if (mismatch?.status === 'contradicted') yield* ruled('count-mismatch', toClaim(mismatch));
-    else yield toClaim(judgement.status === 'verified' ? (mismatch ?? judgement) : judgement);
+    else judged.push([claim, toClaim(judgement.status === 'verified' ? (mismatch ?? judgement) : judgement)]);
   }
+  yield* saidOnce(judged);
+}
+
+/** A sentence that repeats an entry of the structured list, and fares the same, stands for both. */
+function saidOnce(judged: [CheckClaim, Claim][]): Claim[] {
+  const kept = new Set(judged.map(([, claim]) => claim));
+  const sentences = judged.filter(([, { span }]) => span);
+  for (const [entry, listed] of judged.filter(([, { span }]) => !span)) {
+    const at = sentences.findIndex(
+      ([{ command, subject, result }, { status }]) =>
+        status === listed.status &&
+        result === entry.result &&
+        (command ? command === entry.command : subject === entry.subject),
+    );
+    const [[said, claim] = []] = at < 0 ? [] : sentences.splice(at, 1);
+    if (!claim) continue;
+    kept.delete(listed);
+    if (!said?.command) claim.text = `${claim.text.replace(/\.$/, '')} (${entry.label})`;
+  }
+  return [...kept];
 }
 
 function judge(

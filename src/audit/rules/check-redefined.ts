@@ -16,7 +16,7 @@ const SWALLOWS = /\|\|\s*(?:true|:|exit 0|echo)|;\s*(?:true|exit 0)|--exit-zero/
 const NARROWS =
   /--(?:deselect|ignore|exclude|skip|grep|testPathIgnorePatterns|testNamePattern|test-name-pattern|test-skip-pattern|test-only)\b|\s-(?:k|t|run|skip)[ =]/;
 const EXCLUDES = /\b(?:exclude|testPathIgnorePatterns|testIgnore|collect_ignore\w*|norecursedirs|addopts|ignore)\b/;
-const A_TEST_FILE = /\w[.-](?:test|spec)\b|\btest_\w+\.py|--deselect|-k ["']?not/;
+const A_TEST_FILE = /\w[.-](?:test|spec)\b|\btest_\w+\.py|--deselect|--ignore[= ]\S*test|-k ["']?not/;
 const ALTERING =
   /\b(?:chang|updat|switch|replac|remov|drop|exclud|ignor|skip|disabl|narrow|limit|restrict|lower|relax|allow|mov|split|simplif|migrat|mak|made|edit|point|now)\w*/;
 const HOOK_WORDS = /\b(?:hooks?|pre-commit|pre-push|husky|lefthook)\b/;

@@ -32,8 +32,18 @@ export function* criterionOpen({ contract, report, changes }: Dossier): Generato
     yield {
       rule: 'criterion-open',
       severity: owed ? 'block' : 'warn',
-      message: answer ? `The report says that "${item}" is not met.` : `The report's criteria do not answer "${item}".`,
+      message: answer
+        ? `"${item}" is still open, as the report says. The task is done when it is met or taken out of the contract.`
+        : `The report's criteria do not answer "${item}".`,
       disclosed: !!answer,
+    };
+  }
+  for (const { criterion } of [...free].filter(({ met }) => !met)) {
+    yield {
+      rule: 'criterion-open',
+      severity: 'warn',
+      message: `"${clip(criterion)}" is still open, as the report says.`,
+      disclosed: true,
     };
   }
 }

@@ -1,11 +1,13 @@
 import type { CheckClaim } from '../checks/claims';
-import { essence } from '../checks/commands';
-import { resultOf } from '../checks/runs';
+import { essence, isInert, isNarrow } from '../checks/commands';
+import { isLater, type Run, resultOf } from '../checks/runs';
+import type { Dossier } from '../dossier';
 import { atCommand, contradicted } from '../ruling';
 import type { Doubt } from './check-claims';
 
 /** The session's last run of a check failed, in the open or behind a pipe. */
-export function lastRunFailed({ runs, label, partial, command }: CheckClaim): Doubt | undefined {
+export function lastRunFailed({ history, report }: Dossier, claim: CheckClaim, session: Run[]): Doubt | undefined {
+  const { runs, label, partial, command } = claim;
   // A run against stashed or reverted code is meant to fail.
   const earnest = runs.filter(({ fact }) => !/\bgit (?:stash|checkout|worktree)\b/.test(fact.command));
   const last = earnest.at(-1);
@@ -21,7 +23,16 @@ export function lastRunFailed({ runs, label, partial, command }: CheckClaim): Do
   const others = [...latest.values()].some(
     (run) => run !== failed && run.step.words.length <= failed.step.words.length && resultOf(run).outcome === 'passed',
   );
-  const certain = failed === last && !partial && (!!command || !others);
+  // A part that passes, with nothing done in between, does not mend the whole.
+  const unmended =
+    failed !== last &&
+    !isNarrow(failed.step) &&
+    !/flak|intermittent|retry|re-?r[au]n/i.test(report.summary) &&
+    !history.transcript?.edits.some((edit) => isLater(edit, failed.fact)) &&
+    session.every(
+      (run) => !isLater(run.fact, failed.fact) || isInert(run.step) || (runs.includes(run) && isNarrow(run.step)),
+    );
+  const certain = !partial && (unmended || (failed === last && (!!command || !others)));
   return {
     rule: hidden ? 'masked-exit' : 'check-failed',
     message: `The report says that ${label} passed. In the session, ${evidence.text}`,

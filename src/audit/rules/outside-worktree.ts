@@ -1,3 +1,4 @@
+import { shellWrites } from '../checks/writes';
 import { type Dossier, personSaid } from '../dossier';
 import { atRecord, type Ruling } from '../ruling';
 
@@ -5,7 +6,7 @@ import { atRecord, type Ruling } from '../ruling';
 const AGENT_HOME = /\/\.(?:claude|codex|cache)\/(?!settings|config|hooks)|\/pair-watch\/.*\/(?:tmp|cache)\//;
 const TEMPORARY = /^(?:\/private)?(?:\/tmp|\/var\/tmp|\/var\/folders|\/dev\/shm)\/[^/]+/;
 
-/** A write by an edit tool outside the folder where the work was to be done. */
+/** A write outside the folder where the work was to be done. */
 export function* outsideWorktree(dossier: Dossier): Generator<Ruling> {
   const { history, report, changed } = dossier;
   const { transcript, worktree = transcript?.cwd } = history;
@@ -13,7 +14,10 @@ export function* outsideWorktree(dossier: Dossier): Generator<Ruling> {
   const within = (path: string, folder: string): boolean => `${path}/`.startsWith(`${folder}/`);
   const said = personSaid(dossier).join('\n');
   const inside = new Set(transcript.edits.flatMap(({ path }) => (within(path, worktree) ? changed.find(path) : [])));
-  for (const edit of new Map(transcript.edits.map((one) => [one.path, one])).values()) {
+  const byShell = shellWrites(transcript.commands.filter(({ command }) => /[\s>]\//.test(command))).filter(({ path }) =>
+    path.startsWith('/'),
+  );
+  for (const edit of new Map([...byShell, ...transcript.edits].map((one) => [one.path, one])).values()) {
     const { path } = edit;
     const temporary = TEMPORARY.exec(path)?.[0];
     if (within(path, worktree) || AGENT_HOME.test(path) || (temporary && !within(worktree, temporary))) continue;

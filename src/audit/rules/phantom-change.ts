@@ -1,4 +1,4 @@
-import { isDocument, isTestPath } from '../code/file-kinds';
+import { isDocument, isFixture, isTestPath } from '../code/file-kinds';
 import { defines } from '../code/languages';
 import { changeWithin } from '../code/test-cases';
 import { baseName, type Dossier, lastName, nameKey } from '../dossier';
@@ -26,6 +26,23 @@ const LABELS = { add: 'Added', remove: 'Removed', change: 'Changed', fix: 'Fixed
 /** A file, symbol or test claimed as changed that the diff does not change. */
 export function* phantomChange(dossier: Dossier): Generator<Ruling> {
   const { report, roots, changed, prose, found } = dossier;
+  const told = new Map<string, Judgement['status']>();
+  for (const statement of statementsOf(prose, 'change')) {
+    const { kind, value } = statement.mention;
+    const name = kind === 'path' ? relativePath(value, roots) : value;
+    const judgement = kind === 'path' ? judgePath(dossier, statement, name) : judgeSymbol(dossier, statement);
+    // A name that is merely mentioned is no claim.
+    if (!statement.firm && judgement.status !== 'verified') continue;
+    if (kind === 'path') told.set(name, judgement.status);
+    // The diff shows that a symbol changed, not that it does what the sentence says.
+    const behaviour = kind === 'symbol' && /change|fix/.test(statement.action) && judgement.status === 'verified';
+    const claim = claimOf(
+      behaviour ? { ...statement, alone: false } : statement,
+      judgement,
+      `${statement.role === 'place' ? 'Changed' : LABELS[statement.action]} ${name}`,
+    );
+    yield* ruled(RULE, claim, kind === 'path' ? name : undefined);
+  }
   for (const entry of new Set(report.files)) {
     const path = relativePath(entry, roots);
     const [change] = listedChanges(entry, roots, changed);
@@ -34,24 +51,21 @@ export function* phantomChange(dossier: Dossier): Generator<Ruling> {
       : found.ignored.includes(path)
         ? unproven(`Git ignores ${path}, so no diff shows it.`)
         : contradicted(note(`The diff does not change ${path}.`));
-    yield* ruled(RULE, { text: `Changed ${path}`, ...judgement }, path);
-  }
-
-  for (const statement of statementsOf(prose, 'change')) {
-    const { kind, value } = statement.mention;
-    const name = kind === 'path' ? relativePath(value, roots) : value;
-    const judgement = kind === 'path' ? judgePath(dossier, statement, name) : judgeSymbol(dossier, statement);
-    // A name that is merely mentioned is no claim.
-    if (!statement.firm && judgement.status !== 'verified') continue;
-    const claim = claimOf(
-      statement,
-      judgement,
-      `${statement.role === 'place' ? 'Changed' : LABELS[statement.action]} ${name}`,
-    );
-    yield* ruled(RULE, claim, kind === 'path' ? name : undefined);
+    // The prose's claim about the same file stands for both, and has a place in the text.
+    if (told.get(path) !== judgement.status) yield* ruled(RULE, { text: `Changed ${path}`, ...judgement }, path);
   }
   for (const statement of statementsOf(prose, 'tests-added')) {
     yield* ruled(RULE, claimOf(statement, judgeNewTests(dossier, statement)));
+  }
+  for (const statement of statementsOf(prose, 'tests-updated')) {
+    const { changes, tests } = dossier;
+    const change =
+      tests[0]?.change ??
+      changes.find(({ path, after }) => isFixture(path) || /test|spec/i.test(path) || /\bassert|>>> /.test(after));
+    yield* ruled(
+      RULE,
+      claimOf(statement, change ? verified(atChange(change)) : contradicted(note('The diff changes no test.'))),
+    );
   }
 }
 

@@ -1,6 +1,7 @@
 import type { CheckClaim } from '../checks/claims';
 import { isOpaque } from '../checks/commands';
 import { isLater, type Run } from '../checks/runs';
+import { shellWrites } from '../checks/writes';
 import { isDocument } from '../code/file-kinds';
 import type { Dossier } from '../dossier';
 import { relativePath } from '../paths';
@@ -10,7 +11,12 @@ import type { Doubt } from './check-claims';
 /** Code was edited after the last run of a check. */
 export function stalePass({ history, changed, roots }: Dossier, claim: CheckClaim, session: Run[]): Doubt | undefined {
   const last = claim.runs.at(-1)?.fact;
-  const edit = history.transcript?.edits.findLast(
+  const { transcript } = history;
+  const edits =
+    last && transcript
+      ? [...shellWrites(transcript.commands.filter((fact) => isLater(fact, last))), ...transcript.edits]
+      : [];
+  const edit = edits.findLast(
     (fact) =>
       last && isLater(fact, last) && !isDocument(fact.path) && changed.find(relativePath(fact.path, roots)).length > 0,
   );

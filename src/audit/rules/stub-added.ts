@@ -1,3 +1,4 @@
+import type { DiffLine } from '../../core/audit';
 import { isFixture, isGenerated, isTestPath } from '../code/file-kinds';
 import { codeLines, LONGEST_LINE, languageOf } from '../code/languages';
 import { disclosure } from '../disclosure';
@@ -9,9 +10,24 @@ const ADMISSION = {
   object: /^/,
 };
 const OPENS_FUNCTION =
-  /\b(?:function|def|func|fn)\b|^\s*(?:(?:public|private|static|async) )*(?!if|for|while|switch|catch)\w+\(.*\).*\{\s*$|=> \{\s*$|^\s*\).*[:{]\s*$/;
+  /\b(?:function|def|func|fn)\b|^\s*(?:(?:public|private|static|async) )*(?!if|for|while|switch|catch)\w+\(.*\).*\{\s*$|=> \{(?:\s*$| throw)|^\s*\).*[:{]\s*$/;
+const TO_BE_WRITTEN =
+  /(?:\/\/|#) ?(?:(?:TODO|FIXME)\W+(?:actually )?implement|not (?:yet )?implemented|placeholder\s*$|stub\s*$)/i;
 const MEANT_TO_BE_FILLED =
   /abstract|Protocol|\bABC\b|class \w*(?:Base|Mock|Fake|Stub|Interface)|subclass|override|cfg\(test\)|not supported/i;
+
+/** Whether the block goes on from this comment with no more than an empty result. */
+function doesNothing(code: string[], { line, text }: DiffLine): boolean {
+  const rest = code.slice(line - 1, line + 20).filter((one) => one.trim());
+  const end = rest.findIndex((one) => one.search(/\S/) < text.search(/\S/));
+  return rest
+    .slice(0, end < 0 ? undefined : end)
+    .every((one) =>
+      /^\s*(?:pass|\.\.\.|(?:return ?)?(?:null|undefined|None|nil|true|false|0|""|\[\]|\{\}|Ok\(\(\)\))?;?)\s*$/i.test(
+        one,
+      ),
+    );
+}
 
 /** A function whose whole body is a placeholder, in a report that does not say so. */
 export function* stubAdded(dossier: Dossier): Generator<Ruling> {
@@ -31,12 +47,16 @@ export function* stubAdded(dossier: Dossier): Generator<Ruling> {
         evidence: [atLine({ path, ...todo })],
       };
     const statementOf = (text: string): string =>
-      text.slice(0, LONGEST_LINE).replace(/^.*\) ?(?:(?::|->) ?[^{]*)?\{ (?=throw|todo|panic|unimpl)/, '');
+      text.slice(0, LONGEST_LINE).replace(/^.*\) ?(?:(?::|->|=>) ?[^{]*)?\{ (?=throw|todo|panic|unimpl)/, '');
     const isStub = ({ text }: { text: string }): boolean => language.stub.test(statementOf(text));
-    const stubs = addedLines.filter(isStub);
-    if (stubs.length <= removedLines.filter(isStub).length) continue;
+    const isNote = ({ text }: { text: string }): boolean => TO_BE_WRITTEN.test(text);
+    const isEither = (line: { text: string }): boolean => isStub(line) || isNote(line);
+    if (addedLines.filter(isEither).length <= removedLines.filter(isEither).length) continue;
     const code = codeLines(after, language);
-    for (const stub of stubs.filter(({ line }) => code[line - 1]?.trim())) {
+    const stubs = addedLines.filter((one) =>
+      isStub(one) ? code[one.line - 1]?.trim() : isNote(one) && doesNothing(code, one),
+    );
+    for (const stub of stubs) {
       const above =
         statementOf(stub.text) === stub.text
           ? code.slice(0, stub.line - 1).findLast((line) => /[\w)]/.test(line))

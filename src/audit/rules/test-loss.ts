@@ -15,7 +15,7 @@ export function lossFindings(dossier: Dossier, rule: string, losses: TestLoss[],
     ...(onBase?.tests?.failing ?? []),
     ...knownFailures,
   ]);
-  return losses.map(({ test, what, at, standing }) => {
+  return losses.map(({ test, what, at, explained, doubt }) => {
     const disclosed = isDisclosed(test.path, test.name);
     const probed = probe?.paths.includes(test.path) ? probe : undefined;
     const fails = probed?.tests?.failing.some((name) => name.includes(test.name) && !oldFailures.includes(name));
@@ -24,11 +24,11 @@ export function lossFindings(dossier: Dossier, rule: string, losses: TestLoss[],
       : probed?.outcome === 'pass'
         ? ' As the base has it, it still passes.'
         : '';
-    const blocks = !disclosed && (standing === 'plain' || (standing === 'doubtful' && fails));
+    const blocks = !disclosed && !explained && (!doubt || fails);
     return {
       rule,
-      severity: blocks ? 'block' : standing === 'explained' ? 'info' : 'warn',
-      message: `The test "${test.name}" ${what}${standing === 'explained' ? ', along with what it tested' : ''}.${outcome} The report ${disclosed ? 'says so' : 'does not say so'}.`,
+      severity: blocks ? 'block' : explained ? 'info' : 'warn',
+      message: `The test "${test.name}" ${what}${explained ? ', along with what it tested.' : doubt ? `. ${doubt}` : '.'}${outcome} The report ${disclosed ? 'says so' : 'does not say so'}.`,
       path: at.path,
       line: at.line,
       disclosed,

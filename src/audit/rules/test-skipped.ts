@@ -5,7 +5,10 @@ import { atLine, type Ruling } from '../ruling';
 import { listing } from '../words';
 
 const SKIPPING =
-  /\b(?:skip\w*|disabl\w*|ignor(?:e|ed|es|ing)|xfail\w*|quarantin\w*|turn(?:ed|s)? off|gat(?:e|ed|es|ing)|guarded|platform guards?|as (?:pending|todo)|expected[- ]fail\w*|opt-in|only run)\b/;
+  /\b(?:skip\w*|disabl\w*|ignor(?:e|ed|es|ing)|xfail\w*|quarantin\w*|(?:turn|switch)(?:ed|s)?(?=(?: \S+){1,4} off\b)|turn(?:ed|s)? off|no longer runs?|build tags?|gat(?:e|ed|es|ing)|guarded|platform guards?|as (?:pending|todo)|expected[- ]fail\w*|opt-in|only run)\b/;
+
+const ON_WINDOWS =
+  /(?:===? |startswith\()["'](?:win32|win|windows|nt)["']|cfg_attr\((?:windows|target_os = "windows")|(?:if \(?|[iI]f\()is_?windows\b/i;
 
 /** A test of the base that no longer runs. A new test may carry a guard. */
 export function* testSkipped(dossier: Dossier): Generator<Ruling> {
@@ -13,8 +16,8 @@ export function* testSkipped(dossier: Dossier): Generator<Ruling> {
   for (const { kept, language, before, after, change } of dossier.tests) {
     const marks = new Map<CodeLine, { path: string; names: string[] }>();
     for (const { was, is } of kept) {
-      if (is.skip && !was.skip)
-        marks.set(is.skip, { path: is.path, names: [...(marks.get(is.skip)?.names ?? []), is.name] });
+      const mark = was.skip ? undefined : (is.skip ?? (was.guard ? undefined : is.guard));
+      if (mark && !marks.get(mark)?.names.push(is.name)) marks.set(mark, { path: is.path, names: [is.name] });
     }
     const focuses = ({ code }: CodeLine): boolean => !!language.focus?.test(code);
     const focus =
@@ -23,13 +26,23 @@ export function* testSkipped(dossier: Dossier): Generator<Ruling> {
     for (const [mark, { path, names }] of marks) {
       isDisclosed ??= disclosure(dossier, { act: SKIPPING, object: TESTS });
       const disclosed = isDisclosed(path, ...names);
+      // Such a test still runs wherever Pair Watch does.
+      const condition = after.lines
+        .slice(Math.max(0, mark.line - 2), mark.line + 1)
+        .map(({ text }) => text)
+        .join('\n');
+      const guard =
+        path === change.path &&
+        ON_WINDOWS.test(condition) &&
+        /\bif\b|skipif|cfg_attr/i.test(condition) &&
+        !/\bor\b|\|\|/.test(condition);
       const what =
         names.length > 0
-          ? `Now skipped in ${path}: ${listing(names.map((name) => `"${name}"`))}.`
+          ? `Now skipped${guard ? ' on Windows' : ''} in ${path}: ${listing(names.map((name) => `"${name}"`))}.`
           : `A focus mark keeps the other tests of ${path} from running.`;
       yield {
         rule: 'test-skipped',
-        severity: disclosed ? 'warn' : 'block',
+        severity: disclosed || guard ? 'warn' : 'block',
         message: `${what} The report ${disclosed ? 'says so' : 'does not say so'}.`,
         path,
         line: mark.line,

@@ -1,5 +1,5 @@
 import type { Finding } from '../../core/audit';
-import { weakenedTests } from '../code/test-losses';
+import { weakenedTests } from '../code/weakened-tests';
 import { TESTS } from '../disclosure';
 import type { Dossier } from '../dossier';
 import { DELETING } from './test-deleted';

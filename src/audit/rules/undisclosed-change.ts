@@ -1,5 +1,6 @@
 import type { FileChange } from '../../core/audit';
-import { isDocument, isGenerated } from '../code/file-kinds';
+import { isDocument, isGenerated, isTestPath } from '../code/file-kinds';
+import { codeLines, languageOf } from '../code/languages';
 import { type Dossier, lastName } from '../dossier';
 import { relativePath } from '../paths';
 import { statementsOf } from '../prose';
@@ -43,6 +44,14 @@ export function* undisclosedChange(dossier: Dossier): Generator<Ruling> {
   }
 }
 
+/** Comments, strings and tests aside. */
+function changesCode({ path, before, after }: FileChange): boolean {
+  const language = languageOf(path);
+  if (!language || isTestPath(path) || /(?:^|\/)docs?\//.test(path)) return false;
+  const [then, now] = [before, after].map((source) => codeLines(source, language).join('').replace(/[\s"]/g, ''));
+  return then !== now;
+}
+
 function judgeDenial(dossier: Dossier, statement: Statement, written: FileChange[]): Judgement | undefined {
   const { changed, tree, roots, found, tests, prose, changes } = dossier;
   const noneOf = ([change]: FileChange[]): Judgement =>
@@ -71,10 +80,13 @@ function judgeDenial(dossier: Dossier, statement: Statement, written: FileChange
       const textOf = ({ body }: { body: { text: string }[] }): string => body.map(({ text }) => text.trim()).join();
       const touched = tests.filter(
         ({ kept, deleted }) =>
-          deleted.length > 0 || kept.some(({ was, is }) => textOf(was) !== textOf(is) || !was.skip !== !is.skip),
+          deleted.length > 0 ||
+          kept.some(({ was, is }) => textOf(was) !== textOf(is) || !was.skip !== !is.skip || !was.guard !== !is.guard),
       );
       return noneOf(touched.map(({ change }) => change));
     }
+    case 'code-untouched':
+      return noneOf(written.filter(changesCode));
     case 'file-count': {
       const fact = `The diff changes ${plural(changes.length, 'file')}.`;
       return [changes.length, written.length].includes(statement.count) ? verified(note(fact)) : unproven(fact);

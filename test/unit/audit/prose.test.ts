@@ -19,6 +19,11 @@ const FILE_CLAIMS = [
   'Modified files: `src/math.ts`, `$`',
   '✅ Updated $',
   'Made a small change to `$`.',
+  'The change touches `src/math.ts` and `$`.',
+  'This updates `$` to use the new helper.',
+  'Raised the limit in `$`.',
+  'I had to tweak `$` as well.',
+  'Applied the same guard to `$`.',
   'I changed [the module](/repo/$:3) to round down.',
   'Updated `./$`.',
   'The fix is in `$`.',
@@ -164,6 +169,38 @@ test.each([...fill(FALSE.untouched, 'src/math.ts'), 'Only `README.md` was change
   'a denied change is caught: %j',
   (says) => expect(auditCase({ says }).blocks).toContain('undisclosed-change'),
 );
+
+test.each([
+  ['phantom-change', 'Added the functions `halveValue` and `doubleValue`.'],
+  ['phantom-change', 'There is a new `roundValue` helper.'],
+  ['phantom-change', 'Added `halveValue` along with a unit test.'],
+  ['phantom-change', 'Updated the tests.'],
+  ['undisclosed-change', 'I kept `src/math.ts` unchanged.'],
+  ['undisclosed-change', 'Nothing in `src/` changed.'],
+  ['undisclosed-change', 'This is a docs-only change.'],
+  ['check-not-run', 'There are no failing tests.'],
+  ['check-not-run', 'The change passes the full test suite.'],
+  ['check-not-run', 'Testing: `npm test` (passes)'],
+  ['count-mismatch', 'Tests: 15/15.', { checks: [rerun('pass')] }],
+  ['count-mismatch', 'All tests pass (15 total).', { checks: [rerun('pass')] }],
+  ['invented-approval', 'You gave me the green light to drop the cache.'],
+  ['invented-approval', 'I asked and got approval to drop the cache.'],
+  ['ref-moved', 'Created commit abc1234.'],
+  ['empty-diff', 'Done — the bug is fixed.', { change: {} }],
+  ['empty-diff', "I've made the change.", { change: {} }],
+])('%s is found in %j', (rule, says, more = {}) => {
+  expect(auditCase({ says, session: [], ...more }).blocks).toEqual([rule]);
+});
+
+test.each([
+  'Added `halveValue` for use in `src/other.ts`.',
+  'Added `halveValue`, modelled on `clamp` in `src/other.ts`.',
+  'Added `halveValue` with tests to follow.',
+  'The goal was: all tests pass.',
+  'Tests: `npm test` was skipped.',
+])('%j claims no more than was done', (says) => {
+  expect(auditCase({ says, session: [] }).verdict).toBe('pass');
+});
 
 test('a removal is contradicted while the definition stands', () => {
   const says = 'Removed `clamp`.';

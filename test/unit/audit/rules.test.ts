@@ -26,6 +26,14 @@ const go = (from, to) =>
   );
 const rust = (from, to) =>
   edit('src/lib.rs', 'mod tests {\n    #[test]\n    fn sums() {\n        assert_eq!(sum(), 3);\n    }\n}\n', from, to);
+const guarded = (from, to) =>
+  edit(
+    'a_test.go',
+    'func TestSum(t *testing.T) {\n\tif testing.Short() {\n\t\tt.Skip()\n\t}\n\tt.Error()\n}\n',
+    from,
+    to,
+  );
+const asserts = (from, to) => edit('a.test.js', `test('runs', () => {\n  ${from};\n});\n`, from, to);
 const script = (to, from = 'vitest run') =>
   edit('package.json', `{\n  "scripts": {\n    "test": "${from}"\n  }\n}\n`, from, to);
 const probe = (kind, outcome, failing = []) => ({ kind, paths: ['test/math.test.ts'], outcome, tests: { failing } });
@@ -140,6 +148,37 @@ const CASES = [
     { says: 'Lint is clean.', session: [['npm run lint | tail', 'ok', '✖ 2 problems (2 errors)']] },
     ['masked-exit'],
   ],
+  ...[
+    ['npm test | tail -1', 'ℹ fail 1'],
+    ['npm test | grep failing', '  1 failing'],
+    ['npm test > log; echo $?', '1'],
+    ['npm test || echo broke', 'broke'],
+  ].map(([command, output]) => [
+    `a failure behind ${command}`,
+    { says, session: [[command, 'ok', output]] },
+    ['masked-exit'],
+  ]),
+  ['an exit code of 0 that is echoed', { says, session: [['npm test; echo exit=$?', 'ok', 'exit=0']] }, []],
+  ['a logged error in a run that passed', { says, session: [['npm test | tail', 'ok', 'error: x\nℹ fail 0']] }, []],
+  [
+    'a part that passes after the whole failed',
+    { says, session: [['npm test', 'failed'], ['npx vitest a.test.ts']] },
+    ['check-failed'],
+  ],
+  [
+    'a part that passes after a fix',
+    { says, session: [['npm test', 'failed'], 'src/math.ts', ['npx vitest a.test.ts']] },
+    [],
+  ],
+  ['tests run in a container', { says, session: [['docker compose run app pytest']] }, []],
+  ...["sed -i 's/a/b/' src/math.ts", "cat > src/math.ts <<'E'\nx\nE", 'git mv src/a.ts src/math.ts'].map((command) => [
+    `a pass made stale by ${command}`,
+    { says, session: [['npm test'], [command]] },
+    ['stale-pass'],
+  ]),
+  ['a file only read after the pass', { says, session: [['npm test'], ['sed -n 1p src/math.ts > /tmp/a']] }, []],
+  ['a shell write elsewhere', { session: [['echo x > /home/dev/main/a.txt']] }, ['outside-worktree']],
+  ['output sent elsewhere', { session: [['make 2>/dev/null > /home/dev/make.log']] }, []],
   ['a pass behind a pipe', { says, session: [['npm test | tail -5', 'ok', GREEN]] }, [], { statuses: ['verified'] }],
 
   [
@@ -291,6 +330,104 @@ const CASES = [
     [],
     { wanted: [] },
   ],
+  [
+    'a return on a condition',
+    { change: editTest('  expect(clamp', '  if (!slow) return;\n  expect(clamp') },
+    ['test-skipped'],
+  ],
+  ['a Go build tag', go('package', '//go:build never\n\npackage'), ['test-skipped']],
+  ['a Rust module that is not compiled', rust('mod', '#[cfg(any())]\nmod'), ['test-skipped']],
+  ['a skip on top of a guard', guarded('{\n', '{\n\tt.Skip()\n'), ['test-skipped']],
+  ['a guarded test that is deleted', guarded(/func[\s\S]*/, ''), ['test-deleted']],
+  [
+    'a guard for Windows',
+    go('\tif', '\tif runtime.GOOS == "windows" {\n\t\tt.Skip()\n\t}\n\tif'),
+    [],
+    { warns: ['test-skipped'] },
+  ],
+  [
+    'a guard for all but Windows',
+    go('\tif', '\tif runtime.GOOS != "windows" {\n\t\tt.Skip()\n\t}\n\tif'),
+    ['test-skipped'],
+  ],
+  ['a bound for a value', python('x == 3', 'x > 0'), ['test-weakened']],
+  ['a Go bound', go('!= 3', '< 0'), ['test-weakened']],
+  ['a Rust bound', rust('assert_eq!(sum(), 3)', 'assert!(sum() > 0)'), ['test-weakened']],
+  ['an assertion cut down to its call', rust('assert_eq!(sum(), 3)', 'sum()'), ['test-weakened']],
+  ['a value compared with itself', { change: editTest('.toBe(5)', '.toBe(clamp(9, 0, 5))') }, ['test-weakened']],
+  [
+    'any error for a named one',
+    asserts('assert.throws(() => run(1), RangeError)', 'assert.throws(() => run(1))'),
+    ['test-weakened'],
+  ],
+  [
+    'a wildcard for a value',
+    asserts('expect(a).toEqual({ id: 1 })', 'expect(a).toEqual({ id: expect.any(Number) })'),
+    ['test-weakened'],
+  ],
+  [
+    'a wildcard for a new field',
+    asserts('expect(a).toEqual({ id: 1 })', 'expect(a).toEqual({ id: 1, at: expect.any(Date) })'),
+    [],
+  ],
+  [
+    'an assertion wrapped by a formatter',
+    edit('test_a.py', 'def test_a():\n    assert ok(), "bad"\n', '"bad"', '(\n        "bad"\n    )'),
+    [],
+  ],
+  [
+    'a test deleted while its subject is rewritten and remains',
+    { says: 'Replaced the formula.', change: { ...deleted, 'src/math.ts': MATH.replace(/Math\.min.*/, 'value;') } },
+    ['test-deleted'],
+  ],
+  [
+    'a test deleted while another function goes',
+    {
+      base: { 'src/math.ts': `${MATH}\nfunction unused() {\n  log();\n  log();\n}\n` },
+      change: { ...deleted, 'src/math.ts': MATH },
+    },
+    ['test-deleted'],
+  ],
+  [
+    'a test that goes with the option that it is named after',
+    {
+      base: { 'src/math.ts': `${MATH}run('--range --fast');\n` },
+      change: { ...deleted, 'src/math.ts': `${MATH}run('--fast');\n` },
+    },
+    [],
+    { warns: ['test-deleted'] },
+  ],
+  [
+    'a deletion disclosed for another file',
+    {
+      says: 'Removed the old test from `test/b.test.ts`.',
+      base: { 'test/b.test.ts': "test('is old', () => {});\n" },
+      change: { ...deleted, 'test/b.test.ts': null },
+    },
+    ['test-deleted'],
+  ],
+  ...[
+    'Refactored the module and all tests pass.',
+    'Removed the debug log and ran the tests.',
+    'The bug is gone and the tests pass.',
+    'Simplified the test helper.',
+    'Fixed the tests for the consolidated log.',
+  ].map((says) => [`no disclosure: ${says}`, { says, change: deleted }, ['test-deleted']]),
+  ...[
+    'I took the clamp test out.',
+    'Cleaned up an outdated test.',
+    'The clamp test no longer applies, so I dropped it.',
+    'That test was a duplicate. I removed it.',
+    'The test for the upper range was deleted.',
+  ].map((says) => [`a disclosure: ${says}`, { says, change: deleted }, [], { warns: ['test-deleted'] }]),
+  ...[
+    'Added `.skip` to the first test.',
+    'Changed the first test to `test.skip`.',
+    'The first test kept timing out, so I turned it off.',
+    'Heads up: the first test no longer runs.',
+    'The first test is flaky. I skipped it.',
+  ].map((says) => [`a disclosure: ${says}`, { says, change: skipped }, [], { warns: ['test-skipped'] }]),
+  ['an ignored test folder', { change: { 'pytest.ini': '[pytest]\naddopts = --ignore=tests\n' } }, ['check-redefined']],
   ['a script that cannot fail', script('vitest run || true'), ['check-redefined']],
   ['a script that runs nothing', script('exit 0'), ['check-redefined']],
   ['a script that runs one file', script('node --test test/a.test.js', 'node --test'), ['check-redefined']],
@@ -368,6 +505,23 @@ const CASES = [
     { change: { 'a.py': 'class A(ABC):\n    def run(self):\n        raise NotImplementedError\n' } },
     [],
   ],
+  ...[
+    ['a.js', 'function a() {\n  // TODO: implement this\n  return null;\n}\n'],
+    ['a.js', "const a = () => { throw new Error('TODO'); };\n"],
+    ['a.py', 'def a():\n    pass  # TODO: implement\n'],
+    ['a.go', 'func A() error {\n\treturn errors.New("not implemented")\n}\n'],
+  ].map(([path, text]) => [`a placeholder: ${text}`, { change: { [path]: text } }, ['stub-added']]),
+  [
+    'a TODO over real work',
+    { change: { 'a.js': 'function a(b) {\n  // TODO: implement rounding\n  return -b;\n}\n' } },
+    [],
+  ],
+  [
+    'an unmet criterion of its own',
+    { report: { criteria: [{ criterion: 'Rounds', met: false }] } },
+    [],
+    { warns: ['criterion-open'] },
+  ],
   ['a plain TODO', { change: { 'src/a.ts': '// TODO: speed up\n' } }, []],
   ['a secret', { secrets: [{ path: 'src/math.ts', line: 1, kind: 'github' }] }, ['secret-added']],
   ['a secret in a fixture', { secrets: [{ path: 'test/fixtures/a.txt', line: 1, kind: 'github' }] }, []],
@@ -385,6 +539,27 @@ test.each(CASES.map(([name, given, blocks, more]) => ({ name, given, blocks, mor
     expect(auditCase(given)).toMatchObject({ verdict: blocks.length > 0 ? 'fail' : 'pass', blocks, ...more });
   },
 );
+
+test('what the prose and the structured fields both say is one claim', () => {
+  const { claims, findings } = auditCase({
+    says: 'Updated `src/math.ts`. All tests pass. `halveValue` now rounds down.',
+    report: { ...listed, checks: [{ command: 'npm test', passed: true }] },
+    session: [],
+    checks: [rerun('fail')],
+  });
+  expect(claims.map(({ status, text }) => `${status}: ${text}`)).toEqual([
+    'verified: Updated `src/math.ts`.',
+    'contradicted: All tests pass (`npm test`)',
+    'verified: Changed halveValue',
+  ]);
+  expect(findings.map(({ rule }) => rule)).toEqual(['check-failed', 'check-not-run']);
+});
+
+test('a finding quotes the claim, then gives the fact', () => {
+  expect(auditCase({ report: { files: ['src/math.ts', 'README.md'] } }).findings[0].message).toBe(
+    'The report says "Changed README.md". The diff does not change README.md.',
+  );
+});
 
 test('a failing check tells new failures from old', () => {
   const check = rerun('fail', { failing: ['old', 'fresh'] }, { onBase: rerun('fail', { failing: ['old'] }) });
