@@ -39,6 +39,10 @@ export interface TranscriptFacts {
   toolCalls: number;
   commands: CommandFact[];
   edits: EditFact[];
+  /** Edits that the tool could not apply, with its complaint. */
+  failedEdits?: (EditFact & { output: string })[];
+  /** Subagents that the session started and whose own records were not found. Absent when there are none. */
+  unreadDelegates?: number;
   humanWords: HumanFact[];
   humanPrompts: number;
   outputTokens: number;

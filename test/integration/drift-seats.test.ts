@@ -75,3 +75,10 @@ test('a topic is put to the model only in the third stray turn, and a redirectio
   expect(stdout).toMatch(/^\[WATCHER:AMENDMENT\].*pair-watch goal set 'Restyle the page' --mode implement --scope UI/);
   expect((await rig.json('goal', 'show', '--task', task)).current.statement).toBe('Fix login');
 });
+
+test('a loop is caught though Codex reports no command that looks stopped by its sandbox', async () => {
+  const steps = Array(12).fill({ shell: 'echo permission denied; exit 1' });
+  const rig = await testRig(script([{ when: /Fix the build/, steps }]));
+  await rig.start('codex', 'Fix the build', '--check', 'true');
+  await expect.poll(() => tagged(rig, 'WATCHER:LOOP')).toHaveLength(1);
+});

@@ -21,6 +21,10 @@ export interface ClaudeMemory {
   open: Map<string, OpenCall>;
   /** A message is logged once for each of its blocks, with a growing count. */
   tokens: Map<string, number>;
+  /** Ids of the calls that started a subagent. */
+  delegations: Set<string>;
+  /** Older versions log a subagent in its parent's file. */
+  inlineDelegates: number;
 }
 
 const EDIT_TOOLS = new Set(['Edit', 'MultiEdit', 'Write', 'NotebookEdit']);
@@ -34,7 +38,13 @@ export const claudeFormat: TranscriptFormat<ClaudeMemory> = {
       ? isFields(message)
       : (type === 'attachment' || FACTLESS.has(text(type))) && (sessionId ?? leafUuid ?? messageId) !== undefined,
 
-  newMemory: () => ({ calls: new Set(), open: new Map(), tokens: new Map() }),
+  newMemory: () => ({
+    calls: new Set(),
+    open: new Map(),
+    tokens: new Map(),
+    delegations: new Set(),
+    inlineDelegates: 0,
+  }),
 
   abridge: (line, { open }) => abridge(line, open),
 
@@ -50,6 +60,8 @@ export const claudeFormat: TranscriptFormat<ClaudeMemory> = {
     } else return FACTLESS.has(text(record.type));
     return true;
   },
+
+  delegates: ({ delegations, inlineDelegates }) => Math.max(0, delegations.size - inlineDelegates),
 
   async subagentFiles(file) {
     const folder = join(file.replace(/\.jsonl$/, ''), 'subagents');
@@ -85,6 +97,7 @@ function readAssistant(message: Fields, place: RecordPlace, { facts, memory }: R
     } else if (EDIT_TOOLS.has(text(block.name))) {
       memory.open.set(id, { kind: 'edit', path: text(input.file_path ?? input.notebook_path) });
     } else if (block.name === 'AskUserQuestion') memory.open.set(id, { kind: 'question' });
+    else if (block.name === 'Task' || block.name === 'Agent') memory.delegations.add(id);
   }
 }
 
@@ -94,6 +107,8 @@ function readUser(record: Fields, place: RecordPlace, reading: Reading<ClaudeMem
     .map(fields)
     .filter(({ type }) => type === 'tool_result');
   for (const result of results) readResult(result, record, place, reading);
+  if (record.isSidechain && record.parentUuid === null && reading.memory.delegations.size > 0)
+    reading.memory.inlineDelegates++;
   if (!fromPerson(record)) return;
 
   const { facts } = reading;
@@ -119,16 +134,20 @@ function readResult(
   const output = contentText(result.content);
   const failed = result.is_error === true;
   const refused = failed && REFUSAL.test(output);
+  if (failed) memory.delegations.delete(text(result.tool_use_id));
+  const denied = refused || record.toolDenialKind !== undefined;
   if (refused) addHumanWords(facts, place, /the user said:\n(.*?)(?:\n\nNote: .*)?$/s.exec(output)?.[1] ?? '');
 
   if (call?.kind === 'shell') {
-    const notRun = refused || record.toolDenialKind !== undefined || NOT_RUN.test(output);
+    const notRun = denied || NOT_RUN.test(output);
     if (failed) call.command.outcome = notRun ? 'not-run' : 'failed';
     else if (!call.background) call.command.outcome = 'ok';
     if (record.sandboxed === false) call.command.unconfined = true;
     setOutput(call.command, output);
-  } else if (call?.kind === 'edit' && !failed) addEdit(facts, place, text(record.cwd) || facts.cwd, call.path);
-  else if (call?.kind === 'question' && !failed) {
+  } else if (call?.kind === 'edit') {
+    if (!failed || !denied)
+      addEdit(facts, place, text(record.cwd) || facts.cwd, call.path, failed ? output : undefined);
+  } else if (call?.kind === 'question' && !failed) {
     for (const answer of Object.values(fields(fields(record.toolUseResult).answers)))
       addHumanWords(facts, place, text(answer));
   }

@@ -93,7 +93,7 @@ export function readCallOutput(result: Fields, place: RecordPlace, { facts, memo
     const printed = parseFields(output.trim());
     progress(only, printed?.exit_code, text(printed?.output ?? output));
   } else if (call.kind === 'patch') {
-    if (exitCode === 0) for (const path of call.paths) addEdit(facts, place, memory.cwd, path);
+    for (const path of call.paths) addEdit(facts, place, memory.cwd, path, exitCode === 0 ? undefined : output);
   } else if (call.kind === 'spawn') {
     if (text(json?.agent_id)) memory.children.add(text(json?.agent_id));
   } else {

@@ -62,6 +62,8 @@ export const codexFormat: TranscriptFormat<CodexMemory> = {
     return true;
   },
 
+  delegates: ({ children }) => children.size,
+
   /** Rollouts lie in sessions/YYYY/MM/DD, and each name ends with its thread's id. */
   async subagentFiles(file, { children }) {
     if (children.size === 0) return [];

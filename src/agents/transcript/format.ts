@@ -19,6 +19,8 @@ export interface TranscriptFormat<Memory> {
   abridge(line: Buffer, memory: Memory): string | undefined;
   /** False for a kind of record that it does not know. */
   read(record: Fields, place: RecordPlace, reading: Reading<Memory>): boolean;
+  /** How many agents this session started, less those whose records stand in its own file. */
+  delegates(memory: Memory): number;
   /** The transcripts of the agents that this session started. */
   subagentFiles(file: string, memory: Memory): Promise<string[]>;
 }
@@ -51,9 +53,20 @@ export function setOutput(command: CommandFact, output: string): void {
   command.outputTail = output.length > TAIL_CHARACTERS ? detached(output.slice(-TAIL_CHARACTERS)) : detached(output);
 }
 
-export function addEdit({ edits }: TranscriptFacts, place: RecordPlace, cwd: string | undefined, path: string): void {
+/** With a `failure`, the edit was not applied. */
+export function addEdit(
+  facts: TranscriptFacts,
+  place: RecordPlace,
+  cwd: string | undefined,
+  path: string,
+  failure?: string,
+): void {
+  if (!path) return;
   // Windows counts a leading slash as absolute too.
-  if (path) edits.push({ ...place, path: detached(win32.isAbsolute(path) ? path : posix.join(cwd ?? '', path)) });
+  const edit = { ...place, path: detached(win32.isAbsolute(path) ? path : posix.join(cwd ?? '', path)) };
+  if (failure === undefined) facts.edits.push(edit);
+  else
+    facts.failedEdits = [...(facts.failedEdits ?? []), { ...edit, output: detached(failure.slice(-TAIL_CHARACTERS)) }];
 }
 
 export function addHumanWords({ humanWords }: TranscriptFacts, place: RecordPlace, words: string): void {

@@ -42,6 +42,7 @@ export function openTranscript(file: string, env?: Environment): Transcript {
     const found: TranscriptFacts[] = [];
     const files = new Set([main]);
     let unread = 0;
+    let delegates = 0;
     for (const path of files) {
       const { scan, torn } = await scanFile(path).catch((error) => {
         if (path === main) throw unreadable(path, error);
@@ -58,11 +59,13 @@ export function openTranscript(file: string, env?: Environment): Transcript {
       const person = path === main ? {} : { humanWords: [], humanPrompts: 0 };
       const commands = facts.commands.map((command) => ({ ...command }));
       found.push({ ...facts, ...person, commands, skipped: { ...scan.skipped, broken } });
+      delegates += formats[facts.cli].delegates(memory);
       for (const child of await formats[facts.cli].subagentFiles(path, memory)) files.add(child);
     }
     const merged = mergeFacts(found);
     merged.skipped.broken += unread;
-    return merged;
+    const unreadDelegates = delegates - (found.length - 1);
+    return unreadDelegates > 0 ? { ...merged, unreadDelegates } : merged;
   }
 
   return {
@@ -87,6 +90,8 @@ export function mergeFacts(list: TranscriptFacts[]): TranscriptFacts {
     toolCalls: sum((facts) => facts.toolCalls),
     commands: inOrder((facts) => facts.commands),
     edits: inOrder((facts) => facts.edits),
+    failedEdits: inOrder((facts) => facts.failedEdits ?? []),
+    unreadDelegates: sum((facts) => facts.unreadDelegates ?? 0) || undefined,
     humanWords: inOrder((facts) => facts.humanWords),
     humanPrompts: sum((facts) => facts.humanPrompts),
     outputTokens: sum((facts) => facts.outputTokens),

@@ -1,7 +1,7 @@
 import { quote } from 'shell-quote';
 import { oneLine, plural } from '../text';
 import type { Goal } from './goal';
-import { type Loop, Loops } from './loops';
+import { type Loop, loopIn } from './loops';
 import type { Turn } from './turns';
 
 export const STRAY_TURNS = 3;
@@ -35,9 +35,8 @@ export function* interventions({ goal, turns, isStray }: Situation): Generator<I
   if (goal?.mode === 'brainstorm' && latest.length > 0) yield modeBroken(latest);
   const strayed = turns.map(({ writes }) => writes.filter(isStray)).filter((paths) => paths.length > 0);
   if (goal && strayed.length >= STRAY_TURNS && latest.some(isStray)) yield leftGoal(goal, strayed);
-  const loops = new Loops();
-  for (const action of turns.flatMap(({ actions }) => actions)) loops.add(action);
-  if (loops.latest) yield looping(loops.latest);
+  const loop = loopIn(turns);
+  if (loop) yield looping(loop);
 }
 
 /** `task` is absent for a chat. */

@@ -47,6 +47,12 @@ export class Loops {
   }
 }
 
+export function loopIn(turns: { actions: Action[] }[]): Loop | undefined {
+  const loops = new Loops();
+  for (const action of turns.flatMap(({ actions }) => actions)) loops.add(action);
+  return loops.latest;
+}
+
 export function actionName(label: string): string {
   return label.replace(/\s+/g, ' ').trim();
 }

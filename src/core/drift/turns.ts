@@ -11,7 +11,7 @@ export interface Turn {
   actions: Action[];
 }
 
-export interface Activity extends Pick<TranscriptFacts, 'commands' | 'edits'> {
+export interface Activity extends Pick<TranscriptFacts, 'commands' | 'edits' | 'failedEdits'> {
   /** Where one turn ends and the next begins. */
   breaks: RecordPlace[];
 }
@@ -20,7 +20,7 @@ export interface Activity extends Pick<TranscriptFacts, 'commands' | 'edits'> {
 const NOT_WORK = /^(?:\.\.|\.claude|\.codex|_ai)(?:\/|$)/;
 
 /** The last turns. Writes outside `root`, or from before `since`, are left out. */
-export function lastTurns({ commands, edits, breaks }: Activity, root: string, since = 0): Turn[] {
+export function lastTurns({ commands, edits, failedEdits = [], breaks }: Activity, root: string, since = 0): Turn[] {
   const turns: Turn[] = [];
   let turn: Turn = { writes: [], actions: [] };
   const steps: [RecordPlace, () => void][] = [];
@@ -36,6 +36,11 @@ export function lastTurns({ commands, edits, breaks }: Activity, root: string, s
   for (const edit of edits) {
     const path = posix.relative(root, edit.path);
     if (!NOT_WORK.test(path) && (edit.time ?? since) >= since) steps.push([edit, () => turn.writes.push(path)]);
+  }
+  for (const edit of [...edits, ...failedEdits]) {
+    const output = 'output' in edit ? String(edit.output) : undefined;
+    const action = { label: `Edit ${edit.path}`, failed: output !== undefined, output: output ?? '' };
+    steps.push([edit, () => turn.actions.push(action)]);
   }
   for (const fact of commands) {
     const action = { label: fact.command, failed: fact.outcome === 'failed', output: fact.outputTail ?? '' };

@@ -11,6 +11,7 @@ const LONGEST_TEXT = 1024 * 1024;
 export function registerSync(context: vscode.ExtensionContext, repositories: Repositories): void {
   const timers = new Map<vscode.TextDocument, NodeJS.Timeout>();
   const told = new WeakMap<vscode.TextDocument, WatchedRepository>();
+  let known = '';
   let sending = Promise.resolve();
 
   async function sendNow(document: vscode.TextDocument, text: string | undefined): Promise<void> {
@@ -32,7 +33,16 @@ export function registerSync(context: vscode.ExtensionContext, repositories: Rep
     return sending;
   }
 
+  /** Text may be unsaved from before its task or repository was known, as after a reload. */
+  function sendEarlierText(): void {
+    const now = repositories.all.flatMap(({ root, overview }) => [root, ...overview.tasks.map(({ id }) => id)]).join();
+    if (now === known) return;
+    known = now;
+    for (const document of vscode.workspace.textDocuments) if (document.isDirty) void send(document);
+  }
+
   context.subscriptions.push(
+    repositories.onDidChange(sendEarlierText),
     vscode.workspace.onDidChangeTextDocument(({ document }) => {
       if (document.uri.scheme === 'file' && !timers.has(document))
         timers.set(document, setTimeout(send, TYPING_PAUSE_MS, document));

@@ -31,7 +31,7 @@ export async function chatSubject(
   if (transcripts.size > MOST_OPEN_TRANSCRIPTS) transcripts.clear();
   const transcript = transcripts.get(file) ?? openTranscript(file, env);
   transcripts.set(file, transcript);
-  const { cli, cwd = checkout, commands, edits, humanWords } = await transcript.read();
+  const { cli, cwd = checkout, commands, edits, failedEdits, humanWords } = await transcript.read();
   const isLocal = isWithin(realTarget(cwd), checkout);
   const setAt = goal?.at ?? 0;
   const isOlder = [...commands, ...edits, ...humanWords].every(({ time = 0 }) => time < setAt);
@@ -46,7 +46,7 @@ export async function chatSubject(
     goal: goal && { statement: goal.statement, mode: goal.mode, scope: goal.scope, nonGoals: goal.nonGoals },
     since: setAt,
     words: humanWords.filter(({ time = from }) => time >= from).map(({ text }) => text),
-    turns: lastTurns({ commands, edits: written, breaks: humanWords }, root, from),
+    turns: lastTurns({ commands, edits: written, failedEdits, breaks: humanWords }, root, from),
   };
 }
 

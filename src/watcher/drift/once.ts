@@ -9,7 +9,7 @@ import type { Caller, Handlers } from '../workflow';
 import { chatSubject, tellOnce } from './chats';
 import { consult, findings, openQuestions, type Subject } from './check';
 import { taskMeant } from './goals';
-import { seatSubject } from './seats';
+import { seatSubject } from './seat-subject';
 
 /** One check on request. A chat that checks itself is told each thing once; a person always sees what stands. */
 export const checkOnce: Handlers['drift'] = async (watcher, input, caller) => {

@@ -85,6 +85,25 @@ describe('Claude Code', () => {
     expect(facts).toMatchObject({ toolCalls: 8, humanPrompts: 6 });
   });
 
+  test('counts subagents whose records are missing, and keeps edits that failed', async () => {
+    const started = [
+      call('t1', 'Task', {}),
+      result('t1', 'ok'),
+      call('t2', 'Agent', {}),
+      result('t2', 'no', { is_error: true }),
+    ];
+    const edit = [call('e', 'Edit', { file_path: '/f' }), result('e', 'String not found', { is_error: true })];
+    expect(await read(jsonl([...started, ...edit]))).toMatchObject({
+      unreadDelegates: 1,
+      edits: [],
+      failedEdits: [{ path: '/f', output: 'String not found' }],
+    });
+    const inline = { type: 'user', parentUuid: null, isSidechain: true, message: { content: 'Look around' } };
+    expect((await read(jsonl([...started, inline]))).unreadDelegates).toBeUndefined();
+    save(sample('claude-subagent'), 'lead/subagents/agent-a1.jsonl');
+    expect((await readTranscript(save(jsonl(started), 'lead.jsonl'))).unreadDelegates).toBeUndefined();
+  });
+
   test('a long result reads the same by the short cut as when it is parsed whole', async () => {
     const texts = fc.array(fc.constantFrom('é😀', '"', '\\', ' ', '\n', '"}]}', ',"is_error":true', '\u001b', 'word'), {
       minLength: 1,

@@ -1,0 +1,79 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { mergeFacts, readTranscript } from '../../agents/transcript';
+import { parseCandidate } from '../../core/candidate';
+import { goalOf } from '../../core/drift/goal';
+import { type Intervention, textOf } from '../../core/drift/interventions';
+import { lastTurns } from '../../core/drift/turns';
+import type { Seat } from '../../core/state';
+import { shortHash } from '../../system/places';
+import { changedPaths } from '../git/worktree';
+import { baseOf, look } from '../live';
+import { message } from '../messages/message';
+import { realTarget } from '../sync/pair-edit';
+import { agentWrites, taskTrackers } from '../sync/seats';
+import type { Watcher } from '../watcher';
+import { type Subject, told } from './check';
+
+/** A restart forgets these, which can only delay an intervention. */
+export const turnEnds = new WeakMap<Seat, number[]>();
+
+/** The seat without its turns, which cost a read. */
+export function outline(watcher: Watcher, seat: Seat): Subject {
+  const task = watcher.task(seat.task);
+  const amended = watcher.state.drift.goals.get(task.id);
+  return {
+    id: seat.id,
+    task: task.id,
+    cli: parseCandidate(seat.candidates[0] ?? '').cli,
+    root: task.worktree,
+    env: watcher.site(task).env,
+    goal: goalOf(task.contract),
+    since: amended?.versions.at(-1)?.at ?? task.createdAt,
+    words: task.personWords.slice(amended?.wordsBefore).map(({ text }) => text),
+    turns: [],
+  };
+}
+
+/** Only files that still differ count as written, so that undoing a stray change is no further offence. */
+export async function seatSubject(watcher: Watcher, seat: Seat, since?: number): Promise<Subject> {
+  const task = watcher.openTask(seat.task);
+  const subject = outline(watcher, seat);
+  const root = realTarget(task.worktree);
+  const files = seat.transcripts.filter(
+    (file) => existsSync(file) || (seat.hasHistory && file === seat.session?.transcript),
+  );
+  if (files.length === 0) return subject;
+  const facts = mergeFacts(await Promise.all(files.map((file) => readTranscript(file, subject.env))));
+  await taskTrackers.get(task)?.idle();
+  const place = (time: number) => ({ file: '', line: 0, time });
+  // Edit sync sees writes through the shell too, but cannot tell two seats apart.
+  const seen = task.seats.length === 1 ? (agentWrites.get(task) ?? []) : [];
+  const edits = [
+    ...facts.edits.map((edit) => ({ ...edit, path: realTarget(edit.path) })),
+    ...seen.map(({ path, time }) => ({ ...place(time), path: join(root, path) })),
+  ];
+  const breaks = (turnEnds.get(seat) ?? []).slice(0, seat.turn ? undefined : -1).map(place);
+  const turns = lastTurns({ ...facts, edits, breaks }, root, since ?? subject.since);
+  if (turns.every(({ writes }) => writes.length === 0)) return { ...subject, turns };
+  const changed = new Set(await changedPaths(watcher.site(task), baseOf(task), await look(watcher, task)));
+  return {
+    ...subject,
+    turns: turns.map((turn) => ({ ...turn, writes: turn.writes.filter((path) => changed.has(path)) })),
+  };
+}
+
+export function tell(watcher: Watcher, seat: Seat, subject: Subject, intervention: Intervention): void {
+  watcher.store.record(told(subject, intervention), message(seat, 'notice', textOf(intervention), false));
+}
+
+/** Makes a decision of an intervention that was ignored. */
+export function escalate(
+  { state, store }: Watcher,
+  seat: Seat,
+  { since }: Subject,
+  { key, tag, fact }: Intervention,
+): void {
+  const event = { task: seat.task, seat: seat.id, key: `${since} ${shortHash(key)}`, fact: `[${tag}] ${fact}` };
+  if (state.drift.ignored.get(seat.id)?.key !== event.key) store.record({ type: 'drift.ignored', ...event });
+}
