@@ -19,6 +19,9 @@ export interface Activity extends Pick<TranscriptFacts, 'commands' | 'edits' | '
 /** Plans, goals and an agent's memory are no part of the work. */
 const NOT_WORK = /^(?:\.\.|\.claude|\.codex|_ai)(?:\/|$)/;
 
+/** Codex records no outcome for a command that fails at once with such words. */
+const DENIED = /permission denied|operation not permitted|read-only file system/i;
+
 /** The last turns. Writes outside `root`, or from before `since`, are left out. */
 export function lastTurns({ commands, edits, failedEdits = [], breaks }: Activity, root: string, since = 0): Turn[] {
   const turns: Turn[] = [];
@@ -43,9 +46,11 @@ export function lastTurns({ commands, edits, failedEdits = [], breaks }: Activit
     steps.push([edit, () => turn.actions.push(action)]);
   }
   for (const fact of commands) {
-    const action = { label: fact.command, failed: fact.outcome === 'failed', output: fact.outputTail ?? '' };
+    const output = fact.outputTail ?? '';
+    const failed = fact.outcome === 'failed' || (fact.outcome === 'unknown' && DENIED.test(output));
+    const action = { label: fact.command, failed, output };
     // Old output is let go, and without it a failure cannot be compared.
-    const isKnown = fact.outcome === 'ok' || (action.failed && fact.outputTail !== undefined);
+    const isKnown = fact.outcome === 'ok' || (failed && fact.outputTail !== undefined);
     if (isKnown) steps.push([fact, () => turn.actions.push(action)]);
   }
   steps.sort(([a], [b]) => (a.time ?? 0) - (b.time ?? 0) || a.line - b.line);
