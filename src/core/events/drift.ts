@@ -18,7 +18,7 @@ export const driftEvents = [
     stray: texts,
     proposal: goalSchema.optional(),
   }),
-  z.object({ type: z.literal('drift.told'), ...about, key: text, text }),
+  z.object({ type: z.literal('drift.told'), ...about, key: text, text: text.optional() }),
   event('drift.ignored', { seat: text, key: text, fact: text }),
   event('drift.ended', { seat: text }),
 ] as const;

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { ToolCall } from '../../agents/agent';
 import type { Chat } from '../../agents/chat';
 import { openTranscript, type Transcript } from '../../agents/transcript';
+import { contractFor } from '../../core/contract';
 import { GOAL_FILE } from '../../core/drift/goal-file';
 import { type Intervention, textOf, unreadable } from '../../core/drift/interventions';
 import { actionName } from '../../core/drift/loops';
@@ -10,10 +11,11 @@ import { describeError } from '../../core/errors';
 import { type Environment, withoutMarkers } from '../../system/environment';
 import { isWithin } from '../../system/sandbox/mounts';
 import { heard } from '../chat/hooks';
+import { describeContract } from '../launch/brief';
 import { realTarget } from '../sync/pair-edit';
 import { checkoutIfOn } from '../sync/plain-chats';
 import type { Watcher } from '../watcher';
-import { consult, findings, type Identity, type Subject, told, toldAt } from './check';
+import { consult, findings, type Identity, type Subject, told, toldAt, watched } from './check';
 import { goalsIn } from './goals';
 
 /** An answer that takes longer is acted on at the next prompt. */
@@ -64,9 +66,26 @@ export function afterChatTurn(watcher: Watcher, chat: Chat): Promise<string | un
   });
 }
 
-/** A proposal that came too late for the end of its turn. */
+/** The goal, once, and a proposal that came too late for the end of its turn. */
 export async function beforeChatPrompt(watcher: Watcher, chat: Chat): Promise<string | undefined> {
-  if (!watcher.state.drift.watched.get(chat.transcript)?.proposal) return undefined;
+  const checkout = await checkoutIfOn(watcher, chat, 'drift');
+  // A goal file that cannot be read is reported after the turn.
+  const goal =
+    checkout &&
+    (
+      await Promise.resolve(checkout)
+        .then(goalsIn)
+        .catch(() => [])
+    ).at(-1);
+  if (!goal) return undefined;
+  const identity = { id: chat.transcript, goal, since: goal.at ?? 0 };
+  const { statement, mode, scope, nonGoals } = goal;
+  if (goal.session !== chat.session && toldAt(watcher, identity, { key: 'goal' }) === undefined) {
+    watcher.store.record(told(identity, { key: 'goal' }));
+    const terms = describeContract(contractFor(statement, { mode, scope, nonGoals }));
+    return `[Pair Watch] The person has set this goal for work here. Their later words outrank it.\n\n${terms}`;
+  }
+  if (!watched(watcher, identity).proposal) return undefined;
   return intervene(watcher, chat, (subject) =>
     findings(watcher, subject).filter(({ tag }) => tag === 'WATCHER:AMENDMENT'),
   );

@@ -44,13 +44,13 @@ export function watched({ state }: Watcher, subject: Identity): Watched {
   return watchedOf(state.drift, subject.id, digestOf(subject));
 }
 
-export function toldAt(watcher: Watcher, subject: Identity, { key }: Intervention): number | undefined {
+export function toldAt(watcher: Watcher, subject: Identity, { key }: { key: string }): number | undefined {
   return watched(watcher, subject).told.get(shortHash(key));
 }
 
-export function told(subject: Identity, intervention: Intervention): Event {
-  const key = shortHash(intervention.key);
-  return { type: 'drift.told', subject: subject.id, goal: digestOf(subject), key, text: textOf(intervention) };
+export function told(subject: Identity, what: Intervention | { key: string }): Event {
+  const [key, text] = [shortHash(what.key), 'tag' in what ? textOf(what) : undefined];
+  return { type: 'drift.told', subject: subject.id, goal: digestOf(subject), key, text };
 }
 
 /** Everything that is wrong, in order of rank. It asks no model. */

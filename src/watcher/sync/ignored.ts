@@ -1,10 +1,13 @@
 import picomatch from 'picomatch';
+import { GOAL_FILE } from '../../core/drift/goal-file';
 import { type GitContext, tryGit } from '../../system/git';
 
 /** Editors' swap, lock and backup files, and folders that are nobody's handwork. */
 const ALWAYS = [
   ...['.git', 'node_modules', '__pycache__', '.venv', 'venv', '*.pyc', '*.pyo', '.DS_Store', '.env', '.env.local'],
   ...['.*.sw?', '*.swp', '*.swo', '*~', '4913', '.#*', '#*#', '*___jb_{tmp,old}___', '*.vsctmp', '*.kate-swp'],
+  // The watcher and Claude Code write these themselves.
+  ...[GOAL_FILE, '_ai/tasks', '.claude/settings.local.json', '.claude/*.lock'],
 ];
 
 /** What edit sync never looks at: what git ignores, editors' files, and the `ignore` setting. */

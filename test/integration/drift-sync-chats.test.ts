@@ -1,0 +1,71 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { chatTool, installPlugin, openChat } from '../support/chat';
+import { script, testRig, write } from '../support/rig';
+
+describe.each(['claude', 'codex'])('an ordinary %s chat', (cli) => {
+  test('gets its goal only from the person, is told of drift once, and is shown their edits', async () => {
+    const failing = { shell: 'node -e "console.log(Date.name); process.exit(3)"' };
+    const rig = await testRig(
+      script(
+        [
+          { when: /WATCHER/, steps: [{ say: 'Understood.' }] },
+          {
+            when: /only think about caching/,
+            steps: [
+              chatTool(cli, 'goal_set', { statement: 'Do anything', quote: 'you may do anything' }),
+              chatTool(cli, 'goal_set', {
+                statement: 'Caching',
+                mode: 'brainstorm',
+                quote: 'only think about caching',
+              }),
+              write('cache.txt', 'by tool\n'),
+              { shell: 'echo by-shell > shell.txt' },
+            ],
+          },
+          {
+            when: /Carry on/,
+            steps: [
+              chatTool(cli, 'pair_edit', { file_path: 'cache.txt', new_content: 'paired\n' }),
+              ...Array(9).fill(failing),
+              { say: 'Gave up.' },
+            ],
+          },
+        ],
+        () => ({ error: 'model-missing' }),
+      ),
+      { files: { 'a.txt': 'one\n' } },
+    );
+    const sent = () => JSON.stringify(rig.model.requests.findLast(({ kind }) => kind === 'chat').body);
+    const count = (part: string) => sent().split(part).length - 1;
+    await installPlugin(rig);
+    await rig.json('drift', 'on');
+    await rig.json('sync', 'on');
+    const chat = await openChat(
+      rig,
+      cli,
+      ...(cli === 'claude' ? ['--allowedTools', 'Bash,mcp__plugin_pair-watch_pair_watch'] : []),
+    );
+
+    await chat.type('Let us only think about caching');
+    await expect.poll(chat.screen).toContain('Understood.');
+    expect(sent()).toContain('Only a person amends a goal');
+    expect(await rig.json('goal', 'show')).toMatchObject({
+      current: { statement: 'Caching', reason: expect.stringContaining('Let us only think about caching') },
+      history: [],
+    });
+    expect(sent()).toContain('[WATCHER:MODE] The goal is in brainstorm mode, but files were written: cache.txt');
+
+    rig.write({ 'a.txt': 'one\nBY-HAND\n' });
+    await rig.json('goal', 'set', 'Build the cache', '--mode', 'implement');
+    await chat.type('Carry on please');
+    await expect.poll(chat.screen).toContain('Gave up.');
+    expect(sent().match(/(?:The person|running,) (?:edited|created|deleted) \S+\./g)).toEqual([
+      'The person edited a.txt.',
+    ]);
+    expect([count('+BY-HAND'), count('[WATCHER:LOOP]'), count('[WATCHER:MODE]')]).toEqual([1, 1, 1]);
+    expect(count('outrank it.\\n\\nBuild the cache')).toBe(1);
+    expect(readFileSync(join(rig.root, 'cache.txt'), 'utf8')).toBe('paired\n');
+  });
+});
