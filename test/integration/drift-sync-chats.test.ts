@@ -10,7 +10,6 @@ describe.each(['claude', 'codex'])('an ordinary %s chat', (cli) => {
     const rig = await testRig(
       script(
         [
-          { when: /WATCHER/, steps: [{ say: 'Understood.' }] },
           {
             when: /only think about caching/,
             steps: [
@@ -22,6 +21,8 @@ describe.each(['claude', 'codex'])('an ordinary %s chat', (cli) => {
               }),
               write('cache.txt', 'by tool\n'),
               { shell: 'echo by-shell > shell.txt' },
+              { say: 'Wrote it.' },
+              { say: 'Understood.' },
             ],
           },
           {
