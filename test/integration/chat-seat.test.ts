@@ -42,9 +42,14 @@ test.each(['claude', 'codex'])(
     expect(await rig.seatIs('s1', 'idle')).toMatchObject({ confined: false, queued: 0 });
     expect(rig.journal()).not.toContain('person.said');
 
+    process.kill((await rig.json('status')).watcher.pid, 'SIGKILL');
+    await chat.type('Keep it short');
+    await expect.poll(rig.journal).toMatch(/"person.said"[^}]*"Keep it short"/);
+    await expect.poll(chat.screen).toContain('Ended 3.');
+
     await rig.json('retire', 'add-a-note');
     await chat.type('After the task');
-    await expect.poll(chat.screen).toContain('Ended 3.');
+    await expect.poll(chat.screen).toContain('Ended 4.');
   },
 );
 

@@ -6,7 +6,7 @@ import type { Repository } from '../../system/git';
 import type { CliProbe } from '../agent';
 import { parseJson } from './json';
 import { findClaude, INSTALL_COMMAND } from './launch';
-import { readAllSettings, readUserSettings } from './user-settings';
+import { readAllSettings, readServerNames, readUserSettings } from './user-settings';
 
 /** The version that the tests run. An older one may ignore a sandbox setting and say nothing. */
 const OLDEST_VERSION = '2.1.358';
@@ -41,15 +41,19 @@ export async function probe(env: Environment, repository?: Repository): Promise<
 
 async function settingsNotes(env: Environment, repository: Repository | undefined): Promise<string[]> {
   const excluded = (await readUserSettings(env)).sandbox?.excludedCommands ?? [];
-  const writable = (await readAllSettings(env, repository ? [repository.root] : [])).flatMap(
-    ({ sandbox, permissions }) => [
-      ...(sandbox?.filesystem?.allowWrite ?? []),
-      ...(permissions?.additionalDirectories ?? []),
-    ],
-  );
+  const checkouts = repository ? [repository.root] : [];
+  const all = await readAllSettings(env, checkouts);
+  const writable = all.flatMap(({ sandbox, permissions }) => [
+    ...(sandbox?.filesystem?.allowWrite ?? []),
+    ...(permissions?.additionalDirectories ?? []),
+  ]);
   const note = (text: string, items: string[]): string[] => (items.length > 0 ? [`${text}: ${items.join(', ')}.`] : []);
   return [
     ...note("Your Claude Code setting sandbox.excludedCommands runs these outside a seat's sandbox", excluded),
     ...note("Your Claude Code settings also let a seat's commands write to", writable),
+    ...note('Your Claude Code MCP servers run outside the sandbox', await readServerNames(env, checkouts)),
+    ...note('Your Claude Code hooks run outside the sandbox', [
+      ...new Set(all.flatMap(({ hooks = {} }) => Object.keys(hooks))),
+    ]),
   ];
 }

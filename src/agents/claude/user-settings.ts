@@ -6,8 +6,11 @@ import { normalizeText } from '../../core/text';
 import type { Environment } from '../../system/environment';
 
 const names = z.array(z.string()).optional().catch(undefined);
+const table = z.record(z.string(), z.unknown()).optional().catch(undefined);
 const Settings = z.looseObject({
   permissions: z.object({ allow: names, additionalDirectories: names }).optional(),
+  hooks: table,
+  mcpServers: table,
   sandbox: z.object({ excludedCommands: names, filesystem: z.object({ allowWrite: names }).optional() }).optional(),
 });
 export type Settings = z.infer<typeof Settings>;
@@ -26,6 +29,13 @@ export function readAllSettings(env: Environment, checkouts: string[]): Promise<
     ['settings.json', 'settings.local.json'].map((name) => readSettings(join(folder, '.claude', name))),
   );
   return Promise.all([readUserSettings(env), ...inCheckouts]);
+}
+
+/** The MCP servers that the user has everywhere, and those that each checkout brings. */
+export async function readServerNames(env: Environment, checkouts: string[]): Promise<string[]> {
+  const own = join(env.CLAUDE_CONFIG_DIR || (env.HOME ?? homedir()), '.claude.json');
+  const files = await Promise.all([own, ...checkouts.map((folder) => join(folder, '.mcp.json'))].map(readSettings));
+  return [...new Set(files.flatMap(({ mcpServers = {} }) => Object.keys(mcpServers)))];
 }
 
 /** Whether Claude Code might edit a file outside its folder without asking. */

@@ -62,6 +62,7 @@ async function startLeadChat(repositories: Repositories): Promise<void> {
       encodeURIComponent(goal),
     ],
     env: { ELECTRON_RUN_AS_NODE: '1' },
+    location: vscode.TerminalLocation.Editor,
     isTransient: true,
   });
   terminal.show();
