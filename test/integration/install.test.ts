@@ -92,8 +92,8 @@ test('a newer build updates the installed skills, which outlive the folder that 
 test('the repository is a marketplace for both CLIs, and install leaves such a copy alone', async () => {
   const { rig, cli, read } = await homeWithSettings();
   const clone = join(rig.home.root, 'clone');
-  for (const name of ['.claude-plugin', '.codex-plugin', '.agents', 'skills'])
-    cpSync(resolve(name), join(clone, name), { recursive: true });
+  for (const name of ['.claude-plugin', '.codex-plugin', '.agents', 'claude-plugin', 'skills'])
+    cpSync(resolve(name), join(clone, name), { recursive: true, verbatimSymlinks: true });
   await cli('claude', 'plugin', 'validate', clone);
   for (const [name, verb] of Object.entries({ claude: 'install', codex: 'add' })) {
     await cli(name, 'plugin', 'marketplace', 'add', clone);

@@ -25,6 +25,6 @@ test.each(readdirSync('skills'))('the skill %s follows the Agent Skills rules', 
   });
 });
 
-test.each(['.claude-plugin', '.codex-plugin'])("%s carries the package's version", (folder) => {
+test.each(['claude-plugin/.claude-plugin', '.codex-plugin'])("%s carries the package's version", (folder) => {
   expect(json(`${folder}/plugin.json`).version).toBe(json('package.json').version);
 });

@@ -3,10 +3,10 @@ import { mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
 import codexMarketplace from '../../../.agents/plugins/marketplace.json';
 import claudeMarketplace from '../../../.claude-plugin/marketplace.json';
-import claudeManifest from '../../../.claude-plugin/plugin.json';
 import codexHooks from '../../../.codex-plugin/hooks.json';
 import codexServers from '../../../.codex-plugin/mcp.json';
 import codexManifest from '../../../.codex-plugin/plugin.json';
+import claudeManifest from '../../../claude-plugin/.claude-plugin/plugin.json';
 import { readIfPresent } from '../../system/configuration';
 import type { UserPlaces } from '../../system/places';
 import { installPrograms, readBuild } from '../../system/programs';
@@ -20,10 +20,12 @@ export const pluginFolder = ({ dataRoot }: UserPlaces): string => join(dataRoot,
 export async function writePlugin(programs: string, places: UserPlaces): Promise<string> {
   await installPrograms(programs, places);
   const folder = pluginFolder(places);
+  // In the repository Claude Code's plugin has a folder of its own, since it would install the root's npm packages.
+  const plugins = claudeMarketplace.plugins.map((plugin) => ({ ...plugin, source: './' }));
   const files = new Map<string, Buffer | string>([
     ...(await skillFiles(programs)),
     ['.agents/plugins/marketplace.json', JSON.stringify(codexMarketplace)],
-    ['.claude-plugin/marketplace.json', JSON.stringify(claudeMarketplace)],
+    ['.claude-plugin/marketplace.json', JSON.stringify({ ...claudeMarketplace, plugins })],
     ['.codex-plugin/hooks.json', JSON.stringify(codexHooks)],
     ['.codex-plugin/mcp.json', JSON.stringify(codexServers)],
   ]);
