@@ -155,7 +155,8 @@ export const seatReducers: Reducers<Type> = {
     message.handedAt = at;
     if (message.wantsReport && seat.owes) seat.owes.afterTurn = seat.turnsEnded;
   }),
-  'message.delivered': ofSeat((seat, { id }) => {
+  'message.delivered': ofSeat((seat, { id }, at) => {
+    if (seat.outbox.some((message) => message.id === id && message.kind === 'brief')) seat.briefedAt ??= at;
     seat.outbox = seat.outbox.filter((message) => message.id !== id);
   }),
   'prompt.opened': ofSeat((seat, event) => {

@@ -103,6 +103,8 @@ export interface Seat {
   confined: boolean;
   /** This conversation's brief has been queued. */
   briefed: boolean;
+  /** When the CLI's record first showed its brief. */
+  briefedAt?: number;
   /** This conversation has had a turn, so the CLI can continue it. */
   hasHistory: boolean;
   /** Its process ended while we waited for a report, and it has not been told to go on. */

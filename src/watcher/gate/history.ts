@@ -24,7 +24,9 @@ async function transcriptSinceCommit(task: Task, env: Environment): Promise<Tran
   const each = read.flatMap((result) => (result.status === 'fulfilled' ? [result.value] : []));
   if (each.length === 0) return undefined;
   const facts = mergeFacts(each);
-  const since = task.rounds.findLast(({ closed }) => closed === 'committed')?.receipt?.at ?? 0;
+  const committedAt = task.rounds.findLast(({ closed }) => closed === 'committed')?.receipt?.at ?? 0;
+  // A chat that the person opened has a past, which is no part of the task.
+  const since = Math.max(committedAt, ...task.seats.map(({ chat, briefedAt = 0 }) => (chat ? briefedAt : 0)));
   const isNew = ({ time }: RecordPlace): boolean => time === undefined || time >= since;
   return { ...facts, commands: facts.commands.filter(isNew), edits: facts.edits.filter(isNew) };
 }

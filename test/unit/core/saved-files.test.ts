@@ -1,5 +1,7 @@
+import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import * as z from 'zod';
 import { formatCandidate, parseCandidate } from '../../../src/core/candidate';
 import { contractFor } from '../../../src/core/contract';
 import { parseContract, renderContract } from '../../../src/core/contract-file';
@@ -136,4 +138,9 @@ describe('models', () => {
     expect(chooseImplementers(own, 'claude')).toMatchObject({ candidates: [{ cli: 'claude' }], source: 'defaults' });
     expect(chooseReviewers(own, 'claude').map(formatCandidate)).toEqual(['claude', 'codex']);
   });
+});
+
+test('the published schema matches the settings; scripts/settings-schema.ts writes it anew', () => {
+  const { properties } = JSON.parse(readFileSync('media/settings.schema.json', 'utf8'));
+  expect(properties).toEqual(z.toJSONSchema(settingsSchema, { io: 'input', target: 'draft-7' }).properties);
 });
