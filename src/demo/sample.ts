@@ -2,7 +2,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Environment } from '../system/environment';
 import { git } from '../system/git';
-import { type ModelRequest, type Script, type Step, turns } from './model';
+import { type ModelRequest, type Script, type Step, type Turn, turns } from './model';
 
 export const sampleGoal = 'Add a discount function to the cart';
 
@@ -24,7 +24,7 @@ export function discount(cents, percent) {
 }
 `;
 const discountTest = `${totalTest('discount, total')}
-test('discount rounds down to whole cents', () => {
+test('discount gives whole cents', () => {
   assert.equal(discount(999, 10), 899);
 });
 `;
@@ -56,22 +56,30 @@ export function approve({ message }: ModelRequest): Step {
 
 /** The seat asks a question, reports a pass that it never saw, and repairs the fault once it is told. */
 export function sampleScript(check = 'npm test'): Script {
+  return (request) => {
+    if (request.kind === 'headless') return approve(request);
+    const nearest = request.messages.some((text) => /answered:.*nearest/i.test(text));
+    return turns(sampleTurns(check, nearest ? 'round' : 'floor'))(request);
+  };
+}
+
+function sampleTurns(check: string, rounding: 'round' | 'floor'): Turn[] {
   const report = (summary: string): Step => ({
     tool: 'report',
     input: {
       summary,
       files: ['src/cart.js', 'test/cart.test.js'],
       checks: [{ command: check, passed: true }],
-      commitMessage: 'Add a discount that rounds down to whole cents',
+      commitMessage: 'Add a discount that gives whole cents',
     },
   });
-  const seat = turns([
+  return [
     {
       when: /was not committed/,
       steps: [
-        { write: { path: 'src/cart.js', content: discount('Math.floor((cents * (100 - percent)) / 100)') } },
+        { write: { path: 'src/cart.js', content: discount(`Math.${rounding}((cents * (100 - percent)) / 100)`) } },
         { shell: check },
-        report('`discount` in `src/cart.js` now rounds down. Added a test for it. All 2 tests pass.'),
+        report('`discount` in `src/cart.js` now gives whole cents. Added a test for it. All 2 tests pass.'),
         { say: 'The rounding was missing. I fixed it, ran the tests and reported again.' },
       ],
     },
@@ -98,6 +106,5 @@ export function sampleScript(check = 'npm test'): Script {
         { say: 'I have asked how to round, and will wait for the answer.' },
       ],
     },
-  ]);
-  return (request) => (request.kind === 'headless' ? approve(request) : seat(request));
+  ];
 }
