@@ -28,7 +28,6 @@ export function itemOf({ key, repository, decision }: Entry, severalRepositories
   if (task?.gate?.audit) links.push('audit');
   return {
     key,
-    kind: decision.kind,
     task: taskName(repository, decision, severalRepositories),
     goal: oneLine(task?.goal ?? '', 300),
     seat: seat && (seats.length > 1 ? seat.id : seat.cli),

@@ -5,7 +5,6 @@ const key = z.string();
 
 const itemSchema = z.object({
   key,
-  kind: z.string(),
   /** The task, and its repository when the window has several. */
   task: z.string(),
   goal: z.string(),
