@@ -58,6 +58,9 @@ describe.each(['claude', 'codex'])('an ordinary %s chat', (cli) => {
     });
     expect(sent()).toContain('[WATCHER:MODE] The goal is in brainstorm mode, but files were written: cache.txt');
 
+    // Claude Code itself repeats a stop hook's words.
+    const modeWarnings = count('[WATCHER:MODE]');
+
     rig.write({ 'a.txt': 'one\nBY-HAND\n' });
     await rig.json('goal', 'set', 'Build the cache', '--mode', 'implement');
     await chat.type('Carry on please');
@@ -65,8 +68,9 @@ describe.each(['claude', 'codex'])('an ordinary %s chat', (cli) => {
     expect(sent().match(/(?:The person|running,) (?:edited|created|deleted) \S+\./g)).toEqual([
       'The person edited a.txt.',
     ]);
-    expect([count('+BY-HAND'), count('[WATCHER:LOOP]'), count('[WATCHER:MODE]')]).toEqual([1, 1, 1]);
+    expect([count('+BY-HAND'), count('[WATCHER:LOOP]'), count('[WATCHER:MODE]')]).toEqual([1, 1, modeWarnings]);
     expect(count('outrank it.\\n\\nBuild the cache')).toBe(1);
+    expect(rig.journal().match(/WATCHER:MODE/g)).toHaveLength(1);
     expect(readFileSync(join(rig.root, 'cache.txt'), 'utf8')).toBe('paired\n');
   });
 });
