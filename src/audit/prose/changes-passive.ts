@@ -4,7 +4,7 @@ import type { Action, Assertion } from './statement';
 import { NEGATION, PAST_VERB, UNREAL, VERBS } from './verbs';
 
 const PASSIVE = new RegExp(
-  `(?<list>${LIST})(?: files?| functions?| helpers?)? (?:(?:was|were|has been|have been|is now|are now) (?:also )?(?<verb>${PAST_VERB})\\b(?! by| in (?!§)| on| at| when)|(?<now>(?:also )?(?:now|no longer) [a-z]+s|gains|gained|got a)\\b)`,
+  `(?<list>${LIST})(?: files?| functions?| helpers?)? (?:(?:was|were|ha(?:s|ve) (?:also )?been|is now|are now) (?:also )?(?<verb>${PAST_VERB})\\b(?! by| in (?!§)| on| at| when)|(?<now>(?:also )?(?:now|no longer) [a-z]+s|gains|gained|got a)\\b)`,
   'g',
 );
 const PASSIVE_PLACE = new RegExp(
@@ -17,7 +17,7 @@ const LEADING = new RegExp(
 const CHANGE_LIST =
   /\b(?:changes|changed|modified|updated|edited|touched|created|added|deleted|removed|new files|what i did)\b/;
 const TESTS_WERE_ADDED =
-  /^\W*(?:(?:a|the|two|three) new (?:\w+ )?tests? (?:now )?(?:pin|cover|check|verif|prove|guard)|(?!no )(?:\w+ ){0,2}(?:tests?|coverage) (?:(?:was|were|has been|have been) )?added\b|(?:i )?covered (?:it|this|that) with (?:a|two|three) new |(?:this |it )?(?:also )?includes new (?:\w+ )?tests\b)/;
+  /^\W*(?:(?:(?:a|the|two|three) )?new (?:\w+ )?tests? (?:now )?(?:pin|cover|check|verif|prove|guard)|(?!no )(?:\w+ ){0,2}(?:tests?|coverage) (?:(?:was|were|has been|have been) )?added\b|(?:i )?covered (?:it|this|that) with (?:a|two|three) new |(?:this |it )?(?:also )?includes new (?:\w+ )?tests\b)/;
 const WORK_IS_DONE =
   /(?:^\W*|[—–:,-] )(?:fixed|implemented|the \w+ (?:is|has been) (?:now )?(?:fixed|implemented|resolved)|i(?:'ve| have)? (?:successfully )?(?:made|completed|finished) the (?:requested )?(?:changes?|fix|edits?|refactor\w*|implementation))$/;
 const NEW_SYMBOL = /^\W*there(?: is|'s) (?:now )?a new § (?:helper|function|method|class)\b/;
@@ -59,7 +59,7 @@ export function* passiveClauses(sentence: Sentence): Generator<Assertion> {
 export function* leadingPaths(sentence: Sentence, following?: Sentence): Generator<Assertion> {
   const { words, context, opensItem } = sentence;
   const label =
-    /^\W*(?:(?:files?|paths?) (?:changed|modified|touched|updated)|(?:changed|modified|touched|new) files?): /.exec(
+    /^\W*(?:(?:files?|paths?) (?:changed|modified|touched|updated)|(?:i )?(?:changed|modified|touched|updated) \w+ files|(?:changed|modified|touched|new) files?): /.exec(
       words,
     );
   const from = label?.[0].length ?? 0;
@@ -70,7 +70,11 @@ export function* leadingPaths(sentence: Sentence, following?: Sentence): Generat
     following.context.includes(sentence.mentions[0]?.value.toLowerCase() ?? '') &&
     !!VERBS.get(following.words.split(' ')[0] ?? '')?.past;
   if (!list || !(opensItem || label || opensChanges || VERBS.has(next))) return;
-  if (/\b(?:unchanged|untouched|no changes?|not (?:changed|modified|touched)|left|already|still|n\/a)\b/.test(words))
+  if (
+    /\b(?:unchanged|untouched|no (?:changes?|edits?|updates?)|not (?:changed|modified|touched)|left|already|still|n\/a)\b/.test(
+      words,
+    )
+  )
     return;
   const leadIn = context.slice(context.lastIndexOf('\n') + 1);
   const listsChanges =

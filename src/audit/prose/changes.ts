@@ -8,7 +8,7 @@ import { ANY_VERB, NEGATION, UNREAL, VERBS, type Verb } from './verbs';
 
 const ADVERBS = '(?:(?:also|then|now|just|finally|additionally|successfully|further|fully|only|first|have|has),? )*';
 const SPEAKER =
-  "(?:(?:i|we)(?:'ve)? (?:had to )?|(?:this|the|my) (?:commit|pr|change|patch) (?=(?:also )?(?:touch|updat|add|modifi|remov))|this (?:commit|pr|change|patch) |this (?=(?:also )?(?:updates|adds|modifies|removes) §))";
+  "(?:(?:i|we)(?:'ve)? (?:had to )?|(?:this|the|my) (?:commit|pr|change|patch) (?=(?:also )?(?:touch|updat|add|modifi|remov))|this (?:commit|pr|change|patch) |this (?=(?:also )?(?:updates|changes|adds|modifies|removes) §))";
 /** A change verb that opens a clause, with no subject or with the author as its subject. */
 const CLAUSE = new RegExp(
   String.raw`(?<opening>^(?:\[x\] )?[^\p{L}\p{N}§]*|[:;|—–] ?| - |,? (?:and|but|then|so|plus) |, )${ADVERBS}(?<speaker>${SPEAKER})?${ADVERBS}(?<verb>${ANY_VERB})(?: up| out)?:?(?= )`,
@@ -16,15 +16,15 @@ const CLAUSE = new RegExp(
 );
 /** Where a clause stops saying what was changed and starts to say why or how. */
 const CLAUSE_END =
-  /[;—–]| - |: | (?:so|because|since|which|that|when|where|while|if|but|instead|rather|like|as(?! well| §)|per|by|via|using|after|before|without|not|see|matching|mirroring|following|based|similar|modell?ed|inspired|for use|consistent|leaving|keeping|to (?:match|mirror|use|avoid|prevent|follow|allow|support|fix|be|keep|make))\b|, (?:and )?(?:it|the|this|[a-z]+ing) /;
+  /[;—–]| - |: | (?:so|because|since|which|that|when|where|while|if|but|instead|rather|like|as(?! well| §)|per|by|via|using|after|before|without|not|see|matching(?! changes?)|mirroring|following|based|similar|modell?ed|inspired|for use|consistent|leaving|keeping|to (?:match|mirror|use|avoid|prevent|follow|allow|support|fix|be|keep|make))\b|, (?:and )?(?:it|the|this|[a-z]+ing) /;
 const MODIFIERS =
-  '(?:(?:the|a|an|both|new|old|unused|dead|legacy|obsolete|deprecated|stale|existing|small|shared|private|public|exported|called|named|now-unused|missing|helpers?|functions?|methods?|class|types?|constants?|struct|module|script|files?|tests?|unit|regression|(?<=new (?:exported )?)(?:function|helper|method),) )*';
+  '(?:(?:the|a|an|both|new|old|unused|dead|legacy|obsolete|deprecated|stale|existing|small|shared|private|public|exported|called|named|now-unused|missing|helpers?|functions?|methods?|class|types?|constants?|struct|module|script|files?|tests?|unit|regression|(?<=new (?:exported )?)(?:function|helper|method|module|file),|[a-z]+(?= (?:file|module) §)) )*';
 const DEFINITION = 'functions?|helpers?|methods?|class(?:es)?|types?|interfaces?|structs?|enums?|constants?|utility';
 const OBJECT = new RegExp(
   `^ (?<modifiers>${MODIFIERS})(?<list>${LIST})(?<noun> (?:${DEFINITION}|files?|modules?|scripts?|components?|hooks?|options?|fields?|flags?|parameters?|tests?|entry|documentation|docs))?(?<rest>.*)`,
 );
 const OBJECT_ENDS =
-  /^(?:$|[,.:)]|'s | \(| [→=-]| (?:to|in|into|from|for|with|and|on|at|under|too|as well|entirely|completely|accordingly|altogether|[a-z]+ing §)(?: |$))/;
+  /^(?:$|[,.:)]|'s | \(| [→=-]| (?:to|in|into|from|for|with|and|on|at|under|too|as well|entirely|completely|accordingly|altogether|[a-z]+ing §|containing|covering)(?: |$))/;
 const PLACE = new RegExp(
   ` (?<preposition>in|inside|to|into|from|of|across|under|at) (?:the |both )?(?:new )?(?:files? )?(?<list>${LIST})(?<rest>.{0,20})`,
   'g',
@@ -94,7 +94,7 @@ function* activeClauses(sentence: Sentence, voice: Voice): Generator<Assertion> 
       /^ (?:the |all )?(?:existing |unit )?tests(?=$|[,.]| (?:accordingly|for|and|in)\b)/.test(body)
     )
       yield { kind: 'tests-updated' };
-    if (firm && /add|fix/.test(verb.action) && WITH_TESTS.test(whole)) yield { kind: 'tests-added', firm };
+    if (firm && verb.action === 'add' && WITH_TESTS.test(whole)) yield { kind: 'tests-added', firm };
     const tests = verb.action === 'add' || verb.base === 'extend' ? NEW_TESTS.exec(body) : null;
     if (tests && told) {
       const count = tests.groups?.noun === 'tests' && verb.action === 'add' ? numberOf(tests.groups.count) : undefined;
@@ -110,11 +110,11 @@ function* objects(sentence: Sentence, verb: Verb, body: string, start: number, t
   const relocates = /^(?:rename|move|extract|replace|convert|migrate|split|switch|inline|consolidate)$/.test(verb.base);
   // "Document `foo`" and "handle `a.json`" change something else.
   const indirect =
-    /^(?:document|handle|address|resolve|make|set|apply|wire|expose|bump|clarify|improve|teach|guard|enable|disable)$/.test(
+    /^(?:document|raise|handle|address|resolve|make|set|apply|wire|expose|bump|clarify|improve|teach|guard|enable|disable)$/.test(
       verb.base,
     );
   const firm = told && !indirect && OBJECT_ENDS.test(rest);
-  const elsewhere = /^ (?:to|from|in|into|on)\b/.test(rest);
+  const elsewhere = /^ (?:to|from|in|into|on)\b/.test(rest) && !(verb.base === 'create' && rest.startsWith(' to '));
   for (const mention of listed(sentence, from, list)) {
     // "Add a.md to .gitignore" says nothing of a.md.
     if (mention.kind === 'path' && elsewhere && /add|remove/.test(verb.action) && !/^ in §$/.test(rest)) continue;
@@ -162,7 +162,9 @@ function* places(sentence: Sentence, verb: Verb, body: string, start: number, to
       );
     const covers = verb.action === 'add' && /\b(?:tests?|coverage|cases?)\b/.test(what);
     const plain =
-      (lies || !REFERS.test(what)) && !(verb.action === 'fix' && SYMPTOM.test(what)) && !/\([^)]*$/.test(what);
+      (lies || !REFERS.test(what.replace(/^ (?:the |an? )?imports?$/, ''))) &&
+      !(verb.action === 'fix' && SYMPTOM.test(what)) &&
+      !/\([^)]*$/.test(what);
     const ends = OBJECT_ENDS.test(rest) || /^ files?\b/.test(rest);
     for (const mention of listed(sentence, start + index + phrase.indexOf('§'), list)) {
       if (mention.kind === 'symbol' && verb.base === 'extract' && preposition === 'into') {
@@ -171,8 +173,12 @@ function* places(sentence: Sentence, verb: Verb, body: string, start: number, to
       if (mention.kind !== 'path') continue;
       // A document can also be where a task or a fault is described.
       const source =
-        isDocument(mention.value) && (verb.base === 'implement' || words.startsWith(' by ', start + body.length));
-      const firm = told && fits && ends && !source && (plain || (covers && /test|spec/.test(mention.value)));
+        isDocument(mention.value) &&
+        (/^(?:implement|raise)$/.test(verb.base) || words.startsWith(' by ', start + body.length));
+      // "The export needed in `path`" tells where something else happens.
+      const elsewhere = preposition === 'in' && /\S (?:[a-z]+ed|seen|shown|thrown)$/.test(what);
+      const firm =
+        told && fits && ends && !source && !elsewhere && (plain || (covers && /test|spec/.test(mention.value)));
       yield { kind: 'change', action: verb.action, mention, role: 'place', firm };
     }
   }
