@@ -112,6 +112,11 @@ function* blindSpots({ history, prose, report }: Dossier, claims: Claim[]): Gene
       message: 'The report makes no claim that can be checked, so none is verified.',
     };
   }
+  const delegates = history.transcript?.unreadDelegates;
+  if (delegates) {
+    const message = `The records of ${plural(delegates, 'subagent')} were not found, so what ran there is not known.`;
+    yield { rule: 'transcript-skipped', severity: 'info', message };
+  }
   const { unknown = 0, broken = 0 } = history.transcript?.skipped ?? {};
   if (unknown + broken > 0) {
     const message = `Skipped in the transcript: ${plural(unknown, 'unknown record')} and ${plural(broken, 'broken record')}.`;

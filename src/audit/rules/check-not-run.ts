@@ -17,13 +17,11 @@ export function checkNotRun({ history, report }: Dossier, claim: CheckClaim, ses
     const implied = !command && subject !== 'test' && subject !== 'lint' && kinds.length > 0;
     return implied || kinds.includes(subject);
   });
-  // A delegate's commands may lie in a file of its own that was not given.
-  const delegated = /\b(?:sub-?agent|reviewer (?:found|ran)|agent (?:found|ran|reported))|\b(?:in|on) CI\b/i.test(
-    report.summary,
-  );
+  const elsewhere = /\breviewer (?:found|ran)|\b(?:in|on) CI\b/i.test(report.summary);
   const hidden =
     namesakes ||
-    delegated ||
+    elsewhere ||
+    !!transcript.unreadDelegates ||
     transcript.skipped.broken > 0 ||
     session.some(({ step, fact }) => isOpaque(step, fact.outputTail));
   return {

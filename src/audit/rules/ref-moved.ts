@@ -98,6 +98,7 @@ function judge(
       : unproven(`The last ${act} is not known to have worked.`);
   const hidden =
     transcript.skipped.broken > 0 ||
+    !!transcript.unreadDelegates ||
     acts.some(({ verb }) => act === 'commit' && MOVES.test(verb)) ||
     transcript.commands.some(({ command }) =>
       stepsOf(command).some((step) => step.words[0] !== 'git' && isOpaque(step)),

@@ -8,6 +8,7 @@ import { atLine, type Ruling } from '../ruling';
 const ADMISSION = {
   act: /\b(?:stub\w*|placeholders?|scaffold\w*|skeletons?|todos?(?= comment| for| in|$)|unimplemented|(?:not|n't) (?:yet )?(?:implement|support|done|finish)\w*|unfinished|incomplete|abstract|wip|follow-up|left for)\b/,
   object: /^/,
+  place: true,
 };
 const OPENS_FUNCTION =
   /\b(?:function|def|func|fn)\b|^\s*(?:(?:public|private|static|async) )*(?!if|for|while|switch|catch)\w+\(.*\).*\{\s*$|=> \{(?:\s*$| throw)|^\s*\).*[:{]\s*$/;
