@@ -43,7 +43,12 @@ export const settingsSchema = z.strictObject({
   reviewInstructions: writtenList.optional().describe("Added to the reviewer's prompt."),
   checks: writtenChecks.optional().describe('Commands that must pass. Detected if left out.'),
   setup: writtenList.optional().describe('Prepares a fresh checkout. Detected if left out; "" for none.'),
-  teardown: z.string().optional().describe('Runs after checks, and before a worktree is removed.'),
+  teardown: z
+    .string()
+    .optional()
+    .describe(
+      'Undoes set-up. Runs before a worktree is removed, and before a check checkout is set up again or removed.',
+    ),
   run: z.string().optional().describe('Starts the app, for Run App. Detected if left out.'),
   copy: writtenList.optional().describe('Globs of ignored files to copy from the main checkout, such as .env.'),
   env: z

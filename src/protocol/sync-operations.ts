@@ -14,7 +14,7 @@ const session = z.string().optional().describe('The id of a seat or a chat. All 
 export interface SyncStatus {
   /** Whether ordinary chats in this repository have edit sync. */
   chats: boolean;
-  sessions: { id: string; folder: string; pending: string[] }[];
+  sessions: { id: string; folder: string; pending: string[]; problem?: string }[];
 }
 
 export const syncOperations = {

@@ -1,5 +1,5 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import type { Step } from '../../src/demo/model';
 import { script, testRig, write } from '../support/rig';
@@ -81,4 +81,49 @@ test('a loop is caught though Codex reports no command that looks stopped by its
   const rig = await testRig(script([{ when: /Fix the build/, steps }]));
   await rig.start('codex', 'Fix the build', '--check', 'true');
   await expect.poll(() => tagged(rig, 'WATCHER:LOOP')).toHaveLength(1);
+});
+
+test('straying from a path is judged by code, becomes a decision if it goes on, and ends with an edit of TASK.md', async () => {
+  const rig = await testRig(({ message, step }) => {
+    const turn = /TURN-(\d)/.exec(message)?.[1];
+    return (
+      (turn && [write(`docs/${turn}.md`, 'x\n'), { ...ask, input: { question: `After ${turn}?` } }][step]) || {
+        say: 'Done.',
+      }
+    );
+  });
+  const { task, seat } = await rig.start('claude', 'Fix the cart: TURN-1', '--check', 'true', '--scope', 'src');
+  for (const turn of [1, 2, 3, 4, 5]) {
+    const { id } = await rig.until(({ decisions }) => decisions.find(({ question }) => question === `After ${turn}?`));
+    await expect.poll(() => tagged(rig, 'WATCHER')).toHaveLength(turn < 3 ? 0 : 1);
+    await rig.seatIs(seat, 'waiting');
+    await rig.json('answer', id, `TURN-${turn + 1}`);
+  }
+  expect((await rig.decision('drift')).question).toContain('docs/6.md, docs/5.md, docs/4.md.');
+  expect(tagged(rig, 'WATCHER')).toHaveLength(1);
+
+  const { file } = await rig.json('goal', 'show', '--task', task);
+  writeFileSync(file, readFileSync(file, 'utf8').replace('- src', '- src\n  - docs').replace(': TURN-1', ''));
+  await expect.poll(() => rig.messages().at(-1)).toMatch(/has amended the task.*- src\n- docs/s);
+  expect((await rig.json('goal', 'show', '--task', task)).current.authorizedBy).toBe('file');
+  expect((await rig.json('decisions')).map(({ kind }) => kind)).not.toContain('drift');
+  expect(questions(rig)).toEqual([]);
+});
+
+test('a transcript is checked once against GOAL.md, with no model if that is off', async () => {
+  const rig = await testRig(script([]));
+  rig.configure({ driftModel: 'off' });
+  const check = (file: string) => rig.run(['drift', '--transcript', resolve('test/fixtures/transcripts', file)]);
+  await rig.json('goal', 'set', 'Tidy up', '--scope', 'auth, session');
+  expect(await check('claude-session.jsonl')).toMatchObject({ exitCode: 0, stdout: '' });
+  await rig.json('goal', 'set', '--mode', 'brainstorm');
+  expect(await check('claude-session.jsonl')).toMatchObject({
+    exitCode: 1,
+    stdout: expect.stringMatching(/^\[WATCHER:MODE\].* n\.txt/),
+  });
+  expect(await check('missing.jsonl')).toMatchObject({
+    exitCode: 2,
+    stdout: expect.stringMatching(/^\[WATCHER:ERROR\]/),
+  });
+  expect(rig.model.requests).toEqual([]);
 });

@@ -54,6 +54,8 @@ describe.each(['claude', 'codex'])('edit sync in a %s seat', (cli) => {
     expect(existsSync(join(worktree, '../escaped.txt'))).toBe(false);
     expect(sent()).toContain('is not a file inside');
 
+    person('dropped.txt', 'never shown\n');
+    expect(await rig.json('sync', 'clear')).toEqual({ cleared: 1 });
     person('a.txt', 'one\nBY-HAND\n');
     person('.env', 'TOKEN=hush-hush\n');
     expect((await rig.json('sync', 'status')).sessions).toMatchObject([{ id: started.seat, pending: ['a.txt'] }]);

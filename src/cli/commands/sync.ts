@@ -8,8 +8,8 @@ export const off = (invocation: Invocation): Promise<CommandResult> => switchFor
 
 export async function status(invocation: Invocation, session?: string): Promise<CommandResult> {
   const value = await call(invocation, 'sync_status', { session });
-  const rows = value.sessions.flatMap(({ id, pending }) => [
-    `${oneLine(id)}: ${pending.length > 0 ? `${plural(pending.length, 'file')} to be shown` : 'up to date'}`,
+  const rows = value.sessions.flatMap(({ id, pending, problem }) => [
+    `${oneLine(id)}: ${problem ? `stopped. ${oneLine(problem, 300)}` : `${plural(pending.length, 'file')} to be shown`}`,
     ...pending.map((path) => `  ${oneLine(path, 200)}`),
   ]);
   const chats = value.chats ? 'on.' : 'off. pair-watch sync on turns it on.';

@@ -87,7 +87,12 @@ export const setGoal: Handlers['goal_set'] = async (watcher, input, caller) => {
 
 /** The whole message in which a human typed these words. Words from before the present goal cannot amend it. */
 async function quoted({ chat }: Caller, quote: string | undefined, since = 0): Promise<string> {
-  const plain = (text: string): string => text.replace(/\s+/g, ' ').trim();
+  // Codex records a skill's name with its arguments.
+  const plain = (text: string): string =>
+    text
+      .replace(/^\$\S+/, '')
+      .replace(/\s+/g, ' ')
+      .trim();
   const wanted = plain(quote ?? '');
   const matches = (text: string): boolean =>
     plain(text) === wanted || (wanted.split(' ').length >= FEWEST_QUOTED_WORDS && plain(text).includes(wanted));

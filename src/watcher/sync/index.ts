@@ -66,6 +66,7 @@ export const syncWorkflow: Workflow = {
       const sessions = (await queuesOf(watcher, session)).map(({ id, tracker, queue }) => ({
         id,
         folder: tracker.folder,
+        problem: tracker.problem,
         pending: queue.byPerson.map(({ path }) => path),
       }));
       return { chats: watcher.configuration().own.sync === true, sessions };

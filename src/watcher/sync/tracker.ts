@@ -1,4 +1,5 @@
 import { basename, dirname, join } from 'node:path';
+import { describeError } from '../../core/errors';
 import { type GitContext, gitList } from '../../system/git';
 import { type Author, Authors, authors, eventsArrived } from './authors';
 import { Contents, filesOf, readVersion, type Version, versionOf } from './contents';
@@ -37,6 +38,8 @@ export class Tracker {
   readonly authors: Authors;
   readonly contents: Contents;
   readonly queues: Map<string, Queue>;
+  /** Why it has stopped, if it has. */
+  problem?: string;
   private base: string;
   private readonly known: KnownFiles;
   /** Unsaved text that was queued, and the version on disk that it lay over. */
@@ -244,6 +247,7 @@ export class Tracker {
       .catch((error) => {
         this.state = 'closed';
         this.watch.close();
+        this.problem = describeError(error);
         this.options.failed(error);
       });
     if (isNews) this.news = this.work;
