@@ -15,6 +15,8 @@ export { runCommitMessageHook } from './hooks/commit-message';
 
 /** A review starts beside checks that take longer than this. Checks that fail sooner cost no review. */
 const SLOW_CHECKS_MS = 5000;
+/** Running new tests on the base can only bring a warning, which is not worth waiting out a longer suite again. */
+const LONG_SUITE_MS = 60_000;
 const CLAIMS_A_PASS = /\b(pass(es|ed|ing)?|green|succeed(s|ed)?)\b/i;
 
 /** Holds a report against a tree: static audit, pre-commit hook, checks, test probes, final audit, review. */
@@ -65,7 +67,9 @@ export async function verify(original: VerifyRequest): Promise<Verification> {
         ({ result }) => result.outcome === 'pass' && !result.knownFailures && runsTests(result),
       );
       const jobs = tests.map(({ job }) => job);
-      probes = await runProbes(bench, request, probesWanted(evidence), jobs);
+      const isLong = tests.reduce((sum, { result }) => sum + result.durationMs, 0) > LONG_SUITE_MS;
+      const wanted = probesWanted(evidence).filter(({ kind }) => !isLong || kind !== 'new-tests-on-base');
+      probes = await runProbes(bench, request, wanted, jobs);
     }
     await bench.release();
     signal?.throwIfAborted();
