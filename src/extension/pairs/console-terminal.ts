@@ -36,11 +36,12 @@ export function openConsole(
     },
   };
   const location = { viewColumn: vscode.ViewColumn.Three };
-  vscode.window.createTerminal({
+  const terminal = vscode.window.createTerminal({
     name: `${task} (console)`,
     iconPath: new vscode.ThemeIcon('comment-discussion'),
     pty,
     isTransient: true,
     location,
   });
+  terminal.show();
 }

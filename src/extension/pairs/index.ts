@@ -25,7 +25,8 @@ export function registerPairs(
 ): void {
   async function showSeats(repository: WatchedRepository, seats: string[], layout: object): Promise<void> {
     await vscode.commands.executeCommand('vscode.setEditorLayout', layout);
-    for (const [index, seat] of seats.entries()) await terminals.open(repository, seat, { viewColumn: index + 1 });
+    for (const [index, seat] of seats.entries())
+      await terminals.open(repository, seat, { viewColumn: index + 1, preserveFocus: true });
   }
 
   registerCommand(context, 'pairWatch.startLoop', async () => {

@@ -56,7 +56,7 @@ export async function startTask(
     /^s\d+$/.test(id) ||
     refs.split('\n').some((ref) => `${ref}/`.includes(`/${BRANCH_PREFIX}${id}/`)) ||
     [contractsFolder(watcher.repository), worktrees].some((folder) => existsSync(join(folder, id)));
-  const id = freeName(slugOf(plan.contract.goal), taken);
+  const id = freeName(slugOf(plan.contract.goal.split('\n')[0] ?? ''), taken);
   const { candidates, source, notes, ...facts } = plan;
   const leftOut = dirty.filter((entry) => !READ_FROM_CHECKOUT.test(entry)).map((entry) => entry.slice(3));
   if (leftOut.length > 0 && !included) notes.dirty = leftOutNote(leftOut, caller);

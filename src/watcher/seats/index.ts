@@ -1,5 +1,6 @@
 import { describeError, type ErrorData, PairWatchError } from '../../core/errors';
 import type { Event } from '../../core/events';
+import { isLooping } from '../../core/progress';
 import type { Seat, Task } from '../../core/state';
 import { fenced } from '../../core/text';
 import { overviewOf } from '../overview';
@@ -24,7 +25,12 @@ export const seatsWorkflow: Workflow = {
     for (const seat of task.seats) {
       const of = { task: task.id, seat: seat.id };
       if (seat.process === 'gone') {
-        if (seat.exit && !ending && (seat.owes || seat.outbox.length > 0 || task.rounds.length === 0))
+        if (
+          seat.exit &&
+          !ending &&
+          !isLooping(task) &&
+          (seat.owes || seat.outbox.length > 0 || task.rounds.length === 0)
+        )
           yield exitedAsk(task, seat, seat.exit);
         continue;
       }

@@ -100,7 +100,7 @@ async function specFor(watcher: Watcher, task: Task, seat: Seat, launching: bool
     endpoint: { port: watcher.connections.port, token: watcher.credentials.seatToken(seat.id) },
     hookProgram: join(places.bin, 'pair-watch-hook'),
     reviveCommand: [join(places.bin, 'pair-watch'), '-C', repository.root, 'status'],
-    session: seat.session && { id: seat.session.session },
+    session: seat.session ? { id: seat.session.session } : seat.forkOf ? { id: seat.forkOf, fork: true } : undefined,
   };
 }
 
