@@ -68,7 +68,7 @@ export class Demo {
     const message = 'The false report was caught and the repair is committed. Land it to finish the demo.';
     const pressed = await vscode.window.showInformationMessage(message, 'See What Was Caught', 'End Demo');
     if (pressed === 'End Demo') await this.end().catch(showError);
-    else if (pressed) await vscode.commands.executeCommand('pairWatch.openAudit', { root, task, round: 1 });
+    else if (pressed) await vscode.commands.executeCommand('pairWatch.pickRound', { root, task });
   }
 
   private async finish(): Promise<void> {

@@ -1,9 +1,10 @@
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { cache, findChromium } from '../../scripts/editors.mjs';
-import { checkout } from '../support/editor';
+import { checkout, installedExtension } from '../support/editor';
 import { testRepository } from '../support/repository';
 
 test('the in-host suite passes', async () => {
@@ -19,4 +20,8 @@ test('the in-host suite passes', async () => {
     all: true,
   });
   expect(all.match(/passed: /g)).toHaveLength(3);
+});
+
+test('the package is under 2 MB', async () => {
+  expect(statSync((await installedExtension()).vsix).size).toBeLessThan(2_000_000);
 });

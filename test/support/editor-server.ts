@@ -12,6 +12,9 @@ const SETTINGS = {
   'workbench.secondarySideBar.defaultVisibility': 'hidden',
   'workbench.welcomePage.walkthroughs.openOnInstall': false,
   'remote.autoForwardPorts': false,
+  'typescript.disableAutomaticTypeAcquisition': true,
+  'npm.fetchOnlinePackageInfo': false,
+  'json.schemaDownload.enable': false,
   'chat.disableAIFeatures': true,
   // With the GPU off, a terminal's text is in the DOM.
   'terminal.integrated.gpuAcceleration': 'off',

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import type { Locator } from 'playwright-core';
-import { onTestFinished } from 'vitest';
+import { onTestFinished, vi } from 'vitest';
 import { codeServer, type ServerOptions, startServer } from './editor-server';
 
 export const checkout = fileURLToPath(new URL('../..', import.meta.url));
@@ -14,6 +14,11 @@ export const themes = {
   light: ['Light Modern', 'vs'],
   contrast: ['Dark High Contrast', 'hc-black'],
 };
+
+/** A tree row can move from under the mouse as its task goes on, so aiming at one is tried until it holds. */
+function whileRowsMove(aim: (timeout: number) => Promise<void>) {
+  return vi.waitFor(() => aim(5000), { timeout: 90_000 });
+}
 
 /** Packages what is in dist/ and installs it, once for each build. */
 export async function installedExtension() {
@@ -80,14 +85,18 @@ export async function startEditor({ folder, ...options }: ServerOptions & { fold
       await page.keyboard.press('Enter');
     },
     /** Presses one of a row's inline buttons. */
-    async press(item: Locator, button: string) {
-      await item.hover();
-      await item.getByRole('button', { name: button }).click();
-    },
+    press: (item: Locator, button: string) =>
+      whileRowsMove(async (timeout) => {
+        await item.hover({ timeout });
+        await item.getByRole('button', { name: button }).click({ timeout, trial: true });
+      }).then(() => item.getByRole('button', { name: button }).click()),
     async contextMenu(item: Locator, entry: string) {
-      await item.click({ button: 'right' });
-      // A menu ignores the mouse for a moment after it opens.
-      await page.getByRole('menuitem', { name: entry }).hover();
+      await whileRowsMove(async (timeout) => {
+        if (await page.getByRole('menu').isVisible()) await page.keyboard.press('Escape');
+        await item.click({ button: 'right', timeout });
+        await page.getByRole('menuitem', { name: entry }).hover({ timeout });
+      });
+      // A menu ignores clicks for a moment after it opens.
       await page.keyboard.press('Enter');
     },
     async showSidebar() {

@@ -45,7 +45,7 @@ export function registerStart(
   registerCommand(context, 'pairWatch.startFromSelection', () => startTask(vscode.window.activeTextEditor));
   registerCommand(context, 'pairWatch.startFromContract', async (clicked?: unknown) => {
     const offered = await workspaceRepositories(repositories);
-    const file = clicked instanceof vscode.Uri ? clicked : await chooseContract();
+    const file = clicked instanceof vscode.Uri ? clicked : await chooseContract(offered[0]);
     if (!file) return;
     const contract = (await vscode.workspace.openTextDocument(file)).getText();
     await launch(holderOf(file, offered), { contract, contractName: vscode.workspace.asRelativePath(file) }, terminals);
@@ -79,8 +79,9 @@ function quoteSelection({ document, selection }: vscode.TextEditor, { checkout }
   return `${source}:\n\n${fenced(document.getText(selection))}`;
 }
 
-async function chooseContract(): Promise<vscode.Uri | undefined> {
-  const defaultUri = vscode.window.activeTextEditor?.document.uri;
+async function chooseContract({ checkout }: WatchedRepository): Promise<vscode.Uri | undefined> {
+  const open = vscode.window.activeTextEditor?.document;
+  const defaultUri = open?.languageId === 'markdown' ? open.uri : vscode.Uri.file(checkout);
   const filters = { Markdown: ['md'] };
   return (
     await vscode.window.showOpenDialog({ title: 'Contract file', openLabel: 'Start Task', filters, defaultUri })
