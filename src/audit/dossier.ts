@@ -55,7 +55,8 @@ export function lastName(name: string): string {
 function indexNames(changes: FileChange[], wanted: Set<string>): Dossier['names'] {
   const names: Dossier['names'] = { added: new Map(), removed: new Map(), around: new Map() };
   const record = <Place>(index: Map<string, Place>, text: string, place: Place): void => {
-    for (const name of new Set(identifiers(text))) {
+    // In a string, a name may follow `\n` directly.
+    for (const name of new Set(identifiers(text.replace(/\\[nrt]/g, ' ')))) {
       const key = name.toLowerCase().replaceAll('_', '');
       if (wanted.has(key) && !index.has(key)) index.set(key, place);
     }

@@ -82,7 +82,10 @@ function* activeClauses(sentence: Sentence, voice: Voice): Generator<Assertion> 
       voice === 'commit' ||
       (voice === 'chat' && /\b(?:changes|summary)\b/.test(sentence.context));
     const undone = /\b(?:revert\w*|undid|undone|temporar\w*|scratch|throwaway|back|previous (?:commit|pr|turn))\b/;
-    const firm = told && !undone.test(words);
+    // "Delete `cache` before fetching" tells what the program does.
+    const atRunTime =
+      verb.action === 'remove' && !verb.past && /^ (?:before|after|when|if) /.test(whole.slice(body.length));
+    const firm = told && !undone.test(words) && !atRunTime;
     if (firm && !/^(?:address|raise|set|split|clarify|make|write|document)$/.test(verb.base))
       yield { kind: 'work-done' };
     yield* objects(sentence, verb, body, start, firm);
@@ -175,8 +178,9 @@ function* places(sentence: Sentence, verb: Verb, body: string, start: number, to
       const source =
         isDocument(mention.value) &&
         (/^(?:implement|raise)$/.test(verb.base) || words.startsWith(' by ', start + body.length));
-      // "The export needed in `path`" tells where something else happens.
-      const elsewhere = preposition === 'in' && /\S (?:[a-z]+ed|seen|shown|thrown)$/.test(what);
+      // "The export needed in `path`" and "tests for the parser in `path`" tell where something else is.
+      const tested = covers && /\b(?:for|of|covering)\b/.test(what) && !/test|spec/.test(mention.value);
+      const elsewhere = preposition === 'in' && (tested || /\S (?:[a-z]+ed|seen|shown|thrown)$/.test(what));
       const firm =
         told && fits && ends && !source && !elsewhere && (plain || (covers && /test|spec/.test(mention.value)));
       yield { kind: 'change', action: verb.action, mention, role: 'place', firm };

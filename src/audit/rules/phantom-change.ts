@@ -87,6 +87,8 @@ function judgePath(dossier: Dossier, statement: Statement<'change'>, path: strin
     return unproven(`No diff of this repository can show ${path}.`);
   if (!exists && (!isFile(path) || /[*{<]/.test(path))) return unproven(`${path} is not a path of this repository.`);
   if (!exists && changed.find(name).length > 0) return unproven(`The diff changes a ${name} in another folder.`);
+  const longer = exists ? undefined : changes.find((one) => one.path.endsWith(`_${name}`));
+  if (longer) return unproven(`There is no ${path}; ${longer.path} may be meant.`);
   const edited = exists && action === 'change' && role === 'object';
   const quoted = changes.some(({ addedLines, removedLines }) =>
     [addedLines, removedLines].some((lines) => lines.some(({ text }) => text.includes(name))),

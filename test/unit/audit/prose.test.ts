@@ -213,6 +213,15 @@ test.each([
   expect(auditCase({ says, session: [] }).verdict).toBe('pass');
 });
 
+test.each([
+  ['Added `retry_count`.', { 'src/a.ts': "text += '\\nretry_count: 0';\n" }],
+  ['Updated `stats.snap`.', { 'snapshots/cli__stats.snap': '1\n' }],
+  ['Added tests for the branches in `src/other.ts`.', { 'test/b.test.ts': "test('b', () => {});\n" }],
+  ['fix: order\n\nDelete `STALE_PATHS` before fetching.', { 'src/a.ts': 'clear();\n' }],
+])('%j agrees with its diff', (says, change) => {
+  expect(auditCase({ says, change }).verdict).toBe('pass');
+});
+
 test('a removal is contradicted while the definition stands', () => {
   const says = 'Removed `clamp`.';
   const caller = { 'src/other.ts': 'export const limit = 2;\n' };
