@@ -1,3 +1,4 @@
+import { type Candidate, parseCandidate } from './candidate';
 import type { Seat, Task } from './state';
 import type { Phase, SeatStatus } from './views';
 
@@ -51,4 +52,9 @@ export function statusOf(task: Task, seat: Seat): SeatStatus {
   if (!seat.ready) return 'starting';
   if (seat.stall) return 'stalled';
   return isBusy(seat) ? 'working' : 'idle';
+}
+
+/** The candidate that the seat runs on now. */
+export function candidateOf({ candidates }: Seat): Candidate {
+  return parseCandidate(candidates[0] ?? '');
 }

@@ -1,4 +1,5 @@
 import type { Audit, Claim } from './audit';
+import { inert } from './text';
 import type { CheckResult, Review, Verification } from './verification';
 import type { Receipt } from './views';
 
@@ -6,7 +7,6 @@ import type { Receipt } from './views';
 const LONGEST_TEXT = 300;
 const LONGEST_BLOCK = 5000;
 const LONGEST_LIST = 7000;
-const UNPRINTABLE = /(?![\n\t])[\p{Cc}\p{Bidi_Control}]/gu;
 
 /** What a commit was checked against, as Markdown for a pull request. */
 export function renderReceipt({ task, commit, contract, contractVersion, verification, overrides }: Receipt): string {
@@ -29,11 +29,6 @@ export function renderReceipt({ task, commit, contract, contractVersion, verific
 
 export function renderVerification(verification: Verification): string {
   return document(['## Pair Watch audit', ...sections(verification)]);
-}
-
-/** Text without the characters that move a cursor or reorder a line. */
-export function printable(text: string): string {
-  return text.replace(UNPRINTABLE, '');
 }
 
 /** A check's result in our own words, with nothing that an agent or a program wrote. */
@@ -112,14 +107,14 @@ function list<T>(items: T[], render: (item: T) => string): string {
 
 /** Code is the one place where a forge leaves mentions, issue numbers and addresses alone. Escaping does not do that. */
 function code(text: string): string {
-  const line = shortened(printable(text).replace(/\s+/g, ' ').trim(), LONGEST_TEXT);
+  const line = shortened(inert(text).replace(/\s+/g, ' ').trim(), LONGEST_TEXT);
   const fence = fenceFor(line, 1);
   const padding = fence.length > 1 ? ' ' : '';
   return line && fence + padding + line + padding + fence;
 }
 
 function block(text: string): string {
-  const body = shortened(printable(text).trim(), LONGEST_BLOCK);
+  const body = shortened(inert(text).trim(), LONGEST_BLOCK);
   const fence = fenceFor(body, 3);
   return body && `${fence}text\n${body}\n${fence}`;
 }

@@ -3,7 +3,7 @@ import { parseCandidate } from './candidate';
 import { confinementModes } from './confinement';
 import { writtenChecks, writtenList } from './contract';
 import { describeError } from './errors';
-import { grantSchema } from './verification';
+import { grantSchema } from './grant';
 
 export const SETTINGS_FILE = 'pair-watch.settings.json';
 export const DEFAULT_MAX_ROUNDS = 3;

@@ -7,7 +7,7 @@ export function normalizeText(text: string): string {
 
 /** Text that cannot move a terminal's cursor or change its state. */
 export function inert(text: string): string {
-  return stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, '');
+  return stripVTControlCharacters(text).replace(/(?![\n\t])[\p{Cc}\p{Bidi_Control}]/gu, '');
 }
 
 export function oneLine(text: string, longest = 100): string {

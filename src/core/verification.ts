@@ -1,7 +1,9 @@
-import * as z from 'zod';
 import type { Audit } from './audit';
 import type { ModelFailure } from './candidate';
+import type { Grant } from './grant';
 import type { Report } from './report';
+
+export type { Grant };
 
 export const outcomes = ['pass', 'fail', 'did-not-run'] as const;
 export type Outcome = (typeof outcomes)[number];
@@ -18,15 +20,6 @@ export interface TestSummary {
   /** The line of the output that holds the counts. */
   line?: number;
 }
-
-/** Something that the sandbox withholds until the user grants it. */
-export const grantSchema = z.discriminatedUnion('kind', [
-  z.strictObject({ kind: z.literal('write'), path: z.string() }),
-  z.strictObject({ kind: z.literal('socket'), path: z.string() }),
-  z.strictObject({ kind: z.literal('port'), port: z.int() }),
-  z.strictObject({ kind: z.literal('unconfined'), command: z.string() }),
-]);
-export type Grant = z.infer<typeof grantSchema>;
 
 /** Why a check did not run to an end. */
 export type Obstacle =

@@ -1,5 +1,5 @@
-import { formatCandidate, parseCandidate } from '../core/candidate';
-import { isLooping, isRetired, phaseOf, statusOf } from '../core/progress';
+import { formatCandidate } from '../core/candidate';
+import { candidateOf, isLooping, isRetired, phaseOf, statusOf } from '../core/progress';
 import type { Decision, Round, Seat, Task } from '../core/state';
 import type { AnsweredDecisionView, DecisionView, Overview, SeatView, TaskView } from '../core/views';
 import { contractFile } from './contract/file';
@@ -63,7 +63,7 @@ export function taskView(watcher: Watcher, task: Task): TaskView {
 }
 
 function seatView(watcher: Watcher, task: Task, seat: Seat): SeatView {
-  const candidate = parseCandidate(seat.candidates[0] ?? '');
+  const candidate = candidateOf(seat);
   const live = watcher.connections.live(seat);
   const usage = new Map(seat.usage);
   if (live.usage) usage.set(seat.session?.session ?? '', live.usage);

@@ -1,8 +1,8 @@
 import { basename, dirname } from 'node:path';
-import { stripVTControlCharacters } from 'node:util';
 import picocolors from 'picocolors';
 import type { Claim, Evidence, Finding } from '../../core/audit';
-import { describeChanges, describeCheck, placeOf, printable } from '../../core/receipt';
+import { describeChanges, describeCheck, placeOf } from '../../core/receipt';
+import { oneLine } from '../../core/text';
 import type { CheckResult, Review, Verification } from '../../core/verification';
 import type { Environment } from '../../system/environment';
 
@@ -39,8 +39,8 @@ export function renderAudit({ base, tree, audit, checks, review }: Verification,
   const colours = picocolors.createColors(colour);
   const paint = (status: Row['status'], text: string): string => colours[MARKS[status][0]](text);
   const row = ({ status, text, details }: Row): string[] => [
-    paint(status, `  ${MARKS[status][1]} ${status.replaceAll('-', ' ')} `.padEnd(LABEL_WIDTH)) + oneLine(text),
-    ...details.filter(Boolean).map((detail) => ' '.repeat(LABEL_WIDTH) + colours.dim(oneLine(detail))),
+    paint(status, `  ${MARKS[status][1]} ${status.replaceAll('-', ' ')} `.padEnd(LABEL_WIDTH)) + shown(text),
+    ...details.filter(Boolean).map((detail) => ' '.repeat(LABEL_WIDTH) + colours.dim(shown(detail))),
   ];
   const section = (title: string, rows: Row[], whenEmpty?: string): string[] => {
     if (rows.length === 0 && !whenEmpty) return [];
@@ -55,7 +55,7 @@ export function renderAudit({ base, tree, audit, checks, review }: Verification,
     ...section('Findings', audit.findings.map(findingRow)),
     ...section('Checks', checks.map(checkRow), 'No check was run.'),
     ...section('Review', review ? reviewRows(review) : []),
-    ...(logFile ? [colours.dim(`Logs: ${printable(dirname(logFile))}`)] : []),
+    ...(logFile ? [colours.dim(`Logs: ${shown(dirname(logFile))}`)] : []),
     `${colours.bold(paint(audit.verdict, `Audit: ${audit.verdict}`))} (${counts})`,
     colours.dim(`Tree ${tree.slice(0, 12)} against ${base.slice(0, 12)}: ${describeChanges(audit)}`),
   ].join('\n');
@@ -110,7 +110,6 @@ function whereIs(evidence: Evidence): string {
 }
 
 /** An agent's text can neither steer the terminal nor start a line that looks like ours. */
-function oneLine(text: string): string {
-  const line = printable(stripVTControlCharacters(text)).replace(/\s+/g, ' ').trim();
-  return line.length > LONGEST_TEXT ? `${line.slice(0, LONGEST_TEXT)}…` : line;
+function shown(text: string): string {
+  return oneLine(text, LONGEST_TEXT);
 }

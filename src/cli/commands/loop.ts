@@ -3,12 +3,12 @@ import { resolve } from 'node:path';
 import colors from 'picocolors';
 import { clis } from '../../core/candidate';
 import { PairWatchError } from '../../core/errors';
-import { type LoopSummary, stopReasons } from '../../core/loop';
+import { type LoopSummary, stopConditions, stopReasons } from '../../core/loop';
 import { oneLine } from '../../core/text';
 import type { Overview } from '../../core/views';
 import { withWatcher } from '../../protocol/client';
 import type { Input } from '../../protocol/operations';
-import type { PairStarted } from '../../protocol/pair-operations';
+import { type PairStarted, pairOperations } from '../../protocol/pair-operations';
 import { withoutMarkers } from '../../system/environment';
 import { git } from '../../system/git';
 import type { CommandResult, Invocation } from '../command';
@@ -60,8 +60,8 @@ function hasSettled({ tasks }: Overview, id: string): boolean {
   return !task || task.phase === 'retired' || (!task.cancellable && task.phase !== 'verifying');
 }
 
-function reachedItsAim({ stopReason, stopConditions }: LoopSummary): boolean {
-  return stopReason === 'conditions-met' || !Object.values(stopConditions.configured).some(Boolean);
+function reachedItsAim({ stopReason, stopConditions: { configured } }: LoopSummary): boolean {
+  return stopReason === 'conditions-met' || !Object.values(configured).some(Boolean);
 }
 
 async function start(invocation: Invocation, input: Input<'loop'>, { workspace }: LoopOptions): Promise<PairStarted> {
@@ -81,46 +81,31 @@ async function makeRepositoryIfNew({ cwd, env }: Invocation): Promise<void> {
 }
 
 function inputOf({ cwd }: Invocation, goal: string, options: LoopOptions): Input<'loop'> {
-  const {
-    firstAgent,
-    validationCommand,
-    validationPreset,
-    profile,
-    rolePreset,
-    checkpointCommits,
-    checkpointTags,
-    sessionName,
-    reviewer,
-  } = options;
-  const positive = (flag: string, text?: string): number | undefined => {
-    if (text === undefined || Number(text) > 0) return text === undefined ? undefined : Number(text);
-    throw new PairWatchError('input', `${flag} takes a number above zero, not "${text}".`);
+  const { untilTestsPass, untilChecklistComplete, untilCleanGit, claudeModel, codexModel, claudeEffort, codexEffort } =
+    options;
+  const conditions = {
+    'tests-pass': untilTestsPass,
+    'checklist-complete': untilChecklistComplete,
+    'clean-git': untilCleanGit,
   };
+  const sameName = Object.entries(options).filter(([name]) => name in pairOperations.loop.input.shape);
   return {
-    ...{
-      goal,
-      firstAgent,
-      validationCommand,
-      validationPreset,
-      profile,
-      rolePreset,
-      checkpointCommits,
-      checkpointTags,
-      sessionName,
-      reviewer,
-    },
+    ...Object.fromEntries(sameName),
+    goal,
     maxIterations: positive('--max-iterations', options.maxIterations),
     turnTimeoutSeconds: positive('--turn-timeout', options.turnTimeout),
-    until: [
-      ...(options.untilTestsPass ? (['tests-pass'] as const) : []),
-      ...(options.untilChecklistComplete ? (['checklist-complete'] as const) : []),
-      ...(options.untilCleanGit ? (['clean-git'] as const) : []),
-    ],
-    models: { claude: options.claudeModel, codex: options.codexModel },
-    efforts: { claude: options.claudeEffort, codex: options.codexEffort },
+    until: stopConditions.filter((condition) => conditions[condition]),
+    models: { claude: claudeModel, codex: codexModel },
+    efforts: { claude: claudeEffort, codex: codexEffort },
     delegation: options.mcp,
     logDir: options.logDir && resolve(cwd, options.logDir),
   };
+}
+
+function positive(flag: string, text?: string): number | undefined {
+  if (text === undefined) return undefined;
+  if (Number(text) > 0) return Number(text);
+  throw new PairWatchError('input', `${flag} takes a number above zero, not "${text}".`);
 }
 
 /** The doctor is content with one CLI; a loop wants both. */

@@ -1,6 +1,7 @@
 import * as z from 'zod';
+import { grantSchema } from '../grant';
 import { reportSchema as toolSchema } from '../report';
-import { grantSchema, outcomes } from '../verification';
+import { outcomes } from '../verification';
 import { event, text, texts } from './common';
 
 const round = z.number();

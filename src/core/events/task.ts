@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { contractSchema } from '../contract';
-import { grantSchema } from '../verification';
+import { grantSchema } from '../grant';
 import { landings } from '../views';
 import { errorSchema, event, text, texts } from './common';
 

@@ -1,9 +1,8 @@
 import type { Seat as SeatHandle, SeatHost } from '../../agents/agent';
 import type { Chat, ChatEvent } from '../../agents/chat';
 import { chatRoutes } from '../../agents/chats';
-import { parseCandidate } from '../../core/candidate';
 import { PairWatchError } from '../../core/errors';
-import { isRetired } from '../../core/progress';
+import { candidateOf, isRetired } from '../../core/progress';
 import type { Seat, State, Task } from '../../core/state';
 import type { OperationName } from '../../protocol/operations';
 import type { Watcher } from '../watcher';
@@ -57,7 +56,7 @@ export async function joinChat(
   session: string,
   host: SeatHost,
 ): Promise<SeatHandle> {
-  const { cli } = parseCandidate(seat.candidates[0] ?? '');
+  const { cli } = candidateOf(seat);
   const route = chatRoutes[cli];
   const { env } = watcher.site(task);
   const chat = (await route.find(session, env)) ?? { cli, session, cwd: '', transcript: seat.transcripts[0] ?? '' };

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { mergeFacts, readTranscript } from '../../agents/transcript';
-import { parseCandidate } from '../../core/candidate';
 import { goalOf } from '../../core/drift/goal';
 import { type Intervention, textOf } from '../../core/drift/interventions';
 import { lastTurns } from '../../core/drift/turns';
+import { candidateOf } from '../../core/progress';
 import type { Seat } from '../../core/state';
 import { shortHash } from '../../system/places';
 import { changedPaths } from '../git/worktree';
@@ -25,7 +25,7 @@ export function outline(watcher: Watcher, seat: Seat): Subject {
   return {
     id: seat.id,
     task: task.id,
-    cli: parseCandidate(seat.candidates[0] ?? '').cli,
+    cli: candidateOf(seat).cli,
     root: task.worktree,
     env: watcher.site(task).env,
     goal: goalOf(task.contract),

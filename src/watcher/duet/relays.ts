@@ -1,6 +1,7 @@
-import { type Cli, cliTitles, parseCandidate } from '../../core/candidate';
+import { type Cli, cliTitles } from '../../core/candidate';
 import type { Event, EventOf } from '../../core/events';
 import { limits } from '../../core/limits';
+import { candidateOf } from '../../core/progress';
 import type { Seat, Task } from '../../core/state';
 import type { Duet } from '../../core/state/duet';
 import { fenced } from '../../core/text';
@@ -11,7 +12,7 @@ const COOLDOWN_MS = 8000;
 /** Two agents that keep mentioning each other are stopped after this many relays with no word from the person. */
 const MOST_MENTIONS = 6;
 
-export const cliOf = (seat: Seat): Cli => parseCandidate(seat.candidates[0] ?? '').cli;
+export const cliOf = (seat: Seat): Cli => candidateOf(seat).cli;
 
 export function relay(from: Seat, to: Seat, reply: string, how: EventOf<'duet.relayed'>['how'], prompt = ''): Event[] {
   const cut =

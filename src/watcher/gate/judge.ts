@@ -2,11 +2,11 @@ import { existsSync } from 'node:fs';
 import { mkdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import { parseCandidate } from '../../core/candidate';
 import type { Contract } from '../../core/contract';
 import { splitTerms } from '../../core/drift/goal';
 import type { Event } from '../../core/events';
 import { chooseReviewers } from '../../core/models';
+import { candidateOf } from '../../core/progress';
 import type { Configuration } from '../../core/settings';
 import type { Judgement, Round, Seat, Task } from '../../core/state';
 import { checksOutcome, type Verification } from '../../core/verification';
@@ -69,7 +69,7 @@ export async function judge(watcher: Watcher, task: Task, round: Round, signal: 
 }
 
 export function reviewSettings(configuration: Configuration, task: Task, round: Round): ReviewSettings {
-  const { cli } = parseCandidate(seatOf(task, round)?.candidates[0] ?? '');
+  const { cli } = candidateOf(seatOf(task, round));
   return {
     candidates: chooseReviewers(configuration, cli, task.reviewers),
     instructions: configuration.settings.reviewInstructions?.join('\n'),
@@ -77,9 +77,11 @@ export function reviewSettings(configuration: Configuration, task: Task, round: 
 }
 
 /** The seat that answers for a round: the one that reported it, or else the last that reported at all. */
-export function seatOf(task: Task, round: Round): Seat | undefined {
+export function seatOf(task: Task, round: Round): Seat {
   const id = round.seat ?? task.rounds.findLast(({ seat }) => seat)?.seat;
-  return task.seats.find((seat) => seat.id === id) ?? task.seats[0];
+  const seat = task.seats.find((each) => each.id === id) ?? task.seats[0];
+  if (!seat) throw new Error(`Task ${task.id} has no seat.`);
+  return seat;
 }
 
 export async function readVerification(watcher: Watcher, task: Task, { file }: Judgement): Promise<Verification> {

@@ -1,7 +1,7 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { parseCandidate } from '../../core/candidate';
 import type { Event } from '../../core/events';
+import { candidateOf } from '../../core/progress';
 import type { Task } from '../../core/state';
 import { normalizeText } from '../../core/text';
 import { readIfPresent, saveUserChoice } from '../../system/configuration';
@@ -18,7 +18,7 @@ import { awaitedTasks } from './start';
 /** From a new task to a worktree that is ready for its brief. */
 export const launchWorkflow: Workflow = {
   instructions({ repository }, seat) {
-    const name = `${parseCandidate(seat.candidates[0] ?? '').cli.toUpperCase()}_ROLE.md`;
+    const name = `${candidateOf(seat).cli.toUpperCase()}_ROLE.md`;
     const role = normalizeText(readIfPresent(join(repository.root, name)) ?? '').trim();
     return role && `## Your role in this repository (${name})\n\n${role}`;
   },

@@ -55,28 +55,10 @@ export async function startLoop(watcher: Watcher, input: LoopInput, caller: Call
     const candidates = team.map(formatCandidate);
     const seatFor = (candidate: string): string | undefined =>
       plan.candidates.includes(candidate) ? nextSeatId(watcher.state, plan.candidates.indexOf(candidate)) : undefined;
-    const {
-      maxIterations,
-      turnTimeoutSeconds,
-      until,
-      rolePreset,
-      checkpointCommits,
-      checkpointTags,
-      delegation,
-      sessionName,
-    } = input;
+    // The journal's schema keeps only the fields that it knows.
     const settings: LoopSettings = {
-      ...{
-        maxIterations,
-        turnTimeoutSeconds,
-        until,
-        rolePreset,
-        checkpointCommits,
-        checkpointTags,
-        delegation,
-        sessionName,
-        validation,
-      },
+      ...input,
+      validation,
       order: candidates.map((candidate) => ({
         cli: parseCandidate(candidate).cli,
         candidate,
