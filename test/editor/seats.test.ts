@@ -157,6 +157,33 @@ test('an open tab follows its seat through a killed watcher, an exit and a resum
   await editor.terminal.getByText('Yes, I am here').waitFor();
 });
 
+test('a task starts from a contract file, shows its set-up, takes in a moved base and runs its app', async () => {
+  const { page, terminal } = editor;
+  const settings = { setup: 'until [ -e go ]; do sleep 0.1; done; rm go', run: 'cat NEWS' };
+  rig.write({
+    'pair-watch.settings.json': JSON.stringify(settings),
+    'plan.md': '\uFEFF---\r\nscope: [docs]\r\n---\r\nMigrate the orders again\r\n',
+  });
+  await editor.command('View: Close All Editors');
+  await editor.command('Pair Watch: Start Task from Contract File');
+  await editor.pick('plan.md');
+  await editor.notification('Left out').waitFor();
+  await task('migrate-the-orders-again', 'working').waitFor();
+  const { worktree } = await rig.until(({ tasks }) => tasks.find(({ id }) => id === 'migrate-the-orders-again'));
+  writeFileSync(join(worktree, 'go'), '');
+  await terminal.getByText('Asked.').waitFor();
+
+  rig.write({ NEWS: 'The base has moved\n', 'pair-watch.settings.json': JSON.stringify({ run: settings.run }) });
+  rig.git('add', 'NEWS');
+  rig.git('commit', '-m', 'Add news');
+  await editor.command('Pair Watch: Update from Base');
+  await editor.pick(/orders again/);
+  await page.locator('.statusbar-item', { hasText: 'was updated' }).waitFor();
+  await editor.command('Pair Watch: Run App');
+  await editor.pick(/orders again/);
+  await terminal.getByText('The base has moved').waitFor();
+});
+
 test("a workspace of a seat's worktree and another repository shows the same tasks, and starts from a selection", async () => {
   const other = join(rig.home.root, 'shop');
   await createRepository(other, rig.env);
@@ -178,7 +205,7 @@ test("a workspace of a seat's worktree and another repository shows the same tas
     .getByText('cart')
     .waitFor();
   await editor.page.keyboard.press('Enter');
-  await task('Reword').waitFor();
+  await editor.page.getByRole('tab', { name: /reword/ }).waitFor();
   const { goal } = await rig.until(({ tasks }) => tasks.find(({ id }) => id.startsWith('reword')));
   expect(goal).toMatch(/^Reword this \[comment\]\(command:x\) \$\(bug\)\n\nFrom src\/cart.js, line 1:.*own copy/s);
   await editor.screenshot('multi-root');

@@ -43,7 +43,6 @@ const SEAT_ICONS: Partial<Record<SeatStatus, Icon>> = {
   exited: ['debug-disconnect', ATTENTION],
 };
 const OUTCOMES: Record<Outcome, string> = { pass: '✓', fail: '✗', 'did-not-run': 'not run' };
-const compact = new Intl.NumberFormat('en', { notation: 'compact' });
 
 const joined = (parts: (string | false | undefined)[], separator = ' · '): string =>
   parts.filter(Boolean).join(separator);
@@ -107,7 +106,7 @@ function seatRow(seat: SeatView, now: number): Row {
     seat.queued > 0 && `${seat.queued} queued`,
     !seat.confined && 'unconfined',
   ]);
-  const tokens = seat.tokens > 0 && `${compact.format(seat.tokens)} tokens`;
+  const tokens = seat.tokens > 0 && `${seat.tokens.toLocaleString('en', { notation: 'compact' })} tokens`;
   const cost = !!seat.costUsd && `$${seat.costUsd.toFixed(2)}`;
   return {
     id: `seat ${seat.id}`,

@@ -24,7 +24,7 @@ export function waitingSince({ decisions, stuck }: Standing): number | undefined
 }
 
 export function isBusy({ task, seats }: Standing): boolean {
-  const preparing = task.phase === 'starting' || task.phase === 'verifying';
+  const preparing = task.phase === 'starting' || task.phase === 'verifying' || task.step !== undefined;
   return preparing || task.cancellable || seats.some(({ status }) => status === 'working' || status === 'starting');
 }
 

@@ -70,7 +70,7 @@ export class Terminals implements vscode.TerminalLinkProvider<FileLink> {
   }
 
   /**
-   * Opens a new task's tab as soon as the task exists. Its set-up may take minutes, and a tab that took the focus
+   * Opens a new task's tab as soon as the task exists. A launch can be slow, and a tab that took the focus
    * then would catch whatever the person was typing elsewhere.
    */
   async openWhileStarting(repository: WatchedRepository, starting: Promise<Started>): Promise<Started> {

@@ -41,7 +41,7 @@ export class SeatTerminal implements vscode.Pseudoterminal {
     this.attachment?.close();
   }
 
-  /** `step` is what the watcher is doing for the task, such as installing its packages. */
+  /** `step` is what the watcher is doing for the task, such as making its worktree. */
   follow(seat: SeatView, step: string | undefined): void {
     this.seat = seat;
     this.step = step;
