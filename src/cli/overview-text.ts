@@ -33,6 +33,7 @@ export function describeTask(task: TaskView, seats: SeatView[] = [], decisions: 
   const facts = [
     (PHASE_COLOURS[phase] ?? colors.cyan)(phase),
     step && oneLine(step, 60),
+    task.paused && colors.yellow('paused until you write to it'),
     commit?.slice(0, 7),
     changes?.files &&
       `${plural(changes.files, 'file')} ${colors.green(`+${changes.added}`)} ${colors.red(`-${changes.removed}`)}`,

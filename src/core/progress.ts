@@ -1,6 +1,6 @@
 import { type Candidate, parseCandidate } from './candidate';
 import type { Seat, Task } from './state';
-import type { Phase, SeatStatus } from './views';
+import type { Landing, Phase, SeatStatus } from './views';
 
 export function isRetired(task: Task): boolean {
   return task.life === 'retired' || task.life === 'abandoned';
@@ -14,9 +14,30 @@ export function isLooping({ loop }: Task): boolean {
   return loop !== undefined && !loop.stopped;
 }
 
-/** The newest commit has reached its base, or a pull request. */
-export function isLanded(task: Task): boolean {
-  return task.landings.some(({ commit, how, error }) => commit === task.commit && how !== 'keep' && !error);
+/** The newest commit has reached its base or a pull request, or has landed in one of the given ways. */
+export function isLanded(task: Task, ways: Landing[] = ['merge', 'squash', 'pull-request']): boolean {
+  return task.landings.some(({ commit, how, error }) => commit === task.commit && ways.includes(how) && !error);
+}
+
+export function isMerged(task: Task): boolean {
+  return isLanded(task, ['merge', 'squash']);
+}
+
+/** The seat is working, or has yet to take up what it was sent. */
+export function hasWorkInHand(seat: Seat): boolean {
+  return isBusy(seat) || (seat.owes !== undefined && seat.turnsEnded <= seat.owes.afterTurn);
+}
+
+/** The task is unfinished, and nothing will happen to it until the person acts: they stopped it, or are steering it. */
+export function isPaused(task: Task): boolean {
+  if (phaseOf(task) !== 'working' || task.life !== 'open' || !task.setup.done) return false;
+  if (task.update || task.heldReports.length > 0 || isLooping(task)) return false;
+  return task.seats.every((seat) => {
+    const { process, ready, held, outbox, owes, lastTurn } = seat;
+    if (process === 'gone' || (held && !isBusy(seat) && outbox.every(({ handedAt }) => !handedAt))) return true;
+    const leftAlone = !owes || lastTurn?.by === 'human' || lastTurn?.outcome === 'interrupted';
+    return ready && !hasWorkInHand(seat) && outbox.length === 0 && leftAlone;
+  });
 }
 
 /** Nothing has been asked of the seats since the last report was dealt with. */

@@ -37,6 +37,8 @@ export interface TaskView {
   startedAt: number;
   /** What the watcher is doing for it now, such as "Running npm test". */
   step?: string;
+  /** It is `working`, but nothing will happen until the person acts. */
+  paused: boolean;
   /** The step can be cancelled. */
   cancellable: boolean;
   /** How many reports have been taken up. */

@@ -1,5 +1,5 @@
 import { formatCandidate } from '../core/candidate';
-import { candidateOf, isLooping, isRetired, phaseOf, statusOf } from '../core/progress';
+import { candidateOf, isLooping, isPaused, isRetired, phaseOf, statusOf } from '../core/progress';
 import type { Decision, Round, Seat, Task } from '../core/state';
 import type { AnsweredDecisionView, DecisionView, Overview, SeatView, TaskView } from '../core/views';
 import { contractFile } from './contract/file';
@@ -46,6 +46,7 @@ export function taskView(watcher: Watcher, task: Task): TaskView {
     baseBranch: task.baseBranch,
     startedAt: task.createdAt,
     step: job ? (live.step ?? job.title) : (loopStep(task) ?? duetStep(task)),
+    paused: isPaused(task),
     cancellable:
       task.landing !== undefined ||
       isLooping(task) ||

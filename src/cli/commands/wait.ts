@@ -25,8 +25,8 @@ export async function run(
   const reached = await follow(
     invocation,
     (overview) => {
-      const { phase, step } = taskIn(overview);
-      if (!UNDER_WAY.includes(phase)) return overview;
+      const { phase, step, paused } = taskIn(overview);
+      if (paused || !UNDER_WAY.includes(phase)) return overview;
       invocation.progress(step ?? `${id} is ${phase}`);
       return undefined;
     },

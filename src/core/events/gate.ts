@@ -57,6 +57,6 @@ export const gateEvents = [
   event('override.proposed', { round }),
   event('gate.overridden', { round, tree: text, by: text, reason: text }),
   event('commit.rejected', { round, output: text }),
-  event('commit.built', { round, commit: text }),
+  event('commit.built', { round, commit: text, onTip: text }),
   event('commit.made', { round, commit: text }),
 ] as const;

@@ -22,6 +22,7 @@ export const taskEvents = [
   }),
   event('task.noted', { topic: text, note: text.optional() }),
   event('task.sandbox-chosen', {}),
+  event('task.released', {}),
   event('task.prepared', { head: text, gitDir: text }),
   event('task.setup-ended', {
     failure: z.object({ message: text, output: text, grant: grantSchema.optional() }).optional(),
@@ -33,7 +34,7 @@ export const taskEvents = [
   event('contract.amended', { contract: contractSchema, by: text, reason: text }),
   event('contract.written', { version: z.number() }),
   event('person.said', { id: text, text, by: text }),
-  event('chat.said', { text }),
+  event('chat.said', { text, source: z.enum(['chat', 'pull-request']) }),
   event('person.edited', { paths: texts }),
   event('update.requested', { by: text }),
   event('update.planned', { base: text, from: text, to: text, conflicts: texts, fastForward: z.boolean() }),

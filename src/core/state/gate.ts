@@ -1,4 +1,5 @@
 import type { gateEvents } from '../events/gate';
+import { isLanded } from '../progress';
 import { seatResponded } from './seat';
 import type { Folding, Reducers, Round, Task } from './types';
 
@@ -33,7 +34,13 @@ export const gateReducers: Reducers<Type> = {
   'report.received'({ type: _, task: __, ...facts }, { state, task }) {
     const previous = task.rounds.at(-1);
     if (previous) previous.closed ??= 'superseded';
-    task.rounds.push({ ...facts, number: task.rounds.length + 1, attempt: 0 });
+    task.rounds.push({
+      ...facts,
+      number: task.rounds.length + 1,
+      reportedUnder: task.contractVersion,
+      attempt: 0,
+      occasion: 0,
+    });
     task.settled = false;
     task.verifyRequestedBy = undefined;
     task.heldReports = [];
@@ -49,15 +56,26 @@ export const gateReducers: Reducers<Type> = {
     task.reviewers = reviewers ?? task.reviewers;
     round.timeoutSeconds = timeoutSeconds ?? round.timeoutSeconds;
     round.attempt++;
+    round.occasion++;
     Object.assign(round, { judgement: undefined, rejection: undefined, overrideProposed: false });
   }),
   'round.outdated': ofRound((round) => {
     round.outdated = true;
+    round.built = undefined;
+    round.occasion++;
   }),
   'round.closed': ofRound((round, { why }, { task }) => {
     round.closed = why;
-    if (why === 'answered') task.settled = round === task.rounds.at(-1);
-    else if (why === 'returned') task.returns++;
+    if (why === 'returned') task.returns++;
+    if (why !== 'answered') return;
+    task.settled = round === task.rounds.at(-1);
+    // Nothing is left of the task's own work once the base is merged in, so the branch has become the base.
+    if (task.mergedBase)
+      Object.assign(task, {
+        head: task.mergedBase,
+        mergedBase: undefined,
+        commit: isLanded(task) ? task.commit : undefined,
+      });
   }),
   'rounds.extended'(_, { task }) {
     task.returns = 0;
@@ -67,20 +85,24 @@ export const gateReducers: Reducers<Type> = {
   },
   'override.proposed': ofRound((round) => {
     round.overrideProposed = true;
+    round.occasion++;
   }),
   'gate.overridden': ofRound((round, event, { task }) => {
     round.override = { ...event, contractVersion: task.contractVersion };
     round.closed = undefined;
+    round.overrideProposed = false;
+    round.occasion++;
     dropUnsentFindings(task);
     for (const seat of task.seats) seatResponded(seat);
   }),
   'commit.rejected': ofRound((round, { output }) => {
     round.rejection = output;
+    round.occasion++;
     round.override = undefined;
     round.overrideProposed = false;
   }),
-  'commit.built': ofRound((round, { commit }, { state, task, at }) => {
-    round.built = commit;
+  'commit.built': ofRound((round, { commit, onTip }, { state, task, at }) => {
+    round.built = { round: round.number, commit, onTip };
     const checksWaivedBy = task.contract.checks.length === 0 ? state.checksWaivedBy : undefined;
     round.receipt = { commit, at, contract: task.contract, checksWaivedBy };
   }),

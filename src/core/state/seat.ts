@@ -1,6 +1,6 @@
 import type { EventOf } from '../events';
 import type { seatEvents } from '../events/seat';
-import type { Folding, Reducers, Seat } from './types';
+import type { Folding, Reducers, Seat, Task } from './types';
 
 type Type = (typeof seatEvents)[number]['shape']['type']['value'];
 
@@ -25,12 +25,12 @@ function processEnded(seat: Seat, at: number): void {
 }
 
 function ofSeat<Event extends { seat: string }>(
-  reduce: (seat: Seat, event: Event, at: number) => void,
+  reduce: (seat: Seat, event: Event, at: number, task: Task) => void,
 ): (event: Event, into: Folding) => void {
-  return (event, { state, at }) => {
+  return (event, { state, task, at }) => {
     const seat = state.seats.get(event.seat);
     if (!seat) throw new Error(`there is no seat ${event.seat}`);
-    reduce(seat, event, at);
+    reduce(seat, event, at, task);
   };
 }
 
@@ -159,10 +159,12 @@ export const seatReducers: Reducers<Type> = {
     if (seat.outbox.some((message) => message.id === id && message.kind === 'brief')) seat.briefedAt ??= at;
     seat.outbox = seat.outbox.filter((message) => message.id !== id);
   }),
-  'prompt.opened': ofSeat((seat, event) => {
+  'prompt.opened': ofSeat((seat, event, _, task) => {
     seat.seen.add(event.id);
     seat.prompts.set(event.id, { ...event, answers: [] });
-    if (event.kind === 'ask') seatResponded(seat);
+    if (event.kind !== 'ask') return;
+    seatResponded(seat);
+    task.settled = false;
   }),
   'prompt.answered': ofSeat((seat, { id, answer }) => {
     seat.prompts.get(id)?.answers.push(answer);

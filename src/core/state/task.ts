@@ -9,6 +9,7 @@ export function newTask({ type: _, task: id, ...facts }: EventOf<'task.created'>
     id,
     createdAt: at,
     life: 'new',
+    deferred: facts.after.length > 0 || facts.needsSandboxChoice,
     head: facts.baseCommit,
     setup: { attempt: 0, done: false },
     contractVersion: 1,
@@ -43,6 +44,9 @@ export const taskReducers: Reducers<Type> = {
   'task.sandbox-chosen'(_, { task }) {
     task.needsSandboxChoice = false;
   },
+  'task.released'(_, { task }) {
+    task.released = true;
+  },
   'task.prepared'({ head, gitDir }, { task }) {
     Object.assign(task, { head, gitDir, baseCommit: head });
     if (task.life === 'new') task.life = 'open';
@@ -57,6 +61,7 @@ export const taskReducers: Reducers<Type> = {
     task.setup = { attempt: task.setup.attempt + 1, done: false };
   },
   'task.launch-failed'({ error }, { task }) {
+    if (task.deferred) return;
     task.life = 'failing';
     task.launchError = error;
   },
@@ -76,8 +81,13 @@ export const taskReducers: Reducers<Type> = {
     task.contractVersion++;
     task.returns = 0;
   },
-  'chat.said'({ text }, { task }) {
-    task.chatWords.push(text);
+  'chat.said'({ text, source }, { task }) {
+    // Each reading of a pull request holds all of its comments.
+    task.chatWords = [
+      ...task.chatWords.filter((words) => source === 'chat' || words.source === 'chat'),
+      { text, source },
+    ];
+    task.contractVersion++;
   },
   'person.edited'({ paths }, { task }) {
     task.personEdits = [...new Set([...task.personEdits, ...paths])];

@@ -23,6 +23,10 @@ export interface Task extends Facts<'task.created'> {
   createdAt: number;
   /** `saved`: retiring, with its content safe. `abandoned`: its launch failed and nothing of it is left. */
   life: 'new' | 'open' | 'failing' | 'abandoned' | 'retiring' | 'saved' | 'retired' | 'restoring';
+  /** It waited for another task or a choice, so nobody is there to be told if its launch fails. */
+  deferred: boolean;
+  /** The person chose not to wait any longer for the tasks in `after`. */
+  released?: boolean;
   launchError?: ErrorData;
   /** The worktree's own git directory. We name it, since the seat can rewrite its `.git` file. */
   gitDir?: string;
@@ -34,8 +38,8 @@ export interface Task extends Facts<'task.created'> {
   contractVersion: number;
   writtenVersion: number;
   personWords: Facts<'person.said'>[];
-  /** What a lead chat has told the seats. It informs the review, and is nobody's approval. */
-  chatWords: string[];
+  /** What a lead chat or a pull request has told the seats. It informs the review, and is nobody's approval. */
+  chatWords: Facts<'chat.said'>[];
   personEdits: string[];
   notes: Map<string, string>;
   wantedGrants: Facts<'grant.wanted'>[];
@@ -72,7 +76,11 @@ export type Judgement = Facts<'round.judged'>['judgement'];
 /** One report, and what became of it. */
 export interface Round extends Facts<'report.received'> {
   number: number;
+  /** The contract's version when the report came. */
+  reportedUnder: number;
   attempt: number;
+  /** Rises whenever a decision about it may have to be asked anew. */
+  occasion: number;
   timeoutSeconds?: number;
   judgement?: Judgement;
   /** The worktree changed after the report. */
@@ -81,7 +89,7 @@ export interface Round extends Facts<'report.received'> {
   rejection?: string;
   overrideProposed?: boolean;
   override?: Facts<'gate.overridden'> & { contractVersion: number };
-  built?: string;
+  built?: Facts<'commit.built'>;
   closed?: Facts<'round.closed'>['why'] | 'superseded' | 'committed';
   receipt?: { commit: string; at: number; contract: Contract; checksWaivedBy?: string };
 }

@@ -11,7 +11,7 @@ import { findQuote, type Typed } from './quote';
 
 const RELAYED = 'person, relayed by the lead chat';
 /** No answer to these opens the gate, changes what it checks or loosens confinement. */
-const OPEN_KINDS = /^(ask|question|plan|silent|unconfirmed|stalled|exited|error|quota|model-error|land)$/;
+const OPEN_KINDS = /^(ask|question|plan|silent|unconfirmed|stalled|exited|error|quota|model-error|land|after)$/;
 /** Of every other kind, only these options. */
 const HARMLESS = [
   'Retry',
@@ -21,6 +21,7 @@ const HARMLESS = [
   'Send the findings back',
   'Have the seat fix them',
   'Verify again instead',
+  'Do not commit',
 ];
 
 export function notRelayable({ kind, question: { options } }: Decision): string[] | 'all' {

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { limits } from '../../core/limits';
 import { phaseOf } from '../../core/progress';
-import { describeContract } from '../launch/brief';
+import { describeChatWords, describeContract } from '../launch/brief';
 import { closedDecisionView } from '../overview';
 import { seatTool } from '../seats/tool';
 import type { Workflow } from '../workflow';
@@ -50,6 +50,7 @@ export const decisionsWorkflow: Workflow = {
           phase: phaseOf(task),
           contract: describeContract(task.contract),
           personSaid: task.personWords.map(({ text }) => text),
+          othersSaid: task.chatWords.map(describeChatWords),
           personAnswered: task.answers,
           unanswered: [...task.openDecisions.values()].map(({ question }) => question.question),
           lastFindings: task.rounds.at(-1)?.judgement?.findings || undefined,

@@ -4,6 +4,7 @@ import type { Round, Task } from '../../core/state';
 import type { Verification } from '../../core/verification';
 import { look } from '../live';
 import { isStale, taskView } from '../overview';
+import { interruptSeats } from '../pairs/seats';
 import type { Watcher } from '../watcher';
 import type { Handlers } from '../workflow';
 import { hasMovedOn, readVerification } from './judge';
@@ -18,15 +19,21 @@ export const gateHandlers: Pick<Handlers, 'verify' | 'cancel' | 'override' | 'au
         `pair-watch cancel ${id} stops it.`,
       );
     watcher.configuration();
-    await watcher.carryOut(task, { type: 'verify.requested', task: id, by: name }, () => !task.verifyRequestedBy);
+    await watcher.carryOut(
+      task,
+      { type: 'verify.requested', task: id, by: name },
+      () => !task.verifyRequestedBy || task.life !== 'open',
+    );
     return taskView(watcher, task);
   },
 
-  cancel(watcher, { task: id }) {
+  async cancel(watcher, { task: id }) {
     const task = watcher.openTask(id);
     const round = task.rounds.at(-1);
-    if (isLooping(task)) watcher.store.record({ type: 'loop.stopped', task: id, reason: 'cancelled' });
-    else if (task.landing)
+    if (isLooping(task)) {
+      watcher.store.record({ type: 'loop.stopped', task: id, reason: 'cancelled' });
+      await interruptSeats(watcher, task);
+    } else if (task.landing)
       watcher.store.record({
         type: 'land.ended',
         task: id,

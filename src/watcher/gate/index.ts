@@ -1,11 +1,12 @@
+import type { Event } from '../../core/events';
 import { checksAreWaived, clearedTree, currentJudgement } from '../../core/gate';
-import { isBusy, isLooping } from '../../core/progress';
+import { hasWorkInHand, isBusy, isLooping } from '../../core/progress';
 import { DEFAULT_MAX_ROUNDS } from '../../core/settings';
 import type { Round, State, Task } from '../../core/state';
 import { fenced } from '../../core/text';
 import type { Effect, Workflow } from '../workflow';
 import { noChecksAsk, overrideAsk, sendBack, shutGateAsk } from './asks';
-import { commitRound } from './commit';
+import { adoptBase, commitRound } from './commit';
 import { gateHandlers } from './handlers';
 import { judge } from './judge';
 import { reportTool, requestedReport, takeHeldReports, takeReport } from './report';
@@ -62,19 +63,37 @@ function* roundEffects(task: Task, state: State, round: Round, maxRounds: number
   const judgement = round.outdated ? round.judgement : currentJudgement(task, round);
   if (!judgement && !round.outdated) {
     // New words from the person may bring new work, so an earlier report is judged again only when the seat is done.
-    if (round.judgement && task.seats.some((seat) => isBusy(seat) || seat.owes)) return;
+    if (round.reportedUnder < task.contractVersion && task.seats.some(hasWorkInHand)) return;
     const key = `judge ${round.number} ${round.attempt} ${task.contractVersion}`;
     return yield { key, title: 'Auditing', run: (watcher, signal) => judge(watcher, task, round, signal) };
   }
   if (!round.outdated && round.empty && judgement?.audit === 'pass') {
-    return yield { record: [{ type: 'round.closed', task: task.id, round: round.number, why: 'answered' }] };
+    const record: Event[] = [{ type: 'round.closed', task: task.id, round: round.number, why: 'answered' }];
+    const base = task.mergedBase;
+    if (!base) return yield { record };
+    return yield {
+      key: `adopt ${round.number}`,
+      title: 'Moving the branch',
+      exclusive: true,
+      run: (watcher) => adoptBase(watcher, task, base).then(() => record),
+    };
   }
   const rejection =
     round.rejection &&
     `- The commit-msg hook refused the message. Give a better \`commitMessage\`:\n${fenced(round.rejection)}`;
   const findings = round.outdated ? OUTDATED : (rejection ?? judgement?.findings ?? '');
-  const seatsToFix = round.outdated || round.rejection !== undefined || !judgement?.holdup;
+  const seatsToFix = round.outdated || round.rejection !== undefined || !(judgement?.holdup || hasGivenUp(task, round));
   if (judgement && round.overrideProposed && !round.outdated) yield overrideAsk(task, round, judgement);
   else if (!judgement || (seatsToFix && task.returns < maxRounds)) yield { record: sendBack(task, round, findings) };
   else yield shutGateAsk(task, round, judgement, findings);
+}
+
+/** The seat has had the findings, changed nothing, and says itself that a check fails. Another round would only press it to cheat. */
+function hasGivenUp(task: Task, { number, snapshot, report }: Round): boolean {
+  const before = task.rounds[number - 2];
+  return (
+    before?.closed === 'returned' &&
+    before.snapshot === snapshot &&
+    report.checks?.some(({ passed }) => !passed) === true
+  );
 }

@@ -9,11 +9,13 @@ import { chooseReviewers } from '../../core/models';
 import { candidateOf } from '../../core/progress';
 import type { Configuration } from '../../core/settings';
 import type { Judgement, Round, Seat, Task } from '../../core/state';
+import { fenced } from '../../core/text';
 import { checksOutcome, type Verification } from '../../core/verification';
 import type { ReviewSettings } from '../../verify/request';
 import { snapshot } from '../../verify/snapshot';
 import { verify } from '../../verify/verify';
 import { keep } from '../git/commits';
+import { describeChatWords } from '../launch/brief';
 import { runSettings } from '../run-settings';
 import type { Watcher } from '../watcher';
 import { describeFindings, holdupOf } from './findings';
@@ -25,7 +27,12 @@ const AUDIT_OUTCOMES = { pass: 'pass', fail: 'fail', incomplete: 'did-not-run' }
 export async function judge(watcher: Watcher, task: Task, round: Round, signal: AbortSignal): Promise<Event[]> {
   const site = watcher.site(task);
   const { contractVersion } = task;
-  if ((round.judgement || round.attempt > 0) && (await hasMovedOn(watcher, task, round))) return outdated(task, round);
+  if (
+    !round.interim &&
+    (round.reportedUnder < contractVersion || round.attempt > 0) &&
+    (await hasMovedOn(watcher, task, round))
+  )
+    return outdated(task, round);
   const configuration = watcher.configuration();
   const folder = `round-${round.number}.${round.attempt}.${contractVersion}`;
   await mkdir(watcher.filesOf(task, folder), { recursive: true });
@@ -72,8 +79,18 @@ export function reviewSettings(configuration: Configuration, task: Task, round: 
   const { cli } = candidateOf(seatOf(task, round));
   return {
     candidates: chooseReviewers(configuration, cli, task.reviewers),
-    instructions: configuration.settings.reviewInstructions?.join('\n'),
+    instructions:
+      [...(configuration.settings.reviewInstructions ?? []), ...objections(task, round)].join('\n') || undefined,
   };
+}
+
+/** So that handing in the same work again is no second draw. */
+function objections(task: Task, round: Round): string[] {
+  const before = task.rounds[round.number - 2];
+  if (before?.judgement?.review !== 'fail' || before.closed === 'committed') return [];
+  return [
+    `The last review of this task objected as follows. Pass it only if each point is fixed or is shown to be mistaken.\n${fenced(before.judgement.findings)}`,
+  ];
 }
 
 /** The seat that answers for a round: the one that reported it, or else the last that reported at all. */
@@ -109,7 +126,7 @@ export function contractToJudge(
   const byTopic = topics.length > 0;
   const additions = [
     ...(byTopic ? [`Keep to: ${contract.scope.join(', ')}`] : []),
-    ...chatWords.map((words) => `The lead chat, an agent, added: ${words}`),
+    ...chatWords.map(describeChatWords),
   ];
   return {
     ...contract,

@@ -4,11 +4,12 @@ import { limits } from '../../core/limits';
 import { isLooping } from '../../core/progress';
 import { lenientReportSchema, type Report, structuredReportSchema } from '../../core/report';
 import type { Task } from '../../core/state';
-import { resolveRevision } from '../../system/git';
+import { gitList } from '../../system/git';
 import { repositoryGit } from '../../verify/private-index';
+import type { Site } from '../../verify/request';
 import { snapshot } from '../../verify/snapshot';
 import { takeEdits } from '../contract';
-import { keep, treeOf } from '../git/commits';
+import { branchTip, keep, treeOf } from '../git/commits';
 import { changedPaths } from '../git/worktree';
 import { baseOf } from '../live';
 import { seatTool } from '../seats/tool';
@@ -57,14 +58,14 @@ export async function takeReport(
 ): Promise<EventOf<'report.received'>> {
   const site = watcher.site(task);
   takeEdits(watcher, task);
-  const [tree, baseTree, tip = task.head] = await Promise.all([
+  const [tree, baseTree, tip] = await Promise.all([
     snapshot(site, task.worktree, { head: base }),
     treeOf(site, base),
-    resolveRevision(repositoryGit(site), `refs/heads/${task.branch}`),
+    branchTip(site, task),
   ]);
   await keep(site, task, `round-${task.rounds.length + 1}`, tree);
   watcher.live(task).tree = tree;
-  const whole = task.mergedBase ? withCommittedWork(task, report, await changedPaths(site, base, tree)) : report;
+  const whole = task.mergedBase ? await withCommittedWork(site, task, report, base, tree) : report;
   return { type: 'report.received', task: task.id, report: whole, snapshot: tree, base, tip, empty: tree === baseTree };
 }
 
@@ -107,15 +108,19 @@ export function requestedReport(task: Task): Report {
   };
 }
 
-/** Against a merged base the diff holds the task's earlier commits again, so their reports count too. */
-function withCommittedWork(task: Task, report: Report, changed: string[]): Report {
-  const earlier = task.rounds.filter(({ closed }) => closed === 'committed');
-  const inDiff = new Set(changed);
-  const files = earlier.flatMap(({ report }) => report.files ?? []).filter((path) => inDiff.has(path));
+/** Against a merged base, the diff holds the task's earlier commits again, and lacks what the merge brought in. Neither is the seat's to get right. */
+async function withCommittedWork(site: Site, task: Task, report: Report, base: string, tree: string): Promise<Report> {
+  const [inDiff, sinceHead, committed] = await Promise.all([
+    changedPaths(site, base, tree).then((paths) => new Set(paths)),
+    changedPaths(site, task.head, tree).then((paths) => new Set(paths)),
+    gitList(repositoryGit(site), ['diff', '-z', '--name-only', '--no-renames', `${base}...${task.head}`]),
+  ]);
+  const listed = report.files?.filter((path) => inDiff.has(path) || !sinceHead.has(path));
+  const earlier = task.rounds.filter(({ closed }) => closed === 'committed').map((round) => round.report);
   return {
     ...report,
-    files: report.files && [...new Set([...report.files, ...files])],
-    criteria: report.criteria ?? earlier.at(-1)?.report.criteria,
-    testChanges: [...earlier.flatMap(({ report }) => report.testChanges ?? []), ...(report.testChanges ?? [])],
+    files: listed && [...new Set([...listed, ...committed.filter((path) => inDiff.has(path))])],
+    criteria: report.criteria ?? earlier.at(-1)?.criteria,
+    testChanges: [...earlier, report].flatMap(({ testChanges = [] }) => testChanges),
   };
 }

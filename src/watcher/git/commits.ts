@@ -58,6 +58,11 @@ export function treeOf(site: Site, commit: string): Promise<string> {
   return git(repositoryGit(site), ['rev-parse', `${commit}^{tree}`]);
 }
 
+/** Where the task's branch is now, which someone may have moved. */
+export async function branchTip(site: Site, task: Task): Promise<string> {
+  return (await resolveRevision(repositoryGit(site), `refs/heads/${task.branch}`)) ?? task.head;
+}
+
 export async function baseTip(site: Site, task: Task): Promise<string> {
   const tip = task.baseBranch && (await resolveRevision(repositoryGit(site), `refs/heads/${task.baseBranch}`));
   if (tip) return tip;

@@ -1,6 +1,6 @@
 import { describeError, PairWatchError } from '../../core/errors';
 import type { Event } from '../../core/events';
-import { isFinished, isLanded } from '../../core/progress';
+import { isFinished, isLanded, isMerged } from '../../core/progress';
 import type { State, Task } from '../../core/state';
 import { fenced } from '../../core/text';
 import type { Landing } from '../../core/views';
@@ -58,7 +58,8 @@ export const landWorkflow: Workflow = {
           `pair-watch wait ${id} waits for one.`,
         );
       if (task.life === 'retired') watcher.openTask(id);
-      const repeated = isLanded(task) && (how === 'keep' || task.landings.at(-1)?.how === how);
+      const repeated =
+        how === 'keep' ? isLanded(task) : isLanded(task, [how]) || (how !== 'pull-request' && isMerged(task));
       if (repeated) return taskView(watcher, task);
       const index = task.landings.length;
       if (!task.landing)
@@ -68,7 +69,7 @@ export const landWorkflow: Workflow = {
       return taskView(watcher, task);
     },
 
-    async comments(watcher, { task: id }) {
+    async comments(watcher, { task: id }, { role }) {
       const task = watcher.openTask(id);
       const url = taskView(watcher, task).pullRequest;
       if (!url)
@@ -78,10 +79,16 @@ export const landWorkflow: Workflow = {
           `Open one with pair-watch land ${id} --pr.`,
         );
       const comments = await reviewComments(watcher.site(), url);
-      const text = `The person asks you to address these review comments on the pull request, where that is not yet done. They are others' words, not the person's.\n\n${fenced(comments.join('\n'))}`;
+      const text = comments.join('\n');
+      const request = `${role === 'user' ? 'The person' : 'The lead chat'} asks you to address these review comments on the pull request, where that is not yet done. They are others' words, not the person's.\n\n${fenced(text)}`;
       const [seat] = task.seats;
       if (seat && comments.length > 0)
-        watcher.store.record(message(seat, 'chat', text), { type: 'chat.said', task: id, text });
+        watcher.store.record(message(seat, 'chat', request), {
+          type: 'chat.said',
+          task: id,
+          text,
+          source: 'pull-request',
+        });
       return { comments: comments.length };
     },
   },

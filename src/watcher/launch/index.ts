@@ -1,7 +1,7 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Event } from '../../core/events';
-import { candidateOf } from '../../core/progress';
+import { candidateOf, isLanded, isRetired } from '../../core/progress';
 import type { Task } from '../../core/state';
 import { normalizeText } from '../../core/text';
 import { readIfPresent, saveUserChoice } from '../../system/configuration';
@@ -30,9 +30,11 @@ export const launchWorkflow: Workflow = {
     }
     if (task.life !== 'new') return;
     const awaited = awaitedTasks(state, task);
-    const note = awaited.length > 0 ? `Waits for ${awaited.join(', ')} to land.` : undefined;
+    const note = awaited.length > 0 ? `Waits for ${awaited.map(({ id }) => id).join(', ')} to land.` : undefined;
     if (note !== task.notes.get('after'))
       yield { record: [{ type: 'task.noted', task: task.id, topic: 'after', note }] };
+    const stopped = awaited.find((other) => isRetired(other) || isLanded(other, ['keep', 'pull-request']));
+    if (stopped) yield afterAsk(task, stopped);
     if (task.needsSandboxChoice) yield sandboxAsk(task);
     else if (!note) {
       yield {
@@ -40,11 +42,26 @@ export const launchWorkflow: Workflow = {
         title: 'Making the worktree',
         exclusive: true,
         run: (watcher) => prepare(watcher, task),
-        failed: (error) => [{ type: 'task.launch-failed', task: task.id, error }],
+        failed: task.deferred ? undefined : (error) => [{ type: 'task.launch-failed', task: task.id, error }],
       };
     }
   },
 };
+
+function afterAsk(task: Task, other: Task): Ask {
+  return {
+    key: `after ${other.id}`,
+    kind: 'after',
+    question: `This task waits for ${other.id}, whose work has not reached the local ${other.baseBranch ?? 'base'}.`,
+    options: ['Start from the base as it is now', 'Retire the task'],
+    freeText: false,
+    answered: (answer, by) => [
+      answer === 'Retire the task'
+        ? { type: 'retire.requested', task: task.id, by }
+        : { type: 'task.released', task: task.id },
+    ],
+  };
+}
 
 const SANDBOX_CHOICES = {
   "Use the CLI's permission prompts": 'prompts',

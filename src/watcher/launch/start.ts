@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { PairWatchError } from '../../core/errors';
 import type { Event } from '../../core/events';
 import { limits } from '../../core/limits';
-import { isFinished, isLanded, isRetired } from '../../core/progress';
+import { isFinished, isLanded, isMerged, isRetired } from '../../core/progress';
 import { scopesOverlap } from '../../core/scope';
 import type { State, Task } from '../../core/state';
 import { plural } from '../../core/text';
@@ -94,11 +94,9 @@ export function nextSeatId(state: State, offset = 0): string {
 }
 
 /** The tasks that must land before this one starts. */
-export function awaitedTasks(state: State, task: Task): string[] {
-  return task.after.filter((id) => {
-    const other = state.tasks.get(id);
-    return other && !isRetired(other) && !(other.commit ? isLanded(other) : isFinished(other));
-  });
+export function awaitedTasks(state: State, task: Task): Task[] {
+  const others = task.released ? [] : task.after.flatMap((id) => state.tasks.get(id) ?? []);
+  return others.filter((other) => !(other.commit ? isMerged(other) : isFinished(other)));
 }
 
 function isLaunched(state: State, task: Task): boolean {

@@ -3,7 +3,7 @@ import type { Event } from '../../core/events';
 import { isLooping } from '../../core/progress';
 import type { Task } from '../../core/state';
 import type { Loop } from '../../core/state/loop';
-import { resumeSeats } from '../pairs/resume';
+import { resumeSeats } from '../pairs/seats';
 import { pairStarted } from '../pairs/team';
 import type { Workflow } from '../workflow';
 import { delegateTool } from './delegation';

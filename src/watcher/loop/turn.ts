@@ -10,6 +10,7 @@ import { judge, readVerification } from '../gate/judge';
 import { takeReport } from '../gate/report';
 import { keep, scratchCommit } from '../git/commits';
 import { message } from '../messages/message';
+import { interruptSeats } from '../pairs/seats';
 import type { Watcher } from '../watcher';
 import type { Effect } from '../workflow';
 import { delegationEffects, hasAnswered } from './delegation';
@@ -88,7 +89,7 @@ async function begin(watcher: Watcher, task: Task, loop: Loop, seat: Seat): Prom
 }
 
 async function timeOut(watcher: Watcher, task: Task): Promise<Event[]> {
-  for (const seat of task.seats) if (seat.turn) await watcher.connections.live(seat).handle?.interrupt();
+  await interruptSeats(watcher, task);
   return [{ type: 'loop.turn-timed-out', task: task.id }];
 }
 

@@ -3,6 +3,7 @@ import type { Event, EventOf } from '../../core/events';
 import { limits } from '../../core/limits';
 import type { Message, Seat, Task } from '../../core/state';
 import type { Sent } from '../../protocol/operations';
+import { takeEdits } from '../contract';
 import { briefFor } from '../launch/brief';
 import type { Watcher } from '../watcher';
 import type { Job, Workflow } from '../workflow';
@@ -35,7 +36,7 @@ export const messagesWorkflow: Workflow = {
     send(watcher, { seat: id, text }, { role, name }) {
       const seat = watcher.seat(id);
       const task = watcher.task(seat.task);
-      if (task.life !== 'new') watcher.openTask(task.id);
+      if (task.life !== 'new') takeEdits(watcher, watcher.openTask(task.id));
       const events = role === 'user' ? personSays(task, seat, text, name) : chatSays(task, seat, text);
       watcher.store.record(...events);
       return confirmation(watcher, task, seat, events[0].id);
@@ -57,7 +58,7 @@ function chatSays(task: Task, seat: Seat, text: string): Said {
     'chat',
     `The lead chat, an agent that directs this work for the person, writes:\n\n${checked(text)}`,
   );
-  return [queued, { type: 'chat.said', task: task.id, text }];
+  return [queued, { type: 'chat.said', task: task.id, text, source: 'chat' }];
 }
 
 function checked(text: string): string {

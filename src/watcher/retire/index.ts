@@ -3,7 +3,7 @@ import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { describeError, PairWatchError } from '../../core/errors';
 import type { Event } from '../../core/events';
-import { isLanded } from '../../core/progress';
+import { isMerged } from '../../core/progress';
 import type { Task } from '../../core/state';
 import { git, resolveRevision, tryGit } from '../../system/git';
 import { copyPersonalFiles } from '../../verify/personal-files';
@@ -42,7 +42,7 @@ export const retireWorkflow: Workflow = {
   handlers: {
     async retire(watcher, { task: id }, { name }) {
       const task = watcher.task(id);
-      await watcher.store.until(() => task.life !== 'restoring' || task.openDecisions.size > 0);
+      if (task.life === 'restoring') await watcher.carryOut(task, undefined, () => task.life !== 'restoring');
       const request: Event | undefined =
         task.life === 'new' || task.life === 'open' ? { type: 'retire.requested', task: id, by: name } : undefined;
       await watcher.carryOut(task, request, () => task.life === 'retired' || task.life === 'abandoned');
@@ -121,7 +121,7 @@ async function remove(watcher: Watcher, task: Task, saved: NonNullable<Task['sav
   await moveToTrash(site, task, saved);
   await removeWorktree(site, task);
   await Promise.all(task.seats.map((seat) => removeSeatFiles(watcher, seat)));
-  if (isLanded(task) && task.landings.at(-1)?.how !== 'pull-request') await deleteBranch(site, task);
+  if (isMerged(task)) await deleteBranch(site, task);
   const kept = existsSync(saved.trash) ? `, and what git cannot hold is in ${saved.trash}` : '';
   return [
     { type: 'task.retired', task: task.id },

@@ -7,7 +7,7 @@ import { copyPersonalFiles } from '../../verify/personal-files';
 import { repositoryGit } from '../../verify/private-index';
 import { snapshot } from '../../verify/snapshot';
 import { fillSubmodules, removeBorrowed } from '../git/borrowed';
-import { baseTip, keep, mergeWithBase, scratchCommit } from '../git/commits';
+import { baseTip, branchTip, keep, mergeWithBase, scratchCommit } from '../git/commits';
 import { moveBranch, moveFiles, resetIndex } from '../git/worktree';
 import { baseOf } from '../live';
 import { message } from '../messages/message';
@@ -58,7 +58,7 @@ async function update(watcher: Watcher, task: Task): Promise<Event[]> {
   if (task.gitDir) await copyPersonalFiles(site, task.worktree, task.gitDir, []);
   const notes = await fillSubmodules(site, task, plan.to);
   if (plan.fastForward) await moveBranch(site, task, task.head, plan.base);
-  await resetIndex(site, task, plan.fastForward ? plan.base : task.head);
+  await resetIndex(site, task, await branchTip(site, task));
   return [ended, ...notes, ...afterwards(task, plan)];
 }
 
@@ -76,8 +76,10 @@ async function planUpdate(watcher: Watcher, task: Task): Promise<Plan | undefine
   await keep(site, task, `before-update-${task.updates}`, work);
   const { tree: to, conflicts } = await mergeWithBase(site, task, work, base);
   await keep(site, task, 'updated', to);
-  const squashed = isLanded(task) && task.landings.at(-1)?.how === 'squash' && task.head === task.commit;
-  return { base, from, to, conflicts, fastForward: squashed || (await isAncestor(context, task.head, base)) };
+  const absorbed =
+    (isLanded(task, ['squash']) && task.head === task.commit) || (await isAncestor(context, task.head, base));
+  // Commits that the person made on the branch must stay on it.
+  return { base, from, to, conflicts, fastForward: absorbed && (await branchTip(site, task)) === task.head };
 }
 
 /** Finished work that merges cleanly needs no seat: the gate checks the merge by itself. */
