@@ -34,8 +34,9 @@ export function* phantomChange(dossier: Dossier): Generator<Ruling> {
     // A name that is merely mentioned is no claim.
     if (!statement.firm && judgement.status !== 'verified') continue;
     if (kind === 'path') told.set(name, judgement.status);
-    // The diff shows that a symbol changed, not that it does what the sentence says.
-    const behaviour = kind === 'symbol' && /change|fix/.test(statement.action) && judgement.status === 'verified';
+    // The diff shows that something changed, not that it does what the sentence says.
+    const tellsEffect = kind === 'symbol' || /\b(now|no longer)\b/.test(statement.sentence.words);
+    const behaviour = tellsEffect && /change|fix/.test(statement.action) && judgement.status === 'verified';
     const claim = claimOf(
       behaviour ? { ...statement, alone: false } : statement,
       judgement,

@@ -26,7 +26,9 @@ async function afterTurn(watcher: Watcher, seat: Seat): Promise<void> {
   const { mode, scope, nonGoals } = task.contract;
   const hasTerms = mode === 'brainstorm' || scope.length + nonGoals.length > 0;
   let subject = outline(watcher, seat);
-  if (task.life !== 'open' || (!hasTerms && unheard(watcher, subject).length === 0)) return;
+  // With no terms to amend, words that the seat has answered with a report are not worth a model call.
+  const isNews = unheard(watcher, subject).length > 0 && !isHandedIn(task, seat);
+  if (task.life !== 'open' || !(hasTerms || isNews)) return;
   const note = (text?: string): Event => ({ type: 'task.noted', task: task.id, topic: 'drift', note: text });
   try {
     if (hasTerms) subject = await seatSubject(watcher, seat);
@@ -47,18 +49,17 @@ async function afterTurn(watcher: Watcher, seat: Seat): Promise<void> {
       continue;
     }
     // Loops are caught as they happen, and work that was handed in is for the audit and the review to judge.
-    const round = task.rounds.at(-1);
-    if (
-      intervention.tag === 'WATCHER:LOOP' ||
-      (round && !round.closed) ||
-      (task.settled && !seat.owes && seat.lastTurn?.by !== 'human')
-    )
-      return;
+    if (intervention.tag === 'WATCHER:LOOP' || isHandedIn(task, seat)) return;
     if (at === undefined) return tell(watcher, seat, subject, intervention);
     const again = findings(watcher, await seatSubject(watcher, seat, at)).find(({ key }) => key === intervention.key);
     if (again) escalate(watcher, seat, subject, again);
     return;
   }
+}
+
+function isHandedIn(task: Task, seat: Seat): boolean {
+  const round = task.rounds.at(-1);
+  return (round !== undefined && !round.closed) || (task.settled && !seat.owes && seat.lastTurn?.by !== 'human');
 }
 
 /** In a brainstorm, an edit in the worktree is refused, unless the person has since asked for the work to be done. */

@@ -48,7 +48,7 @@ type Said = [EventOf<'message.queued'>, ...Event[]];
 
 /** The person's words go to the seat, and join the contract. */
 export function personSays(task: Task, seat: Seat, text: string, by: string): Said {
-  const queued = message(seat, 'person', `The person writes:\n\n${checked(text)}`);
+  const queued = message(seat, 'person', `${commitNote(task)}The person writes:\n\n${checked(text)}`);
   return [queued, { type: 'person.said', task: task.id, id: queued.id, text, by }];
 }
 
@@ -56,9 +56,16 @@ function chatSays(task: Task, seat: Seat, text: string): Said {
   const queued = message(
     seat,
     'chat',
-    `The lead chat, an agent that directs this work for the person, writes:\n\n${checked(text)}`,
+    `${commitNote(task)}The lead chat, an agent that directs this work for the person, writes:\n\n${checked(text)}`,
   );
   return [queued, { type: 'chat.said', task: task.id, text, source: 'chat' }];
+}
+
+/** The seat is not woken for a commit, so it learns of one with its next message. */
+function commitNote({ commit, settled }: Task): string {
+  return commit && settled
+    ? `Your work so far is committed as ${commit.slice(0, 7)}; a further report lists only new changes. `
+    : '';
 }
 
 function checked(text: string): string {
