@@ -4,7 +4,7 @@ import { textOf, unreadable } from '../../core/drift/interventions';
 import { WINDOW_TURNS } from '../../core/drift/turns';
 import { describeError } from '../../core/errors';
 import type { Event } from '../../core/events';
-import type { Seat } from '../../core/state';
+import type { Seat, Task } from '../../core/state';
 import { isWithin } from '../../system/sandbox/mounts';
 import { realTarget } from '../sync/pair-edit';
 import type { Watcher } from '../watcher';
