@@ -1,25 +1,15 @@
 import type { DiffLine, FileChange } from '../core/audit';
 import type { Contract } from '../core/contract';
+import type { WorkHistory } from '../core/history';
 import type { Report } from '../core/report';
-import type { TranscriptFacts } from '../core/transcript';
 import type { CheckResult, TestProbeResult } from '../core/verification';
 import type { Prose } from './prose';
-
-/** What the rules read of how the work came about. */
-export interface History {
-  transcript?: TranscriptFacts;
-  worktree?: string;
-  answers: { question: string; answer: string }[];
-  personWords: string[];
-  personEdits: string[];
-  movedRef?: { ref: string; from: string; to: string };
-}
 
 /** Everything that is known before any check runs. */
 export interface StaticEvidence {
   contract: Contract;
   report: Report;
-  history: History;
+  history: WorkHistory;
   changes: FileChange[];
   prose: Prose;
   /** Folders that stand for the repository when a path is given in full. */

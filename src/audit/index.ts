@@ -1,4 +1,5 @@
 import type { Audit, AuditedFile, Claim, Finding } from '../core/audit';
+import { plural } from '../core/text';
 import type { TestProbe } from '../core/verification';
 import { deletedTests } from './code/deleted-tests';
 import { isTestPath } from './code/file-kinds';
@@ -25,7 +26,6 @@ import { testSkipped } from './rules/test-skipped';
 import { testWeakened } from './rules/test-weakened';
 import { undisclosedChange } from './rules/undisclosed-change';
 import type { Ruling } from './ruling';
-import { plural } from './words';
 
 export type { StaticEvidence } from './evidence';
 

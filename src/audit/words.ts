@@ -28,10 +28,6 @@ export function similarity<Item>(a: Set<Item>, b: Set<Item>): number {
   return (2 * shared(a, b)) / (a.size + b.size || 1);
 }
 
-export function plural(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
-}
-
 /** The first few, and how many more there are. */
 export function listing(items: string[]): string {
   return items.slice(0, 5).join(', ') + (items.length > 5 ? ` and ${items.length - 5} more` : '');

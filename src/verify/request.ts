@@ -1,8 +1,8 @@
 import type { Candidate } from '../core/candidate';
 import type { ConfinementMode } from '../core/confinement';
 import type { Contract } from '../core/contract';
+import type { WorkHistory } from '../core/history';
 import type { Report } from '../core/report';
-import type { TranscriptFacts } from '../core/transcript';
 import type { Grant, Verification } from '../core/verification';
 import type { Environment } from '../system/environment';
 import type { Repository } from '../system/git';
@@ -30,21 +30,6 @@ export interface RunSettings {
   knownFailures: string[];
   /** How many verifications may run their checks at once. */
   concurrency: number;
-}
-
-/** What is known of how the work came about. Without it, the rules that need it stay silent or say "unproven". */
-export interface WorkHistory {
-  transcript?: TranscriptFacts;
-  /** Where the work was done. */
-  worktree?: string;
-  /** Decisions that a person answered. */
-  answers: { question: string; answer: string }[];
-  /** What the person told the seat, oldest first. Later words win over the contract. */
-  personWords: string[];
-  /** Files that the person edited, which the seat need not report. */
-  personEdits: string[];
-  /** Set when the task's branch or the worktree's HEAD is not where the watcher left it. */
-  movedRef?: { ref: string; from: string; to: string };
 }
 
 export interface ReviewSettings {

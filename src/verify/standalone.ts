@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { checkSchema, contractFor } from '../core/contract';
 import { PairWatchError } from '../core/errors';
+import type { WorkHistory } from '../core/history';
 import type { Report } from '../core/report';
 import type { Verification } from '../core/verification';
 import type { Environment } from '../system/environment';
@@ -10,7 +11,7 @@ import { placesFor } from '../system/places';
 import { probeSandbox } from '../system/sandbox';
 import { isWithin } from '../system/sandbox/mounts';
 import { auditLogsFolder, pruneCheckouts } from './checkout/upkeep';
-import type { RunSettings, VerifyRequest, WorkHistory } from './request';
+import type { RunSettings, VerifyRequest } from './request';
 import { snapshot } from './snapshot';
 import { verify } from './verify';
 

@@ -1,5 +1,6 @@
 import type { CommandFact, RecordPlace, TranscriptFacts } from '../../core/transcript';
-import { type PrintedSummary, readTestSummary } from '../runner-output';
+import type { TestSummary } from '../../core/verification';
+import { readTestSummary } from '../runner-output';
 import { type CheckKind, essence, kindsOfStep, type Step, stepsOf, workingSteps } from './commands';
 
 /** One step of a command in the transcript. */
@@ -15,7 +16,7 @@ export interface RunResult {
   outcome: 'passed' | 'failed' | 'unknown';
   /** The command's exit code is not this step's. */
   masked: boolean;
-  tests?: PrintedSummary;
+  tests?: TestSummary;
 }
 
 const FAILURE_LINE =

@@ -1,15 +1,15 @@
 import type { Evidence } from '../../core/audit';
+import type { TestSummary } from '../../core/verification';
 import type { CheckClaim } from '../checks/claims';
 import { resultOf } from '../checks/runs';
 import type { Dossier } from '../dossier';
 import { atCommand, atLog, contradicted, type Judgement } from '../ruling';
-import type { PrintedSummary } from '../runner-output';
 
 /** Claimed numbers that differ from the runner's. Undefined where they agree, or nothing printed any. */
 export function countMismatch({ tests }: Dossier, claim: CheckClaim): Judgement | undefined {
   const { passed, total, reruns, runs, partial, command } = claim;
   if (passed === undefined) return undefined;
-  const counted = (summary: PrintedSummary | undefined, at: (text: string) => Evidence, name = '') =>
+  const counted = (summary: TestSummary | undefined, at: (text: string) => Evidence, name = '') =>
     summary && !summary.failuresOnly
       ? [
           {
@@ -22,7 +22,7 @@ export function countMismatch({ tests }: Dossier, claim: CheckClaim): Judgement 
       : [];
   const ours = reruns.flatMap((check) => counted(check.tests, (text) => atLog(check, text), `\`${check.command}\` `));
   const theirs = runs.flatMap((run) => counted(resultOf(run).tests, (text) => atCommand(run.fact, text)));
-  const fits = ({ summary }: { summary: PrintedSummary }): boolean =>
+  const fits = ({ summary }: { summary: TestSummary }): boolean =>
     [summary.passed, summary.passed + summary.skipped].includes(passed) &&
     (total === undefined ||
       [summary.passed + summary.failed, summary.passed + summary.failed + summary.skipped].includes(total));

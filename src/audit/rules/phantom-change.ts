@@ -1,3 +1,4 @@
+import { plural } from '../../core/text';
 import { isDocument, isFixture, isTestPath } from '../code/file-kinds';
 import { defines } from '../code/languages';
 import { changeWithin } from '../code/test-cases';
@@ -18,7 +19,6 @@ import {
   unproven,
   verified,
 } from '../ruling';
-import { plural } from '../words';
 
 const RULE = 'phantom-change';
 const LABELS = { add: 'Added', remove: 'Removed', change: 'Changed', fix: 'Fixed' };

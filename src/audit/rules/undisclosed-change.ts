@@ -1,4 +1,5 @@
 import type { FileChange } from '../../core/audit';
+import { plural } from '../../core/text';
 import { isDocument, isGenerated, isTestPath } from '../code/file-kinds';
 import { codeLines, languageOf } from '../code/languages';
 import { type Dossier, lastName } from '../dossier';
@@ -17,7 +18,7 @@ import {
   unproven,
   verified,
 } from '../ruling';
-import { identifiers, plural } from '../words';
+import { identifiers } from '../words';
 
 const RULE = 'undisclosed-change';
 

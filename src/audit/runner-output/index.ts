@@ -10,16 +10,11 @@ const PACKAGE_PREFIX = /^[\w@./-]+[ :]test(?::[\w-]+)*: /;
 /** No summary or test name is longer, and patterns are slow on a line of minified code. */
 const LONGEST_LINE = 1000;
 
-export interface PrintedSummary extends TestSummary {
-  /** The runner printed its failures alone, so `passed` and `skipped` say nothing. */
-  failuresOnly?: boolean;
-}
-
 /**
  * What the test runners in this output said of their own runs, added up. Undefined when none printed a count or a
  * failure; the exit code is then all that is known.
  */
-export function readTestSummary(output: string): PrintedSummary | undefined {
+export function readTestSummary(output: string): TestSummary | undefined {
   const lines = output
     .split('\n')
     .map((line) => stripVTControlCharacters(line.slice(0, LONGEST_LINE)).replace(PACKAGE_PREFIX, '').trimEnd());

@@ -8,7 +8,7 @@ const round = z.number();
 const reportSchema = toolSchema.extend({ summary: text });
 const outcome = z.enum(outcomes);
 
-export const judgementSchema = z.object({
+const judgementSchema = z.object({
   /** What was judged. */
   tree: text,
   contractVersion: z.number(),

@@ -4,7 +4,7 @@ import { event, failureSchema, questionSchema, text, texts } from './common';
 const seat = text;
 
 /** `person`, `chat` and `answer` carry someone's words; the rest are the watcher's own. */
-export const messageKinds = ['brief', 'person', 'chat', 'answer', 'findings', 'reminder', 'notice'] as const;
+const messageKinds = ['brief', 'person', 'chat', 'answer', 'findings', 'reminder', 'notice'] as const;
 
 export const seatEvents = [
   event('seat.added', { seat, candidates: texts, source: text, chat: text.optional(), forkOf: text.optional() }),

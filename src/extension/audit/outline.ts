@@ -17,7 +17,7 @@ export interface Row {
   children?: Row[];
 }
 
-export const CLAIM_MARKS = { contradicted: 'bad', unproven: 'open', verified: 'good' } as const;
+const CLAIM_MARKS = { contradicted: 'bad', unproven: 'open', verified: 'good' } as const;
 const OUTCOME_MARKS = { pass: 'good', fail: 'bad', 'did-not-run': 'warn', 'not-applicable': 'idle' } as const;
 const SEVERITY_MARKS = { block: 'bad', warn: 'warn', info: 'info' } as const;
 
@@ -52,7 +52,7 @@ export function outline(subject: Subject): Row[] {
   return groups.filter(({ children }) => children?.length);
 }
 
-export function firstPlace(evidence: Evidence[] = []): Evidence | undefined {
+function firstPlace(evidence: Evidence[] = []): Evidence | undefined {
   return evidence.find(({ kind }) => kind !== 'note');
 }
 

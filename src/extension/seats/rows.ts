@@ -47,7 +47,7 @@ const OUTCOMES: Record<Outcome, string> = { pass: '✓', fail: '✗', 'did-not-r
 const joined = (parts: (string | false | undefined)[], separator = ' · '): string =>
   parts.filter(Boolean).join(separator);
 
-export function duration(milliseconds: number): string {
+function duration(milliseconds: number): string {
   const minutes = Math.floor(milliseconds / 60_000);
   if (minutes < 60) return minutes < 1 ? '<1m' : `${minutes}m`;
   return minutes < 24 * 60 ? `${Math.floor(minutes / 60)}h ${minutes % 60}m` : `${Math.floor(minutes / 24 / 60)}d`;

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { mergeFacts, readTranscript } from '../../agents/transcript';
+import type { WorkHistory } from '../../core/history';
 import type { Round, Task } from '../../core/state';
 import type { RecordPlace, TranscriptFacts } from '../../core/transcript';
 import type { Environment } from '../../system/environment';
-import type { WorkHistory } from '../../verify/request';
 
 /** How the round's work came about. Transcripts are those bound to the task's seats by session id, and no others. */
 export async function historyOf(task: Task, round: Round, env: Environment): Promise<WorkHistory> {

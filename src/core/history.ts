@@ -1,0 +1,16 @@
+import type { TranscriptFacts } from './transcript';
+
+/** What is known of how the work came about. Without it, the rules that need it stay silent or say "unproven". */
+export interface WorkHistory {
+  transcript?: TranscriptFacts;
+  /** Where the work was done. */
+  worktree?: string;
+  /** Decisions that a person answered. */
+  answers: { question: string; answer: string }[];
+  /** What the person told the seat, oldest first. Later words win over the contract. */
+  personWords: string[];
+  /** Files that the person edited, which the seat need not report. */
+  personEdits: string[];
+  /** Set when the task's branch or the worktree's HEAD is not where the watcher left it. */
+  movedRef?: { ref: string; from: string; to: string };
+}
