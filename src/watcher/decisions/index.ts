@@ -35,7 +35,9 @@ export const decisionsWorkflow: Workflow = {
       askInput,
       (watcher, seat, { question, options = [] }, id) => {
         const questions = [{ question, options: [...new Set(options)], freeText: true }];
-        if (!seat.seen.has(id))
+        const isOpen = [...seat.prompts.values()].some((prompt) => prompt.questions[0]?.question === question);
+        if (isOpen) watcher.store.record({ type: 'seat.excused', task: seat.task, seat: seat.id });
+        else if (!seat.seen.has(id))
           watcher.store.record({ type: 'prompt.opened', task: seat.task, seat: seat.id, id, kind: 'ask', questions });
         return 'The person has your question. End your turn; the answer will arrive as a message.';
       },
