@@ -3,7 +3,7 @@ import type { HeadlessRequest, HeadlessResult } from '../agent';
 import type { Connection } from './connection';
 import { classifyFailure } from './failure';
 import { withServer } from './passing-server';
-import { assertPolicy, readOnlyPermissions, threadPolicy } from './permissions';
+import { assertPolicy, readingPolicy, readOnlyPermissions } from './permissions';
 import { openedThread, type Turn, textInput } from './protocol';
 import { strictSchema, withoutAddedNulls } from './strict-schema';
 import { loggedOut, survey } from './survey';
@@ -42,17 +42,16 @@ async function ask(connection: Connection, { cwd, prompt, schema }: HeadlessRequ
       failure: { cause: 'authentication', message: `${loggedOut.message} ${loggedOut.remedy}` },
     };
   }
-  const policy = threadPolicy('sandbox');
   const mcp_servers = Object.fromEntries(
     Object.keys(config.mcp_servers ?? {}).map((name) => [name, { enabled: false }]),
   );
   const opened = await connection.ask(openedThread, 'thread/start', {
     cwd,
-    ...policy,
+    ...readingPolicy,
     ephemeral: true,
     config: { mcp_servers },
   });
-  assertPolicy(opened, policy);
+  assertPolicy(opened, readingPolicy);
 
   const threadId = opened.thread.id;
   const completed = new Promise<Turn>((resolve) => {

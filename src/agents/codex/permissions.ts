@@ -1,12 +1,17 @@
+import { randomUUID } from 'node:crypto';
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Confinement } from '../../core/confinement';
 import { PairWatchError } from '../../core/errors';
+import { shortHash } from '../../system/places';
 import { isWithin } from '../../system/sandbox/mounts';
+import type { SeatSpec } from '../agent';
 import type { Settings } from './flags';
 import type { OpenedThread } from './protocol';
 
-const PROFILE = 'pair_watch';
+/** Codex merges profiles of one name from every layer, so ours has a name that a repository's settings cannot know. */
+const profileName = (secret: string): string => `pair_watch_${shortHash(secret)}`;
+const seatProfile = ({ endpoint }: SeatSpec): string => profileName(endpoint.token);
+const READING_PROFILE = profileName(randomUUID());
 
 /** What a thread may do, in the words of `thread/start` and `thread/settings/update`. */
 export interface ThreadPolicy {
@@ -15,9 +20,16 @@ export interface ThreadPolicy {
   approvalsReviewer: 'user';
 }
 
-export function threadPolicy(mode: Confinement['mode']): ThreadPolicy {
+export const readingPolicy: ThreadPolicy = {
+  permissions: READING_PROFILE,
+  approvalPolicy: 'never',
+  approvalsReviewer: 'user',
+};
+
+export function threadPolicy(spec: SeatSpec): ThreadPolicy {
+  const { mode } = spec.confinement;
   return {
-    permissions: mode === 'sandbox' ? PROFILE : ':danger-full-access',
+    permissions: mode === 'sandbox' ? seatProfile(spec) : ':danger-full-access',
     // `untrusted` asks before every edit and command. With no sandbox, `on-request` would ask for nothing.
     approvalPolicy: mode === 'prompts' ? 'untrusted' : 'never',
     approvalsReviewer: 'user',
@@ -34,22 +46,33 @@ export function assertPolicy({ activePermissionProfile }: OpenedThread, { permis
   );
 }
 
-export function seatPermissions({ mode, writable, readOnly, hidden, grants }: Confinement, own: string[]): Settings {
+export function seatPermissions(spec: SeatSpec): Settings {
+  const { mode, writable, readOnly, hidden, grants } = spec.confinement;
   // Until a thread is given its policy it can only read.
   if (mode !== 'sandbox') return { default_permissions: ':read-only' };
   const granted = (kind: 'write' | 'socket'): string[] =>
     grants.flatMap((grant) => (grant.kind === kind ? grant.path : []));
   // Codex takes every writable path for a folder, and one file among them makes all of its commands fail.
-  const write = [...new Set([...own, ...writable, ...granted('write')])].filter(
+  const write = [...new Set([spec.tempDir, ...writable, ...granted('write')])].filter(
     (path) => statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? true,
   );
   // Connecting needs no more than sight of the socket.
   const open = [...granted('socket'), ...write.filter((path) => !hidden.includes(path))];
-  return profile(':workspace', { network: true, write, read: readOnly, hidden: allBut(hidden, open) });
+  return profile(seatProfile(spec), ':workspace', {
+    network: true,
+    write,
+    read: readOnly,
+    hidden: allBut(hidden, open),
+  });
 }
 
 export function readOnlyPermissions(readable: string[], hidden: string[]): Settings {
-  return profile(':read-only', { network: false, write: [], read: [], hidden: allBut(hidden, readable) });
+  return profile(READING_PROFILE, ':read-only', {
+    network: false,
+    write: [],
+    read: [],
+    hidden: allBut(hidden, readable),
+  });
 }
 
 interface Reach {
@@ -59,7 +82,7 @@ interface Reach {
   hidden: string[];
 }
 
-function profile(base: string, { network, write, read, hidden }: Reach): Settings {
+function profile(name: string, base: string, { network, write, read, hidden }: Reach): Settings {
   const entries = (paths: string[], access: string): string[][] =>
     paths.map((path) => [path === '/tmp' ? ':slash_tmp' : path, access]);
   // The sandbox cannot mask a path inside a folder that it has already masked.
@@ -71,8 +94,8 @@ function profile(base: string, { network, write, read, hidden }: Reach): Setting
     ...entries(masks, 'deny'),
   ]);
   return {
-    default_permissions: PROFILE,
-    [`permissions.${PROFILE}`]: { extends: base, network: { enabled: network }, filesystem },
+    default_permissions: name,
+    [`permissions.${name}`]: { extends: base, network: { enabled: network }, filesystem },
   };
 }
 

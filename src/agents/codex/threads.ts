@@ -20,7 +20,7 @@ const itemPage = page(z.object({ item: threadItem, completedAtMs: z.number().nul
 /** Starts, resumes or forks the thread that a seat begins on. */
 export async function openThread(connection: Connection, spec: SeatSpec): Promise<string> {
   const { session, worktree: cwd, candidate } = spec;
-  const policy = threadPolicy(spec.confinement.mode);
+  const policy = threadPolicy(spec);
   const params = { cwd, model: candidate.model, ...policy };
   const opened = session
     ? await connection
@@ -48,7 +48,7 @@ export async function instruct(connection: Connection, threadId: string, text: s
 
 /** Makes a thread the seat's. The terminal UI opens its threads under a policy of its own. */
 export async function adoptThread(connection: Connection, spec: SeatSpec, threadId: string): Promise<void> {
-  await connection.call('thread/settings/update', { threadId, ...threadPolicy(spec.confinement.mode) });
+  await connection.call('thread/settings/update', { threadId, ...threadPolicy(spec) });
   // Naming a new thread writes its transcript, without which nobody can join it.
   const { name } = await readThread(connection, threadId);
   if (!name) await connection.call('thread/name/set', { threadId, name: spec.id });

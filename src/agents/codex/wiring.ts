@@ -19,7 +19,7 @@ export async function seatSettings(spec: SeatSpec, found: Survey): Promise<Setti
   const ourHooks = found.hooks.filter(({ source }) => source === 'sessionFlags');
   return {
     ...modelSettings(spec.candidate),
-    ...seatPermissions(spec.confinement, [spec.tempDir]),
+    ...seatPermissions(spec),
     approval_policy: 'never',
     developer_instructions: instructions.filter(Boolean).join('\n\n'),
     // Left open, the question is settled by Codex itself, which writes "trusted" into the user's settings.
