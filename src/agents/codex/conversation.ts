@@ -8,7 +8,7 @@ import { messageIdOf, missedCall, senderOf, textOf, toolCallOf, toolEnded } from
 import type { SeatNotes } from './notes';
 import { type Message, Outbox } from './outbox';
 import type { Prompts } from './prompts';
-import type { ItemOf, Notification, RequestId, ServerRequest, ThreadItem, Turn } from './protocol';
+import type { ItemOf, Notification, RateLimits, RequestId, ServerRequest, ThreadItem, Turn } from './protocol';
 import { relayOf } from './requests';
 import { adoptThread, history, isConversation, joinThread, lastTurn, readThread, replyOf } from './threads';
 
@@ -29,6 +29,7 @@ export class Conversation {
   private readonly questions: AsyncQuestions;
   /** A turn that ends while the thread is being joined is both read and notified. */
   private lastEnded?: string;
+  private limits?: RateLimits;
   private threadId = '';
   private turn?: { id: string; announced: boolean };
 
@@ -119,6 +120,10 @@ export class Conversation {
   private async notified({ method, params }: Notification): Promise<void> {
     const { emit, prompts, notes } = this.parts;
     if (method === 'serverRequest/resolved') return prompts.close(this.promptId(params.requestId));
+    if (method === 'account/rateLimits/updated') {
+      this.limits = params.rateLimits;
+      return;
+    }
     if (method === 'thread/started') {
       const { thread } = params;
       if (isConversation(thread) && !notes.value.threads.includes(thread.id)) await this.follow(thread.id, true);
@@ -178,7 +183,7 @@ export class Conversation {
     this.turn = undefined;
     this.parts.emit(
       turn.status === 'failed'
-        ? { type: 'turn-ended', outcome: 'failed', failure: classifyFailure(turn.error) }
+        ? { type: 'turn-ended', outcome: 'failed', failure: classifyFailure(turn.error, this.limits) }
         : {
             type: 'turn-ended',
             outcome: turn.status === 'completed' ? 'completed' : 'interrupted',

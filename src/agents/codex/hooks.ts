@@ -44,7 +44,8 @@ const ownerFile = ({ privateDir }: SeatSpec): string => join(privateDir, 'codex-
 /** Names this process as the seat's watcher. While it lives, the revive hook starts nothing. */
 export async function claimSeat(spec: SeatSpec): Promise<void> {
   const script = [
-    `read -r pid < ${quote([ownerFile(spec)])} && kill -0 "$pid" && exit 0`,
+    // In a container, a dead watcher may never be collected, and then still takes signals.
+    `read -r pid < ${quote([ownerFile(spec)])} && kill -0 "$pid" && ! grep -q ') Z ' "/proc/$pid/stat" && exit 0`,
     // The watcher must not keep its files in the folder that the seat can write.
     spec.env.TMPDIR ? `TMPDIR=${quote([spec.env.TMPDIR])}` : 'unset TMPDIR',
     quote(spec.reviveCommand),

@@ -75,6 +75,10 @@ export type OpenedThread = z.infer<typeof openedThread>;
 export const page = <Entry extends z.ZodType>(entry: Entry) =>
   z.object({ data: z.array(entry), nextCursor: z.string().nullish() });
 
+const limitWindow = z.object({ usedPercent: z.number(), resetsAt: z.number().nullish() }).nullish();
+const rateLimits = z.object({ primary: limitWindow, secondary: limitWindow });
+export type RateLimits = z.infer<typeof rateLimits>;
+
 const requestId = z.union([z.string(), z.number()]);
 export type RequestId = z.infer<typeof requestId>;
 
@@ -92,6 +96,7 @@ export const notification = z.discriminatedUnion('method', [
     threadId: id,
     tokenUsage: z.object({ total: z.object({ totalTokens: z.number() }) }),
   }),
+  message('account/rateLimits/updated', { rateLimits }),
   message('serverRequest/resolved', { requestId }),
 ]);
 export type Notification = z.infer<typeof notification>;
