@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
 
@@ -55,6 +56,27 @@ export async function endProcessTree(root: number | ProcessIdentity): Promise<vo
   }
 }
 
+/** Ends every process that was started with this `NAME=value`, which finds those that have left their parent and session. */
+export async function endProcessesWith(variable: string): Promise<void> {
+  await Promise.all((await processesWith(variable)).map(endProcessTree));
+}
+
+async function processesWith(variable: string): Promise<number[]> {
+  if (LINUX) {
+    const pids = (await listProcesses()).map(({ pid }) => pid);
+    // Another user's environment cannot be read.
+    const environments = await Promise.all(pids.map((pid) => readFile(`/proc/${pid}/environ`, 'utf8').catch(() => '')));
+    return pids.filter((_, index) => environments[index]?.split('\0').includes(variable));
+  }
+  const rows = (await ps('-xEww', '-o', 'pid=,command=')).map((line) => line.trim().split(' '));
+  return rows.filter((words) => words.includes(variable)).map(([pid]) => Number(pid));
+}
+
+async function ps(...args: string[]): Promise<string[]> {
+  const { stdout } = await execa('/bin/ps', args, { env: { LC_ALL: 'C', TZ: 'UTC' }, extendEnv: false, lines: true });
+  return stdout;
+}
+
 async function mayStillOwnPid(root: ProcessIdentity): Promise<boolean> {
   const current = await identifyProcess(root.pid);
   if (current) return current.started === root.started;
@@ -75,12 +97,7 @@ function membersOf(root: number, known: Map<number, string>, table: ProcessEntry
 
 async function listProcesses(): Promise<ProcessEntry[]> {
   if (LINUX) return readdirSync('/proc').flatMap((name) => (/^\d+$/.test(name) && linuxProcess(Number(name))) || []);
-  const { stdout } = await execa('/bin/ps', ['-A', '-o', 'pid=,ppid=,pgid=,state=,lstart='], {
-    env: { LC_ALL: 'C', TZ: 'UTC' },
-    extendEnv: false,
-    lines: true,
-  });
-  return stdout.flatMap((line) => {
+  return (await ps('-A', '-o', 'pid=,ppid=,pgid=,state=,lstart=')).flatMap((line) => {
     const [pid, parent, leader, state, ...started] = line.trim().split(/\s+/);
     if (state?.startsWith('Z')) return [];
     return { pid: Number(pid), parent: Number(parent), leader: Number(leader), started: started.join(' ') };

@@ -28,6 +28,13 @@ export function readJournal(file: string, take: (entry: Entry) => void): number 
   return start;
 }
 
+export class JournalUnwritable extends PairWatchError {
+  constructor(file: string, cause: unknown) {
+    const message = `The journal ${file} cannot be written (${errorData(cause).message}).`;
+    super('failed', message, 'Free some disk space and try again; nothing was lost.');
+  }
+}
+
 export interface Journal {
   /** On disk when it returns. If it throws, the journal is as it was. */
   append(entry: Entry): void;
@@ -46,8 +53,7 @@ export function openJournal(file: string, take: (entry: Entry) => void): Journal
       length += line.length;
     } catch (error) {
       ftruncateSync(descriptor, length);
-      const message = `The journal ${file} cannot be written (${errorData(error).message}).`;
-      throw new PairWatchError('failed', message, 'Free some disk space and try again; nothing was lost.');
+      throw new JournalUnwritable(file, error);
     }
   };
   if (length === 0) write({ journal: 'pair-watch', format: FORMAT_VERSION });

@@ -6,6 +6,7 @@ import type { Seat } from '../../core/state';
 import { type SeatEndpoint, serveSeats } from '../seat-server';
 import type { Watcher } from '../watcher';
 import type { SeatTool } from '../workflow';
+import { secretsOf, withoutSecrets } from './secrets';
 
 /** What is known of a seat only while this process runs. */
 export interface LiveSeat {
@@ -19,12 +20,12 @@ export interface LiveSeat {
 }
 
 const JOIN_TIMEOUT_MS = 20_000;
+/** Their input goes into the journal, and from there into reviews, commits and receipts. */
+const RECORDED_TOOLS = ['report', 'ask'];
 
 /** The watcher's hold on running seats, and their way back to it. */
 export class Connections {
   port = 0;
-  /** The port that running seats know was taken by another program, so they must start again. */
-  portMoved = false;
   private readonly seats = new Map<string, LiveSeat>();
 
   constructor(private readonly watcher: Watcher) {}
@@ -34,7 +35,6 @@ export class Connections {
     const seatFor = (token: string): SeatEndpoint | undefined => this.endpoint(credentials.seatOf(token));
     const server = await serveSeats({ port: credentials.port, seatFor }).catch((error: NodeJS.ErrnoException) => {
       if (error.code !== 'EADDRINUSE') throw error;
-      this.portMoved = true;
       return serveSeats({ seatFor });
     });
     this.port = server.port;
@@ -59,7 +59,8 @@ export class Connections {
   async callTool(seat: Seat, name: string, input: unknown, callId: string = randomUUID()): Promise<string> {
     const tool = this.toolsOf(seat).find((each) => each.name === name);
     if (!tool) throw new PairWatchError('input', `There is no tool "${name}".`);
-    return tool.call(this.watcher, seat, input, callId);
+    const kept = RECORDED_TOOLS.includes(name) ? withoutSecrets(input, secretsOf(this.watcher, seat)) : input;
+    return tool.call(this.watcher, seat, kept, callId);
   }
 
   private toolsOf(seat: Seat): SeatTool[] {

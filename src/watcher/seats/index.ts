@@ -3,6 +3,7 @@ import type { Event } from '../../core/events';
 import { isLooping } from '../../core/progress';
 import type { Seat, Task } from '../../core/state';
 import { fenced } from '../../core/text';
+import { findPane } from '../../system/tmux';
 import { overviewOf } from '../overview';
 import type { Watcher } from '../watcher';
 import type { Ask, Workflow } from '../workflow';
@@ -73,10 +74,7 @@ export const seatsWorkflow: Workflow = {
       for (const seat of named ?? []) watcher.openTask(seat.task);
       const open = [...watcher.state.tasks.values()].filter(({ life }) => life === 'open');
       const candidates = named ?? open.flatMap(({ seats }) => seats);
-      // A watcher that has just started does not yet know which seats have gone.
-      await watcher.store.until(() =>
-        candidates.every((seat) => seat.process === 'gone' || watcher.connections.live(seat).handle),
-      );
+      await Promise.all(candidates.map((seat) => untilKnown(watcher, seat)));
       const seats = candidates.filter(({ process }) => process === 'gone');
       for (const seat of seats) watcher.live(watcher.task(seat.task)).env = env;
       watcher.store.record(...seats.map((seat): Event => ({ type: 'seat.resumed', task: seat.task, seat: seat.id })));
@@ -86,11 +84,19 @@ export const seatsWorkflow: Workflow = {
   },
 };
 
+/** A watcher that has just started does not yet know that a seat has gone, and a killed tmux server tells nobody. */
+async function untilKnown({ store, connections, places }: Watcher, seat: Seat): Promise<void> {
+  const handle = await store.until(() => seat.process === 'gone' || connections.live(seat).handle);
+  if (handle === true || seat.chat) return;
+  const pane = await findPane(places.tmuxSocket, seat.id);
+  if (!pane || pane.dead) await store.until(() => connections.live(seat).handle !== handle);
+}
+
 /** Resolves once each seat is ready or asks something. Throws if one could not start. */
 export async function untilUp(watcher: Watcher, seats: Seat[]): Promise<void> {
-  await watcher.store.until(() =>
-    seats.every(({ ready, process, prompts }) => ready || process === 'gone' || prompts.size > 0),
-  );
+  // An `ask` is left from before, and says nothing of this launch.
+  const showsDialog = ({ prompts }: Seat): boolean => [...prompts.values()].some(({ kind }) => kind !== 'ask');
+  await watcher.store.until(() => seats.every((seat) => seat.ready || seat.process === 'gone' || showsDialog(seat)));
   const failed = seats.find(({ exit }) => exit);
   if (failed) throw new PairWatchError('failed', `Seat ${failed.id} did not start. ${failed.exit?.reason}`);
 }

@@ -1,27 +1,42 @@
 import { once } from 'node:events';
-import { mkdir, rm } from 'node:fs/promises';
+import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { agents } from '../../agents';
 import type { Seat as SeatHandle, SeatHost, SeatSpec } from '../../agents/agent';
 import { parseCandidate } from '../../core/candidate';
+import { describeError } from '../../core/errors';
 import type { Event } from '../../core/events';
 import type { Seat, Task } from '../../core/state';
+import { readIfPresent } from '../../system/configuration';
 import { shortHash } from '../../system/places';
+import { endProcessesWith } from '../../system/processes';
 import { seatSurroundings } from '../../verify/confinement';
 import { joinChat } from '../chat/seat';
+import { JournalUnwritable } from '../journal';
 import instructions from '../launch/instructions.md';
 import { runSettings } from '../run-settings';
 import type { Watcher } from '../watcher';
 import { takeSeatEvent } from './events';
+import { secretsOf, withoutSecrets } from './secrets';
+
+/** Marks the commands of one launch of a seat, so that what they leave running can be told from any stranger. */
+const LAUNCH_VARIABLE = 'PAIR_WATCH_LAUNCH';
 
 /** Launches the seat, or joins it after a restart, and holds on to it until `signal` fires. */
 export async function holdSeat(watcher: Watcher, task: Task, seat: Seat, signal: AbortSignal): Promise<Event[]> {
+  const launch = launchId(watcher, seat);
+  const events = await followSeat(watcher, task, seat, signal);
+  await endCommands(launch);
+  return events;
+}
+
+async function followSeat(watcher: Watcher, task: Task, seat: Seat, signal: AbortSignal): Promise<Event[]> {
   const { connections, store } = watcher;
   const of = { task: task.id, seat: seat.id };
   const launching = seat.process === 'wanted';
   const { handle, confined } = await takeHold(watcher, task, seat, hostFor(watcher, seat, signal));
   if (!handle) return [{ type: 'seat.exited', ...of, reason: 'It ended while no watcher was running.', screen: '' }];
-  if (!launching && connections.portMoved && !seat.chat) {
+  if (!seat.chat && knowsAnotherPort(watcher, seat)) {
     await handle.stop();
     return [
       { type: 'seat.stopped', ...of },
@@ -49,15 +64,40 @@ async function takeHold(
   const launching = seat.process === 'wanted';
   const spec = await specFor(watcher, task, seat, launching);
   const agent = agents[spec.candidate.cli];
+  if (launching) await writeFile(portFile(watcher, seat), String(spec.endpoint.port));
   const handle = launching ? await agent.launch(spec, host) : await agent.reattach(spec, host);
   return { handle, confined: spec.confinement.mode === 'sandbox' };
 }
 
+function privateFolder({ places }: Watcher, seat: Seat): string {
+  return join(places.state, 'seats', seat.id);
+}
+
+function portFile(watcher: Watcher, seat: Seat): string {
+  return join(privateFolder(watcher, seat), 'port');
+}
+
+/** Another program has taken the port that the seat was launched with, so it must start again. */
+function knowsAnotherPort(watcher: Watcher, seat: Seat): boolean {
+  const known = readIfPresent(portFile(watcher, seat));
+  return Boolean(known) && Number(known) !== watcher.connections.port;
+}
+
 /** Ends the seat's processes, wherever in its launch it is. */
 export async function stopSeat(watcher: Watcher, task: Task, seat: Seat, signal: AbortSignal): Promise<Event[]> {
+  const launch = launchId(watcher, seat);
   await (await watcher.connections.handle(seat, signal)).stop();
+  await endCommands(launch);
   watcher.connections.forget(seat);
   return [{ type: 'seat.stopped', task: task.id, seat: seat.id }];
+}
+
+function launchId({ places }: Watcher, { id, generation }: Seat): string {
+  return `${shortHash(places.state)}-${id}-${generation}`;
+}
+
+function endCommands(launch: string): Promise<void> {
+  return endProcessesWith(`${LAUNCH_VARIABLE}=${launch}`);
 }
 
 export async function removeSeatFiles(watcher: Watcher, seat: Seat): Promise<void> {
@@ -71,7 +111,7 @@ function tempFolder({ places }: Watcher, seat: Seat): string {
 async function specFor(watcher: Watcher, task: Task, seat: Seat, launching: boolean): Promise<SeatSpec> {
   const site = watcher.site(task);
   const { repository, places, env } = site;
-  const privateDir = join(places.state, 'seats', seat.id);
+  const privateDir = privateFolder(watcher, seat);
   const socketDir = join(places.sockets, seat.id);
   const tempDir = tempFolder(watcher, seat);
   await Promise.all([privateDir, socketDir].map((folder) => mkdir(folder, { recursive: true, mode: 0o700 })));
@@ -95,7 +135,7 @@ async function specFor(watcher: Watcher, task: Task, seat: Seat, launching: bool
     tmuxSocket: places.tmuxSocket,
     confinement,
     env,
-    commandEnv,
+    commandEnv: { ...commandEnv, [LAUNCH_VARIABLE]: launchId(watcher, seat) },
     instructions: [instructions, ...roles].filter(Boolean).join('\n\n'),
     endpoint: { port: watcher.connections.port, token: watcher.credentials.seatToken(seat.id) },
     hookProgram: join(places.bin, 'pair-watch-hook'),
@@ -106,11 +146,21 @@ async function specFor(watcher: Watcher, task: Task, seat: Seat, launching: bool
 
 function hostFor(watcher: Watcher, seat: Seat, signal: AbortSignal): SeatHost {
   const { workflows } = watcher;
+  const secrets = secretsOf(watcher, seat);
   return {
-    emit(event) {
+    emit(seen) {
       if (signal.aborted) return;
-      takeSeatEvent(watcher, seat, event);
-      for (const workflow of workflows) workflow.onSeatEvent?.(watcher, seat, event);
+      // A path must stay as it is, and what the person types is theirs to keep.
+      const event = seen.type === 'session' || seen.type === 'human-typed' ? seen : withoutSecrets(seen, secrets);
+      try {
+        takeSeatEvent(watcher, seat, event);
+        for (const workflow of workflows) workflow.onSeatEvent?.(watcher, seat, event);
+      } catch (error) {
+        if (!(error instanceof JournalUnwritable)) throw error;
+        // An adapter tells each thing once. The seat runs on, and the next watcher reads this from the CLI's record.
+        console.error(describeError(error));
+        process.exit(1);
+      }
     },
     async beforeTool(call) {
       for (const workflow of workflows) {
