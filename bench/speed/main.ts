@@ -1,0 +1,49 @@
+// Times the built product beside its peers: npm run bench -- [ROW]...
+import { availableParallelism, cpus, loadavg, totalmem } from 'node:os';
+import { type Figure, now, type Row, TABLE_HEAD, tableRow } from './figures';
+import { ccmanager } from './rows/ccmanager';
+import { largeDiff, largeRepository, smallRepository } from './rows/repository';
+import { fiftySeats, seats } from './rows/seats';
+import { startup } from './rows/startup';
+import { hugeTranscripts, transcripts } from './rows/transcripts';
+
+const groups: Record<string, Record<string, Row>> = {
+  targets: {
+    ccmanager,
+    seats,
+    'small-repository': smallRepository,
+    'large-repository': largeRepository,
+    transcripts,
+    startup,
+  },
+  others: { 'large-diff': largeDiff, 'huge-transcripts': hugeTranscripts, 'fifty-seats': fiftySeats },
+};
+
+const asked = process.argv.slice(2);
+const names = Object.entries(groups).flatMap(([group, rows]) => [group, ...Object.keys(rows)]);
+if (process.platform !== 'linux' || asked.some((name) => !names.includes(name))) {
+  console.error(`The benchmark needs Linux and GNU time. It takes any of: ${names.join(', ')}.`);
+  process.exit(2);
+}
+
+const machine = `${availableParallelism()} cores of ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GB`;
+console.log(`${machine}, Node ${process.version}, load ${loadavg()[0].toFixed(1)} at the start.`);
+const figures: Figure[] = [];
+for (const [group, rows] of Object.entries(groups)) {
+  const chosen = Object.entries(rows).filter(
+    ([name]) => !asked.length || asked.includes(group) || asked.includes(name),
+  );
+  if (chosen.length > 0) console.log(`\n${TABLE_HEAD}`);
+  for (const [name, row] of chosen) {
+    const start = now();
+    await row((figure) => {
+      figures.push(figure);
+      console.log(tableRow(figure, figures));
+    }).catch((error) => {
+      console.error(`${name} failed:`, error);
+      process.exitCode = 1;
+    });
+    console.error(`${name} took ${Math.round((now() - start) / 1000)} s.`);
+  }
+}
+process.exit();
