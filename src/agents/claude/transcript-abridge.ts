@@ -1,4 +1,4 @@
-import { TAIL_CHARACTERS } from '../transcript/format';
+import { stringEnd, tailStart } from '../transcript/json-strings';
 import type { OpenCall } from './transcript';
 
 /** Kinds of record that are known and hold nothing that an audit reads. */
@@ -14,7 +14,6 @@ const RESULT =
   /^"type":"user","message":\{"role":"user","content":\[\{(?:"type":"tool_result",)?"tool_use_id":"([\w-]+)",(?:"type":"tool_result",)?"content":"/;
 const RESULT_END = /^"(?:,"is_error":(?:true|false))?\}\]\}/;
 const HEAD_BYTES = 1024;
-const BACKSLASH = 92;
 
 /**
  * Nearly all of a transcript's bytes are tool output and bookkeeping. This finds the rest without parsing them, and
@@ -42,19 +41,4 @@ export function abridge(line: Buffer, open: Map<string, OpenCall>): string | und
   const kept = [/,"timestamp":"[^"\\]*"/, /,"sandboxed":false/].map((field) => field.exec(ends)?.[0] ?? '');
   const tail = call.kind === 'shell' ? line.toString('utf8', tailStart(line, outputStart, outputEnd), outputEnd) : '';
   return `${line.toString('utf8', 0, outputStart)}${tail}${closing}${kept.join('')}}`;
-}
-
-function stringEnd(line: Buffer, start: number): number {
-  for (let at = line.indexOf(34, start); at !== -1; at = line.indexOf(34, at + 1)) {
-    let backslashes = 0;
-    while (line[at - 1 - backslashes] === BACKSLASH) backslashes++;
-    if (backslashes % 2 === 0) return at;
-  }
-  return line.length;
-}
-
-/** A space is never part of an escape or of a longer character, so the string may be cut there. */
-function tailStart(line: Buffer, start: number, end: number): number {
-  const wanted = end - 2 * TAIL_CHARACTERS;
-  return wanted <= start ? start : Math.max(start, line.lastIndexOf(32, wanted));
 }

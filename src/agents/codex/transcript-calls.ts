@@ -86,9 +86,9 @@ export function readCallOutput(result: Fields, place: RecordPlace, { facts, memo
       call.command.outcome = 'not-run';
     progress(call.command, exitCode, output);
   } else if (call.kind === 'script') {
-    // Only a script with one command shows whose output this is. "Script completed" says nothing of its exit code.
-    const [only, ...others] = call.commands;
-    if (!only?.scripted || others.length > 0) return;
+    const only = awaitingOutput(call);
+    if (!only) return;
+    // "Script completed" says nothing of its exit code.
     if (header.startsWith('Script failed') && output.includes('Command blocked by')) only.outcome = 'not-run';
     const printed = parseFields(output.trim());
     progress(only, printed?.exit_code, text(printed?.output ?? output));
@@ -100,6 +100,11 @@ export function readCallOutput(result: Fields, place: RecordPlace, { facts, memo
     const answers = Object.values(fields(json?.answers)).flatMap((answer) => list(fields(answer).answers));
     for (const answer of answers) addHumanWords(facts, place, text(answer));
   }
+}
+
+/** Only a script with one command shows whose output it has, and that is news only if the command has no record. */
+export function awaitingOutput({ commands: [only, other] }: { commands: CommandFact[] }): CommandFact | undefined {
+  return only?.scripted && !other ? only : undefined;
 }
 
 /** A command's own record, written when it ends. It outranks what its call's output said. */

@@ -3,6 +3,7 @@ import { dirname, join, relative } from 'node:path';
 import type { RecordPlace } from '../../core/transcript';
 import { addEdit, addHumanWords, type Reading, type TranscriptFormat } from '../transcript/format';
 import { contentText, count, type Fields, fields, isFields, list, text } from '../transcript/values';
+import { abridge, FACTLESS, FACTLESS_ITEMS } from './transcript-abridge';
 import { type CallMemory, readCall, readCallOutput, readExecution } from './transcript-calls';
 
 export interface CodexMemory extends CallMemory {
@@ -12,19 +13,8 @@ export interface CodexMemory extends CallMemory {
   reviewing: boolean;
 }
 
-const FACTLESS = new Set([
-  'world_state',
-  'token_usage_record',
-  'retained_context',
-  'compacted',
-  'inter_agent_communication_metadata',
-]);
 const KINDS = new Set(['session_meta', 'turn_context', 'response_item', 'event_msg', ...FACTLESS]);
 const CALLS = new Set(['function_call', 'custom_tool_call', 'local_shell_call', 'web_search_call']);
-const FACTLESS_ITEMS =
-  /^(message|agent_message|reasoning|additional_tools|ghost_snapshot|compaction\w*|tool_search_\w+|image_generation_call)$/;
-const HEAD =
-  /^\{"timestamp":"[^"\\]*",(?:"ordinal":\d+,)?"type":"(\w+)","payload":\{(?:"type":"(\w+)",(?:"id":"[\w-]+",)?(?:"call_id":"([\w-]+)")?)?/;
 
 export const codexFormat: TranscriptFormat<CodexMemory> = {
   recognises: ({ type, payload }) => KINDS.has(text(type)) && isFields(payload),
@@ -39,11 +29,7 @@ export const codexFormat: TranscriptFormat<CodexMemory> = {
     reviewing: false,
   }),
 
-  abridge(line, { open }) {
-    const [, type = '', kind = '', callId] = HEAD.exec(line.toString('latin1', 0, 512)) ?? [];
-    const unwanted = kind.endsWith('_call_output') && callId !== undefined && !open.has(callId);
-    return FACTLESS.has(type) || (type === 'response_item' && (unwanted || FACTLESS_ITEMS.test(kind))) ? '' : undefined;
-  },
+  abridge,
 
   read({ type, payload: given }, place, reading) {
     const payload = fields(given);
