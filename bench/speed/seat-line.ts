@@ -32,7 +32,13 @@ export async function hooksOfOneCall(
       .split('\n')
       .findLast((line) => line.includes('"seat.bound"') && line.includes(`"seat":"${seat}"`)),
   ).events.find(({ type }) => type === 'seat.bound').session;
-  const call = { session_id, cwd: worktree, tool_name: 'Bash', tool_use_id: id, tool_input: { command: `ls ${id}` } };
+  const call = {
+    session_id,
+    cwd: worktree,
+    tool_name: 'Bash',
+    tool_use_id: id,
+    tool_input: { command: `npm test -- ${id}` },
+  };
   const before = { ...call, hook_event_name: 'PreToolUse' };
   if (cli === 'codex')
     return () =>

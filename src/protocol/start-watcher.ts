@@ -8,6 +8,9 @@ import type { Places } from '../system/places';
 import { installPrograms } from '../system/programs';
 import { watcherFiles } from './wire';
 
+/** By default V8 lets tens of megabytes of garbage lie. A small process also starts its children sooner. */
+const SMALL_HEAP = ['--optimize-for-size', '--v8-pool-size=1'];
+
 /** Resolves once a watcher listens: this one, or one that another client started first. */
 export async function startWatcher(
   repository: Repository,
@@ -19,7 +22,8 @@ export async function startWatcher(
   mkdirSync(places.state, { recursive: true, mode: 0o700 });
   const logFile = watcherFiles(places).log;
   const log = openSync(logFile, 'a', 0o600);
-  const watcher = execa(process.execPath, [join(copy, 'watcher.mjs'), repository.root, repository.commonDir], {
+  const program = [...SMALL_HEAP, join(copy, 'watcher.mjs')];
+  const watcher = execa(process.execPath, [...program, repository.root, repository.commonDir], {
     cwd: '/',
     env: { ...env, ELECTRON_RUN_AS_NODE: '1' },
     extendEnv: false,

@@ -1,3 +1,5 @@
+import type { SeatEvent } from '../../agents/agent';
+import { onlyReads } from '../../core/drift/commands';
 import { type Task, taskOf } from '../../core/state';
 import { git } from '../../system/git';
 import { detectProject } from '../../verify/detect';
@@ -13,6 +15,8 @@ const TOUCHING = ['commit.made', 'update.ended', 'task.restored', 'report.receiv
 /** Tasks whose worktree may have changed since it was last looked at, and those being looked at now. */
 const touched = new Set<Task>();
 const looking = new Set<Task>();
+/** Most commands change no file, and then the last count stands. */
+const counted = new Map<Task, { range: string; stat: string }>();
 
 /** Shows what is in a worktree now. It looks only after something happened there, and only while someone watches. */
 export const liveWorkflow: Workflow = {
@@ -25,7 +29,7 @@ export const liveWorkflow: Workflow = {
   },
 
   onSeatEvent(watcher, seat, event) {
-    if (event.type !== 'turn-ended' && (event.type !== 'tool-ended' || event.call.kind === 'other')) return;
+    if (!mayHaveWritten(event)) return;
     touched.add(watcher.task(seat.task));
     lookAtTouched(watcher);
   },
@@ -46,6 +50,11 @@ export const liveWorkflow: Workflow = {
   },
 };
 
+export function mayHaveWritten(event: SeatEvent): boolean {
+  if (event.type !== 'tool-ended') return event.type === 'turn-ended';
+  return event.call.kind === 'edit' || (event.call.kind === 'shell' && !onlyReads(event.call.label));
+}
+
 /** What the task's next report is held against. */
 export function baseOf(task: Task): string {
   return task.mergedBase ?? task.head;
@@ -55,14 +64,12 @@ export async function look(watcher: Watcher, task: Task): Promise<string> {
   const site = watcher.site(task);
   const base = baseOf(task);
   const tree = await snapshot(site, task.worktree, { head: base, warm: true });
-  const stat = await git(repositoryGit({ ...site, env: { ...site.env, LC_ALL: 'C' } }), [
-    'diff-tree',
-    '-r',
-    '-M',
-    '--shortstat',
-    base,
-    tree,
-  ]);
+  const range = `${base} ${tree}`;
+  const known = counted.get(task);
+  const context = repositoryGit({ ...site, env: { ...site.env, LC_ALL: 'C' } });
+  const stat =
+    known?.range === range ? known.stat : await git(context, ['diff-tree', '-r', '-M', '--shortstat', base, tree]);
+  counted.set(task, { range, stat });
   const count = (noun: string): number => Number(new RegExp(`(\\d+) ${noun}`).exec(stat)?.[1] ?? 0);
   Object.assign(watcher.live(task), {
     tree,

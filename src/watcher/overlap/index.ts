@@ -8,7 +8,7 @@ import { repositoryGit } from '../../verify/private-index';
 import { snapshot } from '../../verify/snapshot';
 import { scratchCommit } from '../git/commits';
 import { changedPaths } from '../git/worktree';
-import { baseOf } from '../live';
+import { baseOf, mayHaveWritten } from '../live';
 import type { Watcher } from '../watcher';
 import type { Workflow } from '../workflow';
 
@@ -17,8 +17,14 @@ export const CONFLICT_TOPIC = 'conflict with ';
 const GATHER_MS = 1000;
 const MOVING = ['update.ended', 'task.restored', 'person.edited', 'report.received'];
 
-/** Each task's worktree as a commit, until something happens in it. */
-const drafts = new Map<Task, { commit: string; paths: Set<string> }>();
+interface Draft {
+  paths: Set<string>;
+  /** Made only once another task has changed one of the same files. */
+  commit(): Promise<string>;
+}
+
+/** Each task's worktree, until something happens in it. */
+const drafts = new Map<Task, Draft>();
 const touched = new Set<Task>();
 let looking = false;
 
@@ -39,8 +45,7 @@ export const overlapWorkflow: Workflow = {
   },
 
   onSeatEvent(watcher, seat, event) {
-    if (event.type === 'turn-ended' || (event.type === 'tool-ended' && event.call.kind !== 'other'))
-      touch(watcher, seat.task);
+    if (mayHaveWritten(event)) touch(watcher, seat.task);
   },
 };
 
@@ -82,22 +87,27 @@ async function conflictsOf(watcher: Watcher, one: Task, other: Task): Promise<st
   const [ours, theirs] = await Promise.all([draftOf(watcher, one), draftOf(watcher, other)]);
   const shared = [...ours.paths].filter((path) => theirs.paths.has(path));
   if (shared.length === 0) return [];
-  const merge = ['merge-tree', '--write-tree', '-z', '--name-only', '--no-messages', ours.commit, theirs.commit];
+  const commits = await Promise.all([ours.commit(), theirs.commit()]);
+  const merge = ['merge-tree', '--write-tree', '-z', '--name-only', '--no-messages', ...commits];
   const { stdout } = await tryGit(repositoryGit(watcher.site(one)), merge);
   const conflicted = stdout.toString().split('\0').slice(1);
   return shared.filter((path) => conflicted.includes(path));
 }
 
-async function draftOf(watcher: Watcher, task: Task): Promise<{ commit: string; paths: Set<string> }> {
+async function draftOf(watcher: Watcher, task: Task): Promise<Draft> {
   const known = drafts.get(task);
   if (known) return known;
   const site = watcher.site(task);
   const tree = await snapshot(site, task.worktree, { head: baseOf(task), warm: true });
-  const [commit, paths] = await Promise.all([
-    scratchCommit(site, { tree, parents: [task.head, baseOf(task)], message: 'Draft' }),
-    changedPaths(site, task.baseCommit, tree),
-  ]);
-  const draft = { commit, paths: new Set(paths) };
+  const parents = [task.head, baseOf(task)];
+  let commit: string | undefined;
+  const draft = {
+    paths: new Set(await changedPaths(site, task.baseCommit, tree)),
+    async commit() {
+      commit ??= await scratchCommit(site, { tree, parents, message: 'Draft' });
+      return commit;
+    },
+  };
   drafts.set(task, draft);
   return draft;
 }

@@ -56,7 +56,9 @@ async function route(
   const body = await json(request);
   if (request.url === '/hook') return reply(response, 200, (await seat.hook(body, hungUp.signal)) ?? {});
   const { answerMcp } = await import('./mcp');
-  await answerMcp({ seat, request, response, body, signal: hungUp.signal });
+  const answer = await answerMcp(seat, body, hungUp.signal);
+  if (answer) reply(response, 200, answer);
+  else response.writeHead(202).end();
 }
 
 function reply(response: ServerResponse, status: number, body: unknown): void {

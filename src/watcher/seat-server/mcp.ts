@@ -1,23 +1,29 @@
-import type { IncomingMessage, ServerResponse } from 'node:http';
-import { NodeStreamableHTTPServerTransport } from '@modelcontextprotocol/node';
-import { type CallToolRequestParams, Server, type Tool } from '@modelcontextprotocol/server';
+import {
+  type CallToolRequestParams,
+  InMemoryTransport,
+  isJSONRPCRequest,
+  type JSONRPCMessage,
+  Server,
+  type Tool,
+} from '@modelcontextprotocol/server';
 import * as z from 'zod';
 import { describeError, PairWatchError } from '../../core/errors';
 import type { SeatEndpoint } from './endpoint';
 
-interface Exchange {
-  seat: SeatEndpoint;
-  request: IncomingMessage;
-  response: ServerResponse;
-  body: unknown;
-  signal: AbortSignal;
-}
-
-/** Each request gets a server of its own, so a restart of the watcher loses no session. */
-export async function answerMcp({ seat, request, response, body, signal }: Exchange): Promise<void> {
+/**
+ * The response to a request; any other message has none. Each request gets a server of its own, so a restart of the
+ * watcher loses no session. The SDK's HTTP transport would add only streams, and the memory of a whole `fetch`.
+ */
+export async function answerMcp(
+  seat: SeatEndpoint,
+  message: unknown,
+  signal: AbortSignal,
+): Promise<JSONRPCMessage | undefined> {
+  if (!isJSONRPCRequest(message)) return undefined;
   const server = new Server({ name: 'pair_watch', version: '1' }, { capabilities: { tools: {} } });
   server.setRequestHandler('tools/list', () => {
-    response.once('finish', () => seat.toolsListed());
+    // Once the list is on its way.
+    setImmediate(() => seat.toolsListed());
     return { tools: seat.tools.map(describeTool) };
   });
   server.setRequestHandler('tools/call', async ({ params }) => {
@@ -27,10 +33,13 @@ export async function answerMcp({ seat, request, response, body, signal }: Excha
       return { content: [{ type: 'text', text: describeError(error) }], isError: true };
     }
   });
-  const transport = new NodeStreamableHTTPServerTransport({ sessionIdGenerator: undefined, enableJsonResponse: true });
-  response.once('close', () => void server.close());
-  await server.connect(transport);
-  await transport.handleRequest(request, response, body);
+  const [ours, servers] = InMemoryTransport.createLinkedPair();
+  const response = new Promise<JSONRPCMessage>((resolve) => {
+    ours.onmessage = resolve;
+  });
+  await server.connect(servers);
+  await ours.send(message);
+  return response.finally(() => server.close());
 }
 
 function describeTool({ name, description, input }: SeatEndpoint['tools'][number]): Tool {

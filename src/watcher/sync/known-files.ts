@@ -2,18 +2,18 @@ import { dirname } from 'node:path';
 
 /** The last seen version of every file in a folder: those of a commit, and over them what has changed. */
 export class KnownFiles {
-  private committed = new Map<string, string>();
+  private committed: ReadonlyMap<string, string> = new Map();
   private readonly folders = new Set<string>();
 
   constructor(readonly overlay: Map<string, string | null>) {}
 
-  load(committed: Map<string, string>): void {
+  load(committed: ReadonlyMap<string, string>): void {
     this.committed = committed;
     for (const path of [...committed.keys(), ...this.overlay.keys()]) this.noteFolders(path);
   }
 
   /** The same versions, told against a newer commit, so that the overlay stays small. */
-  rebase(committed: Map<string, string>): void {
+  rebase(committed: ReadonlyMap<string, string>): void {
     const versions = [...new Set([...this.committed.keys(), ...this.overlay.keys(), ...committed.keys()])].map(
       (path) => [path, this.get(path)] as const,
     );

@@ -2,7 +2,7 @@ import { basename, dirname, join } from 'node:path';
 import { describeError } from '../../core/errors';
 import { type GitContext, gitList } from '../../system/git';
 import { type Author, Authors, authors, eventsArrived } from './authors';
-import { Contents, filesOf, readVersion, type Version, versionOf } from './contents';
+import { allFilesOf, Contents, readVersion, type Version, versionOf } from './contents';
 import { FolderWatch } from './folder-watch';
 import { Ignored } from './ignored';
 import { KnownFiles } from './known-files';
@@ -150,7 +150,7 @@ export class Tracker {
     await this.contents.keepOnly(new Set([...queued, ...buffered, ...[...this.known.overlay.values()].map(String)]));
     await this.watch.add('');
     const [committed, changed, untracked] = await Promise.all([
-      filesOf(git, this.base),
+      allFilesOf(git, this.base),
       gitList(git, ['diff-index', '-z', '--name-only', '--ignore-submodules', this.base]),
       gitList(git, ['ls-files', '-z', '--others', '--exclude-standard']),
     ]);
@@ -162,7 +162,7 @@ export class Tracker {
     }
     const files = [...changed, ...untracked, ...this.known.overlay.keys()].filter((path) => !path.endsWith('/'));
     await this.absorb(new Map(files.map((path) => [path, { author }])), began);
-    if (this.base !== base) this.known.rebase(await filesOf(git, base));
+    if (this.base !== base) this.known.rebase(await allFilesOf(git, base));
     this.base = base;
     this.state = 'running';
     this.save();
