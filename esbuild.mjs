@@ -9,6 +9,7 @@ const node = { ...shared, platform: 'node', target: 'node20', mainFields: ['modu
 // What bundled CommonJS packages expect to find. write-file-atomic only hashes __filename.
 const commonJsNames =
   "import{createRequire as __require}from'node:module';const require=__require(import.meta.url),__filename=import.meta.url;";
+const programs = { cli: 'src/cli/main.ts', watcher: 'src/watcher/main.ts', hook: 'src/cli/hook.ts' };
 
 /** Split, so that activation loads little. The editor wants CommonJS, and esbuild splits only ES modules. */
 async function buildExtension() {
@@ -31,16 +32,19 @@ async function buildExtension() {
 
 rmSync('dist', { recursive: true, force: true });
 await Promise.all([
-  // Split, so that a command loads only the code that it runs.
-  build({
-    ...node,
-    entryPoints: { cli: 'src/cli/main.ts', watcher: 'src/watcher/main.ts', hook: 'src/cli/hook.ts' },
-    format: 'esm',
-    splitting: true,
-    outdir: 'dist/programs',
-    outExtension: { '.js': '.mjs' },
-    banner: { js: commonJsNames },
-  }),
+  // Split, so that a command loads only the code that it runs. Built apart, as each further file delays a start.
+  ...Object.entries(programs).map(([name, entry]) =>
+    build({
+      ...node,
+      entryPoints: { [name]: entry },
+      format: 'esm',
+      splitting: true,
+      chunkNames: `${name}-[name]-[hash]`,
+      outdir: 'dist/programs',
+      outExtension: { '.js': '.mjs' },
+      banner: { js: commonJsNames },
+    }),
+  ),
   buildExtension(),
   build({ ...shared, entryPoints: { decisions: 'src/webview/main.tsx' }, outdir: 'dist/webview' }),
 ]);
