@@ -33,6 +33,8 @@ export async function seatSettings(spec: SeatSpec, found: Survey): Promise<Setti
       http_headers_helper: quote(['/bin/cat', await writeHeaders(spec)]),
       required: true,
       default_tools_approval_mode: 'approve',
+      // Or the model is told only that the server exists, and must search for its tools.
+      omit_tools_from: ['deferred'],
     },
     hooks: {
       ...hookDefinitions(spec),
