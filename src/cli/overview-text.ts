@@ -78,12 +78,11 @@ function describeGate({ audit, checks, review, stale }: GateView): string {
   return parts.join(', ') + (stale ? colors.yellow(' (stale)') : '');
 }
 
-function describeSeat({ id, candidate, status, activity, tokens, costUsd, queued, held, confined }: SeatView): string {
+function describeSeat({ id, candidate, status, activity, tokens, queued, held, confined }: SeatView): string {
   const facts = [
     `${id} ${oneLine(candidate)}`,
     status + (activity ? `: ${oneLine(activity, 60)}` : ''),
     tokens > 0 && `${new Intl.NumberFormat('en', { notation: 'compact' }).format(tokens)} tokens`,
-    costUsd && `$${costUsd.toFixed(2)}`,
     queued > 0 && `${queued} queued`,
     held && 'held',
     !confined && status !== 'starting' && 'not confined',

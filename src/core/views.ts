@@ -66,7 +66,6 @@ export interface SeatView {
   /** When the status began. */
   since: number;
   tokens: number;
-  costUsd?: number;
   /** Messages not yet confirmed by the CLI's record. */
   queued: number;
   /** The person is steering: automatic messages wait. */

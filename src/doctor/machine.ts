@@ -1,5 +1,6 @@
 import { execa } from 'execa';
 import which from 'which';
+import { byVersion } from '../core/version';
 import type { Environment } from '../system/environment';
 import { probeSandbox } from '../system/sandbox';
 import type { DiagnosisItem } from './item';
@@ -16,7 +17,6 @@ const packageManagers = {
   zypper: 'zypper install -y',
   apk: 'apk add',
 };
-const byVersion = new Intl.Collator('en', { numeric: true }).compare;
 
 function isOnPath(program: string, env: Environment): boolean {
   return which.sync(program, { path: env.PATH || '/nonexistent', nothrow: true }) !== null;

@@ -3,6 +3,7 @@ import { cp, mkdir, mkdtemp, readdir, readFile, rename, rm } from 'node:fs/promi
 import { join } from 'node:path';
 import { quote } from 'shell-quote';
 import writeFileAtomic from 'write-file-atomic';
+import { byVersion } from '../core/version';
 import type { UserPlaces } from './places';
 
 export interface Build {
@@ -11,7 +12,6 @@ export interface Build {
 }
 
 const KEPT_BUILDS = 5;
-const byVersion = new Intl.Collator('en', { numeric: true }).compare;
 const buildName = ({ version, builtAt }: Build): string => `${version}-${builtAt}`;
 
 export async function readBuild(programs: string): Promise<Build> {
@@ -19,7 +19,7 @@ export async function readBuild(programs: string): Promise<Build> {
 }
 
 export function isNewer(build: Build, other: Build): boolean {
-  return buildName(build) !== buildName(other) && byVersion(buildName(build), buildName(other)) > 0;
+  return byVersion(buildName(build), buildName(other)) > 0;
 }
 
 /**

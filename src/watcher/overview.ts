@@ -69,7 +69,6 @@ function seatView(watcher: Watcher, task: Task, seat: Seat): SeatView {
   const usage = new Map(seat.usage);
   if (live.usage) usage.set(seat.session?.session ?? '', live.usage);
   const totals = [...usage.values()];
-  const costUsd = totals.reduce((sum, each) => sum + (each.costUsd ?? 0), 0);
   return {
     id: seat.id,
     task: task.id,
@@ -80,7 +79,6 @@ function seatView(watcher: Watcher, task: Task, seat: Seat): SeatView {
     activity: seat.exit?.reason ?? live.retrying ?? [...live.tools.values()].at(-1),
     since: seat.since,
     tokens: totals.reduce((sum, { tokens }) => sum + tokens, 0),
-    costUsd: costUsd || undefined,
     queued: seat.outbox.length,
     held: seat.held,
     confined: seat.confined,

@@ -52,6 +52,9 @@ describe.each(['claude', 'codex'])('%s', (cli) => {
     expect(rig.git('log', '-1', '--format=%(trailers)', commit)).toContain(`Pair-Watch-Tree: ${passed.tree}`);
     expect(rig.git('-C', worktree, 'status', '--porcelain', '--untracked-files=no')).toBe('');
     expect(rig.reviews()).toHaveLength(1);
+    // From its first request the model must see who the watcher is and what `report` takes.
+    for (const text of ['You are a seat in Pair Watch', 'testChanges'])
+      expect(JSON.stringify(rig.model.requests[0].body)).toContain(text);
 
     await rig.seatIs(seat, 'idle');
     expect(await rig.json('send', seat, 'Document it')).toMatchObject({ state: 'delivered' });

@@ -1,12 +1,11 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { join, resolve } from 'node:path';
 import { execa } from 'execa';
 import type { Locator } from 'playwright-core';
 import { onTestFinished, vi } from 'vitest';
 import { codeServer, type ServerOptions, startServer } from './editor-server';
 
-export const checkout = fileURLToPath(new URL('../..', import.meta.url));
+export const checkout = resolve('.');
 const output = join(checkout, '.test-output');
 
 export const themes = {

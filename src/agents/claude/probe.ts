@@ -1,6 +1,7 @@
 import { execa } from 'execa';
 import * as z from 'zod';
 import { oneLine } from '../../core/text';
+import { byVersion } from '../../core/version';
 import type { Environment } from '../../system/environment';
 import type { Repository } from '../../system/git';
 import type { CliProbe } from '../agent';
@@ -28,7 +29,7 @@ export async function probe(env: Environment, repository?: Repository): Promise<
     const message = `${path} did not start: ${oneLine(about.stderr || about.shortMessage || about.stdout, 300)}`;
     return { ...found, problem: { kind: 'broken', message, ...reinstall } };
   }
-  if (version.localeCompare(OLDEST_VERSION, 'en', { numeric: true }) < 0) {
+  if (byVersion(version, OLDEST_VERSION) < 0) {
     const message = `Claude Code ${version} is too old: a seat needs ${OLDEST_VERSION} or later.`;
     return { ...found, problem: { kind: 'unsupported', message, remedy: 'Update it.', command: 'claude update' } };
   }

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { byVersion } from '../../core/version';
 import type { CliProbe } from '../agent';
 import type { Connection } from './connection';
 
@@ -60,7 +61,7 @@ export const loggedOut: NonNullable<CliProbe['problem']> = {
 export const INSTALL = 'npm install -g @openai/codex@latest';
 
 export function versionProblem(version: string): CliProbe['problem'] {
-  if (version.localeCompare(OLDEST_VERSION, 'en', { numeric: true }) >= 0) return undefined;
+  if (byVersion(version, OLDEST_VERSION) >= 0) return undefined;
   return {
     kind: 'unsupported',
     message: `Codex ${version} is too old: Pair Watch needs ${OLDEST_VERSION} or later.`,

@@ -18,7 +18,7 @@ export const seatEvents = [
     reply: text.optional(),
     failure: failureSchema.optional(),
   }),
-  event('seat.used', { seat, tokens: z.number(), costUsd: z.number().optional() }),
+  event('seat.used', { seat, tokens: z.number() }),
   event('seat.began-work', { seat }),
   event('seat.stalled', { seat, screen: text }),
   event('seat.stirred', { seat }),

@@ -46,6 +46,10 @@ export const gateReducers: Reducers<Type> = {
     task.heldReports = [];
     const seat = state.seats.get(facts.seat ?? '');
     if (seat && facts.callId) seat.seen.add(facts.callId);
+    // The seat has since been told something else and has acted on that, so its earlier question is moot.
+    for (const [id, { kind, askedUnder }] of seat?.prompts ?? []) {
+      if (kind === 'ask' && askedUnder < task.contractVersion) seat?.prompts.delete(id);
+    }
     dropUnsentFindings(task);
     for (const each of seat ? [seat] : task.seats) seatResponded(each);
   },

@@ -97,8 +97,8 @@ export const seatReducers: Reducers<Type> = {
     seat.hasWorked ||= event.outcome === 'completed';
     Object.assign(seat, { turn: undefined, stall: undefined, since: at });
   }),
-  'seat.used': ofSeat((seat, { tokens, costUsd }) => {
-    seat.usage.set(seat.session?.session ?? '', { tokens, costUsd });
+  'seat.used': ofSeat((seat, { tokens }) => {
+    seat.usage.set(seat.session?.session ?? '', { tokens });
   }),
   'seat.began-work': ofSeat((seat) => {
     seat.hasWorked = true;
@@ -161,7 +161,7 @@ export const seatReducers: Reducers<Type> = {
   }),
   'prompt.opened': ofSeat((seat, event, _, task) => {
     seat.seen.add(event.id);
-    seat.prompts.set(event.id, { ...event, answers: [] });
+    seat.prompts.set(event.id, { ...event, answers: [], askedUnder: task.contractVersion });
     if (event.kind !== 'ask') return;
     seatResponded(seat);
     task.settled = false;

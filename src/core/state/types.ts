@@ -133,7 +133,7 @@ export interface Seat {
   /** The turn, by `turnsEnded`, in which it was last nudged. */
   nudgedInTurn?: number;
   held: boolean;
-  usage: Map<string, { tokens: number; costUsd?: number }>;
+  usage: Map<string, { tokens: number }>;
   /** Not yet confirmed by the CLI's record, oldest first. */
   outbox: Message[];
   /** We are waiting for a report or a question. `afterTurn` is `turnsEnded` when it was last asked for. */
@@ -148,6 +148,8 @@ export interface Message extends Facts<'message.queued'> {
 }
 
 export interface Prompt extends Facts<'prompt.opened'> {
+  /** The contract's version when it opened. */
+  askedUnder: number;
   answers: string[];
 }
 

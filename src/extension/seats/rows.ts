@@ -107,7 +107,6 @@ function seatRow(seat: SeatView, now: number): Row {
     !seat.confined && 'unconfined',
   ]);
   const tokens = seat.tokens > 0 && `${seat.tokens.toLocaleString('en', { notation: 'compact' })} tokens`;
-  const cost = !!seat.costUsd && `$${seat.costUsd.toFixed(2)}`;
   return {
     id: `seat ${seat.id}`,
     seat: seat.id,
@@ -118,7 +117,7 @@ function seatRow(seat: SeatView, now: number): Row {
         joined([seat.id, status, flags]),
         seat.activity,
         `${seat.candidate}, from ${seat.candidateSource}`,
-        joined([tokens, cost]),
+        joined([tokens]),
       ],
       '\n',
     ),

@@ -4,10 +4,14 @@ import type { Seat, Task } from '../../core/state';
 import { fenced } from '../../core/text';
 import { captureScreen, findPane } from '../../system/tmux';
 import { message } from '../messages/message';
+import { secretsOf, withoutSecrets } from '../seats/secrets';
 import type { Watcher } from '../watcher';
 import type { Effect } from '../workflow';
 
 const DEFAULT_STALL_SECONDS = 600;
+/** A CLI may tell of an API retry only in the last lines of its screen. */
+const RETRYING = /retrying in .* attempt \d+\/\d+/i;
+const STATUS_LINES = 12;
 
 /** A working seat that is silent too long is nudged once, then shown to the person. */
 export function* stallEffects(task: Task, seat: Seat): Iterable<Effect> {
@@ -45,6 +49,7 @@ async function untilStalled(watcher: Watcher, seat: Seat, signal: AbortSignal): 
   const socket = watcher.places.tmuxSocket;
   const pane = await findPane(socket, seat.id);
   const screen = pane ? (await captureScreen(socket, pane)).trim() : '';
+  if (RETRYING.test(screen.split('\n').slice(-STATUS_LINES).join('\n'))) return untilStalled(watcher, seat, signal);
   const nudge = message(
     seat,
     'notice',
@@ -52,7 +57,7 @@ async function untilStalled(watcher: Watcher, seat: Seat, signal: AbortSignal): 
     false,
   );
   return [
-    { type: 'seat.stalled', task: seat.task, seat: seat.id, screen },
+    { type: 'seat.stalled', task: seat.task, seat: seat.id, screen: withoutSecrets(screen, secretsOf(watcher, seat)) },
     ...(seat.nudgedInTurn === seat.turnsEnded ? [] : [nudge]),
   ];
 }
