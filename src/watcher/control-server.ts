@@ -1,10 +1,12 @@
 import { createServer, type Server, type Socket } from 'node:net';
+import { delimiter } from 'node:path';
 import { createMessageConnection, type MessageConnection, ResponseError } from 'vscode-jsonrpc/node';
 import * as z from 'zod';
 import { clis } from '../core/candidate';
 import { errorData, PairWatchError } from '../core/errors';
 import { type OperationName, operations } from '../protocol/operations';
 import { type Changes, methods, type OverviewChanges, type Welcome } from '../protocol/wire';
+import type { Environment } from '../system/environment';
 import type { Build } from '../system/programs';
 import { chatOf, heard } from './chat/hooks';
 import { refuseSeat } from './chat/seat';
@@ -44,7 +46,10 @@ export function controlServer(watcher: Watcher, { build, clientsChanged, shutDow
       const chat = role === 'chat' && id ? await chatOf(id, env) : undefined;
       const hooked = chat && heard.get(chat.session)?.env;
       known = role && { role, name: role === 'user' ? name : role, checkout, env: { ...hooked, ...env }, chat };
-      if (caller().role === 'user') watcher.latestEnv = env;
+      if (caller().role === 'user') {
+        watcher.latestEnv = env;
+        extendPath(env);
+      }
       return { pid: process.pid, build };
     });
     handle(rpc, methods.call, (params) => {
@@ -65,6 +70,12 @@ export function controlServer(watcher: Watcher, { build, clientsChanged, shutDow
     rpc.listen();
   };
   return createServer(serve);
+}
+
+/** The client that started this process may have had a bare PATH, on which tmux is not found. */
+function extendPath({ PATH }: Environment): void {
+  const folders = [process.env.PATH, PATH].flatMap((path) => path?.split(delimiter) ?? []);
+  process.env.PATH = [...new Set(folders)].join(delimiter);
 }
 
 function callOperation(watcher: Watcher, name: OperationName, given: unknown, caller: Caller): unknown {

@@ -1,11 +1,12 @@
 import { once } from 'node:events';
-import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { execa, execaSync } from 'execa';
 import { quote } from 'shell-quote';
 import { expect, onTestFinished, test } from 'vitest';
+import which from 'which';
 import { createIsolatedHome } from '../../src/demo/isolation';
 import { startScriptedModel } from '../../src/demo/model';
 import { createRepository } from '../../src/demo/sample';
@@ -58,7 +59,7 @@ test.runIf(process.platform === 'linux')('with no sandbox, one decision leads to
   const told = join(rig.home.root, 'told');
   rig.configure({ driftModel: 'off', notifyCommand: `printf '%s\\n' "$PAIR_WATCH_MESSAGE" >> ${told}` });
 
-  const touch = { shell: 'node -e "fs.writeFileSync(`a.txt`, ``)"'.replaceAll('`', "'") };
+  const touch = { shell: `node -e "fs.writeFileSync('a.txt', '')"` };
   const tasks = [];
   for (const cli of clis) tasks.push(await rig.start(cli, cue(touch, report(['a.txt']))));
   await expect.poll(() => existsSync(told) && read(told)).toContain('No sandbox can start');
@@ -94,7 +95,7 @@ test.runIf(process.platform === 'linux')('with no sandbox, one decision leads to
   }
 });
 
-test('an old CLI is refused, attach reaches the seat from a terminal, and a usage limit keeps its reset time', async () => {
+test('an old CLI is refused, a bare PATH does no harm, a usage limit keeps its reset time, and attach works', async () => {
   const { script, cue } = cuedModel();
   const rig = await testRig(script);
   rig.configure({ driftModel: 'off' });
@@ -104,7 +105,13 @@ test('an old CLI is refused, attach reaches the seat from a terminal, and a usag
     expect([exitCode, stderr]).toEqual([2, expect.stringMatching(/too old.*or later/)]);
   }
   rmSync(old, { recursive: true });
-  mkdirSync(old);
+
+  // The watcher is started with a bare PATH, as by an editor from the desktop. A login shell's client has the rest.
+  const bare = join(rig.home.root, 'bare');
+  mkdirSync(bare);
+  symlinkSync(which.sync('git'), join(bare, 'git'));
+  const editor = await connect({ cwd: rig.root, env: { ...rig.env, PATH: bare }, programs });
+  onTestFinished(() => editor.close());
 
   const resetsAt = Math.floor(Date.now() / 1000) + 7200;
   const headers = {

@@ -49,7 +49,8 @@ test('after a reboot one command resumes each conversation, in its own profile, 
   const histories = [join(rig.env.CLAUDE_CONFIG_DIR, 'projects'), join(rig.env.CODEX_HOME, 'sessions')];
   const reboot = async () => {
     const tmuxServer = Number(rig.tmux('display', '-p', '#{pid}'));
-    const others = [panePid(rig, 's1'), panePid(rig, 's2'), codexServerPid(rig, 's2')];
+    const panes = rig.tmux('list-panes', '-a', '-F', '#{pane_pid}').split('\n').map(Number);
+    const others = [...panes, codexServerPid(rig, 's2')];
     await kill(watcherPid(rig), tmuxServer);
     await Promise.all(others.map(endProcessTree));
   };
@@ -67,6 +68,9 @@ test('after a reboot one command resumes each conversation, in its own profile, 
   await kill(Number(rig.tmux('display', '-p', '#{pid}')));
   expect(await rig.json('resume')).toEqual({ resumed: ['s1', 's2'] });
   await stillWork();
+
+  await kill(watcherPid(rig), panePid(rig, 's1'));
+  expect((await rig.decision('exited')).detail).toContain('Done.');
 
   await reboot();
   for (const folder of histories) renameSync(folder, `${folder}.away`);

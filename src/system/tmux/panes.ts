@@ -52,6 +52,14 @@ export async function startPane(request: PaneRequest): Promise<Pane> {
 }
 
 export async function findPane(socket: string, session: string): Promise<Pane | undefined> {
+  const pane = await readPane(socket, session);
+  if (!pane?.dead || pane.exitStatus !== undefined || pane.exitSignal) return pane;
+  // tmux can miss the signal that a program has ended, and then learns how only when another child of its ends.
+  await tmux(socket, ['run-shell', 'true']);
+  return readPane(socket, session);
+}
+
+async function readPane(socket: string, session: string): Promise<Pane | undefined> {
   const listing = await tmux(socket, ['list-panes', '-a', '-F', FIELDS.map((field) => `#{${field}}`).join(' ')]);
   const rows = listing?.split('\n').map((line) => line.split(' '));
   const [, id, pid, serverPid, dead, status, signal] = rows?.find(([owner]) => owner === session) ?? [];

@@ -75,7 +75,11 @@ export class Connections {
     if (!seat || seat.process === 'gone') return undefined;
     return {
       tools: this.toolsOf(seat),
-      callTool: (name, input, callId) => this.callTool(seat, name, input, callId),
+      callTool: async (name, input, callId) => {
+        // What the person typed while no watcher ran comes first, or it would be taken as the answer to this call.
+        await this.handle(seat).catch(() => {});
+        return this.callTool(seat, name, input, callId);
+      },
       // A seat that never joins has its own failure recorded.
       toolsListed: () =>
         void this.handle(seat).then(

@@ -10,6 +10,7 @@ import type { Seat, Task } from '../../core/state';
 import { readIfPresent } from '../../system/configuration';
 import { shortHash } from '../../system/places';
 import { endProcessesWith } from '../../system/processes';
+import { captureScreen, findPane } from '../../system/tmux';
 import { seatSurroundings } from '../../verify/confinement';
 import { joinChat } from '../chat/seat';
 import { JournalUnwritable } from '../journal';
@@ -34,8 +35,9 @@ async function followSeat(watcher: Watcher, task: Task, seat: Seat, signal: Abor
   const { connections, store } = watcher;
   const of = { task: task.id, seat: seat.id };
   const launching = seat.process === 'wanted';
+  const screen = launching || seat.chat ? '' : await screenIfEnded(watcher, seat);
   const { handle, confined } = await takeHold(watcher, task, seat, hostFor(watcher, seat, signal));
-  if (!handle) return [{ type: 'seat.exited', ...of, reason: 'It ended while no watcher was running.', screen: '' }];
+  if (!handle) return [{ type: 'seat.exited', ...of, reason: 'It ended while no watcher was running.', screen }];
   if (!seat.chat && knowsAnotherPort(watcher, seat)) {
     await handle.stop();
     return [
@@ -52,6 +54,13 @@ async function followSeat(watcher: Watcher, task: Task, seat: Seat, signal: Abor
   if (connections.live(seat).handle === handle) connections.forget(seat);
   handle.detach();
   return [];
+}
+
+/** Joining a seat that has ended removes its pane, and with it the last output. */
+async function screenIfEnded(watcher: Watcher, seat: Seat): Promise<string> {
+  const { tmuxSocket } = watcher.places;
+  const pane = await findPane(tmuxSocket, seat.id);
+  return pane?.dead ? withoutSecrets(await captureScreen(tmuxSocket, pane, 20), secretsOf(watcher, seat)) : '';
 }
 
 async function takeHold(
