@@ -2,6 +2,8 @@
 import { availableParallelism, cpus, loadavg, totalmem } from 'node:os';
 import { type Figure, now, type Row, TABLE_HEAD, tableRow } from './figures';
 import { ccmanager } from './rows/ccmanager';
+import { editor } from './rows/editor';
+import { features } from './rows/features';
 import { largeDiff, largeRepository, smallRepository } from './rows/repository';
 import { fiftySeats, seats } from './rows/seats';
 import { startup } from './rows/startup';
@@ -15,8 +17,9 @@ const groups: Record<string, Record<string, Row>> = {
     'large-repository': largeRepository,
     transcripts,
     startup,
+    editor,
   },
-  others: { 'large-diff': largeDiff, 'huge-transcripts': hugeTranscripts, 'fifty-seats': fiftySeats },
+  others: { features, 'large-diff': largeDiff, 'huge-transcripts': hugeTranscripts, 'fifty-seats': fiftySeats },
 };
 
 const asked = process.argv.slice(2);

@@ -8,8 +8,11 @@ import type { Places } from '../system/places';
 import { installPrograms } from '../system/programs';
 import { watcherFiles } from './wire';
 
-/** By default V8 lets tens of megabytes of garbage lie. A small process also starts its children sooner. */
-const SMALL_HEAP = ['--optimize-for-size', '--v8-pool-size=1'];
+/**
+ * By default V8 lets tens of megabytes of garbage lie, and optimises code that mostly waits. A small process also
+ * starts its children sooner.
+ */
+const SMALL_HEAP = ['--optimize-for-size', '--no-opt', '--v8-pool-size=1'];
 
 /** Resolves once a watcher listens: this one, or one that another client started first. */
 export async function startWatcher(

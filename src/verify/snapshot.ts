@@ -52,8 +52,13 @@ async function writeTree(
   const deleted = missing.filter((name) => !leftOut.has(name));
   await updateIndex(context, ['--force-remove', '--stdin'], deleted);
   await updateIndex(context, ['--add', '--remove', '--replace', '--stdin'], changed);
-  if (changed.length > 0) await undoRenormalising(context, head);
   await addUntracked(context, untracked.filter(isWanted), head);
+  const [tree, undone] = await Promise.all([
+    git(context, ['write-tree']),
+    changed.length > 0 ? renormalisedEntries(context, head) : [],
+  ]);
+  if (undone.length === 0) return tree;
+  await updateIndex(context, ['--index-info'], undone);
   return git(context, ['write-tree']);
 }
 
@@ -66,20 +71,16 @@ export async function trackedChanges(context: GitContext): Promise<{ changed: st
 }
 
 /** A file committed before its line-ending or filter rule would look changed, though its bytes are the commit's. */
-async function undoRenormalising(context: GitContext, head: string): Promise<void> {
+async function renormalisedEntries(context: GitContext, head: string): Promise<string[]> {
   const diff = await gitBytes(context, ['diff-index', '--cached', '-z', '--diff-filter=M', head]);
   const files = [...diff.toString('latin1').matchAll(/:100\d+ (100\d+) (\w+) \w+ M\0([^\0\r\n]+)\0/g)];
-  if (files.length === 0) return;
+  if (files.length === 0) return [];
   const input = Buffer.from(files.map(([, , , name]) => `./${name}\n`).join(''), 'latin1');
   // This fails if a working seat has just removed a file, and then the rest are taken as changed.
   const { stdout } = await tryGit(context, ['hash-object', '--no-filters', '--stdin-paths'], { input });
   const onDisk = stdout.toString().split('\n');
   const untouched = files.filter(([, , id], at) => onDisk[at] === id);
-  await updateIndex(
-    context,
-    ['--index-info'],
-    untouched.map(([, mode, id, name]) => `${mode} ${id}\t${name}`),
-  );
+  return untouched.map(([, mode, id, name]) => `${mode} ${id}\t${name}`);
 }
 
 /** Found from the repository's side, since the seat may have rewritten the worktree's `.git` file. */

@@ -42,7 +42,7 @@ export const largeDiff: Row = (tell) =>
     tell({ what: 'Peak memory, 5,000 files changed', samples: [memoryMb([stage.client.pid], 'VmHWM')], unit: 'MB' });
   });
 
-async function begin(stage: Stage): Promise<Started> {
+export async function begin(stage: Stage): Promise<Started> {
   const started = await stage.startTask('claude');
   await stage.finished(started.task);
   return started;

@@ -10,7 +10,7 @@ import { changedPaths } from '../git/worktree';
 import type { Watcher } from '../watcher';
 import type { Workflow } from '../workflow';
 
-const TOUCHING = ['commit.made', 'update.ended', 'task.restored', 'report.received', 'person.edited'];
+const TOUCHING = ['commit.made', 'update.ended', 'task.restored', 'person.edited'];
 
 /** Tasks whose worktree may have changed since it was last looked at, and those being looked at now. */
 const touched = new Set<Task>();
@@ -23,7 +23,11 @@ export const liveWorkflow: Workflow = {
   start(watcher) {
     for (const task of watcher.state.tasks.values()) touched.add(task);
     watcher.store.onChange((events) => {
-      for (const event of events) if (TOUCHING.includes(event.type)) touched.add(watcher.task(taskOf(event) ?? ''));
+      for (const event of events) {
+        const task = watcher.state.tasks.get(taskOf(event) ?? '');
+        const isNews = event.type === 'report.received' && task && !wasCounted(task, event.snapshot);
+        if (task && (isNews || TOUCHING.includes(event.type))) touched.add(task);
+      }
       lookAtTouched(watcher);
     });
   },
@@ -77,6 +81,10 @@ export async function look(watcher: Watcher, task: Task): Promise<string> {
   });
   watcher.store.announce();
   return tree;
+}
+
+function wasCounted(task: Task, tree: string): boolean {
+  return counted.get(task)?.range === `${baseOf(task)} ${tree}`;
 }
 
 function lookAtTouched(watcher: Watcher): void {
