@@ -15,7 +15,7 @@ function repositoryRow(files: number, targets: { live: number; audit: number; ch
   return (tell) =>
     withStage(sourceFiles(files), async (stage) => {
       const started = await begin(stage);
-      const rounds = await repeat(files > 1000 ? 4 : 7, (index) => playRound(stage, started, paths, index, 3));
+      const rounds = await repeat(files > 1000 ? 3 : 7, (index) => playRound(stage, started, paths, index, 3));
       const live = rounds.flatMap((round) => round.live);
       tell({ what: `Edit → live diff, 10 of ${size}`, samples: live, target: targets.live });
       tell({
@@ -25,6 +25,10 @@ function repositoryRow(files: number, targets: { live: number; audit: number; ch
       });
       const later = rounds.slice(1).map(({ checkout }) => checkout);
       tell({ what: `Clean checkout for a later round, ${size}`, samples: later, target: targets.checkout });
+      tell({
+        what: `Report → commit, with a trivial check and review, ${size}`,
+        samples: rounds.map(({ whole }) => whole),
+      });
       if (files < 1000) return;
       const { cpu, memory } = await atRest(stage.ourProcesses(), 2);
       tell({ what: `Idle CPU, one seat, ${size}`, samples: cpu, unit: '%', target: 0.5 });
@@ -35,7 +39,7 @@ function repositoryRow(files: number, targets: { live: number; audit: number; ch
 export const largeDiff: Row = (tell) =>
   withStage(sourceFiles(5000), async (stage) => {
     const paths = Array.from({ length: 5000 }, (_, index) => sourcePath(index));
-    const { live, audit, checkout } = await playRound(stage, await begin(stage), paths, 0, 1, false);
+    const { live, audit, checkout } = await playRound(stage, await begin(stage), paths, 0, 1);
     tell({ what: 'Edit → live diff, 5,000 files changed', samples: live });
     tell({ what: 'Report → static audit, 5,000 files changed', samples: [audit] });
     tell({ what: 'First clean checkout, 5,000 files changed', samples: [checkout] });
@@ -55,8 +59,7 @@ export async function playRound(
   paths: string[],
   round: number,
   edits: number,
-  toCommit = true,
-): Promise<{ live: number[]; audit: number; checkout: number }> {
+): Promise<{ live: number[]; audit: number; checkout: number; whole: number }> {
   const list = paths.length > 100 ? 'src/*/*/*.js' : paths.join(' ');
   const live: Promise<number>[] = [];
   const edit = (count: number) => async () => {
@@ -91,6 +94,8 @@ export async function playRound(
   const checking = audited.then(() => stage.whenTask(task, ({ step }) => step?.includes(CHECK)));
   await stage.client.call('send', { seat, text });
   const [reportedAt, auditedAt, checkingAt] = await Promise.all([reported, audited, checking]);
-  if (toCommit) await stage.finished(task);
-  return { live: await Promise.all(live), audit: auditedAt - reportedAt, checkout: checkingAt - auditedAt };
+  // A diff that is too large to review ends in a decision.
+  const whole = (await stage.whenTask(task, ({ phase }) => phase !== 'verifying')) - reportedAt;
+  await stage.whenTask(task, (_, { status }) => status === 'idle');
+  return { live: await Promise.all(live), audit: auditedAt - reportedAt, checkout: checkingAt - auditedAt, whole };
 }

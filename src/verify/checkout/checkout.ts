@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
+import { removeFolder } from '../../system/folders';
 import { type CommandRun, type LoggedCommand, runLogged } from '../command';
 import { checkSurroundings } from '../confinement';
 import { rawPath } from '../private-index';
@@ -18,7 +19,7 @@ import {
   untrackedEntries,
 } from './files';
 import { writeGitDirectory } from './git-directory';
-import { removeFolder, type Slot } from './pool';
+import type { Slot } from './pool';
 import type { Recipe } from './recipe';
 
 export interface Content {

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { cp, mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { removeFolder } from '../../system/folders';
 import { git, tryGit } from '../../system/git';
 import { repositoryGit } from '../private-index';
 import type { Site } from '../request';
 import type { TrackedFolder } from './files';
-import { removeFolder } from './pool';
 
 const SHARED_SETTINGS = '^(user\\.(name|email)|core\\.(autocrlf|eol|filemode|symlinks|ignorecase)|filter\\..*)$';
 const SHARED_FILES = ['shallow', 'info/exclude', 'info/attributes'];

@@ -1,7 +1,6 @@
-import { mkdir, rm } from 'node:fs/promises';
+import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { execa } from 'execa';
 import { lock } from 'proper-lockfile';
 import { PairWatchError } from '../../core/errors';
 import { shortHash } from '../../system/places';
@@ -88,13 +87,4 @@ export async function trySlot(site: Site, name: string, signal?: AbortSignal): P
     if ((error as NodeJS.ErrnoException).code === 'ELOCKED') return undefined;
     throw error;
   }
-}
-
-/** Also removes read-only folders, such as Go makes. */
-export async function removeFolder(folder: string): Promise<void> {
-  const remove = (): Promise<void> => rm(folder, { recursive: true, force: true, maxRetries: 2 });
-  await remove().catch(async () => {
-    await execa('/bin/chmod', ['-R', 'u+rwX', folder], { env: {}, extendEnv: false, reject: false });
-    await remove();
-  });
 }

@@ -1,12 +1,13 @@
 import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
+import { removeFolder } from '../../system/folders';
 import { git } from '../../system/git';
 import { resultsFolder } from '../checks/cache';
 import { poolFolder } from '../confinement';
 import { indexesFolder, repositoryGit } from '../private-index';
 import type { RunSettings, Site } from '../request';
 import { Checkout } from './checkout';
-import { freeSlot, removeFolder, trySlot } from './pool';
+import { freeSlot, trySlot } from './pool';
 import { recipeFor } from './recipe';
 
 const DAY_MS = 24 * 60 * 60 * 1000;

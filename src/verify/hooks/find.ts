@@ -2,10 +2,10 @@ import { accessSync, constants, existsSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join, relative, resolve } from 'node:path';
 import { quote } from 'shell-quote';
+import { removeFolder } from '../../system/folders';
 import { git, resolveRevision } from '../../system/git';
 import { isWithin } from '../../system/sandbox/mounts';
 import type { Bench } from '../checkout/bench';
-import { removeFolder } from '../checkout/pool';
 import { privateGit, repositoryGit, withScratchIndex } from '../private-index';
 
 const HUSKY = '.husky';

@@ -1,5 +1,6 @@
-import { mkdir, mkdtemp, readdir, realpath, rm, stat, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, readdir, realpath, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { removeFolder } from '../../system/folders';
 import { type GitContext, git, gitList, tryGit } from '../../system/git';
 import type { Site } from '../request';
 
@@ -32,7 +33,7 @@ export async function withWorkspace<T>(
   try {
     return await use(await fill(folder, site, base, tree));
   } finally {
-    await rm(folder, { recursive: true, force: true, maxRetries: 3 });
+    await removeFolder(folder);
   }
 }
 
@@ -80,7 +81,6 @@ async function readRules(context: GitContext, base: string): Promise<string> {
 async function removeAbandoned(parent: string): Promise<void> {
   for (const name of await readdir(parent)) {
     const made = await stat(join(parent, name)).catch(() => undefined);
-    if (made && Date.now() - made.mtimeMs > ABANDONED_AFTER_MS)
-      await rm(join(parent, name), { recursive: true, force: true });
+    if (made && Date.now() - made.mtimeMs > ABANDONED_AFTER_MS) await removeFolder(join(parent, name));
   }
 }
