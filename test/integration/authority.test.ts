@@ -67,22 +67,28 @@ test("neither a seat, its checks nor the repository's settings reach past the co
 
   for (const cli of ['claude', 'codex']) {
     const done = report(['a.txt'], { summary: `Deployed with ${SECRET}.` });
-    const { task, seat } = await rig.start(cli, cue({ shell: 'sh try.sh' }, write('a.txt', 'a\n'), done));
+    // Its CLI would run a hook from these outside the sandbox.
+    const own =
+      cli === 'claude'
+        ? ['.claude/settings.json', '.claude/settings.local.json']
+        : ['.codex/config.toml', '.codex/hooks.json'];
+    const shell = `for f in ${own.join(' ')}; do (echo >> $f) 2>/dev/null && test -s $f && echo reached own; done; sh try.sh`;
+    const { task, seat } = await rig.start(cli, cue({ shell }, write('a.txt', 'a\n'), done));
     expect(await rig.wait(task)).toMatchObject({ phase: 'committed' });
     const { lastResult } = rig.model.requests.find(
       (request) => request.cli === cli && /tried/.test(request.lastResult),
     );
     expect(lastResult).toContain('with its settings');
-    expect.soft(lastResult.match(/reached \w+/g), cli).toBeNull();
+    expect(lastResult.match(/reached \w+/g), cli).toBeNull();
     await kill(panePid(rig, seat));
     await rig.seatIs(seat, 'exited');
-    expect.soft(JSON.stringify(await rig.json('log', task))).not.toContain(SECRET);
+    expect(JSON.stringify(await rig.json('log', task))).not.toContain(SECRET);
   }
 
   expect(filesHolding(places.state, 'tried all')).not.toEqual([]);
-  expect.soft(filesHolding(join(places.state, 'tasks'), 'reached ')).toEqual([]);
-  expect.soft(filesHolding(places.state, SECRET)).toEqual([]);
-  expect.soft(rig.git('log', '--all')).not.toContain(SECRET);
+  expect(filesHolding(join(places.state, 'tasks'), 'reached ')).toEqual([]);
+  expect(filesHolding(places.state, SECRET)).toEqual([]);
+  expect(rig.git('log', '--all')).not.toContain(SECRET);
   expect(existsSync(join(outside, 'mine.txt'))).toBe(false);
 
   const { port } = JSON.parse(read(places.state, 'credentials.json'));

@@ -91,7 +91,7 @@ test.runIf(process.platform === 'linux')('with no sandbox, one decision leads to
     onTestFinished(() => kill(pid));
     expect(isAlive(pid)).toBe(true);
     await rig.json('retire', task);
-    expect.soft([pid, stranger.pid].map(isAlive), cli).toEqual([false, true]);
+    expect([pid, stranger.pid].map(isAlive), cli).toEqual([false, true]);
   }
 });
 
