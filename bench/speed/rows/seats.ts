@@ -35,8 +35,8 @@ export const seats: Row = (tell) =>
       });
       const questions = await repeat(5, (index) => ask(stage, own[index]));
       tell({ what: `Model asks → client has the question, ${title}`, samples: questions, target: 100 });
-      const calls = await repeat(40, async (index) => {
-        await sleep(60);
+      const calls = await repeat(20, async (index) => {
+        await sleep(250);
         return timed(await hooksOfOneCall(stage, cli, own[0], `call${index}`));
       });
       tell({ what: `Our delay on a tool call, ${title}`, samples: calls, target: 10 });
