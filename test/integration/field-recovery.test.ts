@@ -122,7 +122,7 @@ test('seats outlive a watcher that is killed, replaced, robbed of its port or ou
       await typeInto(rig, seat, words);
       await heard(rig, words);
       await expect.poll(() => rig.screen(seat)).toContain('Noted.');
-      if (isAlive(limited)) await limit('unlimited');
+      await expect.poll(() => isAlive(limited)).toBe(false);
       await rig.json('status');
       await expect.poll(() => eventsOf(rig, 'person.said').filter(({ text }) => text === words)).toHaveLength(1);
     }
