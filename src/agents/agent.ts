@@ -109,7 +109,7 @@ export type SeatEvent =
   /** A call to one of our tools that failed because no watcher was listening. */
   | { type: 'tool-call-missed'; id: string; name: string; input: unknown }
   /** Totals for the current session. */
-  | { type: 'usage'; tokens: number; costUsd?: number }
+  | { type: 'usage'; tokens: number }
   | { type: 'exited'; reason: string; lastScreen: string };
 
 /** Something that the CLI itself asks the person. */

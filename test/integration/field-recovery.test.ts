@@ -125,8 +125,8 @@ test('seats outlive a watcher that is killed, replaced, robbed of its port or ou
       await expect.poll(() => isAlive(limited)).toBe(false);
       await rig.json('status');
       await expect.poll(() => eventsOf(rig, 'person.said').filter(({ text }) => text === words)).toHaveLength(1);
+      await stillWork();
     }
-    await stillWork();
     expect(panes()).toEqual(firstPanes);
   }
 

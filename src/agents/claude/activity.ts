@@ -99,6 +99,14 @@ export class Activity {
     else this.emit(event);
   }
 
+  /** Ends the turn of a CLI at rest. One with a reply on record, and no interruption, has completed. */
+  settle(): void {
+    const { current } = this.turns;
+    const { id, ending } = this.recorded ?? {};
+    if (current && current.id === id && ending?.outcome === 'completed' && ending.reply) current.ending ??= ending;
+    this.turns.end();
+  }
+
   /** Whether the transcript still owes the result of a call. */
   get hasOpenCalls(): boolean {
     return [...this.running.values()].some(({ inSubagent }) => !inSubagent);

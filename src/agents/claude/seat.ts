@@ -178,8 +178,13 @@ export class ClaudeSeat implements Seat {
   private reviewTurn(): void {
     const { turns, hasOpenCalls } = this.activity;
     if (this.resting && turns.current?.ending && turns.current.recorded && !hasOpenCalls) turns.end();
-    const over = turns.current ? this.resting && turns.current : this.record.status === 'idle' && turns.paused;
-    this.lasting.when('turn over', over && `${over.id} ${!turns.current}`, SETTLE_MS, () => turns.end());
+    const quiet = turns.current ? this.resting : this.record.status === 'idle';
+    const over = quiet ? (turns.current ?? turns.paused) : undefined;
+    // Esc before the model's first word may leave no record, so silence must count too, but only a long one.
+    const waitMs = over?.ending ? SETTLE_MS : UNEXPLAINED_MS;
+    this.lasting.when('turn over', over && `${over.id} ${!turns.current} ${waitMs}`, waitMs, () =>
+      this.activity.settle(),
+    );
   }
 
   private reviewDialogs(): void {

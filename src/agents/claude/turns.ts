@@ -30,7 +30,11 @@ export class Turns {
   begin(id: string, by: TurnStarter): void {
     if (this.seen.has(id)) return;
     this.seen.add(id);
-    if (this.current) this.end();
+    // Hooks can run ahead of the transcript, so being overtaken is no sign of an interruption.
+    if (this.current) {
+      this.current.ending ??= { type: 'turn-ended', outcome: 'completed' };
+      this.end();
+    }
     const continued = by === 'other' ? this.paused : undefined;
     this.paused = undefined;
     this.current = { id, by: continued?.by ?? by, spoke: continued?.spoke };

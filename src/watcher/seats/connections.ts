@@ -16,7 +16,7 @@ export interface LiveSeat {
   inOrder: LimitFunction;
   retrying?: string;
   lastActiveAt: number;
-  usage?: { tokens: number; costUsd?: number };
+  usage?: { tokens: number };
 }
 
 const JOIN_TIMEOUT_MS = 20_000;

@@ -22,7 +22,7 @@ export function takeSeatEvent(watcher: Watcher, seat: Seat, event: SeatEvent): v
   if (event.type === 'tool-ended') live.tools.delete(event.call.id);
   if (event.type === 'turn-ended') live.tools.clear();
   if (event.type === 'session' && event.id !== seat.session?.session) live.usage = undefined;
-  if (event.type === 'usage') live.usage = { tokens: event.tokens, costUsd: event.costUsd };
+  if (event.type === 'usage') live.usage = { tokens: event.tokens };
   const atRest = event.type === 'turn-ended' || (event.type === 'usage' && !seat.turn);
   if (atRest && live.usage && live.usage.tokens !== seat.usage.get(seat.session?.session ?? '')?.tokens) {
     events.push({ type: 'seat.used', ...of, ...live.usage });
