@@ -5,6 +5,8 @@ import { now, repeat } from './figures';
 
 const TICK_MS = 10;
 const WINDOW_MS = 5000;
+/** V8 collects what a burst of work left some ten seconds after it. */
+const SETTLE_MS = 15_000;
 
 /** Each process's own time, and that of the children that it has waited for. */
 function cpuMs(pids: number[]): number {
@@ -22,7 +24,7 @@ export function memoryMb(pids: number[], field: 'VmRSS' | 'VmHWM' = 'VmRSS'): nu
 
 /** Percent of a core over the whole time, since one window is only a few ticks; memory at the end of each window. */
 export async function atRest(pids: number[], windows = 3): Promise<{ cpu: number[]; memory: number[] }> {
-  await sleep(WINDOW_MS);
+  await sleep(SETTLE_MS);
   const [start, before] = [now(), cpuMs(pids)];
   const memory = await repeat(windows, () => sleep(WINDOW_MS).then(() => memoryMb(pids)));
   return { cpu: [(100 * (cpuMs(pids) - before)) / (now() - start)], memory };

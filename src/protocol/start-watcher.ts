@@ -9,10 +9,10 @@ import { installPrograms } from '../system/programs';
 import { watcherFiles } from './wire';
 
 /**
- * By default V8 lets tens of megabytes of garbage lie, and optimises code that mostly waits. A small process also
+ * By default V8 lets tens of megabytes of garbage lie, and compiles code that mostly waits. A small process also
  * starts its children sooner.
  */
-const SMALL_HEAP = ['--optimize-for-size', '--no-opt', '--v8-pool-size=1'];
+const SMALL_HEAP = ['--optimize-for-size', '--no-opt', '--no-sparkplug', '--v8-pool-size=1'];
 
 /** Resolves once a watcher listens: this one, or one that another client started first. */
 export async function startWatcher(
