@@ -78,11 +78,18 @@ function describeGate({ audit, checks, review, stale }: GateView): string {
   return parts.join(', ') + (stale ? colors.yellow(' (stale)') : '');
 }
 
+/** As `Intl.NumberFormat` has it, which would take a sixth of this command's time to load. */
+function compact(count: number): string {
+  const power = Math.min(3, Math.floor(Math.log10(count) / 3));
+  const scaled = count / 1000 ** power;
+  return `${Number(scaled.toFixed(scaled < 10 ? 1 : 0))}${['', 'K', 'M', 'B'][power]}`;
+}
+
 function describeSeat({ id, candidate, status, activity, tokens, queued, held, confined }: SeatView): string {
   const facts = [
     `${id} ${oneLine(candidate)}`,
     status + (activity ? `: ${oneLine(activity, 60)}` : ''),
-    tokens > 0 && `${new Intl.NumberFormat('en', { notation: 'compact' }).format(tokens)} tokens`,
+    tokens > 0 && `${compact(tokens)} tokens`,
     queued > 0 && `${queued} queued`,
     held && 'held',
     !confined && status !== 'starting' && 'not confined',

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import type { Grant } from '../core/verification';
@@ -10,16 +10,12 @@ const LISTENER = /^ *\d+: (?:0100007F|0+):(\w{4}) \S+ 0A /gm;
 const REFUSED = /refused|(failed to|could ?n.t|could not|can.t) (connect|reach)/i;
 const LOOPBACK = /localhost|127\.0\.0\.1/;
 
-/** The ports that answer on this machine's loopback. Only on Linux does a sandbox have another. */
-export function listeningPorts(): Set<number> {
-  const table = (name: string): string => {
-    try {
-      return readFileSync(`/proc/net/${name}`, 'utf8');
-    } catch {
-      return '';
-    }
-  };
-  const rows = (table('tcp') + table('tcp6')).matchAll(LISTENER);
+/** The ports that answer on this machine's loopback. Only on Linux does a sandbox have another. The kernel takes some 15 ms. */
+export async function listeningPorts(): Promise<Set<number>> {
+  const tables = await Promise.all(
+    ['tcp', 'tcp6'].map((name) => readFile(`/proc/net/${name}`, 'utf8').catch(() => '')),
+  );
+  const rows = tables.join('').matchAll(LISTENER);
   return new Set([...rows].map(([, port = '']) => Number.parseInt(port, 16)));
 }
 

@@ -3,6 +3,7 @@ import { mkdir, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import pLimit from 'p-limit';
 import type { Task } from '../../core/state';
+import { removeFolder } from '../../system/folders';
 import { type GitContext, git, gitList, resolveRevision, tryGit } from '../../system/git';
 import { copyPersonalFiles } from '../../verify/personal-files';
 import { privateGit, repositoryGit, withScratchIndex } from '../../verify/private-index';
@@ -34,7 +35,7 @@ export function removeWorktree(site: Site, task: Task): Promise<void> {
 }
 
 async function discard(site: Site, worktree: string): Promise<void> {
-  await rm(worktree, { recursive: true, force: true, maxRetries: 3 });
+  await removeFolder(worktree);
   // By name, as `worktree prune` would also drop the user's own worktrees on an unmounted disk.
   await tryGit(repositoryGit(site), ['worktree', 'remove', '--force', '--force', worktree]);
 }

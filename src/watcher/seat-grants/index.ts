@@ -13,7 +13,7 @@ import type { Ask, Workflow } from '../workflow';
 import { type SeatCommand, seatRefusal } from './refusal';
 
 /** For each seat, the ports that listened when its latest command began. */
-const listenedBefore = new WeakMap<Seat, Set<number>>();
+const listenedBefore = new WeakMap<Seat, Promise<Set<number>>>();
 const turnBegan = new WeakMap<Seat, number>();
 
 /** Offers the grant that a seat's command lacked: once for a task, and only while its work is unfinished. */
@@ -25,7 +25,8 @@ export const seatGrantsWorkflow: Workflow = {
     if (!('call' in event) || event.call.kind !== 'shell') return;
     if (event.type === 'tool-started') return void listenedBefore.set(seat, listeningPorts());
     const { call, failed, outputTail: output } = event;
-    consider(watcher, seat, { command: call.label, failed, output, listenedBefore: listenedBefore.get(seat) });
+    const ran = { command: call.label, failed, output, listenedBefore: listenedBefore.get(seat) };
+    consider(watcher, seat, ran).catch(console.error);
   },
 
   *next(task, state) {
@@ -43,13 +44,13 @@ async function readTurn(watcher: Watcher, seat: Seat): Promise<void> {
   if (!since || !seat.session || !existsSync(seat.session.transcript)) return;
   const { commands } = await readTranscript(seat.session.transcript, watcher.latestEnv);
   for (const { command, outcome, outputTail: output = '', time = 0 } of commands) {
-    if (time >= since) consider(watcher, seat, { command, failed: outcome !== 'ok', output });
+    if (time >= since) await consider(watcher, seat, { command, failed: outcome !== 'ok', output });
   }
 }
 
-function consider(watcher: Watcher, seat: Seat, ran: SeatCommand): void {
+async function consider(watcher: Watcher, seat: Seat, ran: SeatCommand): Promise<void> {
   const task = watcher.task(seat.task);
-  const refusal = seatRefusal(watcher, task, ran);
+  const refusal = await seatRefusal(watcher, task, ran);
   if (!refusal || isFinished(task)) return;
   if (standingWants(watcher.state, task).some(([, { grant }]) => isDeepStrictEqual(grant, refusal.grant))) return;
   watcher.store.record({ type: 'grant.wanted', task: task.id, seat: seat.id, command: ran.command, ...refusal });

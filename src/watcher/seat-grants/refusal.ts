@@ -16,20 +16,20 @@ export interface SeatCommand {
   failed: boolean;
   output: string;
   /** The ports that listened when it began. */
-  listenedBefore?: Set<number>;
+  listenedBefore?: Promise<Set<number>>;
 }
 
 /** What the sandbox withheld from a seat's command. An ordinary failure gives nothing. */
-export function seatRefusal(
+export async function seatRefusal(
   watcher: Watcher,
   task: Task,
   { command, failed, output, listenedBefore }: SeatCommand,
-): { grant: Grant; message: string } | undefined {
+): Promise<{ grant: Grant; message: string } | undefined> {
   if (ONLY_READS.test(command) || !(failed || PIPED.test(command))) return undefined;
   // A server that listened all along, and yet refused, was on another network than the command.
-  const port = refusedPorts(output).find(
-    (each) => each !== watcher.connections.port && listenedBefore?.has(each) && listeningPorts().has(each),
-  );
+  const refused = refusedPorts(output).filter((each) => each !== watcher.connections.port);
+  const [before, now] = refused.length > 0 ? await Promise.all([listenedBefore, listeningPorts()]) : [];
+  const port = refused.find((each) => before?.has(each) && now?.has(each));
   if (port) return { grant: { kind: 'port', port }, message: `The sandbox hides port ${port} of this machine.` };
 
   const site = watcher.site(task);
