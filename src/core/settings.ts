@@ -63,6 +63,7 @@ export type Settings = z.infer<typeof settingsSchema>;
 
 const repositoryConfigSchema = z.strictObject({
   confinement: z.enum(confinementModes).optional(),
+  trusted: z.boolean().optional().describe("The commands in this repository's settings may run."),
   grants: z.array(grantSchema).optional(),
   knownFailures: z.array(z.string()).optional(),
   /** The answer to "no check was found". */

@@ -185,12 +185,15 @@ test("Claude's plan and permission prompts become decisions", async () => {
   expect(existsSync(outside)).toBe(false);
 });
 
-test('folder trust becomes a decision, and nothing runs before it is given', async () => {
+test.each([
+  ['claude', 'startup'],
+  ['codex', 'trust'],
+])('with %s, trust becomes a decision, and nothing runs before it is given', async (cli, kind) => {
   const rig = await testRig(script([{ when: /Your task/, steps: [report([])] }]), { trusted: false });
   rig.write({ 'pair-watch.settings.json': '{ "setup": "touch set-up", "copy": [] }', '.git/info/exclude': 'set-up\n' });
-  const { task, worktree } = await rig.start('claude', 'Say hello');
+  const { task, worktree } = await rig.start(cli, 'Say hello');
   const [trust] = await rig.json('decisions');
-  expect(trust).toMatchObject({ kind: 'startup', task });
+  expect(trust).toMatchObject({ kind, task });
   expect(existsSync(join(worktree, 'set-up'))).toBe(false);
   await rig.json('answer', trust.id, 'yes');
 

@@ -8,7 +8,7 @@ import { SeatNotes } from './notes';
 import { withServer } from './passing-server';
 import { CodexSeat, endSeat } from './seat';
 import { connectToServer, startServer } from './seat-server';
-import { loggedOut, type Survey, survey, versionProblem } from './survey';
+import { loggedOut, type Survey, survey, trustOf, versionProblem } from './survey';
 import { startTerminal } from './terminal';
 import { instruct, loadedConversations, openThread } from './threads';
 import { seatSettings } from './wiring';
@@ -18,7 +18,8 @@ export async function launch(spec: SeatSpec, host: SeatHost): Promise<Seat> {
   await endSeat(spec, notes);
   const found = await surveyFor(spec);
   const continues = spec.session && !spec.session.fork && notes.value.threads.includes(spec.session.id);
-  notes.update({ launch: randomUUID().slice(0, 8), ready: false, sent: [] });
+  const untrusted = trustOf(found, [spec.worktree, spec.repository.root]) !== 'trusted';
+  notes.update({ launch: randomUUID().slice(0, 8), ready: false, untrusted, sent: [] });
   if (!continues) notes.update({ threads: [], since: Date.now(), instructions: undefined });
   try {
     await claimSeat(spec);
@@ -51,10 +52,10 @@ export async function reattach(spec: SeatSpec, host: SeatHost): Promise<Seat | u
     await claimSeat(spec);
     // The person may have moved on with /new or /resume while no watcher ran.
     const loaded = await loadedConversations(connection);
-    const { threads, ready } = notes.value;
+    const { threads, ready, untrusted } = notes.value;
     const all = [...new Set([...threads, ...loaded.map(({ id }) => id)])];
     const working = loaded.findLast(({ status }) => status.type === 'active');
-    if (ready) host.emit({ type: 'ready' });
+    if (ready) host.emit({ type: 'ready', untrusted });
     await seat.conversation.begin(working && all.length === threads.length ? endingWith(all, working.id) : all, true);
   } catch (error) {
     seat.detach();

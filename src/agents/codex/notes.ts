@@ -9,6 +9,8 @@ const notes = z.object({
   launch: z.string().default(''),
   /** The terminal UI got past its start-up dialogs. */
   ready: z.boolean().default(false),
+  /** The person has not trusted the repository in Codex. */
+  untrusted: z.boolean().optional(),
   /** Every thread that the seat has been on, the present one last. */
   threads: z.array(z.string()).default([]),
   /** The hash of the instructions that those threads were given. */

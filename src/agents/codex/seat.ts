@@ -45,7 +45,7 @@ export class CodexSeat implements Seat {
       .then(() => {
         prompts.closeForgotten();
         notes.update({ ready: true });
-        emit({ type: 'ready' });
+        emit({ type: 'ready', untrusted: notes.value.untrusted });
       })
       .catch((error: unknown) => this.exited(pane, describeError(error)));
   }

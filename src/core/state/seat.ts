@@ -82,7 +82,8 @@ export const seatReducers: Reducers<Type> = {
     seat.session = event;
     if (!seat.transcripts.includes(event.transcript)) seat.transcripts.push(event.transcript);
   }),
-  'seat.ready': ofSeat((seat, _, at) => {
+  'seat.ready': ofSeat((seat, { untrusted }, at) => {
+    seat.untrusted = untrusted;
     seat.ready = true;
     seat.since = at;
   }),

@@ -118,6 +118,8 @@ export interface Seat {
   /** Its process ended while we waited for a report, and it has not been told to go on. */
   cutShort: boolean;
   ready: boolean;
+  /** Its CLI started without asking whether the folder is trusted. */
+  untrusted?: boolean;
   exit?: Facts<'seat.exited'>;
   session?: Facts<'seat.bound'>;
   /** Every transcript that it has written, oldest first. */

@@ -23,8 +23,8 @@ export const launchWorkflow: Workflow = {
     return role && `## Your role in this repository (${name})\n\n${role}`;
   },
 
-  *next(task, state) {
-    if (task.life === 'open') yield* setupEffects(task);
+  *next(task, state, configuration) {
+    if (task.life === 'open') yield* setupEffects(task, configuration);
     if (task.life === 'failing' && task.seats.every(({ process }) => process === 'gone')) {
       yield { key: 'abandon', title: 'Cleaning up', exclusive: true, run: (watcher) => abandon(watcher, task) };
     }

@@ -1,19 +1,30 @@
 import { mkdir } from 'node:fs/promises';
 import type { Event } from '../../core/events';
+import { type Configuration, SETTINGS_FILE } from '../../core/settings';
 import type { Task } from '../../core/state';
 import { fenced } from '../../core/text';
 import { runSetup } from '../../verify/setup';
 import { prepareCheckout } from '../../verify/verify';
 import { fillSubmodules } from '../git/borrowed';
-import { describeGrant, saveGrant } from '../grants';
+import { describeGrant, remember, saveGrant } from '../grants';
 import { baseOf } from '../live';
 import { runSettings } from '../run-settings';
-import type { Effect } from '../workflow';
+import type { Ask, Effect } from '../workflow';
 
 /** Set-up waits for the CLI, so that nothing of the repository runs before its folder is trusted. */
-export function* setupEffects(task: Task): Iterable<Effect> {
+export function* setupEffects(task: Task, { settings, own }: Configuration): Iterable<Effect> {
   const { attempt, done, failure } = task.setup;
-  if (failure) {
+  const commands = [
+    settings.setup ?? [],
+    settings.teardown ?? [],
+    settings.checks?.map(({ command }) => command) ?? [],
+  ].flat();
+  const trusted =
+    commands.length === 0 || own.trusted || task.seats.some(({ ready, untrusted }) => ready && !untrusted);
+  if (!done && !trusted) {
+    const running = task.seats.filter(({ process }) => process !== 'gone');
+    if (running.length > 0 && running.every(({ ready }) => ready)) yield trustAsk(task, commands);
+  } else if (failure) {
     const retry: Event = { type: 'task.setup-retried', task: task.id };
     const { grant } = failure;
     yield {
@@ -69,4 +80,22 @@ export function* setupEffects(task: Task): Iterable<Effect> {
       failed: () => [],
     };
   }
+}
+
+/** Where the CLI asks nothing about a folder that it does not trust, we ask before running what the folder's settings name. */
+function trustAsk(task: Task, commands: string[]): Ask {
+  return {
+    key: `trust ${task.setup.attempt}`,
+    kind: 'trust',
+    question: `You have not trusted this repository yet. May the commands in its ${SETTINGS_FILE} run, in the sandbox?`,
+    detail: fenced(commands.join('\n')),
+    options: ['Yes, I trust this repository', 'No, retire the task'],
+    freeText: false,
+    answered(answer, by, watcher) {
+      if (answer.startsWith('No')) return [{ type: 'retire.requested', task: task.id, by }];
+      remember(watcher, 'trusted', true);
+      watcher.configuration();
+      return [];
+    },
+  };
 }
