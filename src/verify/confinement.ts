@@ -1,5 +1,5 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { mkdir } from 'node:fs/promises';
+import { mkdir, writeFile } from 'node:fs/promises';
 import { homedir, userInfo } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { Confinement } from '../core/confinement';
@@ -23,6 +23,11 @@ export interface Workplace {
   run: RunSettings;
 }
 
+/**
+ * Codex mounts over these names in each writable folder, making and removing them around every command. In the cache that
+ * seats share, one seat would remove what another is mounting, so they are there for good.
+ */
+const GUARDED_NAMES = ['.git', '.agents', '.codex', '.aws'];
 const SHARED_TEMP = ['/tmp', '/private/tmp'];
 
 export async function seatSurroundings(site: Site, workplace: Workplace): Promise<Surroundings> {
@@ -79,6 +84,12 @@ function controlFolders(parent = '/tmp'): string[] {
   return [...names, 'cc-socks'].map((name) => join(parent, name));
 }
 
+async function keepFolder(folder: string): Promise<void> {
+  await mkdir(folder, { recursive: true });
+  // Exclusive, as a seat could have left a link here.
+  await writeFile(join(folder, '.keep'), '', { flag: 'wx' }).catch(() => {});
+}
+
 function cacheFolder({ places }: Site, user: 'seats' | 'checks'): string {
   return join(places.cache, `${user}-cache`);
 }
@@ -124,6 +135,7 @@ async function commandEnvironment(
   const cache = cacheFolder(site, user);
   const folders = [tempDir, cache, site.places.stateRoot, site.places.sockets];
   await Promise.all(folders.map((folder) => mkdir(folder, { recursive: true, mode: 0o700 })));
+  if (user === 'seats') await Promise.all(GUARDED_NAMES.map((name) => keepFolder(join(cacheFolder(site, user), name))));
   // The sandbox hides the real runtime folder, and pnpm, for one, cannot install without it.
   const caches =
     run.confinement === 'sandbox'

@@ -16,6 +16,8 @@ test('a new watcher finds the open question, and sends no queued message twice',
   await rig.start();
   const first = await rig.send('ask');
   const { prompt } = await rig.next('prompt-opened');
+  // The transcript lags the dialog, and a new watcher can find only what is in it.
+  await expect.poll(() => rig.all('message-delivered')).toMatchObject([{ id: first }]);
   const queued = await rig.send('queued behind the dialog');
 
   await rig.loseWatcher();
@@ -38,8 +40,10 @@ test('a new watcher finds the open question, and sends no queued message twice',
 
   await rig.send('ask');
   const second = (await rig.next('prompt-opened')).prompt;
+  const [{ transcript }] = rig.all('session');
   await rig.loseWatcher();
   await rig.pressInDialog('1');
+  await expect.poll(() => readFileSync(transcript, 'utf8')).toContain('"Which database?":"Postgres"');
   await rig.newWatcher();
   expect(await rig.next('prompt-closed')).toEqual({ type: 'prompt-closed', id: second.id, answers: ['Postgres'] });
   await rig.next('turn-ended');

@@ -68,7 +68,8 @@ test('a topic is put to the model only in the third stray turn, and a redirectio
   // The next question is not due for two minutes, but a person who asks need not wait.
   await rig.seatIs(seat, 'waiting');
   await rig.json('send', seat, 'Forget login and restyle the page');
-  await rig.until(({ decisions, seats }) => decisions.length > 1 && seats[0].status === 'waiting');
+  await expect.poll(() => rig.messages().at(-1)).toContain('restyle');
+  await rig.seatIs(seat, 'waiting');
   expect(questions(rig)).toHaveLength(1);
   const { stdout, exitCode } = await rig.run(['drift', task]);
   expect(exitCode).toBe(1);

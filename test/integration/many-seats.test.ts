@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, watch } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { approve } from '../../src/demo/sample';
@@ -29,6 +29,23 @@ test('ten launches at once all succeed, and land one at a time', async () => {
   await Promise.all(started.map(({ task }) => rig.json('land', task)));
   for (const name of names) expect(existsSync(join(rig.root, name, 'index.js'))).toBe(true);
   expect(rig.git('status', '--porcelain')).toBe('');
+});
+
+test("Codex's sandbox makes and removes nothing in the cache that seats share, where that would trip another's", async () => {
+  const ask = { tool: 'ask', input: { question: 'Go on?' } };
+  const rig = await testRig(
+    script([
+      { when: /answered/, steps: [{ shell: 'echo 1 > ran.txt' }, report(['ran.txt'])] },
+      { when: /Your task/, steps: [ask] },
+    ]),
+  );
+  const { task } = await rig.start('codex', 'Run a command', '--check', 'true');
+  const { id } = await rig.decision('ask');
+  const touched = [];
+  const cache = watch(join(rig.places.cache, 'seats-cache'), (_, name) => touched.push(name));
+  await rig.json('answer', id, 'Yes');
+  await rig.phase(task, 'committed').finally(() => cache.close());
+  expect(touched.filter((name) => name.startsWith('.'))).toEqual([]);
 });
 
 test('overlapping scopes are refused, unless one task waits for the other', async () => {
