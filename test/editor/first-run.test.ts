@@ -65,8 +65,10 @@ test('the demo runs with no Node on PATH, and leaves nothing behind', async () =
   await editor.showSidebar();
   await editor.page.getByText('Run Demo', { exact: true }).click();
   await editor.notification('The model is scripted').waitFor();
-  await editor.treeItem(/Demo, the model is scripted/).hover();
-  const repository = await editor.page.locator('.monaco-hover', { hasText: /\/cart$/ }).innerText();
+  await editor.treeItem(/Demo, the model is scripted/).waitFor();
+  await editor.terminal.getByText('will wait for the answer').waitFor();
+  // The brief names the worktree, which lies in the demo's throwaway folder.
+  const repository = join(/\/var\/tmp\/pw-\w+/.exec(await editor.terminal.innerText())[0], 'cart');
   await editor.webview.getByRole('button', { name: 'Round down' }).waitFor();
   await editor.screenshot('demo-question');
   await editor.webview.getByRole('button', { name: 'Round down' }).click();
