@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { createConnection, type Socket } from 'node:net';
-import { createMessageConnection, type MessageConnection, ResponseError } from 'vscode-jsonrpc/node';
+import { type MessageConnection, ResponseError } from 'vscode-jsonrpc/node';
 import type { ChatId } from '../agents/chat';
 import { chatInside } from '../agents/markers';
 import { type ErrorData, PairWatchError } from '../core/errors';
@@ -12,6 +12,7 @@ import { findRepository, type Repository } from '../system/git';
 import { type Places, placesFor } from '../system/places';
 import { isNewer, readBuild } from '../system/programs';
 import type { Input, OperationName, Output } from './operations';
+import { rpcOver } from './rpc';
 import { type Changes, type Hello, methods, type OverviewChanges, type Welcome, watcherFiles } from './wire';
 
 export interface ClientOptions {
@@ -125,7 +126,7 @@ async function dial(path: string): Promise<Line | undefined> {
     if (code !== 'EACCES' && code !== 'EPERM') return undefined;
     throw new PairWatchError('refused', 'The watcher is out of reach from this sandbox.', 'Use the pair_watch tools.');
   }
-  const rpc = createMessageConnection(socket, socket);
+  const rpc = rpcOver(socket);
   const closed = new Promise<void>((resolve) => socket.once('close', () => resolve())).then(() => rpc.dispose());
   rpc.listen();
   return { socket, rpc, closed };

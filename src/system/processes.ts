@@ -95,6 +95,11 @@ function membersOf(root: number, known: Map<number, string>, table: ProcessEntry
   return others.filter(({ pid }) => pids.has(pid));
 }
 
+/** Whether a live process is still in the session that `pid` led. */
+export async function hasFollowers(pid: number): Promise<boolean> {
+  return (await listProcesses()).some(({ leader }) => leader === pid);
+}
+
 async function listProcesses(): Promise<ProcessEntry[]> {
   if (LINUX) return readdirSync('/proc').flatMap((name) => (/^\d+$/.test(name) && linuxProcess(Number(name))) || []);
   return (await ps('-A', '-o', 'pid=,ppid=,pgid=,state=,lstart=')).flatMap((line) => {

@@ -1,10 +1,11 @@
 import { createServer, type Server, type Socket } from 'node:net';
 import { delimiter } from 'node:path';
-import { createMessageConnection, type MessageConnection, ResponseError } from 'vscode-jsonrpc/node';
+import { type MessageConnection, ResponseError } from 'vscode-jsonrpc/node';
 import * as z from 'zod';
 import { clis } from '../core/candidate';
 import { errorData, PairWatchError } from '../core/errors';
 import { type OperationName, operations } from '../protocol/operations';
+import { rpcOver } from '../protocol/rpc';
 import { type Changes, methods, type OverviewChanges, type Welcome } from '../protocol/wire';
 import type { Environment } from '../system/environment';
 import type { Build } from '../system/programs';
@@ -33,7 +34,7 @@ export interface ControlHooks {
 export function controlServer(watcher: Watcher, { build, clientsChanged, shutDown }: ControlHooks): Server {
   let clients = 0;
   const serve = (socket: Socket): void => {
-    const rpc = createMessageConnection(socket, socket);
+    const rpc = rpcOver(socket);
     let known: Caller | undefined;
     let unwatch: (() => void) | undefined;
     const caller = (): Caller => {

@@ -18,6 +18,8 @@ import { describeTurn, turnMessage } from './handoff';
 import { turnBase } from './standing';
 import { successCriteria } from './state-file';
 
+const RESUME_GRACE_MS = 5000;
+
 type Player = LoopSettings['order'][number];
 
 /** One agent's turn: give it the lease, wait until it rests, audit what it did, and hand over. */
@@ -29,8 +31,10 @@ export function* turnEffects(task: Task, loop: Loop, { cli, seat: id }: Player):
     record: [{ type: 'loop.turn-ended', task: task.id, cli, outcome: 'skipped', summary, changed: false }],
   });
   if (!seat) return yield skipped('It is not installed, or not logged in. pair-watch doctor says which.');
+  // `loop --resume` finds a seat gone just before it starts it again.
+  const notBefore = seat.process === 'gone' ? seat.since + RESUME_GRACE_MS : undefined;
   if (!current) {
-    if (seat.process === 'gone') yield skipped(seat.exit?.reason ?? 'It has exited.');
+    if (seat.process === 'gone') yield { ...skipped(seat.exit?.reason ?? 'It has exited.'), notBefore };
     else if (seat.ready && !task.seats.some(({ turn }) => turn))
       yield { key, title: 'Handing over', run: (watcher) => begin(watcher, task, loop, seat) };
     return;
@@ -62,6 +66,7 @@ export function* turnEffects(task: Task, loop: Loop, { cli, seat: id }: Player):
     if (!hasAnswered(seat)) return;
   }
   yield {
+    notBefore,
     key: `snapshot ${key}`,
     title: 'Taking a snapshot',
     exclusive: true,
