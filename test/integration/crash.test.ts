@@ -6,6 +6,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { connect, WatcherGone } from '../../src/protocol/client';
 import { programs, report, script, testRig, write } from '../support/rig';
+import { eventsOf } from '../support/tasks';
 
 const KILLS = Number(process.env.PAIR_WATCH_KILLS ?? 40);
 const SEED = Number(process.env.PAIR_WATCH_SEED ?? 1);
@@ -112,13 +113,16 @@ test(`${KILLS} kills of the watcher lose nothing, repeat nothing and orphan noth
     expect(
       rig.reviews().some(({ message }) => message.includes(`b/${name}.txt`) && message.includes('+repaired')),
     ).toBe(true);
+    // The script does not notice an edit that fails, and the gate then rightly returns one more round.
+    const returned = eventsOf(rig, 'round.closed').filter(({ task, why }) => task === id && why === 'returned');
+    expect(returned).not.toEqual([]);
     const chats = rig.model.requests.filter(
       ({ kind, messages }) => kind === 'chat' && messages[0].includes(`Add ${name}\n`),
     );
     expect(new Set(chats.map(({ session }) => session)).size).toBe(1);
     expect(
       chats.at(-1).messages.map((text) => /Your task|The person answered|was not committed/.exec(text)?.[0] ?? text),
-    ).toEqual(['Your task', 'The person answered', 'was not committed']);
+    ).toEqual(['Your task', 'The person answered', ...returned.map(() => 'was not committed')]);
     expect(rig.git('show', `refs/pair-watch/${id}/retired-1:scratch.txt`)).toBe('mine');
     expect(existsSync(worktree)).toBe(false);
   }
