@@ -24,7 +24,8 @@ export function isNewer(build: Build, other: Build): boolean {
 
 /**
  * Copies our programs out of the extension's folder, which an update deletes, and points the shims in `places.bin`
- * (`pair-watch`, `pair-watch-hook`) at the newest copy. Returns the folder of this build's copy.
+ * (`pair-watch`, `pair-watch-hook`) at the newest copy. Returns the folder of that copy: a watcher started from an
+ * older one would be replaced by the next hook, in the middle of its client's call.
  */
 export async function installPrograms(programs: string, places: UserPlaces): Promise<string> {
   const builds = join(places.dataRoot, 'programs');
@@ -46,7 +47,7 @@ export async function installPrograms(programs: string, places: UserPlaces): Pro
     writeShim(join(places.bin, 'pair-watch-hook'), join(newest, 'hook.mjs')),
     ...outdated.filter((folder) => folder !== copy).map((folder) => rm(folder, { recursive: true, force: true })),
   ]);
-  return copy;
+  return newest;
 }
 
 /** The editor's own Node can move when the editor updates, so the shim falls back to the one on PATH. */

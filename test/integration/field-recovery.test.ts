@@ -124,6 +124,8 @@ test('seats outlive a watcher that is killed, replaced, robbed of its port or ou
       await expect.poll(() => rig.screen(seat)).toContain('Noted.');
       await expect.poll(() => isAlive(limited)).toBe(false);
       await rig.json('status');
+      // This client is the older one, yet it starts the watcher that the seats' hooks would start.
+      expect(read(`/proc/${watcherPid(rig)}/cmdline`)).toContain('999.0.0');
       await expect.poll(() => eventsOf(rig, 'person.said').filter(({ text }) => text === words)).toHaveLength(1);
       await stillWork();
     }
