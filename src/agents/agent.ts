@@ -131,8 +131,8 @@ export interface Seat {
   interrupt(): Promise<void>;
   /** The seat's hook reached the watcher. The result is the hook's output. `signal` fires if the hook is killed. */
   hook(payload: unknown, signal: AbortSignal): Promise<unknown>;
-  /** The CLI has listed our tools. */
-  toolsListed(): void;
+  /** A CLI has listed our tools. `launch` is its `LAUNCH_HEADER`, as the request may outlive the run that made it. */
+  toolsListed(launch: string | undefined): void;
   /** Ends the CLI and its child processes. Emits nothing more. */
   stop(): Promise<void>;
   /** Lets go of the seat and leaves it running. */

@@ -29,3 +29,6 @@ export function chatInside({
   if (thread) return { cli: 'codex', session: thread };
   return session ? { cli: 'claude', session } : undefined;
 }
+
+/** Names the run of a CLI that a request to our tools comes from. */
+export const LAUNCH_HEADER = 'pair-watch-launch';

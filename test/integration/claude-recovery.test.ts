@@ -51,7 +51,10 @@ test('a new watcher finds the open question, and sends no queued message twice',
 
 test('a seat revives a dead watcher, and a report that nobody heard is found', async () => {
   const rig = await claudeSeat([{ when: /finish/, steps: [report, { say: 'Tried.' }] }]);
-  await rig.start();
+  await rig.launch();
+  rig.seat.toolsListed('a launch that this one replaced');
+  expect(rig.seat.mayLackTools).toBe(true);
+  await rig.next('ready');
   rig.callTool.mockRejectedValueOnce(new PairWatchError('input', 'Unable to read that report.'));
   await rig.turn('finish');
   expect(rig.all('tool-call-missed')).toEqual([]);

@@ -62,7 +62,7 @@ export async function claudeSeat(script, { mode = 'sandbox', trusted = true } = 
   const endpoint = {
     tools: [{ name: 'report', description: 'Reports.', input: z.object({ summary: z.string() }) }],
     callTool,
-    toolsListed: () => rig.seat.toolsListed(),
+    toolsListed: (launch) => rig.seat.toolsListed(launch),
     hook: (payload, signal) => rig.seat.hook(payload, signal),
   };
   const token = randomUUID();

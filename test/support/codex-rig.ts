@@ -30,7 +30,7 @@ export async function codexRig(script, { files = {}, mode = 'sandbox' } = {}) {
   const endpoint = {
     tools: [{ name: 'report', description: 'Report the work.', input: z.object({ summary: z.string() }) }],
     callTool: async (name, input, id) => `Call ${rig.calls.push({ name, input, id })} received.`,
-    toolsListed: () => rig.seat?.toolsListed(),
+    toolsListed: (launch) => rig.seat?.toolsListed(launch),
     hook: async (payload, signal) => rig.seat?.hook(payload, signal),
   };
   const serve = (port) => serveSeats({ port, seatFor: (given) => (given === token ? endpoint : undefined) });

@@ -41,10 +41,11 @@ export async function startClaude(spec: SeatSpec): Promise<Pane> {
     return join(files.folder, name);
   };
   const guardEdits = (await readAllSettings(spec.env, [spec.repository.root, spec.worktree])).some(approvesEdits);
+  const id = randomUUID();
   const argv = [
     program,
     ...['--settings', await asFile('settings.json', JSON.stringify(seatSettings(spec, guardEdits)))],
-    ...['--mcp-config', await asFile('mcp.json', JSON.stringify(mcpConfig(spec)))],
+    ...['--mcp-config', await asFile('mcp.json', JSON.stringify(mcpConfig(spec, id)))],
     ...['--append-system-prompt-file', await asFile('instructions.md', spec.instructions)],
     ...['--permission-mode', 'acceptEdits', '--messaging-socket-path', inbox, '--name', spec.id],
     ...modelArguments(spec.candidate),
@@ -54,7 +55,7 @@ export async function startClaude(spec: SeatSpec): Promise<Pane> {
   const changed = Object.keys({ ...added, ...spec.commandEnv });
   const restore = Object.fromEntries(changed.map((name) => [name, spec.env[name] ?? null]));
   writeJson(files.launch, {
-    id: randomUUID(),
+    id,
     endpoint: spec.endpoint,
     revive: { argv: spec.reviveCommand, cwd: spec.repository.root, restore },
     session: spec.session,

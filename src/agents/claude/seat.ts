@@ -124,8 +124,8 @@ export class ClaudeSeat implements Seat {
     return output;
   }
 
-  toolsListed(): void {
-    if (this.phase === 'closed') return;
+  toolsListed(launch: string | undefined): void {
+    if (this.phase === 'closed' || launch !== this.launch.id) return;
     this.launch.toolsListedAt = Date.now();
     this.saveLaunch();
     this.review();

@@ -1,4 +1,5 @@
 import type { SeatSpec } from '../agent';
+import { LAUNCH_HEADER } from '../markers';
 import { confinementSettings } from './confinement';
 import type { HookAction } from './hook-program';
 import { EDIT_TOOLS, OUR_TOOLS } from './tool-calls';
@@ -21,8 +22,8 @@ export function seatSettings(spec: SeatSpec, guardEdits: boolean): object {
   };
 }
 
-export function mcpConfig(spec: SeatSpec): object {
-  return { mcpServers: { pair_watch: { ...httpTarget(spec, '/mcp'), alwaysLoad: true } } };
+export function mcpConfig(spec: SeatSpec, launch: string): object {
+  return { mcpServers: { pair_watch: { ...httpTarget(spec, '/mcp', { [LAUNCH_HEADER]: launch }), alwaysLoad: true } } };
 }
 
 /**
@@ -58,7 +59,7 @@ function hooks(spec: SeatSpec, guardEdits: boolean): object {
   };
 }
 
-function httpTarget({ endpoint }: SeatSpec, path: string): object {
-  const headers = { Authorization: `Bearer ${endpoint.token}` };
+function httpTarget({ endpoint }: SeatSpec, path: string, more?: object): object {
+  const headers = { Authorization: `Bearer ${endpoint.token}`, ...more };
   return { type: 'http', url: `http://127.0.0.1:${endpoint.port}${path}`, headers };
 }

@@ -5,7 +5,7 @@ export interface SeatEndpoint {
   tools: { name: string; description: string; input: z.ZodType }[];
   /** `input` is as the model sent it: the callee validates. A throw reaches the model as an error result. */
   callTool(name: string, input: unknown, callId: string | undefined): Promise<string>;
-  toolsListed(): void;
+  toolsListed(launch: string | undefined): void;
   /** `signal` fires when the caller hangs up. A throw makes a hook program try again. */
   hook(payload: unknown, signal: AbortSignal): Promise<unknown>;
 }

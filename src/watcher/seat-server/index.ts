@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
+import { LAUNCH_HEADER } from '../../agents/markers';
 import { describeError } from '../../core/errors';
 import type { SeatEndpoint } from './endpoint';
 
@@ -56,7 +57,7 @@ async function route(
   const body = await json(request);
   if (request.url === '/hook') return reply(response, 200, (await seat.hook(body, hungUp.signal)) ?? {});
   const { answerMcp } = await import('./mcp');
-  const answer = await answerMcp(seat, body, hungUp.signal);
+  const answer = await answerMcp(seat, body, request.headersDistinct[LAUNCH_HEADER]?.[0], hungUp.signal);
   if (answer) reply(response, 200, answer);
   else response.writeHead(202).end();
 }

@@ -17,13 +17,14 @@ import type { SeatEndpoint } from './endpoint';
 export async function answerMcp(
   seat: SeatEndpoint,
   message: unknown,
+  launch: string | undefined,
   signal: AbortSignal,
 ): Promise<JSONRPCMessage | undefined> {
   if (!isJSONRPCRequest(message)) return undefined;
   const server = new Server({ name: 'pair_watch', version: '1' }, { capabilities: { tools: {} } });
   server.setRequestHandler('tools/list', () => {
     // Once the list is on its way.
-    setImmediate(() => seat.toolsListed());
+    setImmediate(() => seat.toolsListed(launch));
     return { tools: seat.tools.map(describeTool) };
   });
   server.setRequestHandler('tools/call', async ({ params }) => {

@@ -81,9 +81,9 @@ export class Connections {
         return this.callTool(seat, name, input, callId);
       },
       // A seat that never joins has its own failure recorded.
-      toolsListed: () =>
+      toolsListed: (launch) =>
         void this.handle(seat).then(
-          (handle) => handle.toolsListed(),
+          (handle) => handle.toolsListed(launch),
           () => {},
         ),
       hook: async (payload, signal) => (await this.handle(seat, signal)).hook(payload, signal),
