@@ -5,22 +5,28 @@ import { execaSync } from 'execa';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { connect, WatcherGone } from '../../src/protocol/client';
+import { AT_WRITE } from '../../src/watcher/sync/notice';
 import { programs, report, script, testRig, write } from '../support/rig';
-import { eventsOf } from '../support/tasks';
 
 const KILLS = Number(process.env.PAIR_WATCH_KILLS ?? 40);
 const SEED = Number(process.env.PAIR_WATCH_SEED ?? 1);
 
 /** Every task asks, reports a false pass, repairs it, and leaves a scratch file for retirement to save. */
-const story = (request) => {
-  const name = /Add (part\d+)/.exec(request.messages[0])?.[1];
-  const handIn = report([`${name}.txt`], { checks: [{ command: '! grep -q broken part*.txt', passed: true }] });
-  return script([
-    { when: /was not committed/, steps: [write(`${name}.txt`, 'repaired\n'), handIn] },
-    { when: /The person answered/, steps: [write(`${name}.txt`, 'broken\n'), handIn] },
-    { when: /Your task/, steps: [{ tool: 'ask', input: { question: 'Go ahead?' } }] },
-  ])(request);
-};
+function story() {
+  const repeats = new Map();
+  return (request) => {
+    const name = /Add (part\d+)/.exec(request.messages[0])?.[1];
+    // After a kill nobody can tell who last wrote a file, so edit sync shows it in place of the write and asks again.
+    const turn = `${request.session} ${request.messages.length}`;
+    repeats.set(turn, (repeats.get(turn) ?? 0) + Number(request.lastResult.includes(AT_WRITE)));
+    const handIn = report([`${name}.txt`], { checks: [{ command: '! grep -q broken part*.txt', passed: true }] });
+    return script([
+      { when: /was not committed/, steps: [write(`${name}.txt`, 'repaired\n'), handIn] },
+      { when: /The person answered/, steps: [write(`${name}.txt`, 'broken\n'), handIn] },
+      { when: /Your task/, steps: [{ tool: 'ask', input: { question: 'Go ahead?' } }] },
+    ])({ ...request, step: request.step - repeats.get(turn) });
+  };
+}
 
 /** Takes one task from start to retirement as a person would, trying again whenever the watcher dies under them. */
 async function drive(rig, name, cli, onConnect) {
@@ -71,7 +77,7 @@ function processesOf(rig) {
 test(`${KILLS} kills of the watcher lose nothing, repeat nothing and orphan nothing`, {
   timeout: 120_000 + KILLS * 6000,
 }, async () => {
-  const rig = await testRig(story);
+  const rig = await testRig(story());
   const base = rig.git('rev-parse', 'main');
   // Each kill comes after so many more journal entries, and then so many milliseconds.
   const plan = fc.sample(fc.tuple(fc.integer({ min: 0, max: 4 }), fc.integer({ min: 0, max: 120 })), {
@@ -102,9 +108,12 @@ test(`${KILLS} kills of the watcher lose nothing, repeat nothing and orphan noth
 
   let finished = false;
   const tasks = [];
-  while (plan.length > 0 || tasks.length < 2)
-    tasks.push(await drive(rig, `part${tasks.length}`, tasks.length % 2 ? 'codex' : 'claude', killSoon));
-  finished = true;
+  try {
+    while (plan.length > 0 || tasks.length < 2)
+      tasks.push(await drive(rig, `part${tasks.length}`, tasks.length % 2 ? 'codex' : 'claude', killSoon));
+  } finally {
+    finished = true;
+  }
 
   expect(rig.git('rev-list', '--reverse', `${base}..main`).split('\n')).toEqual(tasks.map(({ commit }) => commit));
   for (const [index, { id, commit, worktree }] of tasks.entries()) {
@@ -113,16 +122,13 @@ test(`${KILLS} kills of the watcher lose nothing, repeat nothing and orphan noth
     expect(
       rig.reviews().some(({ message }) => message.includes(`b/${name}.txt`) && message.includes('+repaired')),
     ).toBe(true);
-    // The script does not notice an edit that fails, and the gate then rightly returns one more round.
-    const returned = eventsOf(rig, 'round.closed').filter(({ task, why }) => task === id && why === 'returned');
-    expect(returned).not.toEqual([]);
     const chats = rig.model.requests.filter(
       ({ kind, messages }) => kind === 'chat' && messages[0].includes(`Add ${name}\n`),
     );
     expect(new Set(chats.map(({ session }) => session)).size).toBe(1);
     expect(
       chats.at(-1).messages.map((text) => /Your task|The person answered|was not committed/.exec(text)?.[0] ?? text),
-    ).toEqual(['Your task', 'The person answered', ...returned.map(() => 'was not committed')]);
+    ).toEqual(['Your task', 'The person answered', 'was not committed']);
     expect(rig.git('show', `refs/pair-watch/${id}/retired-1:scratch.txt`)).toBe('mine');
     expect(existsSync(worktree)).toBe(false);
   }
