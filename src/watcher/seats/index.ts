@@ -3,6 +3,7 @@ import type { Event } from '../../core/events';
 import { isLooping } from '../../core/progress';
 import type { Seat, Task } from '../../core/state';
 import { fenced } from '../../core/text';
+import type { Environment } from '../../system/environment';
 import { findPane } from '../../system/tmux';
 import { overviewOf } from '../overview';
 import type { Watcher } from '../watcher';
@@ -70,19 +71,26 @@ export const seatsWorkflow: Workflow = {
       return null;
     },
     async resume(watcher, { seat: id }, { env }) {
-      const named = id === undefined ? undefined : (watcher.state.tasks.get(id)?.seats ?? [watcher.seat(id)]);
-      for (const seat of named ?? []) watcher.openTask(seat.task);
       const open = [...watcher.state.tasks.values()].filter(({ life }) => life === 'open');
-      const candidates = named ?? open.flatMap(({ seats }) => seats);
-      await Promise.all(candidates.map((seat) => untilKnown(watcher, seat)));
-      const seats = candidates.filter(({ process }) => process === 'gone');
-      for (const seat of seats) watcher.live(watcher.task(seat.task)).env = env;
-      watcher.store.record(...seats.map((seat): Event => ({ type: 'seat.resumed', task: seat.task, seat: seat.id })));
-      await untilUp(watcher, seats);
-      return { resumed: seats.map((seat) => seat.id) };
+      const seats =
+        id === undefined
+          ? open.flatMap(({ seats }) => seats)
+          : (watcher.state.tasks.get(id)?.seats ?? [watcher.seat(id)]);
+      return { resumed: (await resumeSeats(watcher, seats, env)).map((seat) => seat.id) };
     },
   },
 };
+
+/** Starts those of these seats that have gone, and returns them once they are up. */
+export async function resumeSeats(watcher: Watcher, candidates: Seat[], env: Environment): Promise<Seat[]> {
+  for (const seat of candidates) watcher.openTask(seat.task);
+  await Promise.all(candidates.map((seat) => untilKnown(watcher, seat)));
+  const seats = candidates.filter(({ process }) => process === 'gone');
+  for (const seat of seats) watcher.live(watcher.task(seat.task)).env = env;
+  watcher.store.record(...seats.map((seat): Event => ({ type: 'seat.resumed', task: seat.task, seat: seat.id })));
+  await untilUp(watcher, seats);
+  return seats;
+}
 
 /** A watcher that has just started does not yet know that a seat has gone, and a killed tmux server tells nobody. */
 async function untilKnown({ store, connections, places }: Watcher, seat: Seat): Promise<void> {
