@@ -55,7 +55,8 @@ async function serve(places: Places): Promise<void> {
   };
   const leaveIfUnneeded = (): void => {
     clearTimeout(leaving);
-    if (clients === 0 && watcher.runner.running().length === 0) leaving = setTimeout(shutDown, LINGER_MS);
+    if (clients > 0 || watcher.runner.running().length > 0) return;
+    leaving = setTimeout(shutDown, Math.max(LINGER_MS, watcher.expectedUntil - Date.now()));
   };
   const clientsChanged = (count: number): void => {
     clients = count;

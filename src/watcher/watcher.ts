@@ -43,6 +43,8 @@ export class Watcher {
   lastConfiguration: Configuration = { settings: {}, user: {}, own: {} };
   /** How many clients are following the overview. */
   viewers = 0;
+  /** Even with nothing to do, the process stays until then. */
+  expectedUntil = 0;
   private readonly liveTasks = new Map<string, LiveTask>();
 
   constructor(

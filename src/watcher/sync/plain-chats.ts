@@ -1,7 +1,5 @@
-import { createConnection } from 'node:net';
 import type { Chat } from '../../agents/chat';
 import { describeError } from '../../core/errors';
-import { watcherFiles } from '../../protocol/wire';
 import { saveUserChoice } from '../../system/configuration';
 import { findRepository } from '../../system/git';
 import { wantChatHooks } from '../chat/wanted';
@@ -12,7 +10,6 @@ const features = ['drift', 'sync'] as const;
 const STAY_MS = 30 * 60_000;
 
 const checkouts = new Map<string, Promise<string | undefined>>();
-let staying: NodeJS.Timeout | undefined;
 
 export const switchChats: Handlers['watch_chats'] = (watcher, { feature, on }) => {
   saveUserChoice(watcher.places, ['repositories', watcher.repository.root, feature], on);
@@ -40,7 +37,8 @@ export function checkoutIfOn(
     ({ session, process }) => session?.session === chat.session && process !== 'gone',
   );
   if (isSeat || !watcher.lastConfiguration.own[feature]) return Promise.resolve(undefined);
-  stay(watcher);
+  // Hooks come and go, and each would otherwise have to start the watcher again.
+  watcher.expectedUntil = Date.now() + STAY_MS;
   const found =
     checkouts.get(chat.cwd) ??
     findRepository({ cwd: chat.cwd, env: watcher.latestEnv }).then(
@@ -49,14 +47,4 @@ export function checkoutIfOn(
     );
   checkouts.set(chat.cwd, found);
   return found;
-}
-
-/** Hooks come and go, so the watcher counts as its own client for a while, or each would have to start it again. */
-function stay({ places }: Watcher): void {
-  if (staying) return void staying.refresh();
-  const socket = createConnection(watcherFiles(places).socket).on('error', console.error);
-  staying = setTimeout(() => {
-    staying = undefined;
-    socket.destroy();
-  }, STAY_MS);
 }
