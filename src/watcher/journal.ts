@@ -1,15 +1,25 @@
-import { closeSync, fdatasyncSync, ftruncateSync, openSync, readFileSync, writeFileSync } from 'node:fs';
+import { closeSync, fdatasyncSync, fstatSync, ftruncateSync, openSync, readSync, writeFileSync } from 'node:fs';
 import * as z from 'zod';
 import { errorData, PairWatchError } from '../core/errors';
 import { type Entry, entrySchema, FORMAT_VERSION } from '../core/events';
 
 const headerSchema = z.object({ journal: z.literal('pair-watch'), format: z.int() });
 
-/** Calls `take` with each entry, and returns the length of the whole lines. A torn last line is left out. */
-export function readJournal(file: string, take: (entry: Entry) => void): number {
-  const bytes = readFileSync(file);
+/** The end of a whole line: how many bytes and lines come before it. */
+export interface Position {
+  length: number;
+  lines: number;
+}
+
+const START: Position = { length: 0, lines: 0 };
+
+/** Calls `take` with each entry after `from`, and returns where the whole lines end. A torn last line is left out. */
+export function readJournal(file: string, take: (entry: Entry) => void, from = START): Position {
+  const bytes = bytesAfter(file, from.length);
   let start = 0;
-  for (let line = 1, end = bytes.indexOf('\n'); end >= 0; line++, end = bytes.indexOf('\n', start)) {
+  let line = from.lines;
+  for (let end = bytes.indexOf(10); end >= 0; end = bytes.indexOf(10, start)) {
+    line++;
     try {
       const value = JSON.parse(bytes.toString('utf8', start, end));
       if (line > 1) take(entrySchema.parse(value));
@@ -25,7 +35,22 @@ export function readJournal(file: string, take: (entry: Entry) => void): number 
     }
     start = end + 1;
   }
-  return start;
+  return { length: from.length + start, lines: line };
+}
+
+function bytesAfter(file: string, offset: number): Buffer {
+  const descriptor = openSync(file, 'r');
+  try {
+    const bytes = Buffer.allocUnsafe(fstatSync(descriptor).size - offset);
+    // What a short read left out would be taken for a torn line, and cut off.
+    for (let at = 0, read = 1; at < bytes.length; at += read) {
+      read = readSync(descriptor, bytes, at, bytes.length - at, offset + at);
+      if (read === 0) return bytes.subarray(0, at);
+    }
+    return bytes;
+  } finally {
+    closeSync(descriptor);
+  }
 }
 
 export class JournalUnwritable extends PairWatchError {
@@ -38,12 +63,14 @@ export class JournalUnwritable extends PairWatchError {
 export interface Journal {
   /** On disk when it returns. If it throws, the journal is as it was. */
   append(entry: Entry): void;
-  close(): void;
+  /** Where it ended when it was opened. */
+  opened: Position;
 }
 
-export function openJournal(file: string, take: (entry: Entry) => void): Journal {
+export function openJournal(file: string, take: (entry: Entry) => void, from?: Position): Journal {
   const descriptor = openSync(file, 'a', 0o600);
-  let length = readJournal(file, take);
+  const opened = readJournal(file, take, from);
+  let { length } = opened;
   ftruncateSync(descriptor, length);
   const write = (value: object): void => {
     const line = Buffer.from(`${JSON.stringify(value)}\n`);
@@ -57,5 +84,5 @@ export function openJournal(file: string, take: (entry: Entry) => void): Journal
     }
   };
   if (length === 0) write({ journal: 'pair-watch', format: FORMAT_VERSION });
-  return { append: write, close: () => closeSync(descriptor) };
+  return { append: write, opened };
 }

@@ -1,17 +1,28 @@
 import { type Event, entrySchema } from '../core/events';
 import { emptyState, fold, type State } from '../core/state';
+import { loadCheckpoint, saveCheckpoint } from './checkpoint';
 import { type Journal, openJournal } from './journal';
+
+/** Replaying fewer lines takes about as long as saving the state would. */
+const CHECKPOINT_AFTER_LINES = 1000;
 
 /** The state, and the only way to change it. */
 export class Store {
-  readonly state: State = emptyState();
+  readonly state: State;
   /** Events that follow from the state. They are recorded before any listener hears of a change. */
   consequences: () => Event[] = () => [];
   private readonly journal: Journal;
   private readonly listeners = new Set<(events: Event[]) => void>();
 
   constructor(file: string) {
-    this.journal = openJournal(file, (entry) => fold(this.state, entry));
+    const checkpoint = loadCheckpoint(file);
+    const state = checkpoint?.state ?? emptyState();
+    this.state = state;
+    this.journal = openJournal(file, (entry) => fold(state, entry), checkpoint?.position);
+    const position = this.journal.opened;
+    // Saved only now, while the state is a replay and nothing else.
+    if (position.lines - (checkpoint?.position.lines ?? 0) >= CHECKPOINT_AFTER_LINES)
+      saveCheckpoint(file, { state, position });
   }
 
   /** Records the events as one, then all that follows from them. */
