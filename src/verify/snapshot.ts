@@ -102,10 +102,16 @@ async function loadWarmIndex(site: Site, context: GitContext, index: string, hea
   try {
     await cp(kept, index, { preserveTimestamps: true });
   } catch {
-    await git(context, ['read-tree', head]);
+    const names = (await readdir(indexesFolder(site))).filter((name) => name.startsWith(prefix));
+    const outdated = names.map((name) => join(indexesFolder(site), name));
+    // The times of the files that an earlier head has too are carried over, so those are not read again.
+    if (outdated[0]) await cp(outdated[0], index, { preserveTimestamps: true }).catch(() => {});
+    if ((await tryGit(context, ['read-tree', '--reset', head])).exitCode !== 0) {
+      await rm(index, { force: true });
+      await git(context, ['read-tree', head]);
+    }
     await git(context, ['update-index', '-q', '--ignore-submodules', '--refresh']);
-    const outdated = (await readdir(indexesFolder(site))).filter((name) => name.startsWith(prefix));
-    await Promise.all(outdated.map((name) => rm(join(indexesFolder(site), name), { force: true })));
+    await Promise.all(outdated.map((file) => rm(file, { force: true })));
     await cp(index, `${index}.kept`, { preserveTimestamps: true });
     await rename(`${index}.kept`, kept);
   }

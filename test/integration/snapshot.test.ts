@@ -62,6 +62,22 @@ describe.each([false, true])('warm: %s', (warm) => {
   });
 });
 
+test('after a commit, a warm look reads only the files that changed', async () => {
+  const { site, base, root, folder, git, write, commit } = testRepository({
+    '.gitattributes': '*.txt filter=spy\n',
+    'same.txt': '1',
+    'edit.txt': '1',
+  });
+  const read = join(folder, 'read');
+  utimesSync(join(root, 'same.txt'), 1, 1);
+  await snapshot(site, root, { head: base, warm: true });
+  const head = commit({ 'edit.txt': '2' });
+  git('config', 'filter.spy.clean', `echo %f >>${read}; cat`);
+  write({ 'edit.txt': '3' });
+  expect(git('show', `${await snapshot(site, root, { head, warm: true })}:edit.txt`)).toBe('3');
+  expect(new Set(readFileSync(read, 'utf8').trim().split('\n'))).toEqual(new Set(['edit.txt']));
+});
+
 test('a file committed before its line-ending rule is not a change', async () => {
   const { site, git, write, addWorktree } = testRepository({ 'old.txt': 'a\r\n', 'edited.txt': 'a\r\n' });
   write({ '.gitattributes': '*.txt text\n' });
