@@ -82,6 +82,14 @@ export async function isAncestor(context: GitContext, ancestor: string, descenda
   return (await tryGit(context, ['merge-base', '--is-ancestor', ancestor, descendant])).exitCode === 0;
 }
 
+export async function submodulesIn(context: GitContext, treeish: string): Promise<{ path: string; commit: string }[]> {
+  if (!(await resolveRevision(context, `${treeish}:.gitmodules`))) return [];
+  return (await gitList(context, ['ls-tree', '-r', '-d', '-z', treeish])).flatMap((entry) => {
+    const [, commit, path] = /^160000 commit (\w+)\t(.*)$/s.exec(entry) ?? [];
+    return commit && path ? [{ path, commit }] : [];
+  });
+}
+
 /** The repository around a folder, and the checkout (main or linked) that holds the folder. */
 export async function findRepository(context: GitContext): Promise<{ repository: Repository; checkout: string }> {
   const found = await tryGit(context, ['rev-parse', '--path-format=absolute', '--git-common-dir', '--show-toplevel']);

@@ -1,5 +1,15 @@
-import { existsSync, mkdirSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { join, resolve } from 'node:path';
+import { execaSync } from 'execa';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import which from 'which';
 import { parseCandidate } from '../../src/core/candidate';
@@ -10,7 +20,7 @@ import { placesFor } from '../../src/system/places';
 import { review } from '../../src/verify/review';
 import { diffParts } from '../../src/verify/review/parts';
 import { withWorkspace } from '../../src/verify/review/workspace';
-import { testRepository } from '../support/repository';
+import { testRepository, writeFiles } from '../support/repository';
 
 const lgtm = (...filesRead) => ({ answer: { verdict: 'LGTM', filesRead, findings: [] } });
 const numbered = (count, word) =>
@@ -56,7 +66,7 @@ async function setUp(script: Script, before = {}) {
 
 describe.each(['claude', 'codex'])('the real %s as reviewer', (cli) => {
   test("is steered by the base alone, and can read the candidate's files", async () => {
-    const { model, home, site, reviewOf } = await setUp(
+    const { model, home, reviewOf } = await setUp(
       ({ message, step }) =>
         step === 0 ? { read: `${/`(\/.*\/after)`/.exec(message)[1]}/lib/context.js` } : lgtm(...Object.keys(changes)),
       {
@@ -104,7 +114,6 @@ describe.each(['claude', 'codex'])('the real %s as reviewer', (cli) => {
     }
     expect(lastResult).toContain('UNCHANGED-CONTEXT');
     expect(existsSync(marker)).toBe(false);
-    expect(readdirSync(join(site.places.dataRoot, 'reviews'))).toEqual([]);
   });
 
   test('gives findings, with or without a line', async () => {
@@ -185,11 +194,59 @@ test('past the limit, no model is asked', async () => {
   expect(model.requests).toEqual([]);
 });
 
-test('an abort ends the review and removes its copies', async () => {
+test('an abort ends the review and frees its copies', async () => {
   const abort = new AbortController();
   const { site, reviewOf } = await setUp(() => new Promise(() => abort.abort(new Error('stopped'))));
   await expect(reviewOf(['codex'], undefined, { signal: abort.signal })).rejects.toThrow('stopped');
-  expect(readdirSync(join(site.places.dataRoot, 'reviews'))).toEqual([]);
+  expect(readdirSync(join(site.places.cache, 'checkouts'))).toEqual(['review-1']);
+});
+
+test('kept copies hold their trees and nothing else, and reviews at once have their own', async () => {
+  const { site, base, root, env, git, commit } = testRepository({ same: 'same\n', '.gitignore': 'left\n', a: '0' });
+  const files = (folder) =>
+    readdirSync(folder, { recursive: true, encoding: 'utf8' })
+      .filter((name) => !/^\.git(\/|ignore$|$)/.test(name) && statSync(join(folder, name)).isFile())
+      .map((name) => `${name}=${readFileSync(join(folder, name), 'utf8')}`)
+      .sort();
+  const look = async ({ before, after }) => {
+    const gitSays = (...args) => execaSync('git', args, { cwd: before, env, extendEnv: false }).stdout;
+    expect(gitSays('status', '--short')).toBe('');
+    const written = statSync(join(after, 'same')).mtimeMs;
+    return {
+      folder: join(before, '..'),
+      head: gitSays('rev-parse', 'HEAD'),
+      before: files(before),
+      after: files(after),
+      written,
+    };
+  };
+  const open = (from, use = look) => withWorkspace({ site, base: from, tree: git('rev-parse', 'HEAD^{tree}') }, use);
+
+  symlinkSync('same', join(root, 'link'));
+  const second = commit({ a: '1', 'lib/b': '1', 'lib/CLAUDE.md': 'Rule' });
+  const first = await open(base);
+  expect(first).toMatchObject({
+    head: base,
+    before: ['a=0', 'same=same\n'],
+    after: ['a=1', 'lib/b=1', 'link=same', 'same=same\n'],
+  });
+
+  writeFiles(first.folder, { 'before/left': '', 'after/left': '', 'before/same': 'edited', 'after.index.lock': '' });
+  commit({ a: '2', lib: null, link: null });
+  expect(await open(second)).toEqual({
+    ...first,
+    head: second,
+    before: ['a=1', 'lib/CLAUDE.md=Rule', 'lib/b=1', 'link=same\n', 'same=same\n'],
+    after: ['a=2', 'same=same\n'],
+  });
+
+  writeFiles(first.folder, { 'before.index': 'torn' });
+  const inner = await open(base, async (workspace) => {
+    const other = await open(second);
+    expect((await look(workspace)).before).toEqual(first.before);
+    return other;
+  });
+  expect(inner.folder).not.toBe(first.folder);
 });
 
 test('every kind of change is in the diff, under its own name', async () => {
@@ -209,7 +266,7 @@ test('every kind of change is in the diff, under its own name', async () => {
     'é "x".txt': 'y'.repeat(250_000),
   });
   const tree = git('rev-parse', 'HEAD^{tree}');
-  const parts = await withWorkspace(site, base, tree, (workspace) => diffParts(workspace.git, base, tree));
+  const parts = await withWorkspace({ site, base, tree }, (workspace) => diffParts(workspace.git, base, tree));
   const required = Object.fromEntries(parts.flatMap(({ files }) => files.map((file) => [file.path, file.required])));
   const text = parts.map((part) => part.text).join('');
   expect(required).toEqual({

@@ -25,6 +25,12 @@ test.each([
   expect(audit.verdict).toBe('pass');
 });
 
+test('a file that the hook makes and does not stage is not there for the checks', async () => {
+  const { round, write } = testBench();
+  write({ '.git/hooks/pre-commit': '#!/bin/sh\ntouch generated\n' });
+  expect((await round({ a: '1' }, ['test ! -e generated'])).checks).toMatchObject([{ outcome: 'pass' }]);
+});
+
 test("Husky's hook runs from the base where its generated folder is missing", async () => {
   const { round, git } = testBench({ '.husky/pre-commit': '. "$(dirname "$0")/_/husky.sh"\necho No; false\n' });
   expect((await round({ '.husky/pre-commit': '' }, [])).checks).toMatchObject([{ ...rejected, outputTail: 'No' }]);

@@ -97,6 +97,13 @@ describe('checks', () => {
     await round({ source: '2' }, ['cp source built']);
     expect(checksOutcome((await round({ source: '1' }, ['cp source built', 'grep 1 built'])).checks)).toBe('pass');
   });
+
+  test("a pass on another tree's build output is not reused", async () => {
+    const { round } = testBench({ '.gitignore': 'built\n', source: '0' });
+    await round({ source: 'good' }, ['cp source built']);
+    await round({ source: 'bad' }, ['no-such-compiler', 'grep good built']);
+    expect(checksOutcome((await round({}, ['cp source built', 'grep good built'])).checks)).toBe('fail');
+  });
 });
 
 describe('confinement', () => {
@@ -164,18 +171,23 @@ describe('the check checkout', () => {
     expect(await output('test ! -L lib && cat lib/c')).toBe('c');
     await output('echo "* eol=crlf" >.gitattributes; echo X >same');
     expect(await output('wc -c <same; echo X >same', 'cat same')).toBe('2\na');
+    const { checks } = await round({ '.gitattributes': 'same eol=crlf\n' }, ['wc -c <same']);
+    expect(checks[0].outputTail).toBe('3');
   });
 
   test('set-up runs ahead of time, again when a manifest changes, and its failure is did-not-run', async () => {
-    const { round, site, base, request } = testBench({ '.gitignore': 'runs\n', 'package.json': '{}' });
+    const { round, site, base, request } = testBench({ '.gitignore': 'runs\nbuilt\n', 'package.json': '{}' });
     const run = { setup: 'echo x >>runs; mkdir -p unignored; touch unignored/tool; ! grep broken package.json' };
-    const count = ['test -e unignored/tool && wc -l <runs'];
+    const count = ['test -e unignored/tool && echo x >>built && echo $(cat runs | wc -l) $(cat built | wc -l)'];
     await prepareCheckout(site, base, (await request({}, [], { run })).run);
     const steps: string[] = [];
     const first = await round({ a: '1' }, count, { run, onProgress: (step) => steps.push(step) });
-    expect(first.checks[0].outputTail).toBe('1');
+    expect(first.checks[0].outputTail).toBe('1 1');
     expect(steps.join()).not.toContain('Setting up');
-    expect((await round({ 'package.json': '{ }' }, count, { run })).checks[0].outputTail).toBe('2');
+    const second = await round({ 'package.json': '{ }' }, count, { run, onProgress: (step) => steps.push(step) });
+    expect(steps.join()).toContain('Setting up');
+    // What the first set-up made is gone, and what the first check built is not.
+    expect(second.checks[0].outputTail).toBe('1 2');
     expect((await round({ 'package.json': '{"name":"broken"}' }, count, { run })).checks).toMatchObject([
       { command: count[0], outcome: 'did-not-run', obstacle: { kind: 'setup-failed' } },
     ]);

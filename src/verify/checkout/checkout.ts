@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { removeFolder } from '../../system/folders';
@@ -14,6 +14,7 @@ import {
   fillSubmodules,
   gitIn,
   isStray,
+  type Leftovers,
   restoreTracked,
   type TrackedFolder,
   untrackedEntries,
@@ -32,7 +33,7 @@ export type CheckoutCommand = Pick<LoggedCommand, 'command' | 'script' | 'logFil
 
 interface SetupRecord {
   stamp: string;
-  /** What lay beside the tracked files when set-up ended. It stays even if the tree does not ignore it. */
+  /** What was copied in or made by set-up. It lasts as long as the stamp, whether the tree ignores it or not. */
   made: string[];
 }
 
@@ -65,6 +66,8 @@ export class Checkout {
     const failure = await this.load(content, command.logFile.replace(/(\.log)?$/, '-setup.log'));
     if (failure) return { ...failure, command: command.command };
     this.onStep?.(step);
+    // A file that a hook makes and does not stage will not be committed, so no check may find it.
+    if (command.script) this.loaded = undefined;
     return this.spawn(command, 'check');
   }
 
@@ -98,36 +101,55 @@ export class Checkout {
       (text) => JSON.parse(text) as SetupRecord,
       () => undefined,
     );
-    const made = record?.stamp === stamp ? record.made : undefined;
-    if (!made) await this.tearDown();
-    await this.fill(content, made ?? []).catch(async () => {
-      // Whatever state an earlier run left, an empty folder works. If it does not, that error is the one to show.
-      await removeFolder(this.slot.folder);
-      await this.fill(content, []);
-    });
-    if (this.wasSetUp && made?.every((name) => existsSync(rawPath(this.slot.directory, name)))) return undefined;
+    if (record?.stamp === stamp) {
+      await this.fill(content, { keep: record.made });
+      await this.copyIgnored();
+      if (this.wasSetUp && record.made.every((name) => existsSync(rawPath(this.slot.directory, name))))
+        return undefined;
+    }
 
     await this.tearDown();
+    // A package that an earlier set-up installed would hide that this tree does not ask for it.
+    await this.fill(content, { isOutdated: (name) => record?.made.includes(name) ?? true });
+    const context = gitIn(this.site, this.files);
+    const earlier = new Set(await untrackedEntries(context));
+    await this.copyIgnored();
     await writeFile(this.begunFile, '');
     if (setup) {
       this.onStep?.(`Setting up: ${setup}`);
       const result = await this.spawn({ command: setup, logFile }, 'setup');
       if (result.outcome !== 'pass') return setupFailure(result);
     }
-    const entries = setup ? await untrackedEntries(gitIn(this.site, this.files)) : [];
-    const lasting = entries.filter((name) => !isStray(name));
-    await writeFileAtomic(this.recordFile, JSON.stringify({ stamp, made: lasting } satisfies SetupRecord));
+    // Only ignored files were left, so a folder that now holds others is set-up's too.
+    for (const name of await untrackedEntries(context, '--exclude-standard', '--no-empty-directory'))
+      earlier.delete(name);
+    const made = (await untrackedEntries(context)).filter((name) => !earlier.has(name) && !isStray(name));
+    await writeFileAtomic(this.recordFile, JSON.stringify({ stamp, made } satisfies SetupRecord));
     return undefined;
   }
 
-  private async fill({ base, tree }: Content, keep: string[]): Promise<void> {
-    const { site, files, slot } = this;
-    await Promise.all([fillFolder(site, files, tree, keep), removeFolder(slot.tempDir)]);
+  /** Whatever state an earlier run left, an empty folder works. If it does not, that error is the one to show. */
+  private async fill(content: Content, leftovers: Leftovers): Promise<void> {
+    const { folder, directory, tempDir } = this.slot;
+    await removeFolder(tempDir);
+    await mkdir(tempDir, { recursive: true, mode: 0o700 });
+    await this.writeFiles(content, leftovers).catch(async () => {
+      const indexes = (await readdir(folder)).filter((name) => name.startsWith('index'));
+      await Promise.all([this.recordFile, directory, ...indexes.map((name) => join(folder, name))].map(removeFolder));
+      await this.writeFiles(content, {});
+    });
+  }
+
+  private async writeFiles({ base, tree }: Content, leftovers: Leftovers): Promise<void> {
+    const { site, files } = this;
+    await fillFolder(site, files, tree, leftovers);
     const [empty] = await Promise.all([fillSubmodules(site, files, tree), writeGitDirectory(site, files, base)]);
     this.notes = empty.map((path) => `[The submodule ${path} is empty: the main checkout does not have its commit.]`);
-    await mkdir(slot.tempDir, { recursive: true, mode: 0o700 });
+  }
+
+  private async copyIgnored(): Promise<void> {
     // A copy may have replaced a file that this tree tracks.
-    this.touched = (await copyIgnoredFiles(site, this.run.copy, slot.directory)).length > 0;
+    this.touched = (await copyIgnoredFiles(this.site, this.run.copy, this.slot.directory)).length > 0;
   }
 
   private async spawn(command: CheckoutCommand, purpose: 'setup' | 'check'): Promise<CommandRun> {

@@ -1,6 +1,8 @@
+import { existsSync } from 'node:fs';
 import { mkdir, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { type GitContext, git, gitList, resolveRevision, tryGit } from '../../system/git';
+import { removeFolder } from '../../system/folders';
+import { type GitContext, git, submodulesIn, tryGit } from '../../system/git';
 import { shortHash } from '../../system/places';
 import { privateGit, rawNames, rawPath } from '../private-index';
 import type { Site } from '../request';
@@ -33,21 +35,46 @@ export async function restoreTracked(context: GitContext, tree: string): Promise
   await git(context, ['read-tree', '--reset', '-u', tree]);
 }
 
-/** What is on disk and not tracked, ignored or not. A folder that holds nothing tracked is one entry. */
-export function untrackedEntries(context: GitContext): Promise<string[]> {
-  return rawNames(context, ['ls-files', '-z', '--others', '--directory']);
+/** The same in a kept folder, which may hold any other tree. Only a holder of its slot may call this. */
+export async function switchTree(context: GitContext, index: string, tree: string): Promise<void> {
+  // A lock is what a killed holder left.
+  await rm(`${index}.lock`, { force: true });
+  const newRules = ['diff-index', '--cached', '--name-only', tree, '--', ':(glob)**/.gitattributes'];
+  // New attributes change how unchanged files are written. An index that knows no file's time has all rewritten.
+  if (existsSync(index) && (await git(context, newRules)))
+    await git(context, ['read-tree', await git(context, ['write-tree'])]);
+  await restoreTracked(context, tree);
 }
 
-/** Leaves the tree, what it ignores, and the entries in `keep`. */
-export async function fillFolder(site: Site, folder: TrackedFolder, tree: string, keep: string[]): Promise<void> {
+/** What is on disk and not tracked, ignored or not. A folder that holds nothing tracked is one entry. */
+export function untrackedEntries(context: GitContext, ...flags: string[]): Promise<string[]> {
+  return rawNames(context, ['ls-files', '-z', '--others', '--directory', ...flags]);
+}
+
+/** Which untracked entries go or stay, whether the tree ignores them or not. */
+export interface Leftovers {
+  keep?: string[];
+  isOutdated?(name: string): boolean;
+}
+
+/** Leaves the tree and what it ignores. */
+export async function fillFolder(
+  site: Site,
+  folder: TrackedFolder,
+  tree: string,
+  { keep = [], isOutdated }: Leftovers = {},
+): Promise<void> {
   const context = gitIn(site, folder);
   await mkdir(folder.directory, { recursive: true });
-  // Only a holder of the slot runs git here, so a lock is what a killed one left.
-  await rm(`${folder.index}.lock`, { force: true });
-  await restoreTracked(context, tree);
+  await switchTree(context, folder.index, tree);
   const [entries, { missing }] = await Promise.all([untrackedEntries(context), trackedChanges(context)]);
-  const strays = entries.filter(isStray);
-  await Promise.all(strays.map((name) => rm(rawPath(folder.directory, name), { recursive: true, force: true })));
+  const strays = entries.filter((name) => isStray(name) || isOutdated?.(name));
+  for (const name of strays) {
+    const path = rawPath(folder.directory, name);
+    // Installed packages are too many files for Node's `rm`.
+    if (name.endsWith('/') && !isStray(name)) await removeFolder(path.toString());
+    await rm(path, { recursive: true, force: true });
+  }
   // A file counts as missing here when a link has taken the place of its folder.
   if (missing.length > 0 || strays.some((name) => name.endsWith('.gitattributes'))) {
     await rm(folder.index);
@@ -70,17 +97,13 @@ export async function fillSubmodules(
   tree: string,
   source = site.repository.root,
 ): Promise<string[]> {
-  const context = gitIn(site, folder);
-  if (!(await resolveRevision(context, `${tree}:.gitmodules`))) return [];
   const empty: string[] = [];
-  for (const entry of await gitList(context, ['ls-tree', '-r', '-d', '-z', tree])) {
-    const [, commit, path] = /^160000 commit (\w+)\t(.*)$/s.exec(entry) ?? [];
-    if (!commit || !path) continue;
+  for (const { path, commit } of await submodulesIn(gitIn(site, folder), tree)) {
     const directory = join(folder.directory, path);
     const gitDir = join(source, path, '.git');
     const inner = { directory, gitDir, index: join(dirname(folder.index), `index-${shortHash(directory)}`) };
     if ((await tryGit(gitIn(site, inner), ['cat-file', '-e', commit])).exitCode === 0) {
-      await fillFolder(site, inner, commit, []);
+      await fillFolder(site, inner, commit);
       empty.push(...(await fillSubmodules(site, inner, commit, join(source, path))).map((name) => `${path}/${name}`));
     } else {
       await rm(directory, { recursive: true, force: true });

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { lock } from 'proper-lockfile';
 import { PairWatchError } from '../../core/errors';
+import { removeFolder } from '../../system/folders';
 import { shortHash } from '../../system/places';
 import { poolFolder } from '../confinement';
 import type { Site } from '../request';
@@ -23,6 +24,8 @@ export interface Slot {
 /** A holder that was killed loses its slot after this long. */
 const STALE_MS = 15_000;
 const RETRY_MS = 100;
+/** More reviews may run at once, but their copies are not kept. */
+const KEPT_REVIEWS = 3;
 const held = new Set<string>();
 const queues = new Map<string, Promise<unknown>>();
 
@@ -60,13 +63,23 @@ export async function freeSlot(site: Site, size: number, signal?: AbortSignal): 
   return undefined;
 }
 
+/** Reviews have slots of their own, as many as are needed, so that none waits. */
+export async function reviewSlot(site: Site, signal?: AbortSignal): Promise<Slot> {
+  for (let number = 1; ; number++) {
+    const slot = await trySlot(site, `review-${number}`, signal);
+    if (!slot) continue;
+    if (number <= KEPT_REVIEWS) return slot;
+    return { ...slot, release: () => removeFolder(slot.folder).finally(slot.release) };
+  }
+}
+
 export async function trySlot(site: Site, name: string, signal?: AbortSignal): Promise<Slot | undefined> {
   const folder = join(poolFolder(site), name);
   if (held.has(folder)) return undefined;
   held.add(folder);
   const lost = new AbortController();
   const onCompromised = (): void =>
-    lost.abort(new PairWatchError('failed', 'Another process took over the check checkout.', 'Run the checks again.'));
+    lost.abort(new PairWatchError('failed', 'Another process took over the checkout.', 'Verify the work again.'));
   try {
     await mkdir(poolFolder(site), { recursive: true, mode: 0o700 });
     const unlock = await lock(folder, { realpath: false, stale: STALE_MS, update: 2000, onCompromised });
@@ -78,8 +91,11 @@ export async function trySlot(site: Site, name: string, signal?: AbortSignal): P
       id,
       signal: AbortSignal.any([lost.signal, ...(signal ? [signal] : [])]),
       release: async () => {
-        if (!lost.signal.aborted) await unlock();
-        held.delete(folder);
+        try {
+          if (!lost.signal.aborted) await unlock();
+        } finally {
+          held.delete(folder);
+        }
       },
     };
   } catch (error) {

@@ -34,7 +34,7 @@ export async function prepareCheckout(site: Site, base: string, run: RunSettings
 export async function pruneCheckouts(site: Site, run: RunSettings): Promise<void> {
   const pool = poolFolder(site);
   for (const name of await namesIn(pool)) {
-    const isUnused = /^\d+$/.test(name) && (await isOlder(join(pool, name), UNUSED_CHECKOUT_MS));
+    const isUnused = /^(review-)?\d+$/.test(name) && (await isOlder(join(pool, name), UNUSED_CHECKOUT_MS));
     const slot = isUnused ? await trySlot(site, name) : undefined;
     if (!slot) continue;
     try {

@@ -42,7 +42,10 @@ export async function runChecks(bench: Bench, request: ChecksRequest): Promise<{
   for (const [index, check] of checks.entries()) {
     const earlier = known[index];
     const isNeeded = earlier !== undefined && mayBuild(earlier) && known.includes(undefined, index);
-    const result = earlier && !isNeeded ? earlier : await runCheck(bench, request, check, logFile.bind(null, index));
+    // After a build that did not pass, a check may pass on some other tree's output.
+    const isSound = runs.every(({ result }) => ['pass', 'not-applicable'].includes(result.outcome) || result.tests);
+    const result =
+      earlier && !isNeeded ? earlier : await runCheck(bench, request, check, logFile.bind(null, index), isSound);
     const builders = runs.filter((run) => mayBuild(run.result)).map(({ job }) => job.check);
     runs.push({ job: { check, builders }, result: { ...result, name: check.name } });
     request.onResult({ ...result, name: check.name });
@@ -84,11 +87,12 @@ async function runCheck(
   { tree, onRetry }: ChecksRequest,
   check: Check,
   logFile: (suffix?: string) => string,
+  mayRemember: boolean,
 ): Promise<CheckResult> {
   const attempt = async (suffix: string, step: string): Promise<CheckResult> => {
     const result = await bench.execute(tree, { ...check, logFile: logFile(suffix) }, step);
     const judged = excuseKnownFailures(result, bench.options.run.knownFailures);
-    if (judged.outcome === 'pass' && !suffix) await remember(bench, tree, result);
+    if (judged.outcome === 'pass' && !suffix && mayRemember) await remember(bench, tree, result);
     return judged;
   };
   const first = await attempt('', `Running ${check.name ?? check.command}`);

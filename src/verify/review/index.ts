@@ -54,7 +54,7 @@ export async function review(request: ReviewRequest): Promise<Review> {
   const judgement =
     candidates.length === 0
       ? noVerdict('No reviewer is installed. Run pair-watch doctor, or name an installed CLI under "reviewer".')
-      : await withWorkspace(site, base, tree, askInOrder).catch((error) => noVerdict(describeError(error)));
+      : await withWorkspace(request, askInOrder).catch((error) => noVerdict(describeError(error)));
   signal?.throwIfAborted();
   return { ...judgement, reviewer, skipped };
 }
@@ -82,8 +82,8 @@ async function askAboutPart(
   parts: DiffPart[],
   part: DiffPart,
 ): Promise<Attempt> {
-  const { site, history, outputDir, signal } = request;
-  const { before, after } = workspace;
+  const { site, history, outputDir } = request;
+  const { before, after, signal } = workspace;
   const record = join(
     outputDir,
     `review-${formatCandidate(candidate).replace(/\W+/g, '-')}-${parts.indexOf(part) + 1}`,

@@ -1,10 +1,13 @@
-import { mkdir, mkdtemp, readdir, realpath, stat, writeFile } from 'node:fs/promises';
+import { cp, mkdir, realpath, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { removeFolder } from '../../system/folders';
-import { type GitContext, git, gitList, tryGit } from '../../system/git';
+import { type GitContext, git, tryGit } from '../../system/git';
+import { switchTree } from '../checkout/files';
+import { reviewSlot } from '../checkout/pool';
+import { rawNames, updateIndex } from '../private-index';
 import type { Site } from '../request';
 
-/** Two throwaway copies of the project, which no seat can write. */
+/** Two copies of the project, which no seat or check can write. They hold their trees and nothing else. */
 export interface Workspace {
   /** The base. The reviewer runs here, so its CLI loads the base's instructions and settings. */
   before: string;
@@ -14,73 +17,78 @@ export interface Workspace {
   rules: string;
   /** Sees the repository's objects, and none of its configuration, attributes or filters. */
   git: GitContext;
+  /** Also aborts if another process takes the copies over. */
+  signal: AbortSignal;
 }
 
 const STEERS_A_CLI = /(^|\/)((CLAUDE(\.local)?|AGENTS(\.override)?)\.md$|\.mcp\.json$|\.(claude|codex|agents)(\/|$))/i;
 const RULE_FILES = ['AGENTS.md', 'CLAUDE.md', '.claude/CLAUDE.md'];
-const ABANDONED_AFTER_MS = 24 * 60 * 60 * 1000;
 
+/** The copies are kept, so a later review rewrites only the files that differ. */
 export async function withWorkspace<T>(
-  site: Site,
-  base: string,
-  tree: string,
+  { site, base, tree, signal }: { site: Site; base: string; tree: string; signal?: AbortSignal },
   use: (workspace: Workspace) => Promise<T>,
 ): Promise<T> {
-  const parent = join(site.places.dataRoot, 'reviews');
-  await mkdir(parent, { recursive: true, mode: 0o700 });
-  await removeAbandoned(parent);
-  const folder = await realpath(await mkdtemp(join(parent, 'review-')));
+  const slot = await reviewSlot(site, signal);
   try {
-    return await use(await fill(folder, site, base, tree));
+    const workspace = await fill(slot.folder, site, base, tree).catch(async () => {
+      await removeFolder(slot.folder);
+      return fill(slot.folder, site, base, tree);
+    });
+    return await use({ ...workspace, signal: slot.signal });
   } finally {
-    await removeFolder(folder);
+    await slot.release();
   }
 }
 
-async function fill(
-  folder: string,
-  { repository, env: userEnv }: Site,
-  base: string,
-  tree: string,
-): Promise<Workspace> {
-  const env = {
-    PATH: userEnv.PATH ?? '',
-    HOME: folder,
-    GIT_CONFIG_NOSYSTEM: '1',
-    GIT_ATTR_NOSYSTEM: '1',
-    GIT_LITERAL_PATHSPECS: '1',
-  };
+async function fill(slotFolder: string, site: Site, base: string, tree: string): Promise<Omit<Workspace, 'signal'>> {
+  await Promise.all(['before', 'after'].map((name) => mkdir(join(slotFolder, name), { recursive: true })));
+  const folder = await realpath(slotFolder);
   const [before, after, store] = [join(folder, 'before'), join(folder, 'after'), join(folder, 'store')];
-  const format = `--object-format=${tree.length === 64 ? 'sha256' : 'sha1'}`;
+  const env = { PATH: site.env.PATH ?? '', HOME: folder, GIT_CONFIG_NOSYSTEM: '1', GIT_ATTR_NOSYSTEM: '1' };
   const init = async (gitDir: string, ...args: string[]): Promise<void> => {
+    const format = `--object-format=${tree.length === 64 ? 'sha256' : 'sha1'}`;
+    await rm(gitDir, { recursive: true, force: true });
     await git({ cwd: folder, env }, ['init', '-q', '--template=', format, ...args]);
-    await writeFile(join(gitDir, 'objects/info/alternates'), `${join(repository.commonDir, 'objects')}\n`);
+    await writeFile(join(gitDir, 'objects/info/alternates'), `${join(site.repository.commonDir, 'objects')}\n`);
   };
-  await Promise.all([init(store, '--bare', store), init(join(before, '.git'), before), mkdir(after)]);
+  const copyIn = (cwd: string): GitContext => ({
+    cwd,
+    env: { ...env, GIT_DIR: store, GIT_WORK_TREE: cwd, GIT_INDEX_FILE: `${cwd}.index` },
+  });
 
-  const candidate = {
-    cwd: after,
-    env: { ...env, GIT_DIR: store, GIT_WORK_TREE: after, GIT_INDEX_FILE: join(folder, 'index') },
-  };
-  await git(candidate, ['read-tree', tree]);
-  const shown = (await gitList(candidate, ['ls-files', '-z'])).filter((path) => !STEERS_A_CLI.test(path));
-  // A link becomes a file that holds its target, so that it cannot lead the reviewer out of the project.
-  await git(candidate, ['-c', 'core.symlinks=false', 'checkout-index', '-z', '--stdin'], { input: shown.join('\0') });
-  await git({ cwd: before, env }, ['read-tree', '--reset', '-u', base]);
-  await git({ cwd: before, env }, ['update-ref', 'HEAD', base]);
+  async function fillBefore(): Promise<void> {
+    await switchTree(copyIn(before), `${before}.index`, base);
+    await git(copyIn(before), ['clean', '-ffdxq']);
+    await init(join(before, '.git'), before);
+    await cp(`${before}.index`, join(before, '.git/index'), { preserveTimestamps: true });
+    await git({ cwd: before, env }, ['update-ref', 'HEAD', base]);
+  }
+
+  async function fillAfter(): Promise<void> {
+    const context = copyIn(after);
+    // A link becomes a file that holds its target, so that it cannot lead the reviewer out of the project.
+    Object.assign(context.env, {
+      GIT_CONFIG_COUNT: '1',
+      GIT_CONFIG_KEY_0: 'core.symlinks',
+      GIT_CONFIG_VALUE_0: 'false',
+    });
+    await switchTree(context, `${after}.index`, tree);
+    const steering = (await rawNames(context, ['ls-files', '-z'])).filter((name) => STEERS_A_CLI.test(name));
+    await updateIndex(context, ['--force-remove', '--stdin'], steering);
+    await git(context, ['clean', '-ffdxq']);
+  }
+
+  await init(store, '--bare', store);
   const context = { cwd: store, env };
+  const filling = [fillBefore(), fillAfter()];
+  // If one fails the folder is removed, which must not happen under the other.
+  await Promise.allSettled(filling);
+  await Promise.all(filling);
   return { before, after, rules: await readRules(context, base), git: context };
 }
 
 async function readRules(context: GitContext, base: string): Promise<string> {
   const blobs = await Promise.all(RULE_FILES.map((name) => tryGit(context, ['cat-file', 'blob', `${base}:${name}`])));
   return [...new Set(blobs.map(({ stdout }) => stdout.toString().trim()))].filter(Boolean).join('\n\n');
-}
-
-/** What a killed watcher left behind. */
-async function removeAbandoned(parent: string): Promise<void> {
-  for (const name of await readdir(parent)) {
-    const made = await stat(join(parent, name)).catch(() => undefined);
-    if (made && Date.now() - made.mtimeMs > ABANDONED_AFTER_MS) await removeFolder(join(parent, name));
-  }
 }

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { mkdir, readdir, realpath, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { git, gitList, resolveRevision, tryGit } from '../../system/git';
+import { git, resolveRevision, submodulesIn, tryGit } from '../../system/git';
 import { privateGit, repositoryGit, withScratchIndex } from '../../verify/private-index';
 import type { Site } from '../../verify/request';
 
@@ -71,13 +71,9 @@ function isPristine(site: Site, { directory, gitDir, commit }: Submodule): Promi
 }
 
 async function submodulesOf(site: Site, parent: Parent, treeish: string): Promise<Submodule[]> {
-  const context = { cwd: parent.source, env: site.env };
-  if (!(await resolveRevision(context, `${treeish}:.gitmodules`))) return [];
-  return (await gitList(context, ['ls-tree', '-r', '-d', '-z', treeish])).flatMap((entry) => {
-    const [, commit, path] = /^160000 commit (\w+)\t(.*)$/s.exec(entry) ?? [];
-    if (!commit || !path) return [];
+  return (await submodulesIn({ cwd: parent.source, env: site.env }, treeish)).map(({ path, commit }) => {
     const [directory, source] = [join(parent.directory, path), join(parent.source, path)];
-    return [{ path, commit, directory, source, gitDir: join(parent.gitDir, 'modules', path) }];
+    return { path, commit, directory, source, gitDir: join(parent.gitDir, 'modules', path) };
   });
 }
 
