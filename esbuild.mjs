@@ -11,6 +11,20 @@ const commonJsNames =
   "import{createRequire as __require}from'node:module';const require=__require(import.meta.url),__filename=import.meta.url;";
 const programs = { cli: 'src/cli/main.ts', watcher: 'src/watcher/main.ts', hook: 'src/cli/hook.ts' };
 
+/** The editor makes each `require('vscode')` cost a look at the disk, so all files share one. */
+const vscodeOnce = {
+  name: 'vscode-once',
+  setup({ onResolve, onLoad }) {
+    const namespace = 'vscode-once';
+    onResolve({ filter: /^vscode$/ }, (from) => ({
+      path: 'vscode',
+      namespace,
+      external: from.namespace === namespace,
+    }));
+    onLoad({ filter: /./, namespace }, () => ({ contents: "export * from 'vscode'" }));
+  },
+};
+
 /** Split, so that activation loads little. The editor wants CommonJS, and esbuild splits only ES modules. */
 async function buildExtension() {
   const { outputFiles } = await build({
@@ -19,7 +33,7 @@ async function buildExtension() {
     format: 'esm',
     splitting: true,
     chunkNames: 'extension-parts/[name]-[hash]',
-    external: ['vscode'],
+    plugins: [vscodeOnce],
     outdir: 'dist',
     write: false,
   });
