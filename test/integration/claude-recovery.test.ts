@@ -149,5 +149,6 @@ test('when the inbox stops taking messages, they arrive by the hook, once each',
     'first-text',
     'second-text',
   ]);
+  expect(rig.model.requests.at(-1).messages).toEqual(['first-text', 'second-text']);
   expect(rig.all('turn-started').filter(({ by }) => by !== 'watcher')).toEqual([]);
 });

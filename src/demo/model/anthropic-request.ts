@@ -22,6 +22,9 @@ const BOILERPLATE =
 /** How Claude Code wraps a peer's message, and anything that arrives mid-turn. */
 const WRAPPED_MESSAGE =
   /(?:Another Claude session sent a message|The user sent a new message)[^\n]*:\n([\s\S]*?)(?:\n\n(?:This came from another Claude session|IMPORTANT: |This is how Claude Code surfaces)|\n?<\/system-reminder>|$)/g;
+/** The watcher's second route, where several messages may share one hook's output. */
+const HOOK_MESSAGE =
+  /\[Message from Pair Watch, .*\n([\s\S]*?)(?=\n\n\[Message from Pair Watch, |\n?(?:<|&lt;)\/system-reminder|$)/g;
 
 export function readAnthropicRequest(body: unknown, headers: IncomingHttpHeaders): Reading {
   const { model, system, tools, messages } = requestBody.parse(body);
@@ -52,7 +55,8 @@ function history({ role, content }: Message): HistoryEntry[] {
   return blocks.flatMap(({ type, text = '', content = '' }): HistoryEntry[] => {
     const whole = type === 'tool_result' ? textOf(content) : text;
     const plain = whole.replace(REMINDER, '').trim();
-    const wrapped = [...whole.matchAll(WRAPPED_MESSAGE)].map(([, text = '']) => ({ kind: 'message' as const, text }));
+    const found = [...whole.matchAll(WRAPPED_MESSAGE), ...whole.matchAll(HOOK_MESSAGE)];
+    const wrapped = found.map(([, text = '']) => ({ kind: 'message' as const, text }));
     if (type === 'tool_result') return [{ kind: 'result', text: plain }, ...wrapped];
     if (wrapped.length || role !== 'user' || !plain || BOILERPLATE.test(plain)) return wrapped;
     return [{ kind: 'message', text: plain }];
