@@ -18,7 +18,9 @@ import type { Watcher } from '../watcher';
 import type { Caller } from '../workflow';
 import { type Plan, planTask } from './plan';
 
-const BRANCH_PREFIX = 'pair-watch/';
+const BRANCHES = 'pair-watch';
+/** Git cannot make a branch under the name of another. */
+const SPARE_BRANCHES = 'pair-watch-tasks';
 const LONGEST_SLUG = 32;
 const NAMED_FILES = 5;
 /** Untracked settings and instructions are not work left out: they reach the seat anyway. */
@@ -40,7 +42,13 @@ export async function startTask(
   const [plan, dirty, refs] = await Promise.all([
     planned ?? planTask(site, caller.checkout, input),
     gitList(context, ['status', '--porcelain', '-z', '--no-renames', '--ignore-submodules=dirty']),
-    git(context, ['for-each-ref', '--format=%(refname)', `refs/heads/${BRANCH_PREFIX}`, 'refs/pair-watch/']),
+    git(context, [
+      'for-each-ref',
+      '--format=%(refname)/',
+      `refs/heads/${BRANCHES}`,
+      `refs/heads/${SPARE_BRANCHES}`,
+      'refs/pair-watch/',
+    ]),
   ]);
   const included =
     input.includeChanges && dirty.length > 0 ? await includeChanges(site, caller.checkout, plan) : plan.included;
@@ -51,10 +59,11 @@ export async function startTask(
   watcher.configuration();
   const after = (input.after ?? []).map((id) => watcher.task(id).id);
   refuseIfCrowded(watcher.state, plan, after);
+  const branches = refs.split('\n').includes(`refs/heads/${BRANCHES}/`) ? SPARE_BRANCHES : BRANCHES;
   const taken = (id: string): boolean =>
     (watcher.state.tasks.has(id) && watcher.state.tasks.get(id)?.life !== 'abandoned') ||
     /^s\d+$/.test(id) ||
-    refs.split('\n').some((ref) => `${ref}/`.includes(`/${BRANCH_PREFIX}${id}/`)) ||
+    [`refs/heads/${branches}/${id}/`, `refs/pair-watch/${id}/`].some((ref) => refs.includes(ref)) ||
     [contractsFolder(watcher.repository), worktrees].some((folder) => existsSync(join(folder, id)));
   const id = freeName(slugOf(plan.contract.goal.split('\n')[0] ?? ''), taken);
   const { candidates, source, notes, ...facts } = plan;
@@ -66,7 +75,7 @@ export async function startTask(
       task: id,
       by: caller.name,
       ...facts,
-      branch: BRANCH_PREFIX + id,
+      branch: `${branches}/${id}`,
       worktree: join(worktrees, id),
       included,
       after,
