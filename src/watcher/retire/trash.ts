@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
-import { cp, mkdir, readdir, rename, rm, rmdir } from 'node:fs/promises';
+import { mkdir, readdir, rename, rm, rmdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Task } from '../../core/state';
-import { git, gitList } from '../../system/git';
-import { privateGit, withScratchIndex } from '../../verify/private-index';
+import { copyFolder } from '../../system/folders';
+import { git } from '../../system/git';
+import { privateGit, rawNames, rawPath, withScratchIndex } from '../../verify/private-index';
 import type { Site } from '../../verify/request';
 
 /** Ignored folders that set-up or a build makes again. */
@@ -30,28 +31,21 @@ export async function moveToTrash(site: Site, task: Task, { ref, trash }: NonNul
   await mkdir(trash, { recursive: true, mode: 0o700 });
   if (existsSync(task.worktree)) await rename(task.worktree, files);
   if (task.gitDir && existsSync(modules) && (await holdsFiles(modules)))
-    await cp(modules, join(trash, 'modules'), { recursive: true, verbatimSymlinks: true });
+    await copyFolder(modules, join(trash, 'modules'));
   if (existsSync(files)) {
-    await rm(join(files, '.git'), { force: true }).catch(() => {});
+    // A repository that a seat made in place of the link is kept, where Restore cannot put it over the new link.
+    await rm(join(files, '.git'), { force: true }).catch(() => rename(join(files, '.git'), join(trash, 'git')));
     for (const path of await redundantPaths(site, files, ref))
-      await rm(join(files, path), { recursive: true, force: true });
-    await removeEmptyFolders(files);
+      await rm(rawPath(files, path), { recursive: true, force: true });
+    await removeEmptyFolders(files, '');
   }
   if ((await readdir(trash)).length === 0) await rmdir(trash);
 }
 
 export async function takeFromTrash(task: Task, gitDir: string, trash: string): Promise<void> {
-  const back = async (name: string, to: string): Promise<void> => {
-    const from = join(trash, name);
-    if (existsSync(from))
-      await cp(from, to, {
-        recursive: true,
-        verbatimSymlinks: true,
-        filter: (path) => path !== join(trash, 'files', '.git'),
-      });
-  };
-  await back('files', task.worktree);
-  await back('modules', join(gitDir, 'modules'));
+  const [files, modules] = [join(trash, 'files'), join(trash, 'modules')];
+  if (existsSync(files)) await copyFolder(files, task.worktree);
+  if (existsSync(modules)) await copyFolder(modules, join(gitDir, 'modules'));
 }
 
 async function holdsFiles(folder: string): Promise<boolean> {
@@ -64,9 +58,9 @@ function redundantPaths(site: Site, folder: string, ref: string): Promise<string
     await git(context, ['read-tree', ref]);
     await git(context, ['update-index', '-q', '--ignore-submodules', '--refresh']);
     const [entries, differing, ignored] = await Promise.all([
-      gitList(context, ['ls-files', '-z', '--stage']),
-      gitList(context, ['diff-files', '-z', '--name-only', '--ignore-submodules']),
-      gitList(context, ['ls-files', '-z', '-oi', '--exclude-standard', '--directory']),
+      rawNames(context, ['ls-files', '-z', '--stage']),
+      rawNames(context, ['diff-files', '-z', '--name-only', '--ignore-submodules']),
+      rawNames(context, ['ls-files', '-z', '-oi', '--exclude-standard', '--directory']),
     ]);
     const kept = new Set(differing);
     const held = entries
@@ -80,9 +74,10 @@ function redundantPaths(site: Site, folder: string, ref: string): Promise<string
 }
 
 /** Folders inside a nested `.git` stay, as git needs some of them even when empty. */
-async function removeEmptyFolders(folder: string): Promise<void> {
-  for (const entry of await readdir(folder, { withFileTypes: true })) {
-    if (entry.isDirectory() && entry.name !== '.git') await removeEmptyFolders(join(folder, entry.name));
+async function removeEmptyFolders(root: string, name: string): Promise<void> {
+  const folder = rawPath(root, name);
+  for (const entry of await readdir(folder, { withFileTypes: true, encoding: 'latin1' })) {
+    if (entry.isDirectory() && entry.name !== '.git') await removeEmptyFolders(root, join(name, entry.name));
   }
   if ((await readdir(folder)).length === 0) await rmdir(folder);
 }
