@@ -3,7 +3,7 @@ import { delimiter } from 'node:path';
 import { type MessageConnection, ResponseError } from 'vscode-jsonrpc/node';
 import * as z from 'zod';
 import { clis } from '../core/candidate';
-import { errorData, PairWatchError } from '../core/errors';
+import { PairWatchError } from '../core/errors';
 import { type OperationName, operations } from '../protocol/operations';
 import { rpcOver } from '../protocol/rpc';
 import { type Changes, methods, type OverviewChanges, type Welcome } from '../protocol/wire';
@@ -11,6 +11,7 @@ import type { Environment } from '../system/environment';
 import type { Build } from '../system/programs';
 import { chatOf, heard } from './chat/hooks';
 import { refuseSeat } from './chat/seat';
+import { explained } from './disk-space';
 import { overviewOf } from './overview';
 import type { Watcher } from './watcher';
 import type { Caller } from './workflow';
@@ -41,7 +42,7 @@ export function controlServer(watcher: Watcher, { build, clientsChanged, shutDow
       if (known) return known;
       throw new PairWatchError('refused', 'The watcher does not know this credential.');
     };
-    handle(rpc, methods.hello, async (params): Promise<Welcome> => {
+    handle(watcher, rpc, methods.hello, async (params): Promise<Welcome> => {
       const { token, name, checkout, env, chat: id } = helloSchema.parse(params);
       const role = watcher.credentials.roleOf(token);
       const chat = role === 'chat' && id ? await chatOf(id, env) : undefined;
@@ -53,11 +54,11 @@ export function controlServer(watcher: Watcher, { build, clientsChanged, shutDow
       }
       return { pid: process.pid, build };
     });
-    handle(rpc, methods.call, (params) => {
+    handle(watcher, rpc, methods.call, (params) => {
       const { name, input } = callSchema.parse(params);
       return callOperation(watcher, name, input, caller());
     });
-    handle(rpc, methods.watch, () => {
+    handle(watcher, rpc, methods.watch, () => {
       caller();
       unwatch ??= follow(watcher, rpc);
     });
@@ -98,13 +99,13 @@ function callOperation(watcher: Watcher, name: OperationName, given: unknown, ca
   return handler(watcher, parsed.data as never, caller);
 }
 
-function handle(rpc: MessageConnection, method: string, handler: (params: unknown) => unknown): void {
+function handle(watcher: Watcher, rpc: MessageConnection, method: string, handler: (params: unknown) => unknown): void {
   rpc.onRequest(method, async (params: unknown) => {
     try {
       return (await handler(params)) ?? null;
     } catch (thrown) {
       if (!(thrown instanceof PairWatchError)) console.error(thrown);
-      const error = errorData(thrown);
+      const error = explained(watcher, thrown);
       throw new ResponseError(1, error.message, error);
     }
   });

@@ -1,8 +1,9 @@
-import { describeError, type ErrorData, errorData, PairWatchError } from '../core/errors';
+import { describeError, type ErrorData, PairWatchError } from '../core/errors';
 import type { Event } from '../core/events';
 import { isRetired } from '../core/progress';
 import type { Task } from '../core/state';
 import { fenced } from '../core/text';
+import { explained } from './disk-space';
 import type { Watcher } from './watcher';
 import type { Ask, Effect, Job } from './workflow';
 
@@ -107,7 +108,7 @@ export class Runner {
     } catch (thrown) {
       if (!abort.signal.aborted) {
         if (!(thrown instanceof PairWatchError)) console.error(thrown);
-        const error = errorData(thrown);
+        const error = explained(this.watcher, thrown);
         events = job.failed?.(error) ?? [{ type: 'effect.failed', task: task.id, key: job.key, error }];
       }
     }

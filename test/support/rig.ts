@@ -28,9 +28,9 @@ export function script(list: Turn[], reviewer: Script = approve): Script {
 }
 
 /** The built product in a home made from nothing: real CLIs, tmux, git and sandbox, and only the model scripted. */
-export async function createRig(play: Script, { files = sampleFiles, trusted = true } = {}) {
+export async function createRig(play: Script, { files = sampleFiles, trusted = true, parent = undefined } = {}) {
   const model = await startScriptedModel(play);
-  const home = await createIsolatedHome({ modelUrl: model.url, path: pathWithClis });
+  const home = await createIsolatedHome({ modelUrl: model.url, path: pathWithClis, parent });
   const { env } = home;
   const root = join(home.root, 'cart');
   await createRepository(root, env, files);
