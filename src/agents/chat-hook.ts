@@ -4,7 +4,7 @@ import type { ToolCall } from './agent';
 import type { Chat, ChatEvent } from './chat';
 import { toolCall as claudeCall, PLUGIN_TOOLS } from './claude/tool-calls';
 import { toolCall as codexCall } from './codex/hooks';
-import { TAIL_CHARACTERS } from './transcript/format';
+import { TAIL_CHARACTERS } from './transcript/outputs';
 
 const text = z.string().optional().catch(undefined);
 /** Both CLIs give hooks the same fields. */

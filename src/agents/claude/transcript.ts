@@ -1,14 +1,9 @@
 import { readdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import type { CommandFact, RecordPlace } from '../../core/transcript';
-import {
-  addCommand,
-  addEdit,
-  addHumanWords,
-  type Reading,
-  setOutput,
-  type TranscriptFormat,
-} from '../transcript/format';
+import { Span } from '../transcript/bytes';
+import { addCommand, addEdit, addHumanWords, type Reading, type TranscriptFormat } from '../transcript/format';
+import { setOutput } from '../transcript/outputs';
 import { contentText, count, type Fields, fields, isFields, list, text } from '../transcript/values';
 import { abridge, FACTLESS } from './transcript-abridge';
 
@@ -46,7 +41,9 @@ export const claudeFormat: TranscriptFormat<ClaudeMemory> = {
     inlineDelegates: 0,
   }),
 
-  abridge: (line, { open }) => abridge(line, open),
+  opening: Buffer.from('{"parentUuid":'),
+
+  abridge: (line, offset, { memory }) => abridge(line, offset, memory.open),
 
   read(record, place, reading) {
     reading.facts.cwd ??= text(record.cwd) || undefined;
@@ -78,7 +75,8 @@ function fromPerson({ origin, isSidechain, isMeta, isCompactSummary }: Fields): 
   return !isSidechain && !isMeta && !isCompactSummary && (fields(origin).kind ?? 'human') === 'human';
 }
 
-function readAssistant(message: Fields, place: RecordPlace, { facts, memory }: Reading<ClaudeMemory>): void {
+function readAssistant(message: Fields, place: RecordPlace, reading: Reading<ClaudeMemory>): void {
+  const { facts, memory } = reading;
   const messageId = text(message.id) || `line ${place.line}`;
   const counted = memory.tokens.get(messageId) ?? 0;
   const tokens = Math.max(counted, count(fields(message.usage).output_tokens));
@@ -92,7 +90,7 @@ function readAssistant(message: Fields, place: RecordPlace, { facts, memory }: R
     facts.toolCalls++;
     const input = fields(block.input);
     if (block.name === 'Bash') {
-      const command = addCommand(facts, place, text(input.command));
+      const command = addCommand(reading, place, text(input.command));
       memory.open.set(id, { kind: 'shell', command, background: input.run_in_background === true });
     } else if (EDIT_TOOLS.has(text(block.name))) {
       memory.open.set(id, { kind: 'edit', path: text(input.file_path ?? input.notebook_path) });
@@ -127,7 +125,7 @@ function readResult(
   result: Fields,
   record: Fields,
   place: RecordPlace,
-  { facts, memory }: Reading<ClaudeMemory>,
+  { facts, memory, unread }: Reading<ClaudeMemory>,
 ): void {
   const call = memory.open.get(text(result.tool_use_id));
   memory.open.delete(text(result.tool_use_id));
@@ -139,11 +137,10 @@ function readResult(
   if (refused) addHumanWords(facts, place, /the user said:\n(.*?)(?:\n\nNote: .*)?$/s.exec(output)?.[1] ?? '');
 
   if (call?.kind === 'shell') {
-    const notRun = denied || NOT_RUN.test(output);
-    if (failed) call.command.outcome = notRun ? 'not-run' : 'failed';
+    if (failed) call.command.outcome = denied || NOT_RUN.test(output) ? 'not-run' : 'failed';
     else if (!call.background) call.command.outcome = 'ok';
     if (record.sandboxed === false) call.command.unconfined = true;
-    setOutput(call.command, output);
+    setOutput(unread, call.command, result.content instanceof Span ? result.content : output);
   } else if (call?.kind === 'edit') {
     if (!failed || !denied)
       addEdit(facts, place, text(record.cwd) || facts.cwd, call.path, failed ? output : undefined);

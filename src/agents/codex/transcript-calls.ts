@@ -1,5 +1,7 @@
 import type { CommandFact, RecordPlace } from '../../core/transcript';
-import { addCommand, addEdit, addHumanWords, type Reading, setOutput } from '../transcript/format';
+import { Span } from '../transcript/bytes';
+import { addCommand, addEdit, addHumanWords, type Reading } from '../transcript/format';
+import { setOutput, type UnreadOutputs } from '../transcript/outputs';
 import { contentText, detached, type Fields, fields, list, parseFields, text } from '../transcript/values';
 import { scriptCommands } from './transcript-script';
 
@@ -35,11 +37,12 @@ export function readCall(call: Fields, place: RecordPlace, reading: Reading<Call
   if (open) reading.memory.open.set(text(call.call_id), open);
 }
 
-function openCall(call: Fields, place: RecordPlace, { facts, memory }: Reading<CallMemory>): OpenCall | undefined {
+function openCall(call: Fields, place: RecordPlace, reading: Reading<CallMemory>): OpenCall | undefined {
+  const { memory } = reading;
   const name = text(call.name);
-  const input = parseFields(text(call.arguments) || '{}') ?? {};
+  const input = parseFields(text(call.arguments)) ?? {};
   if (call.type === 'function_call' && SHELL_TOOLS.has(name)) {
-    const command = addCommand(facts, place, commandText(input.cmd ?? input.command) || text(call.arguments));
+    const command = addCommand(reading, place, commandText(input.cmd ?? input.command) || text(call.arguments));
     if (input.sandbox_permissions === 'require_escalated' || input.with_escalated_permissions)
       command.unconfined = true;
     memory.commands.set(text(call.call_id), command);
@@ -48,10 +51,10 @@ function openCall(call: Fields, place: RecordPlace, { facts, memory }: Reading<C
   switch (name) {
     case 'exec': {
       const found = scriptCommands(text(call.input), !memory.logsExecutions);
-      const commands = found.map((command) => Object.assign(addCommand(facts, place, command), { scripted: true }));
+      const commands = found.map((command) => Object.assign(addCommand(reading, place, command), { scripted: true }));
       const [only, ...others] = commands;
       if (only && others.length === 0 && ESCALATED.test(text(call.input))) only.unconfined = true;
-      memory.sites = [...memory.sites, ...commands].slice(-WAITING_SITES);
+      memory.sites = memory.sites.concat(commands).slice(-WAITING_SITES);
       return commands.length > 0 ? { kind: 'script', commands } : undefined;
     }
     case 'apply_patch': {
@@ -73,7 +76,11 @@ function openCall(call: Fields, place: RecordPlace, { facts, memory }: Reading<C
   }
 }
 
-export function readCallOutput(result: Fields, place: RecordPlace, { facts, memory }: Reading<CallMemory>): void {
+export function readCallOutput(
+  result: Fields,
+  place: RecordPlace,
+  { facts, memory, unread }: Reading<CallMemory>,
+): void {
   const call = memory.open.get(text(result.call_id));
   if (!call) return;
   memory.open.delete(text(result.call_id));
@@ -82,16 +89,16 @@ export function readCallOutput(result: Fields, place: RecordPlace, { facts, memo
   if (kind) memory.processes.set(detached(`${kind} ${id}`), call);
 
   if (call.kind === 'shell') {
-    if (header.startsWith('failed to parse function arguments') && !call.command.outputTail)
+    if (header.startsWith('failed to parse function arguments') && !hasOutput(unread, call.command))
       call.command.outcome = 'not-run';
-    progress(call.command, exitCode, output);
+    progress(unread, call.command, exitCode, output);
   } else if (call.kind === 'script') {
     const only = awaitingOutput(call);
     if (!only) return;
     // "Script completed" says nothing of its exit code.
     if (header.startsWith('Script failed') && output.includes('Command blocked by')) only.outcome = 'not-run';
     const printed = parseFields(output.trim());
-    progress(only, printed?.exit_code, text(printed?.output ?? output));
+    progress(unread, only, printed?.exit_code, text(printed?.output ?? output));
   } else if (call.kind === 'patch') {
     for (const path of call.paths) addEdit(facts, place, memory.cwd, path, exitCode === 0 ? undefined : output);
   } else if (call.kind === 'spawn') {
@@ -102,13 +109,20 @@ export function readCallOutput(result: Fields, place: RecordPlace, { facts, memo
   }
 }
 
+/** False if the commands' own records have said all that the call's output could. */
+export function wantsOutput(call: OpenCall, { unread }: Reading<CallMemory>): boolean {
+  if (call.kind === 'shell') return !isSettled(unread, call.command);
+  return call.kind !== 'script' || awaitingOutput(call) !== undefined;
+}
+
 /** Only a script with one command shows whose output it has, and that is news only if the command has no record. */
-export function awaitingOutput({ commands: [only, other] }: { commands: CommandFact[] }): CommandFact | undefined {
+function awaitingOutput({ commands: [only, other] }: { commands: CommandFact[] }): CommandFact | undefined {
   return only?.scripted && !other ? only : undefined;
 }
 
 /** A command's own record, written when it ends. It outranks what its call's output said. */
-export function readExecution(event: Fields, place: RecordPlace, { facts, memory }: Reading<CallMemory>): void {
+export function readExecution(event: Fields, place: RecordPlace, reading: Reading<CallMemory>): void {
+  const { memory, unread } = reading;
   if (event.source === 'unified_exec_interaction') return;
   const id = text(event.call_id ?? event.id);
   const line = commandText(event.command);
@@ -116,19 +130,28 @@ export function readExecution(event: Fields, place: RecordPlace, { facts, memory
   if (!command) {
     if (event.source === 'user_shell') return;
     const waiting = memory.sites.findLastIndex((site) => site.command === line && site.outcome === 'unknown');
-    command = (waiting >= 0 && memory.sites.splice(waiting, 1)[0]) || addCommand(facts, place, line);
+    command = (waiting >= 0 && memory.sites.splice(waiting, 1)[0]) || addCommand(reading, place, line);
     // In older versions only a direct call is a command of the session.
     command.scripted = event.type === 'CommandExecution' ? undefined : true;
   }
   memory.commands.delete(id);
   if (event.status === 'declined') command.outcome = 'not-run';
   else if (typeof event.exit_code === 'number') command.outcome = event.exit_code === 0 ? 'ok' : 'failed';
-  if (text(event.aggregated_output)) setOutput(command, text(event.aggregated_output));
+  const output = event.aggregated_output instanceof Span ? event.aggregated_output : text(event.aggregated_output);
+  if (output) setOutput(unread, command, output);
 }
 
-function progress(command: CommandFact, exitCode: unknown, output: string): void {
-  if (command.outcome !== 'unknown' && command.outputTail) return;
-  setOutput(command, (command.outputTail ?? '') + output);
+function hasOutput(unread: UnreadOutputs, command: CommandFact): boolean {
+  return Boolean(command.outputTail) || unread.has(command);
+}
+
+function isSettled(unread: UnreadOutputs, command: CommandFact): boolean {
+  return command.outcome !== 'unknown' && hasOutput(unread, command);
+}
+
+function progress(unread: UnreadOutputs, command: CommandFact, exitCode: unknown, output: string): void {
+  if (isSettled(unread, command)) return;
+  setOutput(unread, command, (command.outputTail ?? '') + output);
   if (command.outcome === 'unknown' && typeof exitCode === 'number') command.outcome = exitCode === 0 ? 'ok' : 'failed';
 }
 

@@ -29,6 +29,8 @@ export const codexFormat: TranscriptFormat<CodexMemory> = {
     reviewing: false,
   }),
 
+  opening: Buffer.from('{"timestamp":"'),
+
   abridge,
 
   read({ type, payload: given }, place, reading) {

@@ -2,6 +2,7 @@ import { posix, win32 } from 'node:path';
 import type { Cli } from '../../core/candidate';
 import { limits } from '../../core/limits';
 import type { CommandFact, RecordPlace, TranscriptFacts } from '../../core/transcript';
+import { setOutput, tailOf, type UnreadOutputs } from './outputs';
 import { detached, type Fields } from './values';
 
 /** What has been read of one file. Plain data, so that it can be cached. */
@@ -9,14 +10,20 @@ export interface Reading<Memory> {
   facts: TranscriptFacts;
   /** What the format must remember between records. */
   memory: Memory;
+  unread: UnreadOutputs;
 }
 
 /** One CLI's transcripts. */
 export interface TranscriptFormat<Memory> {
   recognises(record: Fields): boolean;
   newMemory(): Memory;
-  /** For a long line: JSON for the part of it that holds facts, or '' if none does. Undefined means all of it. */
-  abridge(line: Buffer, memory: Memory): string | undefined;
+  /** How each record that can hold a fact begins. */
+  opening: Buffer;
+  /**
+   * The part of a record that holds facts, found without parsing the rest, or `NO_FACTS`. A command's output stands in
+   * it as a `Span`. Undefined if the line is wanted whole, or is not laid out as expected.
+   */
+  abridge(line: Buffer, offset: number, reading: Reading<Memory>): Fields | undefined;
   /** False for a kind of record that it does not know. */
   read(record: Fields, place: RecordPlace, reading: Reading<Memory>): boolean;
   /** How many agents this session started, less those whose records stand in its own file. */
@@ -25,7 +32,7 @@ export interface TranscriptFormat<Memory> {
   subagentFiles(file: string, memory: Memory): Promise<string[]>;
 }
 
-export const TAIL_CHARACTERS = 2000;
+export const NO_FACTS: Fields = {};
 /** The audit asks about the last runs, so older output is let go. */
 const COMMANDS_WITH_OUTPUT = 500;
 
@@ -42,15 +49,15 @@ export function noFacts(cli: Cli): TranscriptFacts {
   };
 }
 
-export function addCommand({ commands }: TranscriptFacts, place: RecordPlace, command: string): CommandFact {
+export function addCommand(
+  { facts: { commands }, unread }: Reading<unknown>,
+  place: RecordPlace,
+  command: string,
+): CommandFact {
   const fact: CommandFact = { file: place.file, line: place.line, time: place.time, command, outcome: 'unknown' };
   const old = commands[commands.push(fact) - 1 - COMMANDS_WITH_OUTPUT];
-  if (old?.outputTail) old.outputTail = undefined;
+  if (old && (old.outputTail !== undefined || unread.has(old))) setOutput(unread, old, undefined);
   return fact;
-}
-
-export function setOutput(command: CommandFact, output: string): void {
-  command.outputTail = output.length > TAIL_CHARACTERS ? detached(output.slice(-TAIL_CHARACTERS)) : detached(output);
 }
 
 /** With a `failure`, the edit was not applied. */
@@ -62,12 +69,16 @@ export function addEdit(
   failure?: string,
 ): void {
   if (!path) return;
-  // Windows counts a leading slash as absolute too.
-  const edit = { ...place, path: detached(win32.isAbsolute(path) ? path : posix.join(cwd ?? '', path)) };
+  const edit = { ...place, path: isAbsolute(path) ? path : posix.join(cwd ?? '', path) };
   if (failure === undefined) facts.edits.push(edit);
-  else
-    facts.failedEdits = [...(facts.failedEdits ?? []), { ...edit, output: detached(failure.slice(-TAIL_CHARACTERS)) }];
+  else {
+    facts.failedEdits ??= [];
+    facts.failedEdits.push({ ...edit, output: tailOf(failure) });
+  }
 }
+
+/** Windows counts a leading slash as absolute too. */
+export const { isAbsolute } = win32;
 
 export function addHumanWords({ humanWords }: TranscriptFacts, place: RecordPlace, words: string): void {
   if (words.trim()) humanWords.push({ ...place, text: detached(words.trim().slice(0, limits.messageBytes)) });

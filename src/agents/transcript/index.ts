@@ -14,6 +14,9 @@ export interface Transcript {
 /** Less than this is read again in a few milliseconds. */
 const WORTH_CACHING_BYTES = 2 * 1024 * 1024;
 
+/** Reads of one file take turns, so that those which a turn's end sets off together find the first one's work cached. */
+const latestReads = new Map<string, Promise<unknown>>();
+
 /** With `env`, what was read of a large file is kept in that user's state folder, for the next process. */
 export function readTranscript(file: string, env?: Environment): Promise<TranscriptFacts> {
   return openTranscript(file, env).read();
@@ -23,7 +26,6 @@ export function openTranscript(file: string, env?: Environment): Transcript {
   const main = resolve(file);
   const cache = env && join(userPlaces(env).stateRoot, 'transcripts');
   const checkpoints = new Map<string, Checkpoint>();
-  let turn: Promise<unknown> = Promise.resolve();
 
   async function scanFile(path: string): Promise<{ scan: Scan; torn: boolean }> {
     const earlier = checkpoints.get(path) ?? (cache ? await loadCheckpoint(cache, path) : undefined);
@@ -55,10 +57,19 @@ export function openTranscript(file: string, env?: Environment): Transcript {
         continue;
       }
       const { facts, memory } = scan.reading;
+      const placed = <Fact extends RecordPlace>(list: Fact[] = []): Fact[] =>
+        list.map((fact) => ({ ...fact, file: path }));
       // A subagent may start with a copy of its parent's history.
-      const person = path === main ? {} : { humanWords: [], humanPrompts: 0 };
-      const commands = facts.commands.map((command) => ({ ...command }));
-      found.push({ ...facts, ...person, commands, skipped: { ...scan.skipped, broken } });
+      const isMain = path === main;
+      found.push({
+        ...facts,
+        commands: placed(facts.commands),
+        edits: placed(facts.edits),
+        failedEdits: placed(facts.failedEdits),
+        humanWords: isMain ? placed(facts.humanWords) : [],
+        humanPrompts: isMain ? facts.humanPrompts : 0,
+        skipped: { ...scan.skipped, broken },
+      });
       delegates += formats[facts.cli].delegates(memory);
       for (const child of await formats[facts.cli].subagentFiles(path, memory)) files.add(child);
     }
@@ -70,9 +81,9 @@ export function openTranscript(file: string, env?: Environment): Transcript {
 
   return {
     read() {
-      const result = turn.then(readAll);
-      turn = result.catch(() => {});
-      return result;
+      const result = (latestReads.get(main) ?? Promise.resolve()).then(readAll, readAll);
+      latestReads.set(main, result);
+      return result.finally(() => latestReads.get(main) === result && latestReads.delete(main));
     },
   };
 }

@@ -33,9 +33,10 @@ export function contentText(content: unknown): string {
 }
 
 export function parseFields(json: string): Fields | undefined {
+  // A failed parse costs as much as dozens of good ones.
+  if (!/^\s*\{/.test(json)) return undefined;
   try {
-    const value: unknown = JSON.parse(json);
-    return isFields(value) ? value : undefined;
+    return JSON.parse(json);
   } catch {
     return undefined;
   }

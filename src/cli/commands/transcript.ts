@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { readTranscript } from '../../agents/transcript';
 import { cliTitles } from '../../core/candidate';
+import { oneLine } from '../../core/text';
 import type { CommandFact } from '../../core/transcript';
 import type { CommandResult, Invocation } from '../command';
 
@@ -16,12 +17,12 @@ export async function run({ cwd, env }: Invocation, file: string): Promise<Comma
   const inScripts = commands.filter(({ scripted }) => scripted);
   const filesEdited = [...new Set(edits.map(({ path }) => path))].sort();
 
-  const row = ({ outcome, command }: CommandFact): string => `${outcome.padEnd(8)} ${oneLine(command).slice(0, 110)}`;
+  const row = ({ outcome, command }: CommandFact): string => `${outcome.padEnd(8)} ${oneLine(command, 110)}`;
   const lines = [
     `${cliTitles[cli]}. Tool calls: ${toolCalls}. Prompts from a person: ${humanPrompts}. Output tokens: ${outputTokens}.`,
     ...section('Commands', direct, row),
     ...section('Commands written in scripts', inScripts, row),
-    ...section('Files changed by edit tools', filesEdited, oneLine),
+    ...section('Files changed by edit tools', filesEdited, (path) => oneLine(path, path.length)),
     ...(skipped.unknown + skipped.broken > 0
       ? ['', `Records skipped: ${skipped.unknown} unknown, ${skipped.broken} broken.`]
       : []),
@@ -46,9 +47,4 @@ function section<Item>(title: string, items: Item[], show: (item: Item) => strin
   return items.length === 0
     ? []
     : ['', `${title} (${amount})`, ...items.slice(-SHOWN).map((item) => `  ${show(item)}`)];
-}
-
-/** An agent's text must not drive the terminal. */
-function oneLine(text: string): string {
-  return text.replace(/[\p{Cc}\s]+/gu, ' ');
 }

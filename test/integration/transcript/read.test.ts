@@ -27,8 +27,10 @@ const call = (id, name, input) => ({
   message: { id, content: [{ type: 'tool_use', id, name, input }] },
 });
 const result = (id, content, more = {}, blocks = []) => ({
+  parentUuid: id,
   type: 'user',
   message: { role: 'user', content: [{ tool_use_id: id, type: 'tool_result', content, ...more }, ...blocks] },
+  uuid: `result-${id}`,
   timestamp: '2026-01-01T00:00:00.000Z',
   toolUseResult: { stdout: content },
   sandboxed: false,
@@ -102,6 +104,35 @@ describe('Claude Code', () => {
     expect((await read(jsonl([...started, inline]))).unreadDelegates).toBeUndefined();
     save(sample('claude-subagent'), 'lead/subagents/agent-a1.jsonl');
     expect((await readTranscript(save(jsonl(started), 'lead.jsonl'))).unreadDelegates).toBeUndefined();
+  });
+
+  test('the newest 500 commands keep their output, however the reads fall', async () => {
+    const ids = Array.from({ length: 700 }, (_, index) => `c${index}`);
+    const runs = ids.map((id) => jsonl([call(id, 'Bash', { command: id }), result(id, `é "${id}"`)]));
+    const file = save(runs.slice(0, 300).join(''));
+    const transcript = openTranscript(file);
+    await transcript.read();
+    appendFileSync(file, runs.slice(300).join(''));
+    const tails = ids.map((id, index) => (index < 200 ? undefined : `é "${id}"`));
+    for (const { commands } of [await transcript.read(), await readTranscript(file)])
+      expect(commands.map(({ outputTail }) => outputTail)).toEqual(tails);
+  });
+
+  test('a reply counts its tokens once, and a call after its prose is not missed', async () => {
+    const reply = (output_tokens, ...content) => ({
+      parentUuid: null,
+      message: { id: 'm', type: 'message', role: 'assistant', content, usage: { output_tokens } },
+      type: 'assistant',
+    });
+    const thought = { type: 'thinking', thinking: '"}],"usage":{"output_tokens":900}', signature: 'c2ln' };
+    const ls = { type: 'tool_use', id: 'a', name: 'Bash', input: { command: 'ls' } };
+    const facts = await read(jsonl([call('r', 'Read', {}), reply(3, thought, ls), reply(7, thought)]));
+    expect([facts.outputTokens, outcomes(facts)]).toEqual([7, ['unknown: ls']]);
+  });
+
+  test('an edit by a relative path lies in the folder of its own record', async () => {
+    const moved = [call('e', 'Write', { file_path: 'a.txt' }), { ...result('e', 'Done.'), cwd: '/w/sub' }];
+    expect((await read(sample('claude-session') + jsonl(moved))).edits.at(-1).path).toBe('/w/sub/a.txt');
   });
 
   test('a long result reads the same by the short cut as when it is parsed whole', async () => {
@@ -219,9 +250,24 @@ describe.each(['claude-session', 'codex-session'])('%s', (name) => {
     expect(await read(`\uFEFF${sample(name).trimEnd().replaceAll('\n', '\r\n')}`)).toEqual(clean);
   });
 
+  test('reads the same by the short cuts as when each line is parsed whole', async () => {
+    expect(await read(sample(name))).toEqual(await read(sample(name).replace(/^/gm, ' ')));
+  });
+
+  test('a record that was written after half of another is counted as broken, whatever its kind', async () => {
+    const next = sample(name)
+      .trim()
+      .split('\n')
+      .findLast((line) => /^\{"(parentUuid|timestamp)"/.test(line));
+    const half = name.startsWith('claude')
+      ? '{"type":"progress","data":"ha'
+      : '{"timestamp":"","type":"compacted","payload":{"message":"ha';
+    expect((await read(`${sample(name)}${half}${next}\n`)).skipped).toEqual({ unknown: 0, broken: 1 });
+  });
+
   test('counts unknown and broken records', async () => {
-    const facts = await read(`${sample(name)}{"type":"novel"}\n\nnot json\n[]\n{"type":"us`);
-    expect(facts.skipped).toEqual({ unknown: 1, broken: 3 });
+    const facts = await read(`${sample(name)}{"type":"novel"}\n\nnot json\n[]\n\0\0\n{"type":"us`);
+    expect(facts.skipped).toEqual({ unknown: 1, broken: 4 });
   });
 
   test('any value in any field still gives well-formed facts', async () => {
@@ -286,8 +332,8 @@ test('merged sessions add up, in order of time', async () => {
 
 test("the command keeps scripts' commands apart, and prints no control character", async () => {
   const invocation = { cwd: folder, env: { HOME: folder } };
-  save(sample('codex-session') + jsonl([shell('z', 'exec_command', { cmd: 'echo \u001b[2J' })]));
+  save(sample('codex-session') + jsonl([shell('z', 'exec_command', { cmd: 'echo \u001b[2J\u202ehi' })]));
   const { value, text } = await run(invocation, 'session.jsonl');
   expect([value.commands.length, value.scriptCommands.length, value.filesEdited.length]).toEqual([5, 5, 1]);
-  expect(text).toContain('unknown  echo [2J');
+  expect(text).toContain('unknown  echo hi');
 });
