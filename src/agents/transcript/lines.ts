@@ -1,5 +1,6 @@
 import { closeSync, openSync } from 'node:fs';
 import { open } from 'node:fs/promises';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Span } from './bytes';
 
 /** `line` lacks its newline, and its bytes are reused once the call returns. `end` is the offset of the next line. */
@@ -8,6 +9,8 @@ export type OnLine = (line: Buffer, end: number) => void;
 const CHUNK_BYTES = 1024 * 1024;
 /** A longer line is handed over cut short, so that a file with no newline cannot fill the memory. */
 const LONGEST_LINE_BYTES = 128 * CHUNK_BYTES;
+/** How long lines are handed over before the process's other work gets a turn. */
+const SLICE_MS = 2;
 const NEWLINE = 10;
 
 /** Reads the whole lines of a growing file. It holds two chunks and one line while it reads, and nothing between reads. */
@@ -44,10 +47,12 @@ export class LineReader {
       let next = await fill(Buffer.allocUnsafe(length), this.searched);
       while (next.bytesRead > 0) {
         const { buffer, bytesRead } = next;
+        const base = this.searched;
         // The disk fills one buffer while the other is split.
-        const filling = fill(spare, this.searched + bytesRead);
+        const filling = fill(spare, base + bytesRead);
         try {
-          this.split(buffer.subarray(0, bytesRead), handle.fd, onLine);
+          const chunk = buffer.subarray(0, bytesRead);
+          while (!this.split(chunk, base, handle.fd, onLine)) await nextTurn();
         } finally {
           next = await filling;
         }
@@ -58,16 +63,19 @@ export class LineReader {
     }
   }
 
-  private split(chunk: Buffer, descriptor: number, onLine: OnLine): void {
-    const base = this.searched;
-    for (let end = chunk.indexOf(NEWLINE); end !== -1; end = chunk.indexOf(NEWLINE, end + 1)) {
+  /** False if its time ran out before the end of the chunk. */
+  private split(chunk: Buffer, base: number, descriptor: number, onLine: OnLine): boolean {
+    const deadline = Date.now() + SLICE_MS;
+    for (let end = chunk.indexOf(NEWLINE, this.searched - base); end !== -1; end = chunk.indexOf(NEWLINE, end + 1)) {
       // A line that began in an earlier chunk is read again. Joining its pieces would take twice its size.
       const start = this.lineStart - base;
       const line = start < 0 ? this.lineUpTo(base + end).read(descriptor) : chunk.subarray(start, end);
       this.lineStart = this.searched = base + end + 1;
       onLine(line, this.lineStart);
+      if (Date.now() > deadline) return false;
     }
     this.searched = base + chunk.length;
+    return true;
   }
 
   private lineUpTo(end: number): Span {
