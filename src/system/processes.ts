@@ -30,10 +30,6 @@ export async function identifyProcess(pid: number): Promise<ProcessIdentity | un
   return entry && { pid, started: entry.started };
 }
 
-export async function isSameProcess({ pid, started }: ProcessIdentity): Promise<boolean> {
-  return (await identifyProcess(pid))?.started === started;
-}
-
 /**
  * Ends a process, its descendants, and the orphans of any session that one of them leads: terminate, wait, kill.
  * The process itself may have gone already. Pass an identity for a pid that was read from disk.
