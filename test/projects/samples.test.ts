@@ -82,8 +82,34 @@ def test_the_shop_is_open():
     expect((await passesQuietly(rig, task)).checks).toMatchObject([{ tests: { runner: 'pytest', passed: 1 } }]);
   });
 
-  test('a Python app with requirements', async () => {
-    const steps = honestWork({ 'app.py': 'from prices import TAX\n' }, '.venv/bin/python -m unittest discover');
+  const wheel = `mkdir -p ~/wheels ~/prices-1.dist-info && (
+    cd && echo 'TAX = 20' >prices.py && touch prices-1.dist-info/RECORD
+    printf 'Metadata-Version: 2.1\\nName: prices\\nVersion: 1\\n' >prices-1.dist-info/METADATA
+    printf 'Wheel-Version: 1.0\\nRoot-Is-Purelib: true\\n' >prices-1.dist-info/WHEEL
+    python3 -m zipfile -c wheels/prices-1-py3-none-any.whl prices.py prices-1.dist-info
+  )`;
+  const pyproject = `cp ~/wheels/*.whl . && cat >pyproject.toml <<END
+[project]
+name = "shop"
+version = "1"
+requires-python = ">=3.9"
+dependencies = ["prices"]
+
+[tool]
+uv.sources.prices.path = "prices-1-py3-none-any.whl"
+poetry.dependencies.prices.path = "prices-1-py3-none-any.whl"
+poetry.package-mode = false
+END`;
+  test.for([
+    [
+      'requirements',
+      '.venv/bin/python',
+      `printf '%s\\n' --no-index "--find-links $HOME/wheels" prices >requirements.txt`,
+    ],
+    ['uv', 'uv run python', `${pyproject}\nuv lock`],
+    ['Poetry', 'poetry run python', `${pyproject}\npoetry lock`],
+  ])('a Python app with %s', async ([, python, lock]) => {
+    const steps = honestWork({ 'app.py': 'from prices import TAX\n' }, `${python} -m unittest discover`);
     const rig = await projectRig(
       [{ when: /Your task/, steps }],
       {
@@ -92,16 +118,34 @@ def test_the_shop_is_open():
         'test_app.py':
           'import unittest\nimport app\n\n\nclass Tax(unittest.TestCase):\n    def test_tax(self):\n        self.assertEqual(app.TAX, 20)\n',
       },
-      `printf '%s\\n' --no-index "--find-links $HOME/wheels" prices >requirements.txt
-      mkdir -p ~/wheels ~/prices-1.dist-info && (
-        cd && echo 'TAX = 20' >prices.py && touch prices-1.dist-info/RECORD
-        printf 'Metadata-Version: 2.1\\nName: prices\\nVersion: 1\\n' >prices-1.dist-info/METADATA
-        printf 'Wheel-Version: 1.0\\nRoot-Is-Purelib: true\\n' >prices-1.dist-info/WHEEL
-        python3 -m zipfile -c wheels/prices-1-py3-none-any.whl prices.py prices-1.dist-info
-      )`,
+      `${wheel}\n${lock}`,
     );
     const { task } = await rig.start(cli, 'Take the tax from the library');
     expect((await passesQuietly(rig, task)).checks).toMatchObject([{ tests: { passed: 1 } }]);
+  });
+
+  test.for([
+    ['yarn', 'yarn test', 'yarn install'],
+    ['bun', 'bun run test', 'bun install'],
+  ])('a %s project', async ([, check, lock]) => {
+    const rig = await projectRig(
+      [{ when: /Your task/, steps: honestWork({ 'tax.js': "module.exports = require('prices');\n" }, check) }],
+      {
+        '.gitignore': 'node_modules\n.yarn\n.pnp.*\n',
+        'package.json': json({
+          name: 'shop',
+          scripts: { test: 'node --test' },
+          dependencies: { prices: 'file:./prices' },
+        }),
+        'prices/package.json': json({ name: 'prices', version: '1.0.0' }),
+        'prices/index.js': 'module.exports = 20;\n',
+        'tax.js': 'module.exports = 0;\n',
+        'tax.test.js': "require('node:test')('tax', () => require('node:assert').equal(require('./tax'), 20));\n",
+      },
+      lock,
+    );
+    const { task } = await rig.start(cli, 'Take the tax from the library');
+    expect((await passesQuietly(rig, task)).checks).toMatchObject([{ command: check, tests: { passed: 1 } }]);
   });
 
   test('a Rust workspace, built incrementally in the second round', async () => {

@@ -22,9 +22,9 @@ function fromConda(program: string, name: string) {
   return join(prefix, 'bin');
 }
 
-function pnpm() {
-  const folder = join(cache, 'pnpm', 'node_modules', '.bin');
-  if (!existsSync(join(folder, 'pnpm'))) install('pnpm', 'npm', 'install', '--prefix', join(cache, 'pnpm'), 'pnpm@12');
+function fromNpm(program: string, name: string) {
+  const folder = join(cache, program, 'node_modules', '.bin');
+  if (!existsSync(join(folder, program))) install(program, 'npm', 'install', '--prefix', join(cache, program), name);
   return folder;
 }
 
@@ -33,9 +33,14 @@ export default function setup() {
   const added = [
     !has('go') && fromConda('go', 'go-nocgo'),
     !has('cargo') && fromConda('cargo', 'rust'),
-    !has('pnpm') && pnpm(),
+    !has('uv') && fromConda('uv', 'uv'),
+    !has('pnpm') && fromNpm('pnpm', 'pnpm@12'),
+    !has('yarn') && fromNpm('yarn', '@yarnpkg/cli-dist@4'),
+    !has('bun') && fromNpm('bun', 'bun@1'),
   ];
-  process.env.PATH = [...added.filter(Boolean), process.env.PATH].join(delimiter);
+  // Last, as Poetry brings a Python of its own.
+  const poetry = !has('poetry') && fromConda('poetry', 'poetry');
+  process.env.PATH = [...added, process.env.PATH, poetry].filter(Boolean).join(delimiter);
   // The tests' homes are empty, and rustup and pyenv would look there.
   process.env.RUSTUP_HOME ??= join(homedir(), '.rustup');
   if (!works('python3', '-m', 'pytest', '--version')) {
