@@ -22,25 +22,30 @@ const QUERY = `const [at] = process.argv.slice(2);
 require('node:net').connect(...(Number(at) ? [Number(at), '127.0.0.1'] : [at])).pipe(process.stdout);
 `;
 
-test.for(['claude', 'codex'])('a %s seat reaches a database and a folder with the exact grants', async (cli) => {
+test.for(['claude', 'codex'])('a %s seat reaches a port, a socket and a folder with the exact grants', async (cli) => {
   const { port } = await database(0, '127.0.0.1');
   const query = `node query.cjs ${port}`;
   const seat: Script = (request) => {
     if (request.kind === 'headless') return approve(request);
     const saved = request.lastResult.includes('saved 0');
     const outcome = saved ? report(['notes.txt']) : { tool: 'ask', input: { question: 'The sandbox is in the way.' } };
-    const save = `${query} && ${query} >~/data/rows && echo x >notes.txt && echo saved $?`;
+    const save = `${query} && node query.cjs ${socket} >/dev/null && ${query} >~/data/rows && echo x >notes.txt && echo saved $?`;
     return [{ shell: 'ls missing-file' }, { shell: save }, outcome][request.step] ?? { say: 'Done.' };
   };
   const rig = await testRig(seat, { files: { 'query.cjs': QUERY, ...settings({ checks: [`${query} | grep rows`] }) } });
   const data = join(rig.home.home, 'data');
+  const socket = join(rig.env.XDG_RUNTIME_DIR, 'db.sock');
+  await database(socket);
   writeFiles(data, { old: '' });
   const { task } = await rig.start(cli, 'Count the rows');
   // Only Claude Code gives commands a network of their own.
-  const grants = [...(cli === 'claude' ? [{ kind: 'port', port }] : []), { kind: 'write', path: data }];
-  for (const grant of grants) {
-    await answer(rig, 'grant', 'path' in grant ? `Allow writing ${data}` : `Allow port ${port}`);
-  }
+  const grants = [
+    ...(cli === 'claude' ? [{ kind: 'port', port }] : []),
+    { kind: 'socket', path: socket },
+    { kind: 'write', path: data },
+  ];
+  const offers = { port: `Allow port ${port}`, socket: `Allow the socket ${socket}`, write: `Allow writing ${data}` };
+  for (const { kind } of grants) await answer(rig, 'grant', offers[kind]);
   await committed(rig, task);
   expect(read(data, 'rows')).toBe('three rows\n');
   expect(toolResults(rig)).toContain('missing-file');
