@@ -13,6 +13,8 @@ export interface Checkpoint {
   fingerprint: string;
 }
 
+/** Raised when the shape of a scan changes within a version. */
+const LAYOUT = 2;
 const SAMPLES = 16;
 const SAMPLE_BYTES = 4096;
 const KEPT_ENTRIES = 40;
@@ -42,7 +44,7 @@ export async function stillHolds(file: string, then: Checkpoint): Promise<boolea
 }
 
 function entry(folder: string, file: string): string {
-  return join(folder, createHash('sha256').update(`${version} ${file}`).digest('hex'));
+  return join(folder, createHash('sha256').update(`${version} ${LAYOUT} ${file}`).digest('hex'));
 }
 
 export function loadCheckpoint(folder: string, file: string): Promise<Checkpoint | undefined> {

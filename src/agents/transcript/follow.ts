@@ -13,8 +13,8 @@ export interface Follower {
  * Tails an append-only file, which need not exist yet. It uses `fs.watch`, because chokidar holds a change back for up
  * to 50 ms, and a seat's status would wait on that.
  */
-export function followLines(file: string, { offset, onLine }: { offset?: number; onLine: OnLine }): Follower {
-  const reader = new LineReader(file, offset);
+export function followLines(file: string, { onLine }: { onLine: OnLine }): Follower {
+  const reader = new LineReader(file);
   const failures: unknown[] = [];
   let watched: { path: string; watcher: FSWatcher } | undefined;
   let reading = Promise.resolve();

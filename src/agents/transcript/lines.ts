@@ -1,7 +1,6 @@
-import { closeSync, openSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { Span } from './bytes';
+import { Span, withDescriptor } from './bytes';
 
 /** `line` lacks its newline, and its bytes are reused once the call returns. `end` is the offset of the next line. */
 export type OnLine = (line: Buffer, end: number) => void;
@@ -27,12 +26,7 @@ export class LineReader {
 
   /** What follows the last newline. */
   get unfinished(): Buffer {
-    const descriptor = openSync(this.file, 'r');
-    try {
-      return this.lineUpTo(this.searched).read(descriptor);
-    } finally {
-      closeSync(descriptor);
-    }
+    return withDescriptor(this.file, (descriptor) => this.lineUpTo(this.searched).read(descriptor));
   }
 
   /** Reads what was added since the last call. Calls must not overlap. */
@@ -40,7 +34,10 @@ export class LineReader {
     const handle = await open(this.file);
     try {
       const { size } = await handle.stat();
-      const length = Math.max(0, Math.min(CHUNK_BYTES, size - this.searched));
+      // Where the file's end was taken back, what is written in its place is new.
+      this.searched = Math.min(this.searched, size);
+      this.lineStart = Math.min(this.lineStart, size);
+      const length = Math.min(CHUNK_BYTES, size - this.searched);
       const fill = (buffer: Buffer, at: number): Promise<{ buffer: Buffer; bytesRead: number }> =>
         handle.read(buffer, 0, Math.max(0, Math.min(length, size - at)), at);
       let spare: Buffer = Buffer.allocUnsafe(length);

@@ -1,8 +1,7 @@
 // Only the end of the newest commands' output is kept. Decoding it as it passes would mostly be wasted, so its place is
 // noted, and what is still wanted is fetched when the file has been read.
-import { closeSync, openSync } from 'node:fs';
 import type { CommandFact } from '../../core/transcript';
-import { Span } from './bytes';
+import { Span, withDescriptor } from './bytes';
 import { detached, parseFields, text } from './values';
 
 export const TAIL_CHARACTERS = 2000;
@@ -30,11 +29,8 @@ export function setOutput(unread: UnreadOutputs, command: CommandFact, output: S
 }
 
 export function fetchOutputs(file: string, unread: UnreadOutputs): void {
-  const descriptor = openSync(file, 'r');
-  try {
+  withDescriptor(file, (descriptor) => {
     for (const [command, span] of unread)
       setOutput(unread, command, text(parseFields(`{"tail":"${span.read(descriptor)}"}`)?.tail));
-  } finally {
-    closeSync(descriptor);
-  }
+  });
 }
