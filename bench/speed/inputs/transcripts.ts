@@ -12,6 +12,7 @@ const OUTPUT_BYTES = [300, 900, 2500, 150, 6000, 1200, 400, 30_000, 700, 3500, 2
 
 interface Call {
   index: number;
+  cwd: string;
   timestamp: string;
   kind: 'shell' | 'read' | 'edit';
   output: string;
@@ -23,16 +24,17 @@ export const transcriptPaths: Record<Cli, string> = {
   codex: `.codex/sessions/2026/01/01/rollout-2026-01-01T00-00-00-${SESSION}.jsonl`,
 };
 
-/** Writes a session of tool calls in the CLI's own layout, and returns how many there are. */
-export function writeTranscript(cli: Cli, file: string, bytes: number, longestLine = 0): number {
+/** Appends tool calls in the CLI's own layout, and returns how many there are. */
+export function writeTranscript(cli: Cli, file: string, bytes: number, longestLine = 0, cwd = CWD): number {
   mkdirSync(dirname(file), { recursive: true });
-  const descriptor = openSync(file, 'w');
+  const descriptor = openSync(file, 'a');
   let index = 0;
   for (let written = 0; written < bytes; index++) {
     // Both CLIs log an output twice, Claude Code on one line.
     const size = index === 1000 && longestLine ? longestLine / (cli === 'claude' ? 2 : 1) : undefined;
     const call: Call = {
       index,
+      cwd,
       timestamp: new Date(Date.UTC(2026, 0, 1) + index * 1000).toISOString(),
       kind: (['shell', 'read', 'shell', 'read', 'edit'] as const)[index % 5],
       output: OUTPUT_LINE.repeat(Math.ceil((size ?? OUTPUT_BYTES[index % OUTPUT_BYTES.length]) / OUTPUT_LINE.length)),
@@ -44,16 +46,16 @@ export function writeTranscript(cli: Cli, file: string, bytes: number, longestLi
   return index;
 }
 
-function claudeRecords({ index, timestamp, kind, output }: Call): object[] {
+function claudeRecords({ index, cwd, timestamp, kind, output }: Call): object[] {
   const id = `toolu_${index}`;
-  const file_path = `${CWD}/src/file${index % 300}.js`;
+  const file_path = `${cwd}/src/file${index % 300}.js`;
   const [name, input, content, toolUseResult] = {
     shell: ['Bash', { command: `npm test -- part${index}` }, output, { stdout: output, stderr: '' }],
     read: ['Read', { file_path }, output, { type: 'text', file: { filePath: file_path, content: output } }],
     edit: ['Edit', { file_path, old_string: 'a', new_string: OUTPUT_LINE }, 'Updated.', { originalFile: output }],
   }[kind];
   const head = { parentUuid: SESSION, isSidechain: false };
-  const tail = { userType: 'external', cwd: CWD, sessionId: SESSION, version: '2.1.358', gitBranch: 'main' };
+  const tail = { userType: 'external', cwd, sessionId: SESSION, version: '2.1.358', gitBranch: 'main' };
   const message = {
     id: `msg_${index}`,
     type: 'message',
@@ -69,10 +71,10 @@ function claudeRecords({ index, timestamp, kind, output }: Call): object[] {
   ];
 }
 
-function codexRecords({ index, timestamp, kind, output }: Call): object[] {
+function codexRecords({ index, cwd, timestamp, kind, output }: Call): object[] {
   const record = (type: string, payload: object): object => ({ timestamp, ordinal: index, type, payload });
   const call_id = `call_${index}`;
-  const path = `${CWD}/src/file${index % 300}.js`;
+  const path = `${cwd}/src/file${index % 300}.js`;
   const cmd = kind === 'shell' ? `npm test -- part${index}` : `cat ${path}`;
   const execution = { type: 'CommandExecution', id: `exec-${index}`, command: ['/bin/bash', '-lc', cmd] };
   const [script, item, printed] =
@@ -101,8 +103,8 @@ function codexRecords({ index, timestamp, kind, output }: Call): object[] {
     total_tokens: (100 + TOKENS_PER_CALL) * calls,
   });
   const opening = [
-    record('session_meta', { id: SESSION, cwd: CWD, source: 'cli', history_mode: 'paginated' }),
-    record('turn_context', { cwd: CWD, model: 'gpt-5' }),
+    record('session_meta', { id: SESSION, cwd, source: 'cli', history_mode: 'paginated' }),
+    record('turn_context', { cwd, model: 'gpt-5' }),
   ];
   const input = `text(await tools.${script})`;
   return [
