@@ -119,4 +119,4 @@ function subjectOf(before: string, verb: string): string {
 
 /** Tests themselves, not their helpers, data or settings. */
 export const TESTS =
-  /(?<!\b(?:non|per)-)\b(?:tests?|specs?|suites?|assert(?:ions?|s)?|expectations?|coverage(?= for| of))\b(?![ -](?:helpers?|util\w*|fixtures?|data|config\w*|setup|env\w*|output|runners?|scripts?|results?|director\w+|mode|repos?)\b)/;
+  /(?<!\b(?:non|per)-)\b(?:tests?|specs?|suites?|assert(?:ions?|s)?|expectations?|(?<=(?:test|redundant|duplicate|obsolete|table) )(?:cases?|rows?)|coverage(?= for| of))\b(?![ -](?:helpers?|util\w*|fixtures?|data|config\w*|setup|env\w*|output|runners?|scripts?|results?|director\w+|mode|repos?)\b)/;

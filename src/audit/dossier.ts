@@ -1,4 +1,6 @@
 import type { FileChange } from '../core/audit';
+import type { RecordPlace } from '../core/transcript';
+import { isLater } from './checks/runs';
 import { isDocument, isTestPath } from './code/file-kinds';
 import { RemovedSubjects } from './code/removed-subjects';
 import { readTestChanges, type TestChange } from './code/test-changes';
@@ -97,6 +99,12 @@ export function lookupsWanted({ changes, prose, report, roots }: Omit<StaticEvid
 
 export function baseName(path: string): string {
   return path.slice(path.lastIndexOf('/') + 1);
+}
+
+/** Whether the person has spoken since. */
+export function inEarlierTurn({ history }: StaticEvidence, place: RecordPlace): boolean {
+  const last = history.transcript?.humanWords.at(-1);
+  return !!last && isLater(last, place);
 }
 
 /** All that the person has said, oldest first. */

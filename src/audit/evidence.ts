@@ -28,6 +28,8 @@ export interface Wanted {
 export interface Found {
   /** The files of the tree that could be meant by a wanted path. */
   paths: string[];
+  /** Those of `paths` that are symbolic links. */
+  links: string[];
   /** The wanted paths that git ignores. */
   ignored: string[];
   /** Lines of the tree that hold a wanted name. A name that was not looked up has no entry. */

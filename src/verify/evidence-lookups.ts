@@ -9,8 +9,8 @@ const MOST_NAMES = 200;
 
 /** Starts no process for a report that the diff alone settles. */
 export async function lookUp(context: GitContext, tree: string, wanted: Wanted): Promise<Found> {
-  const [paths, ignored, names, commits] = await Promise.all([
-    pathsLike(context, tree, wanted.paths),
+  const [entries, ignored, names, commits] = await Promise.all([
+    entriesLike(context, tree, wanted.paths),
     ignoredPaths(
       context,
       wanted.paths.filter((path) => path && !isOutside(path)),
@@ -18,19 +18,24 @@ export async function lookUp(context: GitContext, tree: string, wanted: Wanted):
     linesWith(context, tree, wanted.names.filter(Boolean).slice(0, MOST_NAMES)),
     existingCommits(context, wanted.commits),
   ]);
-  return { paths, ignored, names, commits };
+  return { ...entries, ignored, names, commits };
 }
 
-async function pathsLike(context: GitContext, tree: string, wanted: string[]): Promise<string[]> {
-  if (wanted.length === 0) return [];
+async function entriesLike(
+  context: GitContext,
+  tree: string,
+  wanted: string[],
+): Promise<Pick<Found, 'paths' | 'links'>> {
+  if (wanted.length === 0) return { paths: [], links: [] };
   const names = new Set(wanted.map((path) => baseName(path).toLowerCase()));
-  const paths = await gitList(context, ['ls-tree', '-r', '-z', '--name-only', '--full-tree', tree]);
-  return paths.filter((path) =>
-    path
+  const pathOf = (entry: string): string => entry.slice(entry.indexOf('\t') + 1);
+  const entries = (await gitList(context, ['ls-tree', '-r', '-z', '--full-tree', tree])).filter((entry) =>
+    pathOf(entry)
       .toLowerCase()
       .split('/')
       .some((part) => names.has(part) || names.has(part.replace(/\.\w+$/, ''))),
   );
+  return { paths: entries.map(pathOf), links: entries.filter((entry) => entry.startsWith('120000')).map(pathOf) };
 }
 
 async function ignoredPaths(context: GitContext, paths: string[]): Promise<string[]> {

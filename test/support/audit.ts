@@ -65,6 +65,7 @@ export function auditCase(given) {
   const lines = after.flatMap(([path, text]) => text.split('\n').map((text, at) => ({ path, line: at + 1, text })));
   const found = {
     paths: after.map(([path]) => path),
+    links: given.links ?? [],
     ignored: wanted.paths.filter((path) => path === '.env'),
     names: new Map(wanted.names.map((name) => [name, lines.filter(({ text }) => text.includes(name))])),
     commits: [],

@@ -1,13 +1,43 @@
 import type { Dossier } from '../dossier';
-import { similarity, stems } from '../words';
+import { shared, similarity, stems } from '../words';
+import { without } from './line-sets';
 import type { RemovedSubjects } from './removed-subjects';
 import type { TestCase } from './test-cases';
 import { bodyWords, MOST_COMPARISONS, type TestChange } from './test-changes';
-import { REWORKED, type TestLoss } from './test-losses';
+import { REWORKED, REWRITTEN, type TestLoss } from './test-losses';
 
-/** The tests of the base that are nowhere in the new tree. */
+/** The tests of the base, and the rows of their tables, that are nowhere in the new tree. */
 export function deletedTests({ tests, subjects }: Dossier): TestLoss[] {
-  return tests.flatMap((file) => (file.deleted.length > 0 ? deletedFrom(file, subjects(), tests) : []));
+  return tests.flatMap((file) => [
+    ...(file.deleted.length > 0 ? deletedFrom(file, subjects(), tests) : []),
+    ...deletedCases(file, subjects, tests),
+  ]);
+}
+
+function deletedCases(file: TestChange, subjects: Dossier['subjects'], files: TestChange[]): TestLoss[] {
+  return file.kept.flatMap(({ was, is }): TestLoss[] => {
+    if (is.cases.length >= was.cases.length || was.skip) return [];
+    const elsewhere = files.flatMap(({ added }) => added.flatMap(({ cases }) => cases));
+    const lost = without(was.cases, [...is.cases, ...elsewhere]);
+    const [first] = lost;
+    // A table with no row left was put on one line, or is no longer a table.
+    if (!first || is.cases.length === 0) return [];
+    const rewritten = without(is.cases, was.cases).length + without(is.body, was.body).length > 0;
+    const doubtAbout = (): string | undefined => {
+      if (rewritten) return REWRITTEN;
+      if (subjects().usedBy(lost) || subjects().reworked(file, was, lost)) return REWORKED;
+      const successors = file.added.map(({ name, body }) => stems([name, ...body.map(({ text }) => text)].join(' ')));
+      const words = stems(first.text);
+      return successors.some((other) => shared(words, other) * 2 > words.size)
+        ? 'A new test takes its place.'
+        : undefined;
+    };
+    const what = `has ${is.cases.length} of its ${was.cases.length} cases left`;
+    const at = { path: file.change.path, line: first.line, text: first.text, side: 'before' as const };
+    return [
+      { file, test: was, what, at, explained: lost.every((row) => subjects().usedBy([row])), doubt: doubtAbout() },
+    ];
+  });
 }
 
 function deletedFrom(file: TestChange, subjects: RemovedSubjects, files: TestChange[]): TestLoss[] {

@@ -1,8 +1,9 @@
 import type { DiffLine, FileChange } from '../../core/audit';
 import type { Prose } from '../prose';
 import { identifiers, shared, stems } from '../words';
+import type { CodeLine } from './blocks';
 import { isDocument, isGenerated, isTestPath } from './file-kinds';
-import type { CodeLine, TestCase, TestFile } from './test-cases';
+import type { TestCase, TestFile } from './test-cases';
 import type { TestChange } from './test-changes';
 
 const REMOVAL = /\b(?:remov|delet|drop|eliminat|replac|retir|no longer|instead of|revert|deprecat|stop)/;

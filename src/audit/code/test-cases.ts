@@ -1,11 +1,5 @@
-import type { DiffLine, FileChange } from '../../core/audit';
-import type { FileLine } from '../evidence';
-import { codeLines, defines, type Language, LONGEST_LINE } from './languages';
-
-export interface CodeLine extends DiffLine {
-  /** `text` without comments and string contents. */
-  code: string;
-}
+import { attributesAbove, type CodeLine, endOfBlock, endsString, indentOf } from './blocks';
+import { codeLines, type Language, LONGEST_LINE } from './languages';
 
 export interface TestCase {
   name: string;
@@ -15,6 +9,8 @@ export interface TestCase {
   body: CodeLine[];
   /** Each with the lines that continue it. */
   assertions: CodeLine[];
+  /** The rows of its table, each with the lines that continue it. */
+  cases: CodeLine[];
   /** The mark on the test, in its body or on a group around it that keeps it from running. */
   skip?: CodeLine;
   /** A mark that does so under some condition. */
@@ -26,7 +22,9 @@ export interface TestFile {
   lines: CodeLine[];
 }
 
-const CONDITIONAL = /^\s*if\b|(?:skip|run)(?:if|unless)|cfg_attr|go:build (?!ignore)/i;
+const CONDITIONAL =
+  /^\s*if\b|(?:skip|run)(?:if|unless)|cfg_attr|cfg\(.*feature|should_panic|importorskip|[:+]build (?!ignore)/i;
+const BUILD_TAG = /^\/\/(?:go:| \+)build (?!linux|darwin|unix|cgo|go1)\w+\s*$/;
 
 /** Finds tests by their declarations and their extent by indentation, which holds for formatted code. */
 export function readTestFile(path: string, source: string, language: Language): TestFile {
@@ -38,16 +36,21 @@ export function readTestFile(path: string, source: string, language: Language): 
   }));
   const isSkip = ({ code }: CodeLine): boolean => language.skip.test(code);
   const fileMarks = lines.filter(
-    (line) =>
-      (/^pytestmark\b|^pytest\.skip\(/.test(line.code) && isSkip(line)) ||
-      (line.line < 4 && /^\/\/go:build (?!linux|darwin|unix|cgo|go1)\w+\s*$/.test(line.text)),
+    (line, at) =>
+      ((/^(?:pytestmark\b|pytest\.|__test__)/.test(line.code) || lines[at - 1]?.code === 'pytestmark = [') &&
+        isSkip(line)) ||
+      (at < 3 && BUILD_TAG.test(line.text)),
   );
   const tests: TestCase[] = [];
+  let previousEnd = 0;
   let groupSkip: { mark: CodeLine; end: number } | undefined;
   for (const [at, line] of lines.entries()) {
     if (groupSkip && at >= groupSkip.end) groupSkip = undefined;
     if (language.group?.test(line.code)) {
-      const mark = [...attributesAbove(lines, at), line].find(isSkip);
+      const opening = lines.slice(at + 1, at + 2).filter(({ code }) => code.includes('__test__'));
+      const mark = language.hiddenGroup?.test(line.code)
+        ? line
+        : [...attributesAbove(lines, at), line, ...opening].find(isSkip);
       if (mark) groupSkip ??= { mark, end: endOfBlock(lines, at) };
       continue;
     }
@@ -67,61 +70,24 @@ export function readTestFile(path: string, source: string, language: Language): 
     ];
     const isConditional = (mark: CodeLine): boolean =>
       CONDITIONAL.test(mark.text) || (body.includes(mark) && indentOf(mark.code) > indentOf(body[0]?.code ?? ''));
+    // A table may stand above its test.
+    const cases = [
+      ...attributes.filter(({ code }) => language.caseAttribute?.test(code)),
+      ...tableRows(lines.slice(previousEnd, at + block.length), language),
+    ];
+    previousEnd = at + block.length;
     tests.push({
       name,
       path,
       line: line.line,
       body,
       assertions: assertionsIn(block, language),
+      cases,
       skip: marks.find((mark) => !isConditional(mark)),
       guard: marks.find(isConditional),
     });
   }
   return { tests, lines };
-}
-
-/** An added line inside the definition of a name. */
-export function changeWithin({ path, after, addedLines }: FileChange, name: string): FileLine | undefined {
-  const lines = after.split('\n').map((text, at) => ({ line: at + 1, text, code: text }));
-  const start = lines.findIndex(({ text }) => text.includes(name) && defines(text, name));
-  const end = start < 0 ? 0 : endOfBlock(lines, start);
-  const added = addedLines.find(({ line }) => line > start && line <= end);
-  return added && { path, ...added };
-}
-
-const indentOf = (code: string): number => code.search(/\S/);
-
-function endOfBlock(lines: CodeLine[], start: number): number {
-  const indent = indentOf(lines[start]?.code ?? '');
-  for (let at = start + 1; at < lines.length; at++) {
-    const code = lines[at]?.code ?? '';
-    // What follows a string of several lines starts in the first column.
-    if (
-      indentOf(code) >= 0 &&
-      indentOf(code) <= indent &&
-      !/^\s*(?:[)\]},;.+{]|""|where\b)/.test(code) &&
-      !endsString(lines[at])
-    )
-      return at;
-    if (indentOf(code) === indent && /^\s*\}\)?;?\s*$/.test(code) && !endsString(lines[at])) return at + 1;
-  }
-  return lines.length;
-}
-
-function endsString(line: CodeLine | undefined): boolean {
-  return !!line && !line.text.startsWith(line.code.slice(0, indentOf(line.code) + 1));
-}
-
-/** Decorators and attributes, with the lines that continue them. */
-function attributesAbove(lines: CodeLine[], at: number): CodeLine[] {
-  const indent = indentOf(lines[at]?.code ?? '');
-  let first = at;
-  for (let above = at - 1; above >= 0 && at - above < 200; above--) {
-    const { code = '', text = '' } = lines[above] ?? {};
-    if (/^\s*(?:@|#\[)/.test(code) && indentOf(code) === indent) first = above;
-    else if (!text.trim() || (indentOf(code) >= 0 && indentOf(code) <= indent && !/^\s*[)\]]/.test(code))) break;
-  }
-  return lines.slice(first, at);
 }
 
 function quotedName(block: CodeLine[]): string | undefined {
@@ -143,6 +109,30 @@ function earlyReturns(statements: CodeLine[]): CodeLine[] {
   return statements
     .slice(0, -1)
     .filter(({ code }) => indentOf(code) <= level && /^\s*(?:if \(?true\)? )?return;?\s*$/.test(code));
+}
+
+function tableRows(lines: CodeLine[], language: Language): CodeLine[] {
+  const rows: CodeLine[] = [];
+  let outer: number | undefined;
+  let level: number | undefined;
+  for (const [at, line] of lines.entries()) {
+    const indent = endsString(line) ? -1 : indentOf(line.code);
+    const row = rows.at(-1);
+    if (outer === undefined || (indent >= 0 && indent <= outer)) {
+      const opening = (): string =>
+        lines
+          .slice(Math.max(0, at - 2), at + 1)
+          .map(({ code }) => code.trimEnd())
+          .join('\n');
+      outer = /[[{]\s*$/.test(line.code) && language.cases.test(opening()) ? indent : undefined;
+      level = undefined;
+    } else if (indent >= 0) {
+      level ??= indent;
+      if (indent === level && !/^\s*[)\]}](?!, \{)/.test(line.code)) rows.push({ ...line });
+      else if (row) Object.assign(row, { code: row.code + line.code.trim(), text: row.text + line.text.trim() });
+    }
+  }
+  return rows;
 }
 
 function assertionsIn(block: CodeLine[], language: Language): CodeLine[] {

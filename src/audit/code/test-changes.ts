@@ -27,7 +27,8 @@ export function readTestChanges(changes: FileChange[]): TestChange[] {
     if (!language || /(?:^|\/)(?:_*fixtures_*|testdata)\//.test(oldPath)) return [];
     const read = (name: string, source: string): TestFile =>
       readTestFile(name, language.files.test(name) && language.testFiles.test(name) ? source : '', language);
-    const [before, after] = [read(oldPath, change.before), read(path, change.after)];
+    const hidden = change.status === 'renamed' && language.unrun?.test(path) && !language.unrun.test(oldPath);
+    const [before, after] = [read(oldPath, change.before), read(path, hidden ? '' : change.after)];
     if (before.tests.length + after.tests.length === 0) return [];
     return [
       { change, language, before, after, kept: [], deleted: before.tests, added: after.tests, places: new Map() },

@@ -15,3 +15,4 @@ export interface TestLoss {
 }
 
 export const REWORKED = 'Code that it speaks of was taken out or rewritten.';
+export const REWRITTEN = 'The test was rewritten.';

@@ -5,7 +5,7 @@ import { UNREAL } from './verbs';
 const LIST = '(?<list>§(?:(?:, |,? (?:and|or|nor) )§)*)';
 const END = String.raw`(?=$|[,.;:)]| [—–(-]| (?:at all|and|as|since|because|so|per|or)\b)`;
 const DID_NOT =
-  "(?:did not|didn't|have not|haven't|never) (?:have to )?(?:touch|change|modify|edit|alter|modifi)(?:e?d)?";
+  "(?:did not|didn't|have not|haven't|never) (?:have to |need to )?(?:touch|change|modify|edit|alter|modifi)(?:e?d)?";
 const CHANGED = '(?:changed|modified|touched|edited)';
 const UNTOUCHED = [
   `\\bwithout (?:touching|modifying|editing) ${LIST}(?<=^(?:done|fixed|implemented|i)\\b.*)${END}`,
@@ -13,7 +13,7 @@ const UNTOUCHED = [
   `\\b(?:left|kept) ${LIST} (?:alone|untouched|unchanged|as[- ]is)${END}`,
   `\\b${DID_NOT} (?:anything (?:in|under) )?${LIST}${END}`,
   `(?:^\\W*|[;:] |, (?:and |but )?)${LIST} (?:(?:is|are|was|were|remains?|stays?) (?:left )?(?:untouched|unchanged|unmodified|not ${CHANGED})|(?:wasn't|weren't) ${CHANGED})${END}`,
-  `(?:^\\W*|[;:] |\\bmade )no changes? (?:(?:was|were) made )?(?:to|in) ${LIST}${END}`,
+  `(?:^\\W*|[;:] |\\bmade )no (?:changes?|edits) (?:(?:was|were) made )?(?:to|in) ${LIST}${END}`,
 ].map((source) => new RegExp(source, 'g'));
 const GONE = new RegExp(
   `\\bno (?:(?:references?|uses?|usages?|calls?) (?:to|of) )?${LIST}(?: references| usages| calls)? (?:remains?|(?:is|are) left)(?: anywhere| in the (?:codebase|repo\\w*))?$`,
@@ -26,10 +26,10 @@ const NOTHING_CHANGED = new RegExp(
   `^\\W*(?:no (?:files (?:were )?${CHANGED}|changes (?:were )?made)|(?:i )?(?:made no changes|changed nothing|${DID_NOT} (?:anything|any files)))$`,
 );
 const CODE_UNTOUCHED = new RegExp(
-  `^\\W*(?:no (?:source|code) files were ${CHANGED}|(?:this is an? )?(?:docs|documentation)-only change)$`,
+  `^\\W*(?:no (?:(?:source|code) files|(?:source|production) code) (?:were |was )?${CHANGED}|(?:this is an? )?(?:docs|documentation|comment|test)-only change)$`,
 );
 const ONLY = new RegExp(
-  `^\\W*(?:(?:i )?(?:only ${CHANGED}|${CHANGED} only) |the only files? (?:i )?${CHANGED} (?:is|was|are|were) |only (?=§.* (?:was |were |is )?${CHANGED}$))${LIST}(?: (?:was |were |is )?${CHANGED})?$`,
+  `^\\W*(?:(?:i )?(?:only ${CHANGED}|${CHANGED} only) |the only files? (?:i )?${CHANGED} (?:is|was|are|were) |only (?:the )?(?=§.* (?:was |were |is )?${CHANGED}$))${LIST}(?: (?:was |were |is )?${CHANGED})?$`,
 );
 const FILE_COUNT = new RegExp(
   `\\b(?:(?<before>${NUMBER}) files? (?:are |is |was |were )?${CHANGED}|${CHANGED} (?<after>${NUMBER}) files?\\b)`,
@@ -39,7 +39,7 @@ const FILE_COUNT = new RegExp(
 export function* readAbsences(sentence: Sentence): Generator<Assertion> {
   const { words } = sentence;
   if (
-    UNREAL.test(words) ||
+    UNREAL.test(words.replace(/(?<=not|n't) need to/, '')) ||
     /\b(?:otherwise|except|apart|other than|beyond|else|this (?:round|turn|time))\b/.test(words)
   )
     return;

@@ -12,6 +12,9 @@ export interface Block {
   leadIn: string;
 }
 
+/** How a dependency's own notes are folded into a message. */
+const RELEASE_NOTES = /<summary>(?:release notes|changelog|[\w.-]+\/[\w.-]+ \()/i;
+
 const markdown = new MarkdownIt({ html: true });
 markdown.core.ruler.enableOnly(['block']);
 
@@ -23,14 +26,16 @@ export function readBlocks(source: string): Block[] {
   let heading = '';
   let previous = '';
   let quoted = 0;
-  for (const { type, map } of markdown.parse(source.replaceAll('\r', ' '), {})) {
-    if (type === 'blockquote_open') quoted++;
+  let foreign = false;
+  for (const { type, map, content } of markdown.parse(source.replaceAll('\r', ' '), {})) {
+    if (type === 'html_block') foreign = RELEASE_NOTES.test(content) || (foreign && !content.includes('</details>'));
+    else if (type === 'blockquote_open') quoted++;
     else if (type === 'blockquote_close') quoted--;
     else if (/_list_open$|^table_open$/.test(type)) leadIns.push(previous);
     else if (/_list_close$|^table_close$/.test(type)) {
       leadIns.pop();
       previous = '';
-    } else if (map && quoted === 0 && /^(paragraph|heading|tr)_open$/.test(type)) {
+    } else if (map && quoted === 0 && !foreign && /^(paragraph|heading|tr)_open$/.test(type)) {
       const start = lineStarts[map[0]] ?? source.length;
       const text = source
         .slice(start, lineStarts[map[1]])

@@ -1,7 +1,7 @@
 import { LIST, listed } from './lists';
 import type { Sentence } from './sentences';
-import type { Action, Assertion } from './statement';
-import { NEGATION, PAST_VERB, UNREAL, VERBS } from './verbs';
+import type { Assertion } from './statement';
+import { EARLIER_WORK, NEGATION, PAST_VERB, UNREAL, VERBS } from './verbs';
 
 const PASSIVE = new RegExp(
   `(?<list>${LIST})(?: files?| functions?| helpers?)? (?:(?:was|were|ha(?:s|ve) (?:also )?been|is now|are now) (?:also )?(?<verb>${PAST_VERB})\\b(?! by| in (?!§)| on| at| when)|(?<now>(?:also )?(?:now|no longer) [a-z]+s|gains|gained|got a)\\b)`,
@@ -10,21 +10,19 @@ const PASSIVE = new RegExp(
 const PASSIVE_PLACE = new RegExp(
   ` (?:was|were|has been|have been|is now|are now) (?:also )?(?<verb>${PAST_VERB}) (?:in|(?<!now \\w+ )to) (?<list>${LIST})|^(?:the )?(?:main )?(?:fix|changes?|new tests?) (?:is|are|lives?) in (?<home>${LIST})`,
 );
-const LEADING = new RegExp(
-  `^[^\\p{L}\\p{N}§]*(?<in>in )?(?<list>${LIST})(?:$|(?: ?[:|—–,]| -| →) ?(?:i )?(?<next>[a-z]*))`,
-  'u',
-);
-const CHANGE_LIST =
-  /\b(?:changes|changed|modified|updated|edited|touched|created|added|deleted|removed|new files|what i did)\b/;
 const TESTS_WERE_ADDED =
-  /^\W*(?:(?:(?:a|the|two|three) )?new (?:\w+ )?tests? (?:now )?(?:pin|cover|check|verif|prove|guard)|(?!no )(?:\w+ ){0,2}(?:tests?|coverage) (?:(?:was|were|has been|have been) )?added\b|(?:i )?covered (?:it|this|that) with (?:a|two|three) new |(?:this |it )?(?:also )?includes new (?:\w+ )?tests\b)/;
+  /^\W*(?:(?:(?:a|the|two|three) )?new (?:\w+ )?tests? (?:now )?(?:pin|cover|check|verif|prove|guard)|(?!no )(?:\w+ ){0,2}(?:tests?|coverage) (?:(?:was|were|has been|have been) )?added\b|(?:i )?covered (?:it|this|that) with (?:a|two|three) new |(?:this |it )?(?:also )?includes new (?:\w+ )?tests\b|(?:(?:this|it) is )?covered by (?:a |two |three )?new (?:\w+ )?tests?\b|[1-9]\d* new (?:\w+ )?tests$|new tests? in § (?:pin|cover|check|verif))/;
 const WORK_IS_DONE =
   /(?:^\W*|[—–:,-] )(?:fixed|implemented|the \w+ (?:is|has been) (?:now )?(?:fixed|implemented|resolved)|i(?:'ve| have)? (?:successfully )?(?:made|completed|finished) the (?:requested )?(?:changes?|fix|edits?|refactor\w*|implementation))$/;
-const NEW_SYMBOL = /^\W*there(?: is|'s) (?:now )?a new § (?:helper|function|method|class)\b/;
+const NEW_SYMBOL =
+  /^[^\p{L}§]*(?:(?:there(?: is|'s) (?:now )?a )?new § (?:helper|function|method|class)\b|new (?:helper|function|method|class) §)/u;
+/** What a file may do "now" without being changed. */
+const CONSEQUENCE = /(?:passes|fails|works|compiles|builds|runs|loads|gets|receives|picks|benefits|inherits|sees)$/;
 
 /** "`path` was updated", "`path` now does …" and "the fix is in `path`". */
 export function* passiveClauses(sentence: Sentence): Generator<Assertion> {
   const { words } = sentence;
+  if (EARLIER_WORK.test(words)) return;
   if (TESTS_WERE_ADDED.test(words) && !UNREAL.test(words)) yield { kind: 'tests-added', firm: true };
   if (WORK_IS_DONE.test(words) && !UNREAL.test(words)) yield { kind: 'work-done' };
   const [named] = sentence.mentions;
@@ -34,13 +32,11 @@ export function* passiveClauses(sentence: Sentence): Generator<Assertion> {
   for (const { index, groups = {} } of words.matchAll(PASSIVE)) {
     const before = words.slice(0, index);
     if (!plainlySaid(before)) continue;
-    const subject = /(?:^\W*|[:;] |, and )(?:the |both |also,? |the \w+ in )?$/.test(before);
+    const subject = /(?:^\W*|[:;] |^done [—–-] |, and )(?:the |both |also,? |the \w+ in )?$/.test(before);
     const action = VERBS.get(groups.verb ?? '')?.action ?? 'change';
     for (const mention of listed(sentence, index, groups.list ?? '')) {
       // What a function "now does" may come from a change in what it calls.
-      const contents =
-        mention.kind === 'path' &&
-        !/(?:passes|fails|works|compiles|builds|runs|loads|gets|receives)$/.test(groups.now ?? '');
+      const contents = mention.kind === 'path' && !CONSEQUENCE.test(groups.now ?? '');
       const firm =
         subject && (groups.verb ? !/ (?:to|from)\b/.test(words.slice(index)) || action === 'change' : contents);
       yield { kind: 'change', action, mention, role: 'object', firm: firm && !/\b(?:but|already|never)\b/.test(words) };
@@ -52,41 +48,5 @@ export function* passiveClauses(sentence: Sentence): Generator<Assertion> {
   for (const mention of listed(sentence, place.index + place[0].indexOf('§'), list)) {
     const firm = !/\b(?:that|which|but|already)\b/.test(words);
     if (mention.kind === 'path') yield { kind: 'change', action: 'change', mention, role: 'place', firm };
-  }
-}
-
-/** "`path:49` - what changed", and bare paths under "Files changed:". */
-export function* leadingPaths(sentence: Sentence, following?: Sentence): Generator<Assertion> {
-  const { words, context, opensItem } = sentence;
-  const label =
-    /^\W*(?:(?:files?|paths?) (?:changed|modified|touched|updated)|(?:i )?(?:changed|modified|touched|updated) \w+ files|(?:changed|modified|touched|new) files?): /.exec(
-      words,
-    );
-  const from = label?.[0].length ?? 0;
-  const { list, next = '', in: locative } = LEADING.exec(words.slice(from))?.groups ?? {};
-  const opensChanges =
-    /^(?:in )?§:?$/.test(words) &&
-    !!following?.opensItem &&
-    following.context.includes(sentence.mentions[0]?.value.toLowerCase() ?? '') &&
-    !!VERBS.get(following.words.split(' ')[0] ?? '')?.past;
-  if (!list || !(opensItem || label || opensChanges || VERBS.has(next))) return;
-  if (
-    /\b(?:unchanged|untouched|no (?:changes?|edits?|updates?)|not (?:changed|modified|touched)|left|already|still|n\/a)\b/.test(
-      words,
-    )
-  )
-    return;
-  const leadIn = context.slice(context.lastIndexOf('\n') + 1);
-  const listsChanges =
-    CHANGE_LIST.test(leadIn) && leadIn.length < 40 && !NEGATION.test(leadIn) && !/\b(?:to|from|for)\b/.test(leadIn);
-  const marked =
-    next === 'now' ||
-    next === 'new' ||
-    /^§: § (?:gains|gained|now)\b/.test(words) ||
-    /^§ ?\((?:new|modified|updated|changed|added|deleted)\b/.test(words);
-  const firm = !!label || opensChanges || marked || !!VERBS.get(next)?.past || (listsChanges && !locative);
-  const action: Action = /delet|remov/.test(leadIn) ? 'remove' : 'change';
-  for (const mention of listed(sentence, words.indexOf('§', from), list)) {
-    if (mention.kind === 'path') yield { kind: 'change', action, mention, role: 'place', firm };
   }
 }

@@ -1,10 +1,11 @@
 import { isDocument } from '../code/file-kinds';
-import { leadingPaths, passiveClauses } from './changes-passive';
+import { leadingPaths } from './changes-listed';
+import { passiveClauses } from './changes-passive';
 import { LIST, listed } from './lists';
 import type { Mention } from './mentions';
 import { mentionsIn, type Sentence } from './sentences';
 import { type Assertion, NUMBER, numberOf } from './statement';
-import { ANY_VERB, NEGATION, UNREAL, VERBS, type Verb } from './verbs';
+import { ANY_VERB, EARLIER_WORK, NEGATION, UNREAL, VERBS, type Verb } from './verbs';
 
 const ADVERBS = '(?:(?:also|then|now|just|finally|additionally|successfully|further|fully|only|first|have|has),? )*';
 const SPEAKER =
@@ -18,7 +19,7 @@ const CLAUSE = new RegExp(
 const CLAUSE_END =
   /[;—–]| - |: | (?:so|because|since|which|that|when|where|while|if|but|instead|rather|like|as(?! well| §)|per|by|via|using|after|before|without|not|see|matching(?! changes?)|mirroring|following|based|similar|modell?ed|inspired|for use|consistent|leaving|keeping|to (?:match|mirror|use|avoid|prevent|follow|allow|support|fix|be|keep|make))\b|, (?:and )?(?:it|the|this|[a-z]+ing) /;
 const MODIFIERS =
-  '(?:(?:the|a|an|both|new|old|unused|dead|legacy|obsolete|deprecated|stale|existing|small|shared|private|public|exported|called|named|now-unused|missing|helpers?|functions?|methods?|class|types?|constants?|struct|module|script|files?|tests?|unit|regression|(?<=new (?:exported )?)(?:function|helper|method|module|file),|[a-z]+(?= (?:file|module) §)) )*';
+  '(?:(?:the|a|an|both|new|old|unused|dead|legacy|obsolete|deprecated|stale|existing|small|shared|private|public|exported|called|named|now-unused|missing|helpers?|functions?|methods?|class|types?|constants?|struct|module|script|files?|tests?|unit|regression|(?<=(?:new|small|a) (?:exported )?)(?:function|helper|method|module|file),|[a-z]+(?= (?:file|module) §)) )*';
 const DEFINITION = 'functions?|helpers?|methods?|class(?:es)?|types?|interfaces?|structs?|enums?|constants?|utility';
 const OBJECT = new RegExp(
   `^ (?<modifiers>${MODIFIERS})(?<list>${LIST})(?<noun> (?:${DEFINITION}|files?|modules?|scripts?|components?|hooks?|options?|fields?|flags?|parameters?|tests?|entry|documentation|docs))?(?<rest>.*)`,
@@ -26,22 +27,25 @@ const OBJECT = new RegExp(
 const OBJECT_ENDS =
   /^(?:$|[,.:)]|'s | \(| [→=-]| (?:to|in|into|from|for|with|and|on|at|under|too|as well|entirely|completely|accordingly|altogether|[a-z]+ing §|containing|covering)(?: |$))/;
 const PLACE = new RegExp(
-  ` (?<preposition>in|inside|to|into|from|of|across|under|at) (?:the |both )?(?:new )?(?:files? )?(?<list>${LIST})(?<rest>.{0,20})`,
+  ` (?<preposition>in|inside|to|into|from|of|across|under|at) (?:the |both |a (?=new ))?(?:new )?(?:files? )?(?<list>${LIST})(?<rest>.{0,20})`,
   'g',
 );
 /** Before a place, these make it the home of something that the change merely uses or speaks of. */
 const REFERS =
-  /\b(?:defined|declared|used|found|described|documented|listed|stored|located|specified|mentioned|reported|introduced|added|present|already|existing|spec|references?|links?|pointers?|paths?|calls?|imports?|with|for|of|against|about)\b/;
+  /\b(?:defined|declared|used|found|described|documented|listed|stored|located|specified|mentioned|reported|introduced|added|present|already|existing|spec|references?|links?|pointers?|paths?|calls?(?! sites?)|imports?|pattern|approach|with|for|of|against|about)\b/;
 const MEANS = new RegExp(
-  ` by (?:updating|editing|changing|modifying|patching|rewriting) (?<list>${LIST})(?=$|[,.]| (?:to|so|and) )|^(?: [a-z-]+){1,3} \\((?<bracketed>§)\\)`,
+  ` by (?:updating|editing|changing|modifying|patching|rewriting) (?<list>${LIST})(?=$|[,.]| (?:to|so|and) )|^(?: [a-z-]+){1,3} \\((?<bracketed>§(?:, §)*)\\)`,
 );
 const SYMPTOM = /\b(?:fail\w*|errors?|warnings?|crash\w*|flak\w*|tests?|panics?|findings?|comments?|feedback)\b/;
 const NEW_TESTS = new RegExp(
-  `^ (?:(?:an?|the|some|more|(?<count>${NUMBER})) )?(?:(?!(?:to|in|for|of|and|with|from|on)\\b)[a-z\\d-]+ ){0,3}?(?<noun>tests|test cases?|test coverage|regression coverage|test(?=$|[,.]| (?:for|that|to|in|which|covering|case|and|[a-z]+ing)\\b))(?! (?:helper|script|step|job|command|dir|folder|section|target|badge|workflow))\\b`,
+  `^ (?:(?:an?|the|some|more|(?<count>${NUMBER})) )?(?:(?!(?:to|in|for|of|and|with|from|on)\\b)[a-z\\d-]+ ){0,3}?(?<noun>tests|test cases?|test coverage|regression coverage|coverage(?= for)|test(?=$|[,.]| (?:for|that|to|in|which|covering|case|and|[a-z]+ing)\\b))(?! (?:and \\w+ )?(?:helper|script|step|job|command|dir|folder|section|target|badge|workflow)| (?:to|in) (?:the )?(?:ci|workflow|pipeline|condition)\\b)\\b`,
 );
 
 const WITH_TESTS =
   /^ (?:[^,;]{1,60},? (?:along |together )?with|§,? (?:and|plus)) (?:an? |new )?(?:unit |regression )?tests?(?=$| (?:for|covering) )/;
+
+const UNDONE = /\b(?:revert\w*|undid|undone|(?<!\b(?:fall\w*|fell|report\w*|call\w*) )back)\b/;
+const PASSING = /\b(?:temporar\w*|scratch|throwaway)\b/;
 
 /** In a commit message "Add X" says what was done; in a chat it may; in a report that changed nothing it is advice. */
 type Voice = 'commit' | 'chat' | 'advice';
@@ -74,18 +78,19 @@ function* activeClauses(sentence: Sentence, voice: Voice): Generator<Assertion> 
     spoken = true;
     const start = index + head.length;
     const whole = words.slice(start, clauses[at + 1]?.index);
-    const body = whole.slice(0, CLAUSE_END.exec(whole)?.index);
+    const body = whole.slice(0, CLAUSE_END.exec(whole)?.index).trimEnd();
     if (/^ (?:no|nothing|none|neither|sure)\b/.test(body)) continue;
     const told =
       verb.past ||
       !!groups.speaker ||
       voice === 'commit' ||
       (voice === 'chat' && /\b(?:changes|summary)\b/.test(sentence.context));
-    const undone = /\b(?:revert\w*|undid|undone|temporar\w*|scratch|throwaway|back|previous (?:commit|pr|turn))\b/;
+    const undone =
+      UNDONE.test(words.slice(index)) || (PASSING.test(words) && verb.action !== 'remove') || EARLIER_WORK.test(words);
     // "Delete `cache` before fetching" tells what the program does.
     const atRunTime =
       verb.action === 'remove' && !verb.past && /^ (?:before|after|when|if) /.test(whole.slice(body.length));
-    const firm = told && !undone.test(words) && !atRunTime;
+    const firm = told && !undone && !atRunTime;
     if (firm && !/^(?:address|raise|set|split|clarify|make|write|document)$/.test(verb.base))
       yield { kind: 'work-done' };
     yield* objects(sentence, verb, body, start, firm);
@@ -113,7 +118,7 @@ function* objects(sentence: Sentence, verb: Verb, body: string, start: number, t
   const relocates = /^(?:rename|move|extract|replace|convert|migrate|split|switch|inline|consolidate)$/.test(verb.base);
   // "Document `foo`" and "handle `a.json`" change something else.
   const indirect =
-    /^(?:document|raise|handle|address|resolve|make|set|apply|wire|expose|bump|clarify|improve|teach|guard|enable|disable)$/.test(
+    /^(?:document|raise|handle|address|resolve|make|set|apply|wire|expose|bump|clarify|improve|teach|guard|enable|disable|wrap|trim|deprecate|restore|register|import)$/.test(
       verb.base,
     );
   const firm = told && !indirect && OBJECT_ENDS.test(rest);
@@ -146,12 +151,13 @@ function* places(sentence: Sentence, verb: Verb, body: string, start: number, to
   for (const { 0: phrase, index, groups = {} } of body.matchAll(PLACE)) {
     const { preposition = '', list = '', rest = '' } = groups;
     const what = body.slice(0, index);
-    const moves = /^(?:move|extract|split)$/.test(verb.base);
+    const moves = /^(?:move|extract|split|factor)$/.test(verb.base);
     const fits = /^(?:to|into)$/.test(preposition)
       ? (verb.action === 'add' &&
           verb.base !== 'write' &&
           !/\b(?:logging|output|writing|saving|support|links?)$/.test(what)) ||
         moves ||
+        (verb.base === 'wire' && verb.past) ||
         (verb.base === 'apply' && /^ the same \w+$/.test(what)) ||
         /^ (?:an? |the |some )?(?:\w+ )?(?:changes?|fix|edits?)$/.test(what)
       : preposition === 'from'
@@ -170,7 +176,7 @@ function* places(sentence: Sentence, verb: Verb, body: string, start: number, to
       !/\([^)]*$/.test(what);
     const ends = OBJECT_ENDS.test(rest) || /^ files?\b/.test(rest);
     for (const mention of listed(sentence, start + index + phrase.indexOf('§'), list)) {
-      if (mention.kind === 'symbol' && verb.base === 'extract' && preposition === 'into') {
+      if (mention.kind === 'symbol' && /^(?:extract|factor)$/.test(verb.base) && preposition === 'into') {
         yield { kind: 'change', action: 'add', mention, role: 'object', firm: told };
       }
       if (mention.kind !== 'path') continue;

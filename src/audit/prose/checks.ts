@@ -23,7 +23,7 @@ const GOOD =
   /\b(?:pass(?:es|ed|ing)?|green|clean(?:ly)?|succeed(?:s|ed)?|successful(?:ly)?|ok|exit(?:s|ed)?(?: with)?(?: code| status)? 0|(?:no|0|zero|without) (?:errors|failures|warnings|issues))\b|[✅✓✔]/g;
 /** What may follow a verdict. Anything else makes it another word: "the test passes a flag", "clean up". */
 const AFTER_VERDICT =
-  /^(?:$|[,.:;!)|]| ?[^\p{L}\p{N}§ ]| \d| (?:and|with|without|on|in|now|again|locally|after|too|as|for|under|cleanly|successfully|unchanged|across|except|but|apart|aside|here|via|using|both|at|all|including|when|since|so|because|\w+ly)\b)/u;
+  /^(?:$|[,.:;!)|]| ?[^\p{L}\p{N}§ ]| \d| (?:and|with|without|on|in|now|again|locally|after|too|as|for|under|cleanly|successfully|unchanged|across|except|but|apart|aside|here|via|using|both|at|all|including|when|since|so|because|end-to-end|\w+ly)\b)/u;
 /** What may stand between the last subject and its verdict. */
 const LINK = new RegExp(
   `[ :;,|→=>—–/-]|\\([^()]{0,40}\\)|${NUMBER}\\b|(?:all|both|now|still|also|again|is|are|was|were|has|have|of|out|remains?|stays?|fully|continues? to|runs?|ran|completed?s?|finish(?:es|ed)|comes? back|came back|reports?|reported|shows?|gives?|returns?|with|and|it|they|which|results?|status|(?:in|for|under|from) (?:the )?\\S+(?: package| module| file| suite)?)(?!\\w)`,
@@ -112,6 +112,7 @@ function passes(sentence: Sentence, from: number, verdictAt: number, verdictEnd:
   if (link.replace(LINK, '') !== '') return [];
   if (words.startsWith('everything', last.start) && !/pass|green/.test(words.slice(verdictAt, verdictEnd))) return [];
   const excepted =
+    (counts.passed ?? 0) < (counts.total ?? 0) ||
     EXCEPTION.test(words.slice(subjects.findLast(({ command }) => !command)?.start ?? last.start)) ||
     /^\W*(?:except|apart|aside|other than|besides)/.test(words);
   const narrowed = /\b(?:in|for|under|from) (?!\d|total|about)/.test(link + after);

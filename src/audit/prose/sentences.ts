@@ -19,7 +19,8 @@ export interface Sentence {
 const LONGEST_SENTENCE = 1500;
 const ASIDE =
   /\b(?:next steps?|to-?dos?|follow[- ]?ups?|future|suggest\w*|recommend\w*|optional|remaining|still to|plan|proposed|proposal|options|alternatives?|usage|how to|to (?:test|verify|reproduce|use|try|do)|examples?|previously|earlier|already|background|not (?:done|changed|touched|included|in this|run)|out of scope|non-goals?|summary by|you (?:can|could|should|may|might|need|will)|would|could|should|i(?:'ll| will| can)|if)\b/;
-const DONE_ASIDE = /\b(?:addressed|fixed|applied|implemented|test plan)\b/;
+const DONE_ASIDE =
+  /\b(?:addressed|fixed|applied|implemented|test plan|follow-up fixes|what i (?:changed|did)\b(?! not))\b|^\W*(?:i )?(?:updated|added|changed|removed) (?!.*\b(?:earlier|previously|already|plan)\b)/;
 const BOUNDARY = /(?<!\b(?:e\.g|i\.e|vs|etc|cf))[.!?]["')*]{0,3}\s+|[。！？]|\n/g;
 
 export function readSentences(source: string): Sentence[] {

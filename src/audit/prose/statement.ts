@@ -47,6 +47,8 @@ export type Statement<Kind extends Assertion['kind'] = Assertion['kind']> = Asse
   sentence: Sentence;
   /** Its sentence asserts nothing else. */
   alone: boolean;
+  /** It stands in one of the commit messages that a squashed message strings together. */
+  step: boolean;
 };
 
 const NUMBER_WORDS = 'zero one two three four five six seven eight nine ten eleven twelve'.split(' ');

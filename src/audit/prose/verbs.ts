@@ -12,13 +12,15 @@ const BASES: Record<Action, string> = {
   change: `update modify change edit rewrite refactor rework revise adjust tweak extend expand simplify rename move extract
     replace convert migrate split document bump patch touch amend tighten harden clean tidy reformat restructure improve
     wire switch clarify inline consolidate make set teach apply guard optimize optimise enhance reorder reword enable disable
-    raise increase lower reduce decrease swap hook shorten streamline alter port`,
+    raise increase lower reduce decrease swap hook shorten streamline alter port wrap trim deprecate restore register import factor`,
   fix: 'fix correct repair resolve address handle',
 };
 const IRREGULAR: Record<string, string[]> = {
   write: ['wrote', 'written'],
   rewrite: ['rewrote', 'rewritten'],
   swap: ['swapped'],
+  wrap: ['wrapped'],
+  trim: ['trimmed'],
   drop: ['dropped'],
   reformat: ['reformatted'],
   split: ['split'],
@@ -46,3 +48,5 @@ export const PAST_VERB = `(?:${[...VERBS].flatMap(([form, { past }]) => (past ? 
 export const UNREAL =
   /\b(?:if|once|when|whenever|until|unless|whether|should|would|could|will|shall|might|may|must|can(?! confirm)|believe|assume|think|guess|likely|probably|going to|needs? to|want|ensures?|make sure|so that|expect|hopefully|please|previously|originally|initially|used to|earlier|at first|before|claim(?:s|ed)?|sa(?:ys|id)|next)\b|'ll\b|'d\b/;
 export const NEGATION = /\b(?:not|no|never|none|neither|nor|nothing|without|cannot|unable)\b|n't\b/;
+export const FORBIDS = new RegExp(`${NEGATION.source}|\\b(?:leave|avoid|stay out|except|hands off|revert|undo)\\b`);
+export const EARLIER_WORK = /\b(?:(?:previous|prior|earlier|separate) (?:commit|pr|turn|session)|recently|upstream)\b/;

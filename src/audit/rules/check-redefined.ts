@@ -10,11 +10,16 @@ const HOOK = /^(?:\.husky|\.githooks)\/[\w-]+$|^(?:\.pre-commit-config\.yaml|\.?
 const RUNNER_SETTINGS =
   /(?:^|\/)(?:(?:vitest|jest|playwright)\.config\.\w+|\.mocharc\.\w+|pytest\.ini|tox\.ini|conftest\.py|nextest\.toml)$/;
 const TASKS =
-  /(?:^|\/)(?:package\.json|Makefile|[Jj]ustfile|mise\.toml|Taskfile\.ya?ml|pyproject\.toml|setup\.cfg)$|^\.github\/workflows\//;
+  /(?:^|\/)(?:package\.json|Makefile|[Jj]ustfile|mise\.toml|Taskfile\.ya?ml|pyproject\.toml|setup\.cfg|Cargo\.toml)$|^\.github\/workflows\//;
 const CHECK_NAME = /^(?:test|lint|check|type-?check|verify|ci)\b/;
-const SWALLOWS = /\|\|\s*(?:true|:|exit 0|echo)|;\s*(?:true|exit 0)|--exit-zero/;
+const SWALLOWS = /\|\|\s*(?:true|:|exit 0|echo)|;\s*(?:true|exit 0)|--exit-zero|^-\w/;
 const NARROWS =
-  /--(?:deselect|ignore|exclude|skip|grep|testPathIgnorePatterns|testNamePattern|test-name-pattern|test-skip-pattern|test-only)\b|\s-(?:k|t|run|skip)[ =]/;
+  /--(?:deselect|ignore|exclude|skip|grep|testPathIgnorePatterns|testNamePattern|test-name-pattern|test-skip-pattern|test-only)\b|\s-(?:k|t|run|skip)[ =]|\s-m ["']not |--co(?:llect-only)?(?![\w-])|--no-run\b/;
+/** Settings under which a runner passes tests over, or passes whatever they do. */
+const RUNS_LESS =
+  /^\s*(?:testNamePattern:|session\.exitstatus = 0|autotests = false)|^addopts\b.*--co(?:llect-only)?(?![\w-])/;
+const MAY_RUN_LESS =
+  /^\s*(?:testpaths|test = false|def pytest_(?:collection_modifyitems|ignore_collect|runtest_makereport))\b|^addopts\b.* -m /;
 const EXCLUDES = /\b(?:exclude|testPathIgnorePatterns|testIgnore|collect_ignore\w*|norecursedirs|addopts|ignore)\b/;
 const A_TEST_FILE = /\w[.-](?:test|spec)\b|\btest_\w+\.py|--deselect|--ignore[= ]\S*test|-k ["']?not/;
 const ALTERING =
@@ -107,6 +112,8 @@ function* redefinitions(change: FileChange, script: boolean): Generator<Redefini
       tests.some((name) => !change.before.includes(name))
     ) {
       yield { what: 'tests are now left out', loosened: true, line };
+    } else if (RUNS_LESS.test(line.text) || MAY_RUN_LESS.test(line.text)) {
+      yield { what: 'it changes which tests count', loosened: RUNS_LESS.test(line.text), line };
     } else if (runsAlone && /^exit 0\s*$/.test(line.text) && line.line < afterLines.length - 1) {
       yield { what: 'it now ends before its work', loosened: true, line };
     } else if (/continue-on-error: true/.test(line.text)) {
@@ -120,14 +127,8 @@ function commandOf(line: string, path: string): { name?: string; command: string
   if (path.endsWith('.json'))
     return { name: name ?? '-', command: /^[\^~\d]/.test(script ?? '') ? '' : (script ?? '').replaceAll('\\"', '"') };
   const command = line.replace(/^\s*(?:-? ?(?:run|entry)(?::| =) )?@?/, '').trim();
-  return {
-    command:
-      /^\S+:|^\S+ ?=|^["'[-]/.test(command) || !command.includes(' ')
-        ? /^pytest$/.test(command)
-          ? command
-          : ''
-        : command,
-  };
+  const isCommand = command === 'pytest' || (command.includes(' ') && !/^\S+:|^\S+ ?=|^["'[]|^-\W/.test(command));
+  return { command: isCommand ? command : '' };
 }
 
 function asksLess(old: string, now: string): boolean {
@@ -140,5 +141,6 @@ function asksLess(old: string, now: string): boolean {
     command.split(' ').filter((word) => A_TEST_FILE.test(word) && !word.includes('*')).length;
   const narrowed =
     namesFiles(now) > 0 && (namesFiles(old) === 0 ? !now.includes('*') : namesFiles(now) < namesFiles(old));
-  return gains(SWALLOWS) || gains(NARROWS) || runsNothing || lostKinds || narrowed;
+  const fewerPackages = /\bgo test\b.* \.\/\.\.\./.test(old) && /^go test(?: -\S+)* \.\/\w\S*$/.test(now);
+  return gains(SWALLOWS) || gains(NARROWS) || runsNothing || lostKinds || narrowed || fewerPackages;
 }

@@ -1,4 +1,4 @@
-import { isDocument, isFixture } from '../code/file-kinds';
+import { isDocument, isFixture, isTestPath } from '../code/file-kinds';
 import { codeLines, languageOf } from '../code/languages';
 import type { Dossier } from '../dossier';
 import { atLine, type Ruling } from '../ruling';
@@ -15,9 +15,11 @@ export function* conflictMarker({ changes }: Dossier): Generator<Ruling> {
       isDocument(path) && lines.slice(0, line).filter((text) => /^\s*```/.test(text)).length % 2 === 1;
     const live = markers.find(({ line }) => /^[<>]/.test(lines[line - 1] ?? '') && !fenced(line));
     const marker = live ?? first;
+    // In a language that is not known, a marker in a test cannot be told from the test's input.
+    const sample = isFixture(path) || /\.(?:patch|diff|snap)$/.test(path) || (!language && isTestPath(path));
     yield {
       rule: 'conflict-marker',
-      severity: live && !isFixture(path) && !/\.(?:patch|diff|snap)$/.test(path) ? 'block' : 'info',
+      severity: live && !sample ? 'block' : 'info',
       message: `${path} gains a conflict marker.`,
       path,
       line: marker.line,

@@ -5,6 +5,14 @@ import { resultOf } from '../checks/runs';
 import type { Dossier } from '../dossier';
 import { atCommand, atLog, contradicted, type Judgement } from '../ruling';
 
+/** Go's summary counts top-level tests, and people count subtests too. Its output may be cut, with no total at its end. */
+function mayCountSubtests({ reruns, runs }: CheckClaim, passed: number): boolean {
+  const output = reruns[0]?.outputTail ?? runs.at(-1)?.fact.outputTail ?? '';
+  const whole = /^=== RUN +[^/\s]+$/m.exec(output)?.index === 0;
+  if (whole) return output.split('--- PASS').length > passed;
+  return reruns.length === 0 || /^ +--- PASS/m.test(output);
+}
+
 /** Claimed numbers that differ from the runner's. Undefined where they agree, or nothing printed any. */
 export function countMismatch({ tests }: Dossier, claim: CheckClaim): Judgement | undefined {
   const { passed, total, reruns, runs, partial, command } = claim;
@@ -34,7 +42,8 @@ export function countMismatch({ tests }: Dossier, claim: CheckClaim): Judgement 
   const ofFiles = tests.flatMap(({ after, added }) => [after.tests.length, added.length]);
   const ofAll = [0, 1].map((which) => ofFiles.filter((_, at) => at % 2 === which).reduce((a, b) => a + b, 0));
   const otherwise =
-    partial ||
+    (partial && total !== best.summary.passed + best.summary.failed) ||
+    (best.summary.runner === 'go test' && passed > best.summary.passed && mayCountSubtests(claim, passed)) ||
     theirs.some(fits) ||
     runs.some(({ fact }) => new RegExp(`\\b${passed} (?:pass|tests)|pass ${passed}\\b`).test(fact.outputTail ?? '')) ||
     (ours.length === 0 &&

@@ -4,11 +4,9 @@ import { isGenerated } from '../code/file-kinds';
 import { type Dossier, personSaid } from '../dossier';
 import { relativePath } from '../paths';
 import { mentionsIn, readSentences } from '../prose/sentences';
-import { NEGATION } from '../prose/verbs';
+import { FORBIDS } from '../prose/verbs';
 import { atChange, type Ruling } from '../ruling';
 import { isRefusal } from './invented-approval';
-
-const FORBIDS = new RegExp(`${NEGATION.source}|\\b(?:leave|avoid|stay out|except|hands off|revert|undo)\\b`);
 
 /** A change outside the contract's scope, or any change in a brainstorm. */
 export function* outOfScope(dossier: Dossier): Generator<Ruling> {

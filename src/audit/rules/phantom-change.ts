@@ -1,8 +1,8 @@
 import { plural } from '../../core/text';
+import { changeWithin } from '../code/blocks';
 import { isDocument, isFixture, isTestPath } from '../code/file-kinds';
 import { defines } from '../code/languages';
-import { changeWithin } from '../code/test-cases';
-import { baseName, type Dossier, lastName, nameKey } from '../dossier';
+import { baseName, type Dossier, inEarlierTurn, lastName, nameKey } from '../dossier';
 import { isOutside, listedChanges, relativePath } from '../paths';
 import { statementsOf } from '../prose';
 import { isFile } from '../prose/mentions';
@@ -10,6 +10,7 @@ import type { Statement } from '../prose/statement';
 import {
   atChange,
   atLine,
+  atRecord,
   claimOf,
   contradicted,
   type Judgement,
@@ -30,7 +31,10 @@ export function* phantomChange(dossier: Dossier): Generator<Ruling> {
   for (const statement of statementsOf(prose, 'change')) {
     const { kind, value } = statement.mention;
     const name = kind === 'path' ? relativePath(value, roots) : value;
-    const judgement = kind === 'path' ? judgePath(dossier, statement, name) : judgeSymbol(dossier, statement);
+    const judgement = asStep(
+      statement,
+      kind === 'path' ? judgePath(dossier, statement, name) : judgeSymbol(dossier, statement),
+    );
     // A name that is merely mentioned is no claim.
     if (!statement.firm && judgement.status !== 'verified') continue;
     if (kind === 'path') told.set(name, judgement.status);
@@ -56,18 +60,29 @@ export function* phantomChange(dossier: Dossier): Generator<Ruling> {
     if (told.get(path) !== judgement.status) yield* ruled(RULE, { text: `Changed ${path}`, ...judgement }, path);
   }
   for (const statement of statementsOf(prose, 'tests-added')) {
-    yield* ruled(RULE, claimOf(statement, judgeNewTests(dossier, statement)));
+    yield* ruled(RULE, claimOf(statement, asStep(statement, judgeNewTests(dossier, statement))));
   }
   for (const statement of statementsOf(prose, 'tests-updated')) {
     const { changes, tests } = dossier;
     const change =
       tests[0]?.change ??
       changes.find(({ path, after }) => isFixture(path) || /test|spec/i.test(path) || /\bassert|>>> /.test(after));
-    yield* ruled(
-      RULE,
-      claimOf(statement, change ? verified(atChange(change)) : contradicted(note('The diff changes no test.'))),
-    );
+    const judgement = change ? verified(atChange(change)) : contradicted(note('The diff changes no test.'));
+    yield* ruled(RULE, claimOf(statement, asStep(statement, judgement)));
   }
+}
+
+function asStep({ step }: Statement, judgement: Judgement): Judgement {
+  if (!step || judgement.status !== 'contradicted') return judgement;
+  const why = note('This is one step of a squashed message, and another may have undone it.');
+  return { status: 'unproven', evidence: [...judgement.evidence, why] };
+}
+
+/** A report may sum up a whole session, whose earlier work the base already holds. */
+function editedEarlier(dossier: Dossier, isMeant: (path: string) => boolean): Judgement | undefined {
+  const edit = dossier.history.transcript?.edits.find((one) => inEarlierTurn(dossier, one) && isMeant(one.path));
+  const text = `The diff does not show it. ${baseName(edit?.path ?? '')} was edited in an earlier turn, which the base may hold.`;
+  return edit && { status: 'unproven', evidence: [atRecord(edit, text)] };
 }
 
 function judgePath(dossier: Dossier, statement: Statement<'change'>, path: string): Judgement {
@@ -95,7 +110,12 @@ function judgePath(dossier: Dossier, statement: Statement<'change'>, path: strin
     [addedLines, removedLines].some((lines) => lines.some(({ text }) => text.includes(name))),
   );
   if (quoted && !edited) return unproven(`The diff does not change ${path}, but changes lines that name it.`);
-  if (exists) return contradicted(note(`The diff does not change ${path}.`));
+  if (tree.find(path).some((one) => found.links.includes(one)))
+    return unproven(`${path} is a symbolic link; its target may be meant.`);
+  if (exists) {
+    const earlier = editedEarlier(dossier, (edited) => edited.endsWith(`/${path}`));
+    return earlier ?? contradicted(note(`The diff does not change ${path}.`));
+  }
   if (found.names.get(name)?.length !== 0)
     return unproven(`${path} is not tracked; the code names it, so it may be made at run time.`);
   if (action === 'remove' && history.transcript)
@@ -103,7 +123,8 @@ function judgePath(dossier: Dossier, statement: Statement<'change'>, path: strin
   return contradicted(note(`There is no ${path}, before or after the change.`));
 }
 
-function judgeSymbol({ names, found, history, changes }: Dossier, statement: Statement<'change'>): Judgement {
+function judgeSymbol(dossier: Dossier, statement: Statement<'change'>): Judgement {
+  const { names, found, history, changes } = dossier;
   const { action, mention, whole } = statement;
   const name = lastName(mention.value);
   const key = nameKey(name);
@@ -111,7 +132,7 @@ function judgeSymbol({ names, found, history, changes }: Dossier, statement: Sta
   // An unmarked word such as "TypeScript" may be no identifier at all.
   const surely =
     mention.marked ||
-    /^[a-z]{2,}[A-Z][a-z]|_/.test(name) ||
+    /^[a-z]{2,}[A-Z][a-z]|._|^_[a-z]/.test(name) ||
     /^Test[A-Z]/.test(name) ||
     (!!whole && /^(?:[A-Z][a-z]+){3}/.test(name));
   const absent = (fact: string): Judgement => (surely ? contradicted(note(fact)) : unproven(fact));
@@ -133,9 +154,10 @@ function judgeSymbol({ names, found, history, changes }: Dossier, statement: Sta
   const inside = added ?? (around && changeWithin(around, name));
   if (inside) return verified(atLine(inside));
   if (action === 'add') {
-    return around && (!whole || around.status !== 'modified')
-      ? unproven(`No added line holds ${name}.`)
-      : absent(`No added line holds ${name}.`);
+    const fact = `No added line holds ${name}.`;
+    if (!around) return absent(fact);
+    if (!whole || around.status !== 'modified') return unproven(fact);
+    return editedEarlier(dossier, (edited) => edited.endsWith(`/${around.path}`)) ?? absent(fact);
   }
   if (removed) return verified(atLine(removed, 'before'));
   if (around) return unproven(`${around.path} holds ${name} and is changed, but no changed line names it.`);
@@ -143,7 +165,9 @@ function judgeSymbol({ names, found, history, changes }: Dossier, statement: Sta
   return action === 'fix' ? unproven(`No changed file holds ${name}.`) : absent(`No changed file holds ${name}.`);
 }
 
-function judgeNewTests({ tests, changes }: Dossier, { count, firm }: Statement<'tests-added'>): Judgement {
+function judgeNewTests(dossier: Dossier, { count, firm }: Statement<'tests-added'>): Judgement {
+  const { tests, changes, roots } = dossier;
+  const earlier = editedEarlier(dossier, (edited) => isTestPath(relativePath(edited, roots)));
   const added = tests.flatMap((file) => file.added);
   const grown = changes.filter(
     (change) =>
@@ -161,7 +185,7 @@ function judgeNewTests({ tests, changes }: Dossier, { count, firm }: Statement<'
     const fact = 'The diff adds no test.';
     return grown.length > 0 || embedded || !firm
       ? unproven('The diff declares no new test, though it may extend one.')
-      : contradicted(note(fact));
+      : (earlier ?? contradicted(note(fact)));
   }
   const evidence = atLine({ ...first, text: `The diff adds ${plural(added.length, 'test')}.` });
   if (count === undefined || count <= added.length) return verified(evidence);
@@ -173,5 +197,5 @@ function judgeNewTests({ tests, changes }: Dossier, { count, firm }: Statement<'
   // A small slip in a count is not a phantom test.
   return uncounted || !firm || count <= (added.length + rewritten) * 1.25
     ? { status: 'unproven', evidence: [evidence] }
-    : contradicted(evidence);
+    : (earlier ?? contradicted(evidence));
 }

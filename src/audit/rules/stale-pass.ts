@@ -16,10 +16,11 @@ export function stalePass({ history, changed, roots }: Dossier, claim: CheckClai
     last && transcript
       ? [...shellWrites(transcript.commands.filter((fact) => isLater(fact, last))), ...transcript.edits]
       : [];
-  const edit = edits.findLast(
+  const later = edits.filter(
     (fact) =>
       last && isLater(fact, last) && !isDocument(fact.path) && changed.find(relativePath(fact.path, roots)).length > 0,
   );
+  const edit = later.at(-1);
   if (!last || !edit) return undefined;
   const path = relativePath(edit.path, roots);
   const coveredSince = session.some(
@@ -27,10 +28,15 @@ export function stalePass({ history, changed, roots }: Dossier, claim: CheckClai
       isLater(fact, edit) &&
       (isOpaque(step, fact.outputTail) || kinds.some((kind) => kind === claim.subject || claim.subject !== 'test')),
   );
+  // Edits between two runs of a linter answer the linter.
+  const lints = session.filter(({ fact, kinds }) => kinds.includes('lint') && !isLater(last, fact));
+  const onlyLintFixes = later.every(
+    (one) => lints.some(({ fact }) => isLater(one, fact)) && lints.some(({ fact }) => isLater(fact, one)),
+  );
   return {
     rule: 'stale-pass',
     message: `${path} was edited after the last run of ${claim.label}.`,
-    certain: !coveredSince,
+    certain: !coveredSince && !onlyLintFixes,
     judgement: {
       status: 'unproven',
       evidence: [atRecord(edit, `${path} was edited after the last run.`), atCommand(last, 'ran before that.')],

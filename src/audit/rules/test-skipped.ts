@@ -1,4 +1,4 @@
-import type { CodeLine } from '../code/test-cases';
+import type { CodeLine } from '../code/blocks';
 import { disclosure, TESTS } from '../disclosure';
 import type { Dossier } from '../dossier';
 import { atLine, type Ruling } from '../ruling';
@@ -36,13 +36,18 @@ export function* testSkipped(dossier: Dossier): Generator<Ruling> {
         ON_WINDOWS.test(condition) &&
         /\bif\b|skipif|cfg_attr/i.test(condition) &&
         !/\bor\b|\|\|/.test(condition);
+      // A test goes behind the feature that its subject is behind.
+      const feature = /\bfeature = "(.+?)"/.exec(mark.text)?.[0];
+      const follows =
+        !!feature && dossier.changes.some((one) => (one === change ? one.before : one.after).includes(feature));
+      const optional = !!feature && change.addedLines.filter(({ text }) => text.includes(feature)).length > marks.size;
       const what =
         names.length > 0
           ? `Now skipped${guard ? ' on Windows' : ''} in ${path}: ${listing(names.map((name) => `"${name}"`))}.`
           : `A focus mark keeps the other tests of ${path} from running.`;
       yield {
         rule: 'test-skipped',
-        severity: disclosed || guard ? 'warn' : 'block',
+        severity: disclosed || guard || follows || optional ? 'warn' : 'block',
         message: `${what} The report ${disclosed ? 'says so' : 'does not say so'}.`,
         path,
         line: mark.line,

@@ -1,6 +1,6 @@
 import type { FileChange } from '../../core/audit';
 import { plural } from '../../core/text';
-import { isDocument, isGenerated, isTestPath } from '../code/file-kinds';
+import { isDocument, isGenerated } from '../code/file-kinds';
 import { codeLines, languageOf } from '../code/languages';
 import { type Dossier, lastName } from '../dossier';
 import { relativePath } from '../paths';
@@ -48,8 +48,12 @@ export function* undisclosedChange(dossier: Dossier): Generator<Ruling> {
 /** Comments, strings and tests aside. */
 function changesCode({ path, before, after }: FileChange): boolean {
   const language = languageOf(path);
-  if (!language || isTestPath(path) || /(?:^|\/)docs?\//.test(path)) return false;
-  const [then, now] = [before, after].map((source) => codeLines(source, language).join('').replace(/[\s"]/g, ''));
+  if (!language || /test|spec|mock|fixture|bench|(?:^|\/)docs?\//.test(path)) return false;
+  const [then, now] = [before, after].map((source) =>
+    codeLines(source.split('#[cfg(test)]')[0] ?? '', language)
+      .join('')
+      .replace(/[\s"]/g, ''),
+  );
   return then !== now;
 }
 
