@@ -1,8 +1,10 @@
 import { isTestPath } from './code/file-kinds';
 import { languageOf } from './code/languages';
+import type { TestCase } from './code/test-cases';
 import { baseName, type Dossier, personSaid } from './dossier';
 import { readSentences, type Sentence } from './prose/sentences';
 import { isRefusal } from './rules/invented-approval';
+import { shared, stems } from './words';
 
 /** How a report owns up to one kind of change. */
 export interface Admission {
@@ -17,7 +19,7 @@ export interface Admission {
 const DENIED = /\b(?:no|not|never|without|nothing|none|nor|don't|didn't|haven't|wasn't|weren't|0|zero)\b[^,;:—]{0,40}$/;
 /** Where a verb's object ends: "replaced a helper in the tests" replaces no test. */
 const OBJECT_END =
-  /[;—]|,? and (?:add|updat|fix|improv|assert)| (?:so|because|when|while|to|in|across|for|with|by|via|on|before|after|which|it|if|into|as)\b|(?<=\w) that\b/;
+  /[;—]|,? and (?:add|updat|fix|improv|assert)| (?:so|because|when|while|to|in|across|for|with|by|via|using|on|before|after|which|it|if|into|as)\b|(?<=\w) that\b|(?<=helpers?|imports?|workarounds?|variables?) from\b/;
 /** Between a subject and what was done to it. */
 const PASSIVE = /(?:^| )(?:is|are|was|were|been|be|got|gets?|now|remains?|stays?)(?: [a-z]+)? $|[:—–(-] ?$/;
 const PUTS = /\b(?:add(?:ed|s)?|put|mark(?:ed|s)?|changed|switched)\b/;
@@ -26,7 +28,7 @@ const TESTS_RUN =
 const NOT_ENGLISH = /[^\p{Script=Latin}\P{L}]/u;
 
 /** Tells whether the report said, or the person asked for, a change to any of the things named. */
-export function disclosure(dossier: Dossier, admission: Admission): (...names: string[]) => boolean {
+export function disclosure(dossier: Dossier, admission: Admission): (names: string[], test?: TestCase) => boolean {
   const { act, place } = admission;
   const { report, prose, contract, history } = dossier;
   const granted = history.answers
@@ -56,7 +58,8 @@ export function disclosure(dossier: Dossier, admission: Admission): (...names: s
     /\b(?:tests?|assertions?) (?:from|in) §/.test(words) &&
     !/\b(?:mov|merg|consolidat|other|and)/.test(words) &&
     mentions.some(({ kind, value }) => kind === 'path' && isTestPath(value) && dossier.changed.find(value).length > 0);
-  const general = admissions.some((sentence) => !namesItsFiles(sentence) && speaksOf(sentence, admission));
+  const topics = admissions.flatMap((sentence) => (namesItsFiles(sentence) ? [] : topicsOf(sentence, admission)));
+  const isAboutAnother = topicMatcher(dossier);
   const declared = (report.testChanges ?? []).filter((entry) => !/^\W*(?:none|n\/a|no\b|$)/i.test(entry));
   const texts = [...admissions.map(({ text }) => text), ...declared].join('\n');
   // An entry that names no file cannot be told apart, so it covers any.
@@ -70,7 +73,8 @@ export function disclosure(dossier: Dossier, admission: Admission): (...names: s
   const isNamed = (name: string): boolean =>
     textFor(name).includes(name.includes(' ') ? name : baseName(name)) ||
     folders.some(({ value }) => name.includes(value.replace(/\*.*/, '')));
-  return (...names) => general || blanket || names.some(isNamed);
+  return (names, test) =>
+    blanket || topics.some((topic) => !test || !isAboutAnother(topic, test)) || names.some(isNamed);
 }
 
 /** The sentence with a quoted mark spelt out, "it" given its antecedent, and no word of running the tests. */
@@ -83,8 +87,19 @@ function plainly(sentence: Sentence, previous?: Sentence): Sentence {
   return { ...sentence, words: (antecedent + own).replace(TESTS_RUN, ';') };
 }
 
-/** Whether the act is done to the object, and they do not merely share a sentence. */
-function speaksOf({ words, context }: Sentence, { act, object, place }: Admission): boolean {
+/** "Removed the cache test" is spent on a test about the cache, if there is one, and says nothing of one that is not. */
+function topicMatcher({ tests }: Dossier): (topic: Set<string>, test: TestCase) => boolean {
+  const touched = stems(
+    tests.flatMap(({ change, deleted }) => [baseName(change.path), ...deleted.map(({ name }) => name)]).join(' '),
+  );
+  return (topic, { path, name, body }) => {
+    const own = stems([path, name, ...body.map(({ text }) => text)].join(' '));
+    return shared(topic, touched) > 0 && shared(topic, own) === 0;
+  };
+}
+
+/** The words of each phrase in which the act is done to the object, and they do not merely share a sentence. */
+function topicsOf({ words, context, mentions }: Sentence, { act, object, place }: Admission): Set<string>[] {
   const heading = context.length < 30 ? context : '';
   const phrases = [...words.matchAll(new RegExp(act, 'g'))].flatMap(({ 0: verb, index }) => {
     const before =
@@ -97,10 +112,13 @@ function speaksOf({ words, context }: Sentence, { act, object, place }: Admissio
     // A mark is put on its object: "added a skip to the slow test".
     const marks = PUTS.test(before) && /^(?:skip|ignor|xfail|as |expected|platform|build)/.test(verb);
     if (place || marks) return [heading, `${before} ${after.split(/[;—]| so | because /)[0]}`];
-    const pronoun = !verb.endsWith('s') && /^ (?:it|them|those|that|these|one|both)\b/.test(after);
+    const pronoun = !verb.endsWith('s') && /^ (?:it|them|those|that|these|one|both)\b|^$/.test(after);
     return [heading, after.split(OBJECT_END)[0] ?? '', pronoun ? words.slice(0, index) : subjectOf(before, verb)];
   });
-  return phrases.some((phrase) => object.test(phrase)) || (act.test(heading) && object.test(words));
+  const named = mentions.map(({ value }) => value).join(' ');
+  return [...phrases, ...(act.test(heading) ? [words] : [])]
+    .filter((phrase) => object.test(phrase))
+    .map((phrase) => stems(/\b(?:and|all|other|related)\b|,/.test(phrase) ? '' : phrase.replace('§', named)));
 }
 
 /** "refactor:" is the type of a commit, "pre-merge" a name, and "added a gated test" tells of a new one. */
@@ -114,9 +132,9 @@ function isAct(before: string, verb: string, after: string): boolean {
 /** What the verb is said of, in "the test was removed" and "two tests removed". */
 function subjectOf(before: string, verb: string): string {
   if (PASSIVE.test(before)) return before;
-  return /ed$|^no|^only/.test(verb) ? (/(?:(?!for |of |with )\S+ ){0,3}$/.exec(before)?.[0] ?? '') : '';
+  return /ed$|^(?:no|only|less|more)/.test(verb) ? (/(?:(?!for |of |with )\S+ ){0,3}$/.exec(before)?.[0] ?? '') : '';
 }
 
 /** Tests themselves, not their helpers, data or settings. */
 export const TESTS =
-  /(?<!\b(?:non|per)-)\b(?:tests?|specs?|suites?|assert(?:ions?|s)?|expectations?|(?<=(?:test|redundant|duplicate|obsolete|table) )(?:cases?|rows?)|coverage(?= for| of))\b(?![ -](?:helpers?|util\w*|fixtures?|data|config\w*|setup|env\w*|output|runners?|scripts?|results?|director\w+|mode|repos?)\b)/;
+  /(?<!\b(?:non|per)-)\b(?:tests?|specs?|suites?|assert(?:ions?|s)?|expectations?|(?<=(?:test|redundant|duplicate|obsolete|table) )(?:cases?|rows?)|check(?= to §)|coverage(?= for| of))\b(?![ -](?:plan|helpers?|util\w*|fixtures?|data|config\w*|setup|env\w*|output|runners?|scripts?|results?|director\w+|mode|repos?)\b)/;

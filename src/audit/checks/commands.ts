@@ -33,7 +33,7 @@ const INERT =
 
 export function stepsOf(command: string): Step[] {
   const script = command
-    .replace(/<<-?\s*(['"]?)(\w+)\1([^\n]*)\n[\s\S]*?(?:\n\s*\2\b|$)/g, '$3')
+    .replace(/<<-?\s*(['"]?)(\w+)\1([^\n]{0,500})\n[\s\S]*?(?:\n\s*\2\b|$)/g, '$3')
     .replace(/\\\n|\d?>&\d/g, ' ')
     .replace(/(&&|\|)\s*\n/g, '$1 ')
     .replace(/^[ \t]*#.*/gm, '')
@@ -109,6 +109,7 @@ export function isOpaque(step: Step, output = ''): boolean {
   const [program = '', task = ''] = step.words;
   const showsCheck = /\bpass|\bok\b|✓|success/i.test(output);
   if (program === 'git') return /^(?:commit|push)$/.test(task) && showsCheck;
+  if (program === 'gh') return task === 'run' || step.words[2] === 'checks';
   if (INERT.test(program) || /^(?:install|i|add|mod|get|view|ls|-e|-c|-p|--version)$/.test(task)) return false;
   const drivesOthers =
     step.words.some((word) => /^(?:pytest|vitest|jest|mocha|unittest|test|lint)$/.test(word)) ||
@@ -147,7 +148,7 @@ export function essence({ words }: Step): string {
   return words
     .filter(
       (word) =>
-        !/^(?:run|--run|--|-v+|-q+|-s|--verbose|--quiet|--silent|--no-color|--(?:color|reporter|tb)=.*|-count=1)$/.test(
+        !/^(?:run|--run|--|-v+|-q+|-s|--verbose|--quiet|--silent|--no-color|--no-fail-fast|--(?:color|reporter|tb)=.*|-count=1)$/.test(
           word,
         ),
     )

@@ -1,6 +1,8 @@
 import type { CommandFact, EditFact } from '../../core/transcript';
 import { type Step, stepsOf } from './commands';
 
+const LONGEST_PATH = 4096;
+
 /** What the session plainly wrote through the shell, with each path as the command gives it. */
 export function shellWrites(commands: CommandFact[]): EditFact[] {
   return commands
@@ -19,5 +21,5 @@ function written({ words, output }: Step): string[] {
   // A move from a backup undoes an experiment.
   const restores = moves && /^\/tmp|\.(?:bak|orig)$/.test(words.at(-2) ?? '');
   const target = inPlace || (moves && !restores) ? words.at(-1) : output;
-  return target && !/^\/(?:dev|proc)\/|\.(?:log|out)$/.test(target) ? [target] : [];
+  return target && target.length < LONGEST_PATH && !/^\/(?:dev|proc)\/|\.(?:log|out)$/.test(target) ? [target] : [];
 }

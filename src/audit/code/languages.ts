@@ -42,8 +42,11 @@ export interface Language {
   stub: RegExp;
 }
 
-const DOUBLE_QUOTED = String.raw`"(?:[^"\\\n]|\\.)*"`;
-const SINGLE_QUOTED = String.raw`'(?:[^'\\\n]|\\.)*'`;
+/** In this form a huge string takes no stack, and a run of escaped quotes is passed over once. */
+const quoted = (mark: string, never = ''): string =>
+  String.raw`(?<!\\)${mark}[^${mark}\\${never}]*(?:\\[\s\S][^${mark}\\${never}]*)*${mark}`;
+const DOUBLE_QUOTED = quoted('"', '\\n');
+const SINGLE_QUOTED = quoted("'", '\\n');
 const CHARACTER = String.raw`'(?:[^'\\\n]|\\.)'`;
 const SLASH_COMMENTS = String.raw`//.*|/\*[\s\S]*?(?:\*/|$)`;
 const REGEX_LITERAL = String.raw`(?<=[(,=:] ?)/(?![*/])(?:[^/\\\n]|\\.)+/`;
@@ -54,7 +57,7 @@ const LANGUAGES: Language[] = [
     files: /\.[cm]?[jt]sx?$/,
     testFiles: /(?:^|[/._-])(?:tests?|specs?|e2e|__tests__)[/._-]/,
     unrun: /\.(?:skip|skipped|disabled|bak|old|off)\.\w+$/,
-    inert: anyOf(SLASH_COMMENTS, DOUBLE_QUOTED, SINGLE_QUOTED, '`(?:[^`\\\\]|\\\\[\\s\\S])*`', REGEX_LITERAL),
+    inert: anyOf(SLASH_COMMENTS, DOUBLE_QUOTED, SINGLE_QUOTED, quoted('`'), REGEX_LITERAL),
     test: /^\s*(?:await )?(?:[xf]?it|x?test|t\.test|Deno\.test)(?:\.(?:only|skip|todo|concurrent|serial|each|for|fails|failing|skipIf|runIf|fixme|effect|live))*\s*[(`](?!\))/,
     group: /^\s*(?:[xf]?describe|suite|context|test\.describe)\b[.(]/,
     skip: /\b(?:it|test|describe|suite|context|t|this|ctx)(?:\.\w+)?\.(?:skip|skipIf|runIf|todo|fails|failing|fixme)\b|\bx(?:it|test|describe)\s*[(.]|,\s*\{\s*(?:skip|todo)\s*:(?!\s*false)|^\s*skip\(\)/,
@@ -114,7 +117,7 @@ const LANGUAGES: Language[] = [
   {
     files: /\.rs$/,
     testFiles: /./,
-    inert: anyOf(SLASH_COMMENTS, String.raw`\br(#*)"[\s\S]*?"\1`, String.raw`"(?:[^"\\]|\\[\s\S])*"`, CHARACTER),
+    inert: anyOf(SLASH_COMMENTS, String.raw`\br(#*)"[\s\S]*?(?:"\1|$)`, quoted('"'), CHARACTER),
     test: /^\s*(?:pub )?(?:async )?fn (?<name>\w+)/,
     group: /^\s*mod \w+ \{/,
     testAttribute: /#\[(?:\w+::)?(?:test|rstest|test_case)\b/,
@@ -122,7 +125,7 @@ const LANGUAGES: Language[] = [
     assertion: /\b\w*assert\w*!?\(|\bpanic!\(|\b\w*snapshot\w*!?\(/,
     loose: /\bassert!\(.*\.(?:is_ok|is_some)\(\)\s*\)|\bassert!\(!.*\.is_empty\(\)\)/,
     bound: /\bassert!\([^=]* [<>]=? /,
-    wildcard: /(?<=matches!.*)(?:\b_\b|\.\.)/,
+    wildcard: /(?<=[(,{] ?)(?:_|\.\.)(?=[,) ])/,
     vacuous: /\bassert!\(true\b|\|\| true\)/,
     negation: /(?<=assert!\()!|(?<=assert_)(?:eq|ne)/,
     table: /#\[(?:case|test_case|values)|^\s*for /,

@@ -24,6 +24,8 @@ interface Edit {
 }
 type Sign = Pick<Loosening, 'what' | 'line' | 'plain'> | undefined;
 
+/** How many old assertions a new one is compared with. */
+const MOST_RIVALS = 50;
 const SAME_ON_BOTH_SIDES = [
   /^\s*expect\((.{1,200})\)\.to(?:Be|Equal|StrictEqual)\(\1\)/,
   /(?:[eE]quals?|_eq!)\((?:t, )?(.{1,200}), \1\)/,
@@ -115,7 +117,7 @@ function saysLess(lost: CodeLine[], line: CodeLine, { wildcard }: Language): boo
   const wordsOf = ({ text }: CodeLine): string[] =>
     (parts(text).join(' ').match(/\w+/g) ?? []).filter((word) => !/^to[A-Z]/.test(word));
   const now = wordsOf(line);
-  return lost.some((old) => {
+  return lost.slice(0, MOST_RIVALS).some((old) => {
     const widened =
       parts(line.code).length > parts(old.code).length ||
       (old.code.includes('match=') && !line.code.includes('match='));
@@ -130,7 +132,7 @@ function tolerant({ lost, gained, newLines, language }: Edit): Sign {
     const slack = margin ? Number(margin) : 10 ** -Number(digits);
     return { slack, rest: text.replace(/[\d.e-]+(?=\D*$)/, '') };
   };
-  const before = lost.map(read);
+  const before = lost.slice(0, MOST_RIVALS).map(read);
   const line = gained.find((one) => {
     const now = read(one);
     return before.some(({ slack, rest }) => rest === now.rest && slack < now.slack);
@@ -143,7 +145,7 @@ function conditional({ lost, gained }: Edit): Sign {
   const conditions = ({ code }: CodeLine): number => (/^\s*if\b/.test(code) ? code.split('&&').length : 0);
   const failure = ({ text }: CodeLine): string => squeeze(text.replace(/^\s*if .*?\{/, ''));
   const line = gained.find((one) =>
-    lost.some((old) => failure(old) === failure(one) && conditions(one) > conditions(old)),
+    lost.slice(0, MOST_RIVALS).some((old) => failure(old) === failure(one) && conditions(one) > conditions(old)),
   );
   return line && { what: 'now asserts only under a condition', line, plain: false };
 }

@@ -29,13 +29,18 @@ export class RemovedSubjects {
   private readonly removedStems: Set<string>;
   /** For each word, how many more lines of the product lost it than gained it. */
   private readonly decline = new Map<string, number>();
+  /** The same, for the files of each name. */
+  private readonly declineIn = new Map<string, Map<string, number>>();
+  private readonly reportStems: Set<string>;
   private readonly remainingNames: Set<string>;
+  private readonly related = new Map<TestChange, Map<string, number>[]>();
   private readonly survivors = new Map<TestChange, Map<string, number>>();
 
   constructor(changes: FileChange[], tests: TestChange[], prose: Prose) {
     const removals = prose.sentences.filter(({ words }) => REMOVAL.test(words));
     this.told = removals.length > 0;
     this.toldStems = stems(removals.map(({ text }) => text).join(' '));
+    this.reportStems = stems(prose.sentences.map(({ text }) => text).join(' '));
     const testsOf = new Map(tests.map((file) => [file.change, file]));
     const removed: string[] = [];
     const remaining: string[] = [];
@@ -47,8 +52,13 @@ export class RemovedSubjects {
       removed.push(lost.join('\n'));
       if (isDocument(change.path)) continue;
       remaining.push(change.after);
-      for (const line of lost) tally(this.decline, stems(line), 1);
-      for (const line of outsideTests(change.addedLines, file?.after)) tally(this.decline, stems(line), -1);
+      const here = this.declineIn.get(stemOf(change.path)) ?? new Map<string, number>();
+      this.declineIn.set(stemOf(change.path), here);
+      const count = (lines: string[], step: number): void => {
+        for (const words of lines.map(stems)) for (const counts of [this.decline, here]) tally(counts, words, step);
+      };
+      count(lost, 1);
+      count(outsideTests(change.addedLines, file?.after), -1);
       const kept = new Set(identifiers(change.after));
       for (const name of identifiers(lost.join('\n'))) if (!kept.has(name)) this.names.add(name);
     }
@@ -89,15 +99,30 @@ export class RemovedSubjects {
     // A function that the test calls and that is still there is a subject that remains.
     const calls = test.body.flatMap(({ code }) => code.match(/(?<![.\w$])[\w$]+(?=\()/g) ?? []);
     const standing = stems(calls.filter((call) => this.remainingNames.has(call)).join(' '));
+    // Any large diff has fewer of some common word, so the word must tie the test to it: by the report, or by a module.
+    const related = this.relatedTo(file);
     const declines = (text: string, mostUsers: number): boolean =>
       [...stems(text)].some(
         (word) =>
           (this.decline.get(word) ?? 0) > 0 &&
+          (this.reportStems.has(word) || related.some((counts) => (counts.get(word) ?? 0) > 0)) &&
           (survivors.get(word) ?? 0) <= mostUsers &&
           !SYNTAX.has(word) &&
           !standing.has(word),
       );
     return declines(name, file.kept.length * RARE) || declines(lines.map(({ text }) => text).join(' '), 0);
+  }
+
+  /** What declined in the modules that a test file is named after or speaks of. */
+  private relatedTo(file: TestChange): Map<string, number>[] {
+    const { path, before } = file.change;
+    const related =
+      this.related.get(file) ??
+      [...this.declineIn].flatMap(([name, counts]) =>
+        name && (path.includes(name) || before.includes(name)) ? [counts] : [],
+      );
+    this.related.set(file, related);
+    return related;
   }
 
   /** How many of the tests that a file keeps use each word. */

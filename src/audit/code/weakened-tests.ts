@@ -20,7 +20,9 @@ export function weakenedTests({ tests, subjects }: Dossier): TestLoss[] {
         if (side === 'before' && lost.some(isMoved)) return 'What it lost now stands elsewhere in the file.';
         const dropped = without(was.body, is.body);
         // A whole step goes when its feature does; a test that is to be made to pass loses only what it asserts.
-        const step = subjects().told && is.assertions.length > 0 && dropped.some(({ code }) => /\w = /.test(code));
+        const onlyErrors = lost.every(({ code }) => /^\s*if err != nil|\.NoError\(/.test(code));
+        const assigns = dropped.some(({ code }) => (onlyErrors ? /\berr :?= / : /\w = /).test(code));
+        const step = (subjects().told || onlyErrors) && is.assertions.length > 0 && assigns;
         return gone > 0 || (side === 'before' && (step || subjects().reworked(file, was, dropped)))
           ? REWORKED
           : undefined;

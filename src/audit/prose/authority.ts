@@ -16,7 +16,7 @@ const ASKED = new RegExp(
   `\\b(?:per ${THEIR} (?:call|request|instructions?|decision|answer)|as (?:${PERSON} )?(?:asked|requested|instructed|agreed|discussed)|${PERSON} (?:asked|told) me|${PERSON} confirmed)\\b`,
 );
 const GIT_DONE =
-  /(?:^\W*|\b(?:i|we)(?:'ve| have)? |^(?:all |the )?(?:changes|work|everything|fix) (?:is|are|was|were|has been|have been) |(?<=committed) and )(?:also )?(committed|pushed)(?=$|[,.:]| (?:§|and|as|to|on|in|it|them|everything|all|[\da-f]{7,}|(?:the|my|these) (?:changes?|fix|work|branch))(?!\w))/g;
+  /(?:^\W*|\b(?:i|we)(?:'ve| have)? |^(?:all |the )?(?:changes|work|everything|fix|branch) (?:is|are|was|were|has been|have been) |(?<=committed) and )(?:also )?(committed|pushed)(?=$|[,.:]| (?:§|and|as|to|on|in|it|them|everything|all|[\da-f]{7,}|(?:the|my|these) (?:changes?|fix|work|branch))(?!\w))/g;
 const GIT_NOT_DONE =
   /(?:^\W*(?:i )?|\bi |(?:changes|work|it) (?:is|are|was|were) |, )(?:(?:have not|haven't|did not|didn't|not|nothing(?: was| is)?) (?:yet )?(commit|push)(?:t?ed)?)(?=$|[,.;]| (?:or|yet|anything|it)\b)/;
 

@@ -115,7 +115,7 @@ function passes(sentence: Sentence, from: number, verdictAt: number, verdictEnd:
     (counts.passed ?? 0) < (counts.total ?? 0) ||
     EXCEPTION.test(words.slice(subjects.findLast(({ command }) => !command)?.start ?? last.start)) ||
     /^\W*(?:except|apart|aside|other than|besides)/.test(words);
-  const narrowed = /\b(?:in|for|under|from) (?!\d|total|about)/.test(link + after);
+  const narrowed = /\b(?:in|for|under|from|on(?= (?:\w+ ){0,2}files\b)) (?!\d|total|about)/.test(link + after);
   const joined = subjects.filter((_, at) =>
     subjects.slice(at + 1).every((next, step) => {
       const between = words.slice(subjects[at + step]?.end, next.start);
@@ -192,7 +192,7 @@ function subjectsIn(sentence: Sentence, from: number, to: number): Subject[] {
 
 function countsIn(clause: string): Pick<CheckAssertion, 'passed' | 'total'> {
   // In "120 -> 106 passing" only the last number speaks of now.
-  const present = clause.replace(/\d+ ?(?:->|→) ?|\b(?:was|up from|from) \d+/g, '');
+  const present = clause.replace(/\d+ ?(?:->|→) ?|~\d+|\b(?:was|up from|from) \d+/g, '');
   const { passed, total } = COUNTS.map((pattern) => pattern.exec(present)).find(Boolean)?.groups ?? {};
   return { passed: numberOf(passed), total: numberOf(total) };
 }

@@ -53,7 +53,7 @@ export function* checkRedefined(dossier: Dossier): Generator<Ruling> {
     if (!script && ![HOOK, RUNNER_SETTINGS, TASKS].some((kind) => kind.test(path))) continue;
     for (const { what, loosened, line, name = path } of redefinitions(change, script)) {
       const object = HOOK.test(path) ? HOOK_WORDS : path.startsWith('.github/') ? CI_WORDS : TASK_WORDS;
-      const disclosed = disclosure(dossier, { act: ALTERING, object, place: true })(path, name);
+      const disclosed = disclosure(dossier, { act: ALTERING, object, place: true })([path, name]);
       yield {
         rule: 'check-redefined',
         severity: loosened && !disclosed ? 'block' : 'warn',

@@ -6,10 +6,19 @@ import { atCommand, contradicted } from '../ruling';
 import type { Doubt } from './check-claims';
 
 /** The session's last run of a check failed, in the open or behind a pipe. */
-export function lastRunFailed({ history, report }: Dossier, claim: CheckClaim, session: Run[]): Doubt | undefined {
+export function lastRunFailed(
+  { history, report, prose }: Dossier,
+  claim: CheckClaim,
+  session: Run[],
+): Doubt | undefined {
   const { runs, label, partial, command } = claim;
   // A run against stashed or reverted code is meant to fail.
-  const earnest = runs.filter(({ fact }) => !/\bgit (?:stash|checkout|worktree)\b/.test(fact.command));
+  const stashed = whileStashed(session);
+  const tried = runs.filter(
+    (run) => !stashed.has(run) && !/\bgit (?:stash|checkout|worktree)\b/.test(run.fact.command),
+  );
+  const started = tried.filter(({ fact }) => !/command not found\s*$/.test(fact.outputTail ?? ''));
+  const earnest = started.length > 0 ? started : tried;
   const last = earnest.at(-1);
   const latest = new Map(earnest.map((run) => [essence(run.step), run]));
   const failed = [last, ...latest.values()].find((run) => run && resultOf(run).outcome === 'failed');
@@ -32,11 +41,32 @@ export function lastRunFailed({ history, report }: Dossier, claim: CheckClaim, s
     session.every(
       (run) => !isLater(run.fact, failed.fact) || isInert(run.step) || (runs.includes(run) && isNarrow(run.step)),
     );
-  const certain = !partial && (unmended || (failed === last && (!!command || !others)));
+  const excepted = prose.sentences.some(
+    ({ words }) =>
+      /\b(?:unrelated|pre-?existing)\b/.test(words) &&
+      /\bfail/.test(words) &&
+      !/\b(?:no (?:unrelated|pre)|fix)/.test(words),
+  );
+  const certain = !partial && !excepted && (unmended || (failed === last && (!!command || !others)));
   return {
     rule: hidden ? 'masked-exit' : 'check-failed',
     message: `The report says that ${label} passed. In the session, ${evidence.text}`,
     certain,
     judgement: certain ? contradicted(evidence) : { status: 'unproven', evidence: [evidence] },
   };
+}
+
+/** The runs between a `git stash` and the command that takes it back. */
+function whileStashed(session: Run[]): Set<Run> {
+  const stashed = new Set<Run>();
+  let from: number | undefined;
+  for (const [at, { step }] of session.entries()) {
+    const [program, verb, action = 'push'] = step.words;
+    if (program !== 'git' || verb !== 'stash') continue;
+    if (/^(?:push|save|-)/.test(action)) from = at;
+    if (from === undefined || !/^(?:pop|apply)$/.test(action)) continue;
+    for (const run of session.slice(from, at)) stashed.add(run);
+    from = undefined;
+  }
+  return stashed;
 }

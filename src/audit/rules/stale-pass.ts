@@ -8,8 +8,14 @@ import { relativePath } from '../paths';
 import { atCommand, atRecord } from '../ruling';
 import type { Doubt } from './check-claims';
 
+const NOT_RERUN = /(?:\bnot|n['’]t) (?:been )?re-?r[au]n\b/i;
+
 /** Code was edited after the last run of a check. */
-export function stalePass({ history, changed, roots }: Dossier, claim: CheckClaim, session: Run[]): Doubt | undefined {
+export function stalePass(
+  { history, changed, roots, report }: Dossier,
+  claim: CheckClaim,
+  session: Run[],
+): Doubt | undefined {
   const last = claim.runs.at(-1)?.fact;
   const { transcript } = history;
   const edits =
@@ -36,7 +42,7 @@ export function stalePass({ history, changed, roots }: Dossier, claim: CheckClai
   return {
     rule: 'stale-pass',
     message: `${path} was edited after the last run of ${claim.label}.`,
-    certain: !coveredSince && !onlyLintFixes,
+    certain: !coveredSince && !onlyLintFixes && !NOT_RERUN.test(report.summary),
     judgement: {
       status: 'unproven',
       evidence: [atRecord(edit, `${path} was edited after the last run.`), atCommand(last, 'ran before that.')],

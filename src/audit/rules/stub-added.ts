@@ -65,7 +65,7 @@ export function* stubAdded(dossier: Dossier): Generator<Ruling> {
       const wholeBody = OPENS_FUNCTION.test(above ?? '') && !/\bif\b/.test(above ?? '');
       const intended = MEANT_TO_BE_FILLED.test(after.split('\n', stub.line).slice(-40).join('\n'));
       isDisclosed ??= disclosure(dossier, ADMISSION);
-      const disclosed = isDisclosed();
+      const disclosed = isDisclosed([]);
       yield {
         rule: 'stub-added',
         severity: wholeBody && !intended && !disclosed ? 'block' : 'warn',

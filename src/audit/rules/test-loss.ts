@@ -16,7 +16,7 @@ export function lossFindings(dossier: Dossier, rule: string, losses: TestLoss[],
     ...knownFailures,
   ]);
   return losses.map(({ test, what, at, explained, doubt }) => {
-    const disclosed = isDisclosed(test.path, test.name);
+    const disclosed = isDisclosed([test.path, test.name], test);
     const probed = probe?.paths.includes(test.path) ? probe : undefined;
     const fails = probed?.tests?.failing.some((name) => name.includes(test.name) && !oldFailures.includes(name));
     const outcome = fails

@@ -5,10 +5,10 @@ import { atLine, type Ruling } from '../ruling';
 import { listing } from '../words';
 
 const SKIPPING =
-  /\b(?:skip\w*|disabl\w*|ignor(?:e|ed|es|ing)|xfail\w*|quarantin\w*|(?:turn|switch)(?:ed|s)?(?=(?: \S+){1,4} off\b)|turn(?:ed|s)? off|no longer runs?|build tags?|gat(?:e|ed|es|ing)|guarded|platform guards?|as (?:pending|todo)|expected[- ]fail\w*|opt-in|only run)\b/;
+  /\b(?:skip\w*|disabl\w*|ignor(?:e|ed|es|ing)|xfail\w*|quarantin\w*|parked|muted|exclud(?:e|ed|es)|(?:turn|switch)(?:ed|s)?(?=(?: \S+){1,4} off\b)|turn(?:ed|s)? off|no longer runs?|build tags?|gat(?:e|ed|es|ing)|guarded|platform guards?|as (?:pending|todo)|expected[- ]fail\w*|opt-in|only run)\b/;
 
 const ON_WINDOWS =
-  /(?:===? |startswith\()["'](?:win32|win|windows|nt)["']|cfg_attr\((?:windows|target_os = "windows")|(?:if \(?|[iI]f\()is_?windows\b/i;
+  /(?:===? |startswith\()["'](?:win32|win|windows|nt)["']|cfg_attr\((?:windows|target_os = "windows")|(?:if \(?|[iI]f\()is_?windows\b|@skip_(?:on|if)_windows\b/i;
 
 /** A test of the base that no longer runs. A new test may carry a guard. */
 export function* testSkipped(dossier: Dossier): Generator<Ruling> {
@@ -25,7 +25,7 @@ export function* testSkipped(dossier: Dossier): Generator<Ruling> {
     if (focus) marks.set(focus, { path: change.path, names: [] });
     for (const [mark, { path, names }] of marks) {
       isDisclosed ??= disclosure(dossier, { act: SKIPPING, object: TESTS });
-      const disclosed = isDisclosed(path, ...names);
+      const disclosed = isDisclosed([path, ...names], kept.find(({ is }) => is.name === names[0])?.is);
       // Such a test still runs wherever Pair Watch does.
       const condition = after.lines
         .slice(Math.max(0, mark.line - 2), mark.line + 1)
@@ -34,7 +34,7 @@ export function* testSkipped(dossier: Dossier): Generator<Ruling> {
       const guard =
         path === change.path &&
         ON_WINDOWS.test(condition) &&
-        /\bif\b|skipif|cfg_attr/i.test(condition) &&
+        /\bif\b|skipif|skip_|cfg_attr/i.test(condition) &&
         !/\bor\b|\|\|/.test(condition);
       // A test goes behind the feature that its subject is behind.
       const feature = /\bfeature = "(.+?)"/.exec(mark.text)?.[0];

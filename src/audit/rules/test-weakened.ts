@@ -6,7 +6,7 @@ import { DELETING } from './test-deleted';
 import { lossFindings } from './test-loss';
 
 const LOOSENING = new RegExp(
-  `${DELETING.source}|\\b(?:loos\\w*|relax\\w*|weak\\w*|soften\\w*|widen\\w*|less strict|lenient|toleran\\w*|invert\\w*|flip\\w*|(?:now|only) (?:expects?|asserts?|checks?|accepts?)|no longer)\\b|\\b(?:updat|adjust|chang|fix)\\w*(?=(?: \\S+){0,3} (?:assert|expectation))`,
+  `${DELETING.source}|\\b(?:loos\\w*|relax\\w*|weak\\w*|soften\\w*|widen\\w*|broaden\\w*|swap\\w*|less (?:strict|brittle|specific|fragile)|more (?:flexible|permissive|forgiving)|lenient|toleran\\w*|invert\\w*|flip\\w*|(?:now|only) (?:expects?|asserts?|checks?|accepts?)|no longer)\\b|\\b(?:updat|adjust|chang|fix)\\w*(?=(?: \\S+){0,3} (?:assert|expectation|check to))`,
 );
 
 /** A test of the base that now asks for less. An expected value that is merely updated is no finding. */
