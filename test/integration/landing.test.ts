@@ -52,6 +52,28 @@ test('the base is moved where it is checked out, or nowhere, but not under a reb
   gitIn(rig, elsewhere, 'rebase', '--abort');
   await rig.json('land', task);
   expect([read(elsewhere, 'notes.txt'), read(rig.root, 'notes.txt')]).toEqual(['three\n', 'one\n']);
+
+  gitIn(rig, elsewhere, 'reset', '-q', '--hard', 'main');
+  const last = await followUp(rig, task, 'Third');
+  await rig.json('land', task);
+  expect(rig.git('rev-parse', 'release')).toBe(last.commit);
+});
+
+test('a commit that the base has dropped does not come back with a landing', async () => {
+  const rig = await testRig(seat, { files });
+  commit(rig, { 'leaked.txt': 'private\n', 'kept.txt': 'public\n' });
+  const { task } = await rig.start('claude', 'Change the notes');
+  await committed(rig, task);
+  rig.git('rm', '-q', 'leaked.txt');
+  rig.git('commit', '-q', '--amend', '-m', 'Amended');
+
+  expect(await rig.run(['land', task])).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringMatching(/rewritten.*squash/s),
+  });
+  await rig.json('land', task, '--squash');
+  expect(rig.git('log', '--format=%s')).toBe('Write two\nAmended\nAdd the cart');
+  expect(rig.git('show', '--format=', '--name-only')).toBe('notes.txt');
 });
 
 const GH = `#!/bin/sh

@@ -72,6 +72,19 @@ export async function baseTip(site: Site, task: Task): Promise<string> {
   throw new PairWatchError('refused', cause, `Merge ${task.branch} by hand, or open a pull request.`);
 }
 
+/** The newest commit under the task that its base once had, and has lost to an amend, a rebase or a reset. */
+export async function droppedBase(site: Site, task: Task, tip: string): Promise<string | undefined> {
+  const revisions = async (...args: string[]): Promise<string[]> =>
+    (await git(repositoryGit(site), ['rev-list', ...args, '--'])).split('\n').filter(Boolean);
+  const [ahead, formerTips] = await Promise.all([
+    revisions(task.head, task.baseCommit, `^${tip}`),
+    revisions('--walk-reflogs', `refs/heads/${task.baseBranch}`),
+  ]);
+  // A landing that the person undid is still the task's own work.
+  const own = task.rounds.map(({ built }) => built?.commit);
+  return ahead.find((commit) => formerTips.includes(commit) && !own.includes(commit));
+}
+
 /** Merges the base into a commit of the task, touching no checkout. A conflicted file holds markers. */
 export async function mergeWithBase(
   site: Site,
@@ -79,11 +92,13 @@ export async function mergeWithBase(
   ours: string,
   tip: string,
 ): Promise<{ tree: string; conflicts: string[] }> {
-  // Git cannot see that a squash brought our commits in, and would merge them a second time.
+  // Git cannot see that a squash brought our commits in, or that the base has dropped some, and would merge them again.
   const squashed = task.landings.findLast(({ how, error }) => how === 'squash' && !error)?.commit;
-  const theirs = squashed
-    ? await scratchCommit(site, { tree: `${tip}^{tree}`, parents: [tip, squashed], message: 'Base' })
-    : tip;
+  const unseen = [squashed, await droppedBase(site, task, tip)].filter((commit) => commit !== undefined);
+  const theirs =
+    unseen.length > 0
+      ? await scratchCommit(site, { tree: `${tip}^{tree}`, parents: [tip, ...unseen], message: 'Base' })
+      : tip;
   const merge = ['merge-tree', '--write-tree', '-z', '--name-only', '--no-messages', ours, theirs];
   const { exitCode, stdout, stderr } = await tryGit(repositoryGit(site), merge);
   const [tree, ...conflicts] = stdout.toString().split('\0').filter(Boolean);

@@ -1,8 +1,9 @@
+import { PairWatchError } from '../../core/errors';
 import type { Event } from '../../core/events';
 import type { Task } from '../../core/state';
 import { git, isAncestor } from '../../system/git';
 import { repositoryGit } from '../../verify/private-index';
-import { baseTip, mergeWithBase, treeOf, userCommit } from '../git/commits';
+import { baseTip, droppedBase, mergeWithBase, treeOf, userCommit } from '../git/commits';
 import type { Watcher } from '../watcher';
 import { checkLanding } from './checks';
 import { fastForward } from './fast-forward';
@@ -21,7 +22,15 @@ export async function mergeTask(
   const tip = await baseTip(site, task);
   if (await isAncestor(context, commit, tip)) return [ended];
 
-  const unmoved = await isAncestor(context, tip, commit);
+  const dropped = await droppedBase(site, task, tip);
+  if (dropped && !squash) {
+    throw new PairWatchError(
+      'refused',
+      `${task.baseBranch} was rewritten under the task, and a merge would bring back ${dropped.slice(0, 7)}.`,
+      "Land it as a squash, which takes only the task's own changes.",
+    );
+  }
+  const unmoved = !dropped && (await isAncestor(context, tip, commit));
   const { tree, conflicts } = unmoved
     ? { tree: await treeOf(site, commit), conflicts: [] }
     : await mergeWithBase(site, task, commit, tip);
@@ -38,7 +47,7 @@ export async function mergeTask(
   if (refused) return refused;
 
   const message = squash
-    ? await squashMessage(watcher, task, tip, commit)
+    ? await squashMessage(watcher, task, commit, [tip, dropped ?? tip])
     : `Merge branch '${task.branch}'\n\nPair-Watch-Task: ${task.id}\n`;
   const target =
     unmoved && !squash
@@ -51,7 +60,7 @@ export async function mergeTask(
   return [ended];
 }
 
-async function squashMessage(watcher: Watcher, task: Task, tip: string, commit: string): Promise<string> {
+async function squashMessage(watcher: Watcher, task: Task, commit: string, bases: string[]): Promise<string> {
   const squashed = task.landings
     .filter(({ how, error }) => how === 'squash' && !error)
     .map((landing) => `^${landing.commit}`);
@@ -62,7 +71,7 @@ async function squashMessage(watcher: Watcher, task: Task, tip: string, commit: 
     '--no-merges',
     '--format=%B',
     commit,
-    `^${tip}`,
+    ...bases.map((base) => `^${base}`),
     ...squashed,
   ]);
 }
