@@ -10,7 +10,7 @@ import { userPlaces } from '../system/places';
 import type { SandboxProbe } from '../system/sandbox';
 import { type DiagnosisItem, withRemedy } from './item';
 import { checkPlatform, checkProgram, checkSandbox } from './machine';
-import { checkWorktrees } from './worktrees';
+import { checkMove, checkWorktrees } from './worktrees';
 
 export type { DiagnosisItem } from './item';
 
@@ -57,6 +57,7 @@ export async function diagnose({ env, repository }: Setting): Promise<Diagnosis>
         } as const),
     ...broken,
     ...(repository && !isProblem(git) ? await checkIdentity(env, repository) : []),
+    ...(repository && !isProblem(git) ? await checkMove({ cwd: repository.root, env }) : []),
     ...(repository && configuration && !isProblem(git)
       ? await checkWorktrees({ cwd: repository.root, env }, configuration)
       : []),

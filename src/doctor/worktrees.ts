@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import picomatch from 'picomatch';
 import { type Configuration, SETTINGS_FILE } from '../core/settings';
+import { readIfPresent } from '../system/configuration';
 import { type GitContext, gitList } from '../system/git';
 import { listPersonalFiles } from '../verify/personal-files';
 import type { DiagnosisItem } from './item';
@@ -32,4 +33,18 @@ export async function checkWorktrees(main: GitContext, { settings, own }: Config
     names.length > 0 ? `${lead} ${[...new Set(names)].join(', ')}.` : [],
   );
   return lines.length > 0 ? [{ id: 'worktrees', status: 'ok', message: lines.join('\n') }] : [];
+}
+
+/** Tasks are kept by the repository's path, so after a move they seem to have gone. */
+export async function checkMove(main: GitContext): Promise<DiagnosisItem[]> {
+  const fields = await gitList(main, ['worktree', 'list', '--porcelain', '-z']);
+  const ours = fields.flatMap((field) => /^worktree (.*\/pair-watch\/worktrees\/.*)/s.exec(field)?.[1] ?? []);
+  return ours.flatMap((worktree): DiagnosisItem[] => {
+    const before = /^gitdir: (.*?)(\/\.git)?\/worktrees\/[^/]+$/s.exec(
+      readIfPresent(join(worktree, '.git')) ?? '',
+    )?.[1];
+    if (!before || existsSync(before)) return [];
+    const message = `This repository has moved from ${before}, and the task in ${worktree} is known only there.`;
+    return [{ id: 'worktrees', status: 'warn', message, remedy: 'Move it back until that task is retired.' }];
+  });
 }

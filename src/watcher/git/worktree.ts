@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import pLimit from 'p-limit';
+import { PairWatchError } from '../../core/errors';
 import type { Task } from '../../core/state';
 import { removeFolder } from '../../system/folders';
 import { type GitContext, git, gitList, resolveRevision, tryGit } from '../../system/git';
@@ -27,6 +28,13 @@ export function addWorktree(site: Site, task: Task): Promise<string> {
     if (task.life === 'new') await copyPersonalFiles(site, task.worktree, gitDir, task.included?.paths ?? []);
     return gitDir;
   });
+}
+
+/** A seat would go on in what is left of the folder, and be blamed for deleting the project. */
+export function assertWorktree({ id, gitDir, worktree }: Task): void {
+  if (!gitDir || existsSync(worktree)) return;
+  const hint = `Run pair-watch retire ${id}, then pair-watch restore ${id}: that makes it again from the last commit.`;
+  throw new PairWatchError('refused', `The worktree ${worktree} has been deleted.`, hint);
 }
 
 /** Deletes the folder and git's record of it. Whatever it holds must be saved already, or not be work. */

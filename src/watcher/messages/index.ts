@@ -4,6 +4,7 @@ import { limits } from '../../core/limits';
 import type { Message, Seat, Task } from '../../core/state';
 import type { Sent } from '../../protocol/operations';
 import { takeEdits } from '../contract';
+import { assertWorktree } from '../git/worktree';
 import { briefFor } from '../launch/brief';
 import type { Watcher } from '../watcher';
 import type { Job, Workflow } from '../workflow';
@@ -28,7 +29,7 @@ export const messagesWorkflow: Workflow = {
         };
       }
       const due = seat.ready && seat.outbox.filter(({ kind }) => !seat.held || FROM_SOMEONE.includes(kind));
-      for (const each of due || []) yield deliveryJob(seat, each);
+      for (const each of due || []) yield deliveryJob(task, seat, each);
     }
   },
 
@@ -37,6 +38,7 @@ export const messagesWorkflow: Workflow = {
       const seat = watcher.seat(id);
       const task = watcher.task(seat.task);
       if (task.life !== 'new') takeEdits(watcher, watcher.openTask(task.id));
+      assertWorktree(task);
       const events = role === 'user' ? personSays(task, seat, text, name) : chatSays(task, seat, text);
       watcher.store.record(...events);
       return confirmation(watcher, task, seat, events[0].id);
@@ -79,12 +81,13 @@ function checked(text: string): string {
 }
 
 /** It runs again after a restart or a resume; the adapter then finds the message in the CLI's record and sends nothing. */
-function deliveryJob(seat: Seat, { id, text }: Message): Job {
+function deliveryJob(task: Task, seat: Seat, { id, text }: Message): Job {
   return {
     key: `deliver ${id} ${seat.generation}`,
     title: `Sending a message to ${seat.id}`,
     quiet: true,
     async run({ connections }, signal) {
+      assertWorktree(task);
       await connections.live(seat).inOrder(async () => (await connections.handle(seat, signal)).deliver({ id, text }));
       return [{ type: 'message.handed', task: seat.task, seat: seat.id, id }];
     },
