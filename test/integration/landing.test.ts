@@ -71,6 +71,7 @@ test('a commit that the base has dropped does not come back with a landing', asy
     exitCode: 2,
     stderr: expect.stringMatching(/rewritten.*squash/s),
   });
+  expect((await rig.run(['land', task, '--pr'])).stderr).toContain('would publish');
   await rig.json('land', task, '--squash');
   expect(rig.git('log', '--format=%s')).toBe('Write two\nAmended\nAdd the cart');
   expect(rig.git('show', '--format=', '--name-only')).toBe('notes.txt');

@@ -5,10 +5,10 @@ import type { Event } from '../../core/events';
 import { renderReceipt } from '../../core/receipt';
 import type { Task } from '../../core/state';
 import { oneLine } from '../../core/text';
-import { git, tryGit } from '../../system/git';
+import { git, resolveRevision, tryGit } from '../../system/git';
 import { repositoryGit } from '../../verify/private-index';
 import type { Site } from '../../verify/request';
-import { treeOf } from '../git/commits';
+import { droppedBase, treeOf } from '../git/commits';
 import { receiptsOf } from '../log/receipts';
 import type { Watcher } from '../watcher';
 import { checkLanding } from './checks';
@@ -26,6 +26,7 @@ export async function openPullRequest(
 ): Promise<Event[]> {
   const site = watcher.site();
   const context = repositoryGit(site);
+  await refuseToPublishDropped(site, task);
   const remote = await remoteOf(site, task);
   const [open] = z
     .array(z.object({ url: z.string() }))
@@ -66,6 +67,18 @@ export async function openPullRequest(
   ];
   const output = await gh(site, ['pr', ...(open ? ['edit', open.url] : create), '--body-file', '-'], { input, signal });
   return [{ type: 'land.ended', task: task.id, pullRequest: open?.url ?? output.trim().split('\n').at(-1) }];
+}
+
+async function refuseToPublishDropped(site: Site, task: Task): Promise<void> {
+  const context = repositoryGit(site);
+  const tip = task.baseBranch && (await resolveRevision(context, `refs/heads/${task.baseBranch}`));
+  const dropped = tip && (await droppedBase(site, task, tip));
+  if (!dropped || (await git(context, ['for-each-ref', '--count=1', '--contains', dropped, 'refs/remotes/']))) return;
+  throw new PairWatchError(
+    'refused',
+    `${task.baseBranch} was rewritten under the task, and a push would publish ${dropped.slice(0, 7)}.`,
+    `Land it as a squash, or rebase ${task.branch} and push it yourself.`,
+  );
 }
 
 const commentSchema = z.object({
