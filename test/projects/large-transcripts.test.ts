@@ -6,7 +6,7 @@ import { memoryMb } from '../../bench/speed/processes';
 import { connect } from '../../src/protocol/client';
 import { cuedModel, kill, watcherPid } from '../support/field';
 import { programs, report, testRig, write } from '../support/rig';
-import { committed, eventsOf } from '../support/tasks';
+import { eventsOf } from '../support/tasks';
 
 const SEATS = [
   { cli: 'claude', bytes: 600 * MB, longestLine: 20 * MB },
@@ -35,28 +35,20 @@ test('six seats with large transcripts: the watcher keeps answering, stays small
   appendFileSync(fileOf(seats[0].seat), '{"parentUuid":null,"message":{"id":"unfinish');
 
   const client = await connect({ cwd: rig.root, env: rig.env, programs });
-  const waits: number[] = [];
-  let working = true;
-  const asking = (async () => {
-    for (; working; await sleep(20)) {
-      const asked = performance.now();
-      expect((await client.call('status', {})).seats).toHaveLength(SEATS.length);
-      waits.push(Math.round(performance.now() - asked));
-    }
-  })();
-  asking.catch(() => {});
   onTestFinished(client.close);
-
-  await Promise.all(
-    seats.map(async ({ task, seat }) => {
-      const done = report(['a.txt'], { summary: 'Added a.txt. The tests pass.' });
-      // The message waits, unconfirmed, until the seat's past has been read.
-      await rig.run(['send', seat, cue(write('a.txt', 'a\n'), { shell: 'npm test' }, done)]);
-      await committed(rig, task);
-    }),
-  );
-  working = false;
-  await asking;
+  const done = report(['a.txt'], { summary: 'Added a.txt. The tests pass.' });
+  const work = cue(write('a.txt', 'a\n'), { shell: 'npm test' }, done);
+  // A message waits, unconfirmed, until its seat's past has been read.
+  const sending = Promise.all(seats.map(({ seat }) => rig.run(['send', seat, work])));
+  const waits: number[] = [];
+  for (let committed = 0; committed < SEATS.length; await sleep(20)) {
+    const asked = performance.now();
+    const { tasks, decisions } = await client.call('status', {});
+    waits.push(Math.round(performance.now() - asked));
+    expect(decisions.filter(({ kind }) => kind !== 'land')).toEqual([]);
+    committed = tasks.filter(({ phase }) => phase === 'committed').length;
+  }
+  await sending;
 
   const peak = memoryMb([client.pid], 'VmHWM');
   waits.sort((a, b) => a - b);
