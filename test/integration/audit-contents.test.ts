@@ -1,7 +1,8 @@
 import { symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { fileContent, recordContent } from '../../src/extension/audit/contents';
+import { recordContent } from '../../src/extension/audit/records';
+import { changedFiles, fileContent } from '../../src/extension/audit/versions';
 import { testRepository } from '../support/repository';
 
 test('every kind of file in a tree shows as its text or as a line about it', async () => {
@@ -30,4 +31,18 @@ test('a transcript record is shown alone, with its commands on their own lines a
   expect(long).toContain('2980000 characters left out');
   expect(long.length).toBeLessThan(21_000);
   await expect(recordContent(file, 4)).rejects.toThrow('no longer has a line 4');
+});
+
+test('the files of a diff are listed, and read together, each with its own text or error', async () => {
+  const { context, base, commit } = testRepository({ 'old.txt': 'moved\n', 'gone.txt': 'gone\n', 'a\tb.txt': 'one\n' });
+  const head = commit({ 'old.txt': null, 'new.txt': 'moved\n', 'gone.txt': null, 'a\tb.txt': 'größer\n', empty: '' });
+  const files = await changedFiles(context, base, head);
+  expect(files).toEqual([
+    { status: 'modified', path: 'a\tb.txt' },
+    { status: 'added', path: 'empty' },
+    { status: 'deleted', path: 'gone.txt' },
+    { status: 'renamed', oldPath: 'old.txt', path: 'new.txt' },
+  ]);
+  const texts = await Promise.all(files.map(({ path }) => fileContent(context, head, path).catch(String)));
+  expect(texts).toEqual(['größer\n', '', expect.stringContaining('gone.txt is not a file'), 'moved\n']);
 });

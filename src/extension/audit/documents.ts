@@ -9,12 +9,12 @@ export function provideDocuments(audits: Audits): vscode.Disposable {
     new ReadOnlyFiles(schemes.file, async (uri) => {
       const { root, revision, side } = queryOf<FileVersion>(uri);
       if (!revision) return side === 'after' ? 'This file is deleted.' : '';
-      const [{ fileContent }, { env }] = await Promise.all([import('./contents'), audits.repository(root)]);
+      const [{ fileContent }, { env }] = await Promise.all([import('./versions'), audits.repository(root)]);
       return fileContent({ cwd: root, env }, revision, uri.path.slice(1));
     }),
     new ReadOnlyFiles(schemes.evidence, async (uri) => {
       const { file, record } = queryOf<EvidenceFile>(uri);
-      const { logContent, recordContent } = await import('./contents');
+      const { logContent, recordContent } = await import('./records');
       return record === undefined ? logContent(file) : recordContent(file, record);
     }),
   );

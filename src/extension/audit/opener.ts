@@ -60,10 +60,10 @@ export class Opener {
 
   private async compare(title: string, comparison: Comparison): Promise<void> {
     const { reference, base, tree } = comparison;
-    const [{ readDiff }, { root, env }] = await Promise.all([
-      import('../../verify/diff'),
+    const [{ changedFiles }, { root, env }] = await Promise.all([
+      import('./versions'),
       this.audits.repository(reference.root),
     ]);
-    await openDiff(title, comparison, await readDiff({ cwd: root, env }, base, tree));
+    await openDiff(title, comparison, await changedFiles({ cwd: root, env }, base, tree));
   }
 }

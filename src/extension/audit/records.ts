@@ -1,32 +1,12 @@
 import { readFile } from 'node:fs/promises';
-import pLimit from 'p-limit';
 import { type Pair, stringify } from 'yaml';
 import { LineReader } from '../../agents/transcript/lines';
 import { PairWatchError } from '../../core/errors';
 import { inert } from '../../core/text';
-import { type GitContext, git, gitBytes } from '../../system/git';
 
-const LARGEST_FILE_BYTES = 16 * 1024 * 1024;
 const LONGEST_VALUE = 20_000;
 /** What was said or run comes before a record's bookkeeping. */
 const SUBSTANCE = /^(timestamp|message|payload|item|content|text|name|input|arguments|command|cmd)$|output$/;
-/** A multi-file diff asks for all of its files at once. */
-const inTurn = pLimit(8);
-
-/** A file's text, or a line that says what stands in its place. */
-export function fileContent(context: GitContext, revision: string, path: string): Promise<string> {
-  return inTurn(async () => {
-    const entry = await git(context, ['ls-tree', '-l', '-z', '--full-tree', revision, '--', `:(literal)${path}`]);
-    const [mode, type, id = '', size] = entry.split(/\s+/);
-    if (type === 'commit') return `Submodule at commit ${id}\n`;
-    if (type !== 'blob') throw new PairWatchError('input', `${path} is not a file in this version.`);
-    const facts = `${Number(size).toLocaleString('en')} bytes, object ${id.slice(0, 12)}`;
-    if (Number(size) > LARGEST_FILE_BYTES) return `Too large to show: ${facts}\n`;
-    const content = await gitBytes(context, ['cat-file', 'blob', id]);
-    if (mode === '120000') return `Symbolic link to ${content}\n`;
-    return content.subarray(0, 8000).includes(0) ? `Binary file: ${facts}\n` : new TextDecoder().decode(content);
-  });
-}
 
 export async function logContent(file: string): Promise<string> {
   return inert(await readFile(file, 'utf8'));
