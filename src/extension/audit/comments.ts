@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { fenced, oneLine, plural } from '../../core/text';
 import type { SeatView } from '../../core/views';
-import { pickSeat, pickTask, plainText, registerCommand, type TaskReference } from '../commands';
+import { pickSeat, pickTask, plainText, registerCommand, showError, type TaskReference } from '../commands';
 import type { Repositories } from '../repositories';
 import type { Draft, Drafts } from './drafts';
 import type { AuditTree } from './tree';
@@ -22,6 +22,13 @@ export function registerComments(
   const sending = new Set<Draft>();
   const unsent = (root: string, task?: string): Draft[] => drafts.of({ root, task }).filter((one) => !sending.has(one));
 
+  const catchUp = async (): Promise<void> => {
+    await repositories.ready;
+    drafts.read(repositories.all.map(({ root }) => root));
+  };
+  catchUp().catch(showError);
+  context.subscriptions.push(vscode.window.onDidChangeWindowState(({ focused }) => focused && catchUp()));
+
   registerCommand(context, 'pairWatch.addComment', (reply: vscode.CommentReply) => drafts.add(reply));
   registerCommand(context, 'pairWatch.deleteComment', (comment: vscode.Comment) =>
     drafts.remove(drafts.withComment(comment)),
@@ -30,6 +37,7 @@ export function registerComments(
     context,
     'pairWatch.sendComments',
     async (argument?: Partial<TaskReference & vscode.CommentThread>) => {
+      await catchUp();
       const shown = tree.subject?.reference;
       const named = argument?.uri ? queryOf<FileVersion>(argument.uri) : argument?.task ? argument : undefined;
       if (!repositories.all.some(({ root, overview }) => overview.tasks.some(({ id }) => unsent(root, id).length))) {
@@ -51,8 +59,8 @@ export function registerComments(
         const { state } = await vscode.window.withProgress({ location: { viewId: 'pairWatch.audit' } }, () =>
           picked.repository.call('send', { seat: picked.seat.id, text: messageOf(batch) }),
         );
-        await drafts.remove(batch);
-        const sent = `Sent ${plural(batch.length, 'comment')} to ${picked.seat.id}. ${RESULTS[state]}`;
+        drafts.remove(batch);
+        const sent = `Sent ${plural(batch.length, 'comment')} to ${picked.task.id}. ${RESULTS[state]}`;
         vscode.window.setStatusBarMessage(plainText(sent), 8000);
       } finally {
         for (const draft of batch) sending.delete(draft);

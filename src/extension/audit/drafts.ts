@@ -1,5 +1,5 @@
-import { existsSync, mkdirSync, readFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { placeOf } from '../../core/receipt';
 import { type AuditReference, sameWork } from './subject';
@@ -9,6 +9,8 @@ const MOST_QUOTED_CHARACTERS = 1000;
 
 /** A line comment that has not been sent. */
 export interface Draft {
+  /** Its file, whose name sorts it among the others. */
+  name: string;
   root: string;
   task?: string;
   uri: string;
@@ -19,7 +21,10 @@ export interface Draft {
   text: string;
 }
 
-/** The person's comments on diffs. They are on disk from the moment they are added until they have been sent. */
+/**
+ * The person's comments on diffs, each a file from the moment it is added until it has been sent. All windows share the
+ * folder: a workspace's own storage moves whenever an earlier window, even one that is cut off, still holds it.
+ */
 export class Drafts implements vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
@@ -27,7 +32,7 @@ export class Drafts implements vscode.Disposable {
 
   constructor(
     private readonly controller: vscode.CommentController,
-    private readonly file: string,
+    private readonly folder: string,
   ) {
     controller.options = { prompt: 'Comment for the seat', placeHolder: 'Kept until you send your comments together' };
     controller.commentingRangeProvider = {
@@ -36,10 +41,19 @@ export class Drafts implements vscode.Disposable {
     };
   }
 
-  restore(): void {
-    if (!existsSync(this.file)) return;
-    for (const draft of JSON.parse(readFileSync(this.file, 'utf8')) as Draft[]) this.show(draft);
-    this.announce();
+  /** Catches up with the folder, in which another window may have added or sent some. */
+  read(roots: string[]): void {
+    const names = existsSync(this.folder) ? readdirSync(this.folder).filter((name) => name.endsWith('.json')) : [];
+    const known = [...this.threads.keys()];
+    const gone = known.filter(({ name }) => !names.includes(name));
+    const added = names
+      .filter((name) => !known.some((draft) => draft.name === name))
+      .sort()
+      .map((name): Draft => JSON.parse(readFileSync(join(this.folder, name), 'utf8')))
+      .filter(({ root }) => roots.includes(root));
+    for (const draft of added) this.show(draft);
+    if (added.length > 0) this.announce();
+    if (gone.length > 0) this.remove(gone);
   }
 
   of(reference: AuditReference): Draft[] {
@@ -54,7 +68,8 @@ export class Drafts implements vscode.Disposable {
     const document = await vscode.workspace.openTextDocument(uri);
     const code = range && document.getText(new vscode.Range(range.start.line, 0, range.end.line + 1, 0));
     const place = placeOf({ path: uri.path.slice(1), line: range && range.start.line + 1 });
-    this.show({
+    const draft = {
+      name: `${Date.now()}-${process.pid}.json`,
       root,
       task,
       uri: uri.toString(),
@@ -62,21 +77,26 @@ export class Drafts implements vscode.Disposable {
       place: side === 'before' ? `${place} (before the change)` : place,
       quote: code?.slice(0, MOST_QUOTED_CHARACTERS) ?? '',
       text: text.trim(),
-    });
+    };
+    const { default: writeFile } = await import('write-file-atomic');
+    mkdirSync(this.folder, { recursive: true });
+    writeFile.sync(join(this.folder, draft.name), JSON.stringify(draft));
+    this.show(draft);
     thread.dispose();
-    await this.save();
+    this.announce();
   }
 
   withComment(comment: vscode.Comment): Draft[] {
     return [...this.threads].flatMap(([draft, { comments }]) => (comments.includes(comment) ? draft : []));
   }
 
-  async remove(drafts: Draft[]): Promise<void> {
+  remove(drafts: Draft[]): void {
     for (const draft of drafts) {
+      rmSync(join(this.folder, draft.name), { force: true });
       this.threads.get(draft)?.dispose();
       this.threads.delete(draft);
     }
-    await this.save();
+    this.announce();
   }
 
   dispose(): void {
@@ -95,13 +115,6 @@ export class Drafts implements vscode.Disposable {
     thread.canReply = false;
     thread.collapsibleState = vscode.CommentThreadCollapsibleState.Expanded;
     this.threads.set(draft, thread);
-  }
-
-  private async save(): Promise<void> {
-    const { default: writeFile } = await import('write-file-atomic');
-    mkdirSync(dirname(this.file), { recursive: true });
-    writeFile.sync(this.file, JSON.stringify([...this.threads.keys()]));
-    this.announce();
   }
 
   private announce(): void {

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { Evidence } from '../../core/audit';
 import type { TaskView } from '../../core/views';
-import { pickTask, registerCommand, showError, type TaskReference } from '../commands';
+import { pickTask, registerCommand, type TaskReference } from '../commands';
 import type { Repositories } from '../repositories';
 import { Audits } from './audits';
 import { registerComments } from './comments';
@@ -17,16 +17,14 @@ type Argument = Partial<TaskReference> | undefined;
 
 export function registerAudit(context: vscode.ExtensionContext, repositories: Repositories): void {
   const controller = vscode.comments.createCommentController('pairWatch', 'Pair Watch');
-  const storage = context.storageUri ?? context.globalStorageUri;
   const audits = new Audits(repositories);
-  const drafts = new Drafts(controller, vscode.Uri.joinPath(storage, 'comments.json').fsPath);
+  const drafts = new Drafts(controller, vscode.Uri.joinPath(context.globalStorageUri, 'comments').fsPath);
   const findings = new Findings(controller);
   const tree = new AuditTree(audits, drafts);
   const reports = new Reports(audits, findings);
   const open = new Opener(audits, tree, reports, findings);
   const refreshing = audits.onDidLoad((subject) => findings.refresh(subject));
   context.subscriptions.push(controller, audits, drafts, tree, reports, refreshing, provideDocuments(audits));
-  repositories.ready.then(() => drafts.restore()).catch(showError);
   registerComments(context, repositories, drafts, tree);
 
   /** The named task, else what the view shows, else the person's choice. */
