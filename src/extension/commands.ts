@@ -53,6 +53,30 @@ export function registerCommand<Arguments extends unknown[]>(
   context.subscriptions.push(vscode.commands.registerCommand(id, run));
 }
 
+/** Words whose use failed, by the title of their question. */
+const unused = new Map<string, string>();
+
+/** Asks for a line of text and uses it. If that fails, the same question offers the words again. */
+export async function withText(
+  options: vscode.InputBoxOptions & { title: string },
+  use: (text: string) => Promise<unknown>,
+): Promise<void> {
+  const text = await vscode.window.showInputBox({ value: unused.get(options.title), ignoreFocusOut: true, ...options });
+  unused.delete(options.title);
+  if (!text?.trim()) return;
+  await use(text).catch((error) => {
+    unused.set(options.title, text);
+    throw error;
+  });
+}
+
+export async function pickRepository(repositories: Repositories): Promise<WatchedRepository | undefined> {
+  const offered = await repositories.ofWorkspace();
+  if (offered.length === 1) return offered[0];
+  const items = offered.map((repository) => ({ label: plainText(repository.name), repository }));
+  return (await vscode.window.showQuickPick(items, { placeHolder: 'Which repository?' }))?.repository;
+}
+
 /** The task that the argument names, else the only one that passes the filter, else the person's choice. */
 export async function pickTask(
   repositories: Repositories,
@@ -75,8 +99,9 @@ export async function pickTask(
   }
   if (fitting.length === 1) return fitting[0];
   const items = fitting.map((choice) => ({
-    label: plainText(choice.task.goal, 80),
-    description: [choice.task.phase, repositories.all.length > 1 && choice.repository.name].filter(Boolean).join(' · '),
+    // Two tasks can have one goal.
+    label: repositories.all.length > 1 ? plainText(`${choice.repository.name}/${choice.task.id}`) : choice.task.id,
+    description: plainText(`${choice.task.phase} · ${choice.task.goal}`, 100),
     choice,
   }));
   return (await vscode.window.showQuickPick(items, { placeHolder: 'Which task?', matchOnDescription: true }))?.choice;

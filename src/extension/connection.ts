@@ -41,7 +41,10 @@ export class Connection implements WatchedRepository {
 
   /** A repository in which Pair Watch was never used gets no watcher until someone asks for one. */
   async open(): Promise<void> {
-    await Promise.all([this.address.used && this.reconnect(), this.noticeWatchers()]);
+    await Promise.all([
+      this.address.used && this.reconnect(),
+      this.noticeWatchers().catch((error) => this.report(describeError(error))),
+    ]);
   }
 
   dispose(): void {
@@ -56,7 +59,8 @@ export class Connection implements WatchedRepository {
     const { pid } = watcherFiles(this.address.places);
     const [{ watch }] = await Promise.all([import('chokidar'), mkdir(stateRoot, { recursive: true, mode: 0o700 })]);
     if (this.disposed) return;
-    this.pidWatcher = watch(stateRoot, { ignored: (path) => !pid.startsWith(path), ignoreInitial: true })
+    // What is there at first counts too: a watcher may have started since this window looked.
+    this.pidWatcher = watch(stateRoot, { ignored: (path) => !pid.startsWith(path) })
       .on('add', () => this.reconnect())
       .on('change', () => this.reconnect())
       .on('error', (error) => this.report(describeError(error)));
@@ -84,7 +88,7 @@ export class Connection implements WatchedRepository {
     void client.closed.then(() => {
       this.client = undefined;
       if (Date.now() - since > STEADY_MS) this.failures = 0;
-      this.retryLater('The watcher keeps stopping.');
+      this.retryLater(`The watcher keeps stopping. See ${watcherFiles(this.address.places).log}.`);
     });
     return client;
   }
@@ -101,6 +105,7 @@ export class Connection implements WatchedRepository {
 
   private retryLater(cause: string): void {
     if (this.disposed) return;
+    clearTimeout(this.retry);
     const delay = RECONNECT_DELAYS_MS[this.failures++];
     if (delay === undefined) this.report(cause);
     else this.retry = setTimeout(() => this.reconnect(), delay);

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { PairWatchError } from '../core/errors';
 import type { Overview } from '../core/views';
 import type { Client } from '../protocol/client';
 import { type Environment, withoutMarkers } from '../system/environment';
@@ -20,6 +21,8 @@ export interface WatchedRepository {
   call: Client['call'];
 }
 
+export type SomeRepositories = [WatchedRepository, ...WatchedRepository[]];
+
 /** The one model that every view renders: the window's repositories, each with its watcher's newest overview. */
 export class Repositories implements vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
@@ -27,7 +30,7 @@ export class Repositories implements vscode.Disposable {
   /** Resolves once the workspace's folders have been looked at. */
   ready: Promise<void>;
   /** Why the first folder that is not a repository is not. */
-  whyNone?: unknown;
+  private whyNone?: unknown;
   private inWorkspace: Connection[] = [];
   private readonly added = new Set<Connection>();
   private readonly folderListener = vscode.workspace.onDidChangeWorkspaceFolders(() => this.refresh());
@@ -41,8 +44,17 @@ export class Repositories implements vscode.Disposable {
     return [...this.inWorkspace, ...this.added];
   }
 
+  /** The workspace's own repositories. Throws if it has none. */
+  async ofWorkspace(): Promise<SomeRepositories> {
+    await this.ready;
+    if (this.inWorkspace.length === 0) await this.refresh();
+    const [first, ...rest] = this.inWorkspace;
+    if (first) return [first, ...rest];
+    throw this.whyNone ?? new PairWatchError('input', 'No folder is open.', 'Open a git repository first.');
+  }
+
   /** Looks at the folders again, since one may have become a repository. */
-  refresh(): Promise<void> {
+  private refresh(): Promise<void> {
     const scan = (): Promise<void> => this.scan();
     this.ready = this.ready.then(scan, scan);
     return this.ready;

@@ -6,6 +6,8 @@ const markdown = new MarkdownIt({ html: false, linkify: false, breaks: true }).d
   'image',
   'autolink',
   'reference',
+  // An entity could bring back a character that turns text around.
+  'entity',
 ]);
 
 /** HTML that only formats. Markup, links and images stay the text that the agent wrote. */

@@ -3,7 +3,7 @@ import { simpleGit } from 'simple-git';
 import * as vscode from 'vscode';
 import { PairWatchError } from '../../core/errors';
 import { detectProject } from '../../verify/detect';
-import { plainText } from '../commands';
+import { pickRepository, plainText } from '../commands';
 import type { Repositories, WatchedRepository } from '../repositories';
 
 export interface BranchRequest {
@@ -40,6 +40,12 @@ export async function askForBranch(repositories: Repositories): Promise<BranchRe
   ]);
   if (!head) return undefined;
   const bases = branches.filter((name) => name !== head.value);
+  if (bases.length === 0)
+    throw new PairWatchError(
+      'input',
+      `There is no other branch to compare ${head.value} with.`,
+      'Audit the working state.',
+    );
   bases.sort((a, b) => Number(USUAL_BASE.test(b)) - Number(USUAL_BASE.test(a)));
   const base = await choose('Which branch did it start from?', choices(bases));
   if (!base) return undefined;
@@ -51,16 +57,6 @@ export async function askForBranch(repositories: Repositories): Promise<BranchRe
 
 function choose<Value>(placeHolder: string, choices: Choice<Value>[]): Thenable<Choice<Value> | undefined> {
   return vscode.window.showQuickPick(choices, { title: 'Audit Branch', placeHolder, ignoreFocusOut: true });
-}
-
-async function pickRepository(repositories: Repositories): Promise<WatchedRepository | undefined> {
-  await repositories.refresh();
-  const { all } = repositories;
-  if (all.length === 0)
-    throw new PairWatchError('input', 'No git repository is open.', 'Open a folder that is in one.');
-  if (all.length === 1) return all[0];
-  const choices = all.map((value) => ({ label: plainText(value.name), value }));
-  return (await choose('Which repository?', choices))?.value;
 }
 
 async function askForReport({ checkout }: WatchedRepository, base: string, head: string): Promise<string | undefined> {

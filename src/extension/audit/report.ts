@@ -104,7 +104,8 @@ export class Reports implements vscode.Disposable {
 function hoverOf({ status, evidence }: Claim, { reference }: Subject): vscode.MarkdownString[] {
   const linkTo = (item: Evidence): vscode.MarkdownString[] => {
     if (item.kind === 'note') return [];
-    const target = encodeURIComponent(JSON.stringify([reference, { ...item, text: '' }]));
+    // The editor decodes a link twice, so a percent sign in a file's name must not be left in it.
+    const target = encodeURIComponent(JSON.stringify([reference, { ...item, text: '' }]).replaceAll('%', '\\u0025'));
     const link = new vscode.MarkdownString(
       `[Open ${EVIDENCE_NAMES[item.kind]}](<command:pairWatch.openEvidence?${target}>)`,
     );

@@ -57,12 +57,14 @@ export class AuditTree implements vscode.TreeDataProvider<Node>, vscode.Disposab
     const result = await (reference && this.audits.load(reference).catch(describeError));
     if (load !== this.loads) return;
     const subject = typeof result === 'string' ? undefined : result;
+    const same = JSON.stringify(subject) === JSON.stringify(this.subject);
     this.subject = subject;
     this.view.description = subject && plainText(titleOf(subject));
     const message = subject ? `Verdict: ${verdictOf(subject)}. ${staleness(subject) ?? ''}` : result;
     this.view.message = typeof message === 'string' ? plainText(message) : undefined;
     void vscode.commands.executeCommand('setContext', 'pairWatch.auditHasRounds', (subject?.rounds ?? 0) > 1);
-    this.changed.fire();
+    // The editor loses a click on a row that it is redrawing.
+    if (!same) this.changed.fire();
   }
 
   getTreeItem(node: Node): Node {

@@ -1,3 +1,4 @@
+import { cliTitles } from '../../core/candidate';
 import { inert, oneLine } from '../../core/text';
 import type { AnsweredDecisionView, DecisionView } from '../../core/views';
 import type { WatchedRepository } from '../repositories';
@@ -30,7 +31,7 @@ export function itemOf({ key, repository, decision }: Entry, severalRepositories
     key,
     task: taskName(repository, decision, severalRepositories),
     goal: oneLine(task?.goal ?? '', 300),
-    seat: seat && (seats.length > 1 ? seat.id : seat.cli),
+    seat: seat && cliTitles[seat.cli],
     question: inert(decision.question),
     detail: decision.detail && inert(decision.detail),
     options: decision.options.map(inert),

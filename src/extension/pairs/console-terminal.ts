@@ -1,6 +1,7 @@
 import { PassThrough } from 'node:stream';
 import * as vscode from 'vscode';
 import { type ConsoleHost, runConsole } from '../../cli/duet/console';
+import { showError } from '../commands';
 import type { Repositories, WatchedRepository } from '../repositories';
 
 /** The duet's console as a terminal below the two seats. */
@@ -30,7 +31,9 @@ export function openConsole(
       const onChange = (listener: () => void): void => {
         following = repositories.onDidChange(listener);
       };
-      await runConsole({ task, input, output, interactive: true, call: repository.call, onChange, focus });
+      await runConsole({ task, input, output, interactive: true, call: repository.call, onChange, focus }).catch(
+        showError,
+      );
       following?.dispose();
       closed.fire();
     },

@@ -1,8 +1,7 @@
 import * as vscode from 'vscode';
 import type { StopCondition } from '../../core/loop';
-import { plainText, registerCommand, showProgress } from '../commands';
+import { pickRepository, plainText, registerCommand, showProgress, withText } from '../commands';
 import type { Repositories, WatchedRepository } from '../repositories';
-import { workspaceRepositories } from '../tasks/start';
 import type { Terminals } from '../terminals';
 
 const CONDITIONS: (vscode.QuickPickItem & { condition: StopCondition })[] = [
@@ -29,29 +28,19 @@ export function registerPairs(
       await terminals.open(repository, seat, { viewColumn: index + 1, preserveFocus: true });
   }
 
-  registerCommand(context, 'pairWatch.startLoop', async () => {
-    const repository = await pickRepository(repositories);
-    const goal =
-      repository &&
-      (await vscode.window.showInputBox({
-        title: 'Start Loop',
-        placeHolder: 'What should Claude Code and Codex take turns on?',
-        ignoreFocusOut: true,
-      }));
-    const picked =
-      goal &&
-      (await vscode.window.showQuickPick(CONDITIONS, {
-        title: 'Stop when all of these hold',
-        canPickMany: true,
-        ignoreFocusOut: true,
-      }));
-    if (!repository || !goal || !picked) return;
-    const { seats, notes } = await showProgress(
-      'Starting the loop',
-      repository.call('loop', { goal, until: picked.map(({ condition }) => condition) }),
-    );
+  async function startLoop(repository: WatchedRepository, goal: string): Promise<void> {
+    const options = { title: 'Stop when all of these hold', canPickMany: true, ignoreFocusOut: true } as const;
+    const until = (await vscode.window.showQuickPick(CONDITIONS, options))?.map(({ condition }) => condition);
+    if (!until) return;
+    const { seats, notes } = await showProgress('Starting the loop', repository.call('loop', { goal, until }));
     await showSeats(repository, seats, LOOP_LAYOUT);
     if (notes.length > 0) void vscode.window.showInformationMessage(plainText(notes.join(' ')));
+  }
+
+  registerCommand(context, 'pairWatch.startLoop', async () => {
+    const repository = await pickRepository(repositories);
+    const question = { title: 'Start Loop', placeHolder: 'What should Claude Code and Codex take turns on?' };
+    if (repository) await withText(question, (goal) => startLoop(repository, goal));
   });
 
   registerCommand(context, 'pairWatch.startDuet', async () => {
@@ -69,13 +58,6 @@ export function registerPairs(
       terminals.open(repository, seats.find((seat) => seat.cli === cli)?.id ?? ''),
     );
   });
-}
-
-async function pickRepository(repositories: Repositories): Promise<WatchedRepository | undefined> {
-  const offered = await workspaceRepositories(repositories);
-  if (offered.length === 1) return offered[0];
-  const items = offered.map((repository) => ({ label: plainText(repository.name), repository }));
-  return (await vscode.window.showQuickPick(items, { title: 'Which repository?' }))?.repository;
 }
 
 /** An open duet is offered before a new one is made. */

@@ -44,8 +44,11 @@ export function registerAttention(
     const needs = needsOf(repositories);
     const busy = tasks.filter((standing) => isBusy(standing) && standing.decisions.length === 0).length;
     const needing = needs.length > 0 && `${needs.length} ${needs.length === 1 ? 'needs' : 'need'} you`;
-    const text = [needing, busy > 0 && `${busy} working`].filter(Boolean).join(' · ') || plural(tasks.length, 'task');
-    item.text = `$(${needing ? 'bell-dot' : 'eye'}) ${text}`;
+    const counts = [needing, busy > 0 && `${busy} working`].filter(Boolean).join(' · ') || plural(tasks.length, 'task');
+    // Without the watcher, the counts are only the last that were heard.
+    const lost = repositories.all.some(({ problem }) => problem);
+    const text = lost ? `${counts} · watcher out of reach` : counts;
+    item.text = `$(${lost ? 'warning' : needing ? 'bell-dot' : 'eye'}) ${text}`;
     item.accessibilityInformation = { label: `Pair Watch: ${text}`, role: 'button' };
     item.tooltip = needing ? 'Pair Watch: go to the next thing that needs you' : 'Pair Watch: show seats';
     item.command = needing ? 'pairWatch.goToNext' : 'pairWatch.seats.focus';
@@ -65,7 +68,7 @@ export function registerAttention(
     visited = JSON.stringify(next.argument);
     await vscode.commands.executeCommand(next.command, next.argument);
   });
-  registerCommand(context, 'pairWatch.answer', ({ root, task }: TaskReference) =>
-    vscode.commands.executeCommand('pairWatch.focusDecision', { root, task }),
+  registerCommand(context, 'pairWatch.answer', (row?: TaskReference) =>
+    vscode.commands.executeCommand('pairWatch.focusDecision', { root: row?.root, task: row?.task }),
   );
 }

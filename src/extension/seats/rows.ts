@@ -88,14 +88,14 @@ export function taskRow(standing: Standing, { root, checkout }: { root: string; 
 }
 
 function stateOf(standing: Standing): [text: string, icon: Icon] {
-  const { task, stuck } = standing;
+  const { task, stuck, kept } = standing;
   if (task.phase === 'committed' && !task.cancellable) {
+    if (kept) return ['branch kept', ['git-branch', isGateShut(task) ? ATTENTION : PASSED]];
     return isGateShut(task) ? ['ready to land, not passed', ['warning', ATTENTION]] : PHASES.committed;
   }
   if (waitingSince(standing)) return [stuck[0]?.status ?? 'needs you', ['bell-dot', ATTENTION]];
   if (task.phase === 'landed' && task.pullRequest) return ['pull request opened', ['git-pull-request', PASSED]];
   if (!isBusy(standing)) return PHASES[task.phase];
-  if (task.phase === 'committed') return ['landing', SPINNER];
   return [task.phase === 'starting' || task.phase === 'verifying' ? task.phase : 'working', SPINNER];
 }
 

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { type PickedSeat, pickSeat, registerCommand, showProgress, type TaskReference } from '../commands';
+import { type PickedSeat, pickSeat, registerCommand, showProgress, type TaskReference, withText } from '../commands';
 import type { Repositories } from '../repositories';
 import type { Terminals } from '../terminals';
 import { seatActions } from './actions';
@@ -33,23 +33,14 @@ export function registerSeatCommands(
   }
 }
 
-/** A message that could not be sent is offered again. */
-let unsent = '';
-
-async function message({ repository, seat }: PickedSeat): Promise<void> {
-  const text = await vscode.window.showInputBox({
-    title: `Message ${seat.task}`,
-    prompt: 'It leaves what you have typed in the terminal alone.',
-    value: unsent,
-    ignoreFocusOut: true,
+function message({ repository, seat }: PickedSeat): Promise<void> {
+  const question = { title: `Message ${seat.task}`, prompt: 'It leaves what you have typed in the terminal alone.' };
+  return withText(question, async (text) => {
+    const { state } = await showProgress(`Sending to ${seat.task}`, repository.call('send', { seat: seat.id, text }));
+    if (state !== 'unconfirmed') vscode.window.setStatusBarMessage(SENT[state], 4000);
+    else
+      void vscode.window.showWarningMessage(
+        `The seat of ${seat.task} has not confirmed the message. Look at its terminal.`,
+      );
   });
-  unsent = text ?? '';
-  if (!text?.trim()) return;
-  const { state } = await showProgress(`Sending to ${seat.task}`, repository.call('send', { seat: seat.id, text }));
-  unsent = '';
-  if (state !== 'unconfirmed') vscode.window.setStatusBarMessage(SENT[state], 4000);
-  else
-    void vscode.window.showWarningMessage(
-      `The seat of ${seat.task} has not confirmed the message. Look at its terminal.`,
-    );
 }

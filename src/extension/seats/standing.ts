@@ -8,6 +8,8 @@ export interface Standing {
   decisions: DecisionView[];
   /** Seats that stopped in mid-task, with no decision to say so. */
   stuck: SeatView[];
+  /** Committed, and the person chose to leave the work on its branch. */
+  kept: boolean;
 }
 
 export const isFinished = ({ phase }: TaskView): boolean =>
@@ -30,12 +32,14 @@ export function isBusy({ task, seats }: Standing): boolean {
 
 /** Those that need the person come first, longest wait first; then the unfinished; each in the order of starting. */
 export function standings(overview: Overview): Standing[] {
+  const [seatsOf, decisionsOf] = [byTask(overview.seats), byTask(overview.decisions)];
   const all = overview.tasks.map((task) => {
-    const seats = overview.seats.filter((seat) => seat.task === task.id);
-    const open = overview.decisions.filter((decision) => decision.task === task.id);
+    const seats = seatsOf.get(task.id) ?? [];
+    const open = decisionsOf.get(task.id) ?? [];
     const stopped = seats.filter(({ status }) => status === 'exited' || status === 'stalled');
     const stuck = open.length > 0 || isFinished(task) ? [] : stopped;
-    return { task, seats, decisions: open.filter(({ deferred }) => !deferred), stuck };
+    const kept = task.phase === 'committed' && !open.some(({ kind }) => kind === 'land');
+    return { task, seats, decisions: open.filter(({ deferred }) => !deferred), stuck, kept };
   });
   const waited = (standing: Standing): number => waitingSince(standing) ?? Number.MAX_SAFE_INTEGER;
   return all.sort(
@@ -44,4 +48,10 @@ export function standings(overview: Overview): Standing[] {
       Number(isFinished(a.task)) - Number(isFinished(b.task)) ||
       a.task.startedAt - b.task.startedAt,
   );
+}
+
+function byTask<View extends { task: string }>(views: View[]): Map<string, View[]> {
+  const groups = new Map<string, View[]>();
+  for (const view of views) groups.set(view.task, [...(groups.get(view.task) ?? []), view]);
+  return groups;
 }

@@ -2,19 +2,20 @@ import * as vscode from 'vscode';
 import { inert } from '../../core/text';
 import { plainText } from '../commands';
 import type { Repositories, WatchedRepository } from '../repositories';
+import { update } from './redraw';
 import { type Row, taskRow } from './rows';
 import { standings } from './standing';
 
 const MINUTE_MS = 60_000;
 const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
 
-/** The Seats view. It is redrawn only when a row would look different, so hovers and menus stay put. */
+/** The Seats view. The editor loses a click on a row that it is redrawing, so only rows that look different are redrawn. */
 export class SeatsTree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
-  private readonly changed = new vscode.EventEmitter<void>();
+  private readonly changed = new vscode.EventEmitter<Row[] | undefined>();
   readonly onDidChangeTreeData = this.changed.event;
   readonly view = vscode.window.createTreeView('pairWatch.seats', { treeDataProvider: this });
   private readonly owned: vscode.Disposable[];
-  private rows: Row[] = [];
+  private readonly top: Row = { id: '', label: '', children: [] };
   private clock?: NodeJS.Timeout;
 
   constructor(private readonly repositories: Repositories) {
@@ -29,8 +30,8 @@ export class SeatsTree implements vscode.TreeDataProvider<Row>, vscode.Disposabl
     ];
   }
 
-  getChildren(parent?: Row): Row[] {
-    return parent ? (parent.children ?? []) : this.rows;
+  getChildren(parent = this.top): Row[] {
+    return parent.children ?? [];
   }
 
   getTreeItem(row: Row): vscode.TreeItem {
@@ -62,9 +63,8 @@ export class SeatsTree implements vscode.TreeDataProvider<Row>, vscode.Disposabl
     const rows = windowRows(this.repositories.all);
     clearTimeout(this.clock);
     if (this.view.visible && rows.length > 0) this.clock = setTimeout(() => this.render(), MINUTE_MS);
-    if (JSON.stringify(rows) === JSON.stringify(this.rows)) return;
-    this.rows = rows;
-    this.changed.fire();
+    const changed = update(this.top, { ...this.top, children: rows });
+    if (changed.length > 0) this.changed.fire(changed.includes(this.top) ? undefined : changed);
   }
 }
 

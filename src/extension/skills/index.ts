@@ -2,9 +2,8 @@ import { join } from 'node:path';
 import * as vscode from 'vscode';
 import type { Proposal } from '../../agents/plugin';
 import { type Cli, cliTitles } from '../../core/candidate';
-import { PairWatchError } from '../../core/errors';
 import { withoutMarkers } from '../../system/environment';
-import { plainText, registerCommand, showError, showProgress } from '../commands';
+import { pickRepository, registerCommand, showError, showProgress } from '../commands';
 import type { Repositories, WatchedRepository } from '../repositories';
 
 const plugin = (): Promise<typeof import('../../agents/plugin')> => import('../../agents/plugin');
@@ -66,16 +65,6 @@ async function startLeadChat(repositories: Repositories): Promise<void> {
     isTransient: true,
   });
   terminal.show();
-}
-
-async function pickRepository(repositories: Repositories): Promise<WatchedRepository | undefined> {
-  await repositories.ready;
-  const [first, ...others] = repositories.all.filter(({ demo }) => !demo);
-  if (!first)
-    throw repositories.whyNone ?? new PairWatchError('input', 'No repository is open.', 'Open its folder first.');
-  if (others.length === 0) return first;
-  const items = [first, ...others].map((repository) => ({ label: plainText(repository.name), repository }));
-  return (await vscode.window.showQuickPick(items, { placeHolder: 'Which repository?' }))?.repository;
 }
 
 async function pickCli({ env }: WatchedRepository): Promise<Cli | undefined> {

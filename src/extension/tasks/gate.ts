@@ -1,17 +1,20 @@
 import * as vscode from 'vscode';
 import { plural } from '../../core/text';
 import type { Landing } from '../../core/views';
-import { type PickedTask, plainText, showProgress } from '../commands';
+import { type PickedTask, plainText, showProgress, withText } from '../commands';
 
 export async function land({ repository, task }: PickedTask): Promise<void> {
-  const base = plainText(task.baseBranch ?? 'the base');
+  const base = plainText(task.baseBranch ?? '');
   const choices: (vscode.QuickPickItem & { how: Landing })[] = [
     { how: 'merge', label: '$(git-merge) Merge', description: `into ${base}` },
     { how: 'squash', label: '$(git-commit) Squash', description: `into one commit on ${base}` },
     { how: 'pull-request', label: '$(git-pull-request) Open a pull request', description: 'pushes the checked commit' },
     { how: 'keep', label: '$(git-branch) Keep the branch', description: task.branch },
   ];
-  const choice = await vscode.window.showQuickPick(choices, { title: `Land: ${plainText(task.goal, 60)}` });
+  // Work that began from a bare commit has no branch to be merged into.
+  const choice = await vscode.window.showQuickPick(choices.slice(task.baseBranch ? 0 : 2), {
+    title: `Land ${task.id}`,
+  });
   if (!choice) return;
   const landed = await showProgress(`Landing ${task.id}`, repository.call('land', { task: task.id, how: choice.how }));
   if (choice.how !== 'pull-request' || !landed.pullRequest) return;
@@ -29,15 +32,16 @@ export async function sendPullRequestComments({ repository, task }: PickedTask):
   vscode.window.setStatusBarMessage(`$(check) ${plural(comments, 'comment')} sent to the seat`, 4000);
 }
 
-export async function override({ repository, task }: PickedTask): Promise<void> {
-  const reason = await vscode.window.showInputBox({
-    title: `Override the gate: ${plainText(task.goal, 60)}`,
+export function override({ repository, task }: PickedTask): Promise<void> {
+  const question = {
+    title: `Override the gate of ${task.id}`,
     prompt: 'The last verified work is committed although it did not pass. Your reason goes on the record.',
     placeHolder: 'Reason',
-    ignoreFocusOut: true,
-    validateInput: (text) => (text.trim() ? undefined : 'Give a reason.'),
-  });
-  if (reason) await showProgress(`Committing ${task.id}`, repository.call('override', { task: task.id, reason }));
+    validateInput: (text: string) => (text.trim() ? undefined : 'Give a reason.'),
+  };
+  return withText(question, (reason) =>
+    showProgress(`Committing ${task.id}`, repository.call('override', { task: task.id, reason })),
+  );
 }
 
 export async function update({ repository, task }: PickedTask): Promise<void> {

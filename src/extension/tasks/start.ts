@@ -1,10 +1,9 @@
 import { relative } from 'node:path';
 import * as vscode from 'vscode';
-import { PairWatchError } from '../../core/errors';
 import { fenced } from '../../core/text';
 import type { Input } from '../../protocol/operations';
 import { plainText, registerCommand, showProgress } from '../commands';
-import type { Repositories, WatchedRepository } from '../repositories';
+import type { Repositories, SomeRepositories, WatchedRepository } from '../repositories';
 import type { Terminals } from '../terminals';
 import { type Draft, type StartOption, startInput, startOptions } from './start-options';
 
@@ -13,8 +12,7 @@ export async function launch(
   input: Input<'start'>,
   terminals: Terminals,
 ): Promise<void> {
-  const starting = terminals.openWhileStarting(repository, repository.call('start', input));
-  const { notes } = await showProgress('Starting the task', starting);
+  const { notes } = await showProgress('Starting the task', terminals.start(repository, input));
   if (notes.length > 0) void vscode.window.showInformationMessage(plainText(notes.join(' ')));
 }
 
@@ -27,7 +25,7 @@ export function registerStart(
   let failed: Draft | undefined;
 
   async function startTask(selected?: vscode.TextEditor): Promise<void> {
-    const offered = await workspaceRepositories(repositories);
+    const offered = await repositories.ofWorkspace();
     const repository = holderOf(vscode.window.activeTextEditor?.document.uri, offered);
     const first = failed && offered.includes(failed.repository) ? failed : { repository, goal: '' };
     const quoted = selected && quoteSelection(selected, repository);
@@ -44,7 +42,7 @@ export function registerStart(
   registerCommand(context, 'pairWatch.startTask', () => startTask());
   registerCommand(context, 'pairWatch.startFromSelection', () => startTask(vscode.window.activeTextEditor));
   registerCommand(context, 'pairWatch.startFromContract', async (clicked?: unknown) => {
-    const offered = await workspaceRepositories(repositories);
+    const offered = await repositories.ofWorkspace();
     const file = clicked instanceof vscode.Uri ? clicked : await chooseContract(offered[0]);
     if (!file) return;
     const contract = (await vscode.workspace.openTextDocument(file)).getText();
@@ -52,18 +50,7 @@ export function registerStart(
   });
 }
 
-type Offered = [WatchedRepository, ...WatchedRepository[]];
-
-export async function workspaceRepositories(repositories: Repositories): Promise<Offered> {
-  const own = (): WatchedRepository[] => repositories.all.filter(({ demo }) => !demo);
-  await repositories.ready;
-  if (own().length === 0) await repositories.refresh();
-  const [first, ...rest] = own();
-  if (first) return [first, ...rest];
-  throw repositories.whyNone ?? new PairWatchError('input', 'No folder is open.', 'Open a git repository first.');
-}
-
-function holderOf(file: vscode.Uri | undefined, offered: Offered): WatchedRepository {
+function holderOf(file: vscode.Uri | undefined, offered: SomeRepositories): WatchedRepository {
   const holders = offered.filter(({ checkout }) => file?.fsPath.startsWith(`${checkout}/`));
   return holders.sort((a, b) => b.checkout.length - a.checkout.length)[0] ?? offered[0];
 }
@@ -88,7 +75,7 @@ async function chooseContract({ checkout }: WatchedRepository): Promise<vscode.U
   )?.[0];
 }
 
-async function compose(draft: Draft, offered: Offered, title: string): Promise<Draft | undefined> {
+async function compose(draft: Draft, offered: SomeRepositories, title: string): Promise<Draft | undefined> {
   const answer = await askGoal(draft.goal, startOptions(draft, offered), title);
   if (!answer) return undefined;
   const { goal, option } = answer;
@@ -103,15 +90,16 @@ function askGoal(
 ): Promise<{ goal: string; option?: StartOption } | undefined> {
   const picker = vscode.window.createQuickPick<vscode.QuickPickItem | StartOption>();
   // The first row repeats the goal, so that no option can match it better and take its place.
-  const render = (): void => {
-    const label = `$(play) ${plainText(picker.value) || 'Start'}`;
-    picker.items = [
-      { label, description: picker.value ? 'Enter to start' : 'type a goal first', alwaysShow: true },
-      ...options,
-    ];
+  const render = (typed: string): void => {
+    const label = `$(play) ${plainText(typed) || 'Start'}`;
+    const description = typed ? 'Enter to start' : 'type a goal first';
+    const [first] = picker.items;
+    // New rows would swallow a click that is under way.
+    if (first?.label === label && first.description === description) return;
+    picker.items = [{ label, description, alwaysShow: true }, ...options];
   };
   Object.assign(picker, { title, placeholder: 'What should be done?', ignoreFocusOut: true });
-  render();
+  render(goal);
   return new Promise((resolve) => {
     picker.onDidChangeValue(render);
     picker.onDidAccept(() => {
@@ -126,7 +114,6 @@ function askGoal(
     });
     picker.show();
     // Set before showing, the goal would be selected, and the next key would replace it.
-    picker.value = goal;
-    render();
+    if (goal) picker.value = goal;
   });
 }

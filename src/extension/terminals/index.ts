@@ -1,7 +1,8 @@
 import * as vscode from 'vscode';
 import { cliTitles } from '../../core/candidate';
 import type { SeatView, TaskView } from '../../core/views';
-import type { Started } from '../../protocol/operations';
+import type { Input, Started } from '../../protocol/operations';
+import { showError } from '../commands';
 import type { Repositories, WatchedRepository } from '../repositories';
 import { type FileLink, findFileLinks } from './links';
 import type { SeatTerminal } from './seat-terminal';
@@ -58,6 +59,7 @@ export class Terminals implements vscode.TerminalLinkProvider<FileLink> {
     if (open || !seat) return open?.terminal.show(preserveFocus);
     const shared = repository.overview.seats.some(({ id, task }) => task === seat.task && id !== seat.id);
     const pty = new SeatTerminal(seat, repository.env);
+    pty.follow(seat, this.taskOf(reference)?.step);
     const terminal = vscode.window.createTerminal({
       name: shared ? `${seat.task} (${cliTitles[seat.cli]})` : seat.task,
       iconPath: new vscode.ThemeIcon('eye'),
@@ -70,18 +72,23 @@ export class Terminals implements vscode.TerminalLinkProvider<FileLink> {
   }
 
   /**
-   * Opens a new task's tab as soon as the task exists. A launch can be slow, and a tab that took the focus
+   * Starts a task, and opens its tab as soon as the task exists. A launch can be slow, and a tab that took the focus
    * then would catch whatever the person was typing elsewhere.
    */
-  async openWhileStarting(repository: WatchedRepository, starting: Promise<Started>): Promise<Started> {
-    const known = new Set(repository.overview.seats.map(({ id }) => id));
+  async start(repository: WatchedRepository, input: Input<'start'>): Promise<Started> {
+    const known = new Set(repository.overview.tasks.map(({ id }) => id));
+    // Another window or a chat may be starting a task too.
+    const asked = `${input.goal} ${input.contract}`;
+    const isOurs = ({ id, goal }: TaskView): boolean => !known.has(id) && asked.includes(goal.split('\n', 1)[0] ?? '');
     let opened: string | undefined;
     const listener = this.repositories.onDidChange(() => {
       if (opened) return;
-      opened = repository.overview.seats.find(({ id, status }) => status === 'starting' && !known.has(id))?.id;
-      if (opened) void this.open(repository, opened);
+      const { tasks, seats } = repository.overview;
+      const task = tasks.find(isOurs)?.id;
+      opened = seats.find((seat) => seat.task === task)?.id;
+      if (opened) this.open(repository, opened).catch(showError);
     });
-    const started = await starting.finally(() => listener.dispose());
+    const started = await repository.call('start', input).finally(() => listener.dispose());
     if (opened !== started.seat) await this.open(repository, started.seat);
     return started;
   }
@@ -114,7 +121,7 @@ export class Terminals implements vscode.TerminalLinkProvider<FileLink> {
     for (const reference of known) {
       const repository = this.repositoryOf(reference);
       if (repository && this.seatOf(reference)?.status !== 'retired')
-        void this.open(repository, reference.seat, { preserveFocus: true });
+        this.open(repository, reference.seat, { preserveFocus: true }).catch(showError);
     }
   }
 

@@ -107,3 +107,7 @@ test.each([
       ?.filter((tag) => tag !== 'p'),
   ).toEqual(['strong']);
 });
+
+test('an entity cannot turn a command around', () => {
+  expect(inertMarkdown('rm &#x202E;fdp.txt')).not.toContain('\u202e');
+});

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { update } from '../../../src/extension/seats/redraw';
 import { taskRow } from '../../../src/extension/seats/rows';
 import { standings } from '../../../src/extension/seats/standing';
 
@@ -17,12 +18,13 @@ test('tasks that need the person come first, longest wait first, each with its n
       task('busy', 'working'),
       task('later', 'needs-decision'),
       task('ready', 'committed'),
+      task('kept', 'committed'),
       task('died', 'working'),
       task('asks', 'needs-decision'),
       task('checking', 'verifying', { cancellable: true }),
     ],
     seats: [seat('landed', 'exited'), seat('busy', 'working'), seat('died', 'exited'), seat('asks', 'waiting')],
-    decisions: [decision('later', 1, true), decision('asks', 2), decision('ready', 9)],
+    decisions: [decision('later', 1, true), decision('asks', 2), { ...decision('ready', 9), kind: 'land' }],
   });
   expect(shown.map(({ label, description, context }) => [label, description, /next_(\w+)/.exec(context)?.[1]])).toEqual(
     [
@@ -33,6 +35,7 @@ test('tasks that need the person come first, longest wait first, each with its n
       ['later', 'put off', undefined],
       ['checking', 'verifying', 'cancel'],
       ['landed', 'landed', 'retire'],
+      ['kept', 'branch kept', 'land'],
     ],
   );
 });
@@ -55,4 +58,22 @@ test('the gate can be overridden only when something did not pass', () => {
     rows({ tasks: [task('a', 'working', { gate: { audit: 'pass', checks: 'pass', review } })] })[0].context;
   expect(offers('did-not-run')).toContain('override');
   expect(offers('pass')).not.toContain('override');
+});
+
+test('what one seat does redraws only its own row, and a new order the whole view', () => {
+  const view = (activity, decisions = []) => ({
+    id: 'view',
+    children: rows({
+      tasks: [task('a', 'working'), task('b', 'working')],
+      seats: [seat('a', 'working'), seat('b', 'working', { activity })],
+      decisions,
+    }),
+  });
+  const shown = view('npm test');
+  const row = shown.children[1].children[0];
+  expect(update(shown, view('npm test'))).toEqual([]);
+  expect(update(shown, view('npm run lint'))).toEqual([row]);
+  expect(row.description).toContain('npm run lint');
+  expect(update(shown, view('npm run lint', [decision('b', 1)]))).toEqual([shown]);
+  expect(shown.children.map(({ label }) => label)).toEqual(['b', 'a']);
 });
