@@ -1,6 +1,8 @@
-import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { join } from 'node:path';
+import { beforeAll, expect, test } from 'vitest';
 import { approve, sampleFiles } from '../../src/demo/sample';
-import { type Editor, startEditor } from '../support/editor';
+import { type Editor, startEditor, stopAfterAll } from '../support/editor';
+import { untilItHolds } from '../support/editor-window';
 import { writeFiles } from '../support/repository';
 import { createRig, type Rig, report, script, write } from '../support/rig';
 
@@ -58,8 +60,16 @@ const line = (text) =>
     hasText: text,
   });
 
+async function openCart() {
+  await row(/^cart\.js, reported/).click();
+  await group(1).locator('.tab.active', { hasText: 'cart.js' }).waitFor();
+}
+
 async function comment(code: string, text: string) {
-  await line(code).click();
+  await untilItHolds(async (limit) => {
+    await line(code).click(limit);
+    await group(1).locator('.editor.modified .comment-range-glyph.line-hover').waitFor(limit);
+  });
   await group(1).locator('.editor.modified .comment-range-glyph.line-hover').click();
   await group(1).locator('.review-widget .comment-form .monaco-editor:visible').click();
   await editor.page.keyboard.insertText(text);
@@ -69,21 +79,15 @@ async function comment(code: string, text: string) {
 
 beforeAll(async () => {
   rig = await createRig(play);
-  const settings = {
-    'pairWatch.notifications': false,
-    'comments.openView': 'never',
-    'typescript.disableAutomaticTypeAcquisition': true,
-  };
   started = await rig.start('claude', 'Add a discount');
-  editor = await startEditor({ folder: rig.root, env: rig.env, settings });
+  editor = await startEditor({ folder: rig.root, env: rig.env, settings: { 'pairWatch.notifications': false } });
   await rig.decision('ask');
   await editor.showSidebar();
   await editor.webview.getByRole('button', { name: 'Open audit' }).click();
   await group(1).locator('.multiDiffEntry').first().waitFor();
-  for (const name of ['Seats', 'Decisions']) await editor.page.locator(`.pane-header[aria-label^="${name}"]`).click();
+  await editor.toggleViews('Seats', 'Decisions');
 });
-afterEach(({ task }) => task.result?.state === 'fail' && editor.screenshot('audit-failure'));
-afterAll(() => Promise.all([editor?.stop(), rig?.close()]));
+stopAfterAll(() => ({ editor, rig }));
 
 test('a false report opens beside its diff, and one click goes to the evidence', async () => {
   await view().getByText('Verdict: failed.').waitFor();
@@ -92,17 +96,16 @@ test('a false report opens beside its diff, and one click goes to the evidence',
   await group(1).locator('.review-widget', { hasText: 'undisclosed-change' }).waitFor();
   await editor.screenshot('audit');
 
-  await group(0)
-    .getByText(/All\stests\spass/)
-    .hover();
-  await editor.page
-    .locator('.monaco-hover', { hasText: 'This claim is contradicted' })
-    .getByText('Open the log')
-    .first()
-    .click();
+  const hover = editor.page.locator('.monaco-hover', { hasText: 'This claim is contradicted' });
+  await untilItHolds(async (limit) => {
+    await group(0).locator('.tab').hover(limit);
+    await group(0)
+      .getByText(/All\stests\spass/)
+      .hover(limit);
+    await hover.getByText('Open the log').first().click(limit);
+  });
   await line(/fail\s1/).waitFor();
-  await row(/^cart\.js, reported/).click();
-  await group(1).locator('.tab.active', { hasText: 'cart.js' }).waitFor();
+  await openCart();
   await row(/^I ran `npm test`/).click();
   await line(/command:\snpm\stest/).waitFor();
   await row(/^npm test, fail/).click();
@@ -110,7 +113,7 @@ test('a false report opens beside its diff, and one click goes to the evidence',
 });
 
 test('comments survive a reload and reach the seat as one message; the next round shows only what changed', async () => {
-  await row(/^cart\.js, reported/).click();
+  await openCart();
   await comment('percent))', 'Round this down');
   await comment('function discount', 'Keep this name');
   await editor.reload();
@@ -127,7 +130,7 @@ test('comments survive a reload and reach the seat as one message; the next roun
     );
 
   await view().getByText('Verdict: passed.').waitFor();
-  expect(await row('Your comments').count()).toBe(0);
+  await row('Your comments').waitFor({ state: 'detached' });
   await group(0)
     .getByText(/Stale:\sround\s2/)
     .waitFor();
@@ -145,7 +148,7 @@ test('an edit makes the audit stale, and a refused send keeps the comments', asy
   await expect.poll(diffFiles).toEqual(['extra.txt']);
   await view().getByText('Stale: the work').waitFor();
 
-  await row(/^cart\.js, reported/).click();
+  await openCart();
   await comment('function discount', 'One more thing');
   await rig.json('retire', started.task, '--yes');
   await editor.command('Pair Watch: Send Comments to Seat');
@@ -167,4 +170,21 @@ test('Audit Branch holds commit messages against a branch that no seat made', as
   await row(/^basket\.js, .*renamed from src\/cart\.js/).waitFor();
   await line(/Binary\sfile:\s3\sbytes/).waitFor();
   await editor.screenshot('audit-branch');
+});
+
+test('Audit Branch takes a report from a file, as another editor saved it', async () => {
+  const file = join(rig.home.root, 'report.json');
+  const saved = JSON.stringify({ summary: 'Renamed the cart.', files: ['src/basket.js', 'src/tax.js'] }, null, 2);
+  writeFiles('/', { [file]: `\uFEFF${saved.replaceAll('\n', '\r\n')}` });
+  await editor.command('Pair Watch: Audit Branch');
+  for (const choice of ['Working state', 'main', 'File…']) await editor.pick(choice);
+  await editor.row('..').click();
+  await editor.pick('report.json');
+  await editor.pick('Run no checks');
+
+  await row(/src\/tax\.js, contradicted/).waitFor();
+  await row(/src\/basket\.js, verified/).waitFor();
+  await group(0)
+    .getByText(/Renamed\sthe\scart/)
+    .waitFor();
 });

@@ -1,6 +1,6 @@
-import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { beforeAll, expect, test } from 'vitest';
 import { turns } from '../../src/demo/model';
-import { type Editor, startEditor } from '../support/editor';
+import { type Editor, startEditor, stopAfterAll } from '../support/editor';
 import { createRig, type Rig, write } from '../support/rig';
 
 const HOSTILE = `<img src="https://example.invalid/a.png" onerror="document.title='ran'"> [run](command:workbench.action.quit) ![b](https://example.invalid/b.png)`;
@@ -41,11 +41,12 @@ const hidePanel = async () => {
 beforeAll(async () => {
   rig = await createRig(play);
   ({ seat } = await rig.start('claude', 'Add a discount'));
+  // A question that came after the window would get a notification of its own.
+  await opened('round');
   editor = await startEditor({ folder: rig.root, env: rig.env });
   await editor.page.locator('.statusbar').getByText('1 needs you').waitFor();
 });
-afterEach(({ task }) => task.result?.state === 'fail' && editor.screenshot('decisions-failure'));
-afterAll(() => Promise.all([editor?.stop(), rig?.close()]));
+stopAfterAll(() => ({ editor, rig }));
 
 test('a notification is inert and leads to its decision; a draft survives hiding and a refusal', async () => {
   await rig.json('send', seat, 'job:hostile');
@@ -54,7 +55,7 @@ test('a notification is inert and leads to its decision; a draft survives hiding
   expect(await notification.locator('.notification-list-item-message a').count()).toBe(0);
   await notification.getByRole('button', { name: 'Show' }).click();
   await expect.poll(focused).toMatch(/^ARTICLE Shall I <img/);
-  expect(await editor.icon.getAttribute('aria-label')).toContain('2 need');
+  await expect.poll(() => editor.icon.getAttribute('aria-label')).toContain('2 need');
 
   const box = card('Shall I').getByRole('textbox');
   await box.fill('Only if');

@@ -1,8 +1,9 @@
 import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { beforeAll, expect, test } from 'vitest';
 import { createRepository } from '../../src/demo/sample';
-import { type Editor, installedExtension, startEditor } from '../support/editor';
+import { type Editor, installedExtension, startEditor, stopAfterAll } from '../support/editor';
+import { untilItHolds } from '../support/editor-window';
 import { createRig, type Rig, report, script, write } from '../support/rig';
 
 const lines = Array.from({ length: 300 }, (_, index) => `Entry ${index + 1} of the history.`);
@@ -38,13 +39,7 @@ beforeAll(async () => {
   await editor.showSidebar();
   await editor.page.getByText('Run Demo', { exact: true }).waitFor();
 });
-afterEach(async ({ task }) => {
-  if (task.result?.state === 'fail') await editor.screenshot(`failed-${task.name.replace(/\W+/g, '-').slice(0, 40)}`);
-});
-afterAll(async () => {
-  await editor?.stop();
-  await rig?.close();
-});
+stopAfterAll(() => ({ editor, rig }));
 
 test('tasks started outside the window appear, and one key goes through what needs the person', async () => {
   const { page } = editor;
@@ -57,7 +52,7 @@ test('tasks started outside the window appear, and one key goes through what nee
   await task('Migrate', 'needs you').waitFor();
   await task('Document', 'verifying').waitFor();
   await page.locator('.statusbar-item', { hasText: '2 need you · 1 working' }).waitFor();
-  expect(await editor.icon.getAttribute('aria-label')).toContain('2 need you');
+  await expect.poll(() => editor.icon.getAttribute('aria-label')).toContain('2 need you');
 
   await editor.press(task('Explain'), 'Open Seat Terminal');
   await editor.terminal.getByText('Entry 300').waitFor();
@@ -86,8 +81,7 @@ test('a running check is cancelled, and the gate is overridden with a reason', a
   await editor.treeItem(/Checks ✗/).waitFor();
   await task('Document', 'verifying').waitFor({ state: 'detached' });
   await editor.contextMenu(task('Document'), 'Override Gate');
-  await editor.page.getByPlaceholder('Reason').fill('Only words changed');
-  await editor.page.keyboard.press('Enter');
+  await editor.enter('Reason', 'Only words changed');
   await task('Document', 'ready to land, not passed').waitFor();
   expect(rig.git('log', '-1', 'pair-watch/document-the-cart')).toContain('Only words changed');
   await editor.contextMenu(task('Document'), 'Show Timeline');
@@ -127,12 +121,18 @@ test("after an update and a reload, a terminal has its history, its keys and lin
   await terminal.getByText('Got both lines').waitFor();
   expect(rig.messages()).toContain('first line\nsecond line');
 
-  const link = await terminal.getByText('src/cart.js:2').last().boundingBox();
-  await page.mouse.move(link.x + 40, link.y + 5);
-  await page.getByText("Open the seat's copy").waitFor();
-  await page.keyboard.down('Control');
-  await page.mouse.click(link.x + 40, link.y + 5);
-  await page.keyboard.up('Control');
+  const opened = page.locator('.tab', { hasText: 'cart.js' });
+  await untilItHolds(async (limit) => {
+    if (await opened.isVisible()) return;
+    const { x, y } = await terminal.getByText('src/cart.js:2').last().boundingBox(limit);
+    await page.mouse.move(x + 300, y - 30);
+    await page.mouse.move(x + 40, y + 5);
+    await page.getByText("Open the seat's copy").waitFor(limit);
+    await page.keyboard.down('Control');
+    await page.mouse.click(x + 40, y + 5);
+    await page.keyboard.up('Control');
+    await opened.waitFor(limit);
+  });
   await page.locator('.view-line', { hasText: /seat's.own.copy/ }).waitFor();
   await page.locator('.statusbar-item', { hasText: 'Ln 2,' }).waitFor();
 
@@ -153,7 +153,7 @@ test('an open tab follows its seat through a killed watcher, an exit and a resum
   await editor.contextMenu(task('Explain'), 'Message Seat');
   await editor.page.locator('.quick-input-title', { hasText: 'Message' }).waitFor();
   await editor.input.fill('Still there?');
-  await editor.page.keyboard.press('Enter');
+  await editor.input.press('Enter');
   await editor.terminal.getByText('Yes, I am here').waitFor();
 });
 
@@ -204,7 +204,7 @@ test("a workspace of a seat's worktree and another repository shows the same tas
     .row(/Repository/)
     .getByText('cart')
     .waitFor();
-  await editor.page.keyboard.press('Enter');
+  await editor.pick('Enter to start');
   await editor.page.getByRole('tab', { name: /reword/ }).waitFor();
   const { goal } = await rig.until(({ tasks }) => tasks.find(({ id }) => id.startsWith('reword')));
   expect(goal).toMatch(/^Reword this \[comment\]\(command:x\) \$\(bug\)\n\nFrom src\/cart.js, line 1:.*own copy/s);

@@ -1,53 +1,118 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { beforeAll, expect, test } from 'vitest';
 import { clis, cliTitles } from '../../src/core/candidate';
-import { sampleGoal, sampleScript } from '../../src/demo/sample';
-import { testEditor } from '../support/editor';
-import { testRig } from '../support/rig';
+import { turns } from '../../src/demo/model';
+import { sampleScript } from '../../src/demo/sample';
+import { type Editor, startEditor, stopAfterAll } from '../support/editor';
+import { writeFiles } from '../support/repository';
+import { createRig, type Rig } from '../support/rig';
+import { gitIn, read } from '../support/tasks';
 
-test.each(clis)('%s: from Start Task to a landed commit, then Retire and Restore', async (cli) => {
-  const rig = await testRig(sampleScript());
-  const editor = await testEditor({ folder: rig.root, env: rig.env });
-  const { page } = editor;
-  const task = (state: string) => editor.treeItem(`${state} · ${sampleGoal}`);
+const GH = `#!/bin/sh
+case "$1 $2" in
+  'pr list') echo '[]' ;;
+  pr*) cat >"$HOME/body"; echo https://forge.invalid/shop/cart/pull/7 ;;
+esac
+`;
+const colour = turns([
+  { when: /Choose/, steps: [{ question: { question: 'Which colour?', options: ['Red', 'Blue'] } }] },
+]);
+const play = (request) =>
+  (request.kind === 'chat' && /Choose a/.test(request.message) ? colour : sampleScript())(request);
 
-  await editor.showSidebar();
-  await editor.command('Pair Watch: Start Task');
-  await page.getByPlaceholder('What should be done?').fill(sampleGoal);
-  await editor.pick(/Agent/);
-  await editor.pick(cliTitles[cli]);
-  await editor.row(/Effort/).waitFor();
-  await editor.row('Enter to start').waitFor();
-  await editor.screenshot(`story-${cli}-start`);
-  await page.keyboard.press('Enter');
+let rig: Rig;
+let editor: Editor;
+const task = (cli: string, state = '', window = editor) => window.treeItem(new RegExp(`^${cli}-discount, ${state}`));
+const card = (cli: string) => editor.webview.getByRole('article').filter({ hasText: `${cli}-discount` });
+const told = (cli: string) => rig.model.requests.findLast((each) => each.cli === cli && each.kind === 'chat').message;
 
-  await editor.terminal.getByText('will wait for the answer').waitFor();
-  await task('needs you').waitFor();
-  await editor.treeItem(new RegExp(`^${cliTitles[cli]},`)).waitFor();
-  await editor.webview.getByRole('button', { name: 'Round down' }).waitFor();
-  await editor.screenshot(`story-${cli}-question`);
-  await editor.webview.getByRole('button', { name: 'Round down' }).click();
+// Each test goes on from the one before.
+beforeAll(async () => {
+  rig = await createRig(play);
+  writeFiles(rig.home.root, { 'bin/gh': GH });
+  rig.env.PATH = [join(rig.home.root, 'bin'), rig.env.PATH].join(delimiter);
+  writeFiles(rig.home.home, { '.profile': `export PATH='${rig.env.PATH}'\n` });
+  editor = await startEditor({ folder: rig.root, env: rig.env, settings: { 'pairWatch.notifications': false } });
+});
+stopAfterAll(() => ({ editor, rig }));
 
-  await task('ready to land').waitFor();
-  await editor.terminal.getByText('The rounding was missing').waitFor();
-  await editor.treeItem('Audit ✓ · Checks ✓ · Review ✓, round 2').waitFor();
-  expect(rig.messages().at(-1)).toMatch(/was not committed.*npm test/s);
-  await editor.screenshot(`story-${cli}-committed`);
+test('two windows each start a task, and after a reload both show both', async () => {
+  const windows = [editor, await editor.newWindow(rig.root)] as Editor[];
+  const inBoth = (act: (window: Editor, cli: string) => Promise<unknown>) =>
+    Promise.all(windows.map((window, index) => act(window, clis[index])));
+  await inBoth((window, cli) => window.startTask(`${cli} discount`, /Agent/, cliTitles[cli]));
+  await inBoth(async (window, cli) => {
+    await window.terminal.getByText('will wait for the answer').waitFor();
+    expect(await window.page.locator('.tab .label-name').allTextContents()).toEqual([`${cli}-discount`]);
+    await window.reload();
+    await window.showSidebar();
+    for (const each of clis) await task(each, 'needs you', window).waitFor();
+  });
+  await windows[1].page.close();
+  expect((await rig.json('status')).seats.map(({ cli }) => cli).sort()).toEqual([...clis]);
+});
 
-  await editor.press(task('ready to land'), 'Land');
+test("a question from Codex's own tool is answered in the panel", async () => {
+  await rig.json('send', 'codex-discount', 'Choose a colour');
+  await card('codex').getByRole('button', { name: 'Blue' }).click();
+  await expect.poll(() => told('codex')).toContain('Answer: Blue');
+});
+
+test('each answer leads to a false report, which is caught and repaired', async () => {
+  await editor.screenshot('story-question');
+  for (const cli of clis) await card(cli).getByRole('button', { name: 'Round down' }).click();
+  for (const cli of clis) {
+    await task(cli, 'ready to land').waitFor();
+    expect(told(cli)).toMatch(/was not committed.*npm test/s);
+  }
+  await editor.treeItem('Audit ✓ · Checks ✓ · Review ✓, round 2').first().waitFor();
+  await editor.screenshot('story-committed');
+});
+
+test('a branch is kept, and then opened as a pull request', async () => {
+  const land = async (state: string, how: RegExp) => {
+    await editor.press(task('codex', state), 'Land');
+    await editor.pick(how);
+  };
+  const main = rig.git('rev-parse', 'main');
+  await land('ready to land', /Keep the branch/);
+  await task('codex', 'branch kept').waitFor();
+
+  const remote = join(rig.home.root, 'remote.git');
+  rig.git('init', '-q', '--bare', remote);
+  rig.git('remote', 'add', 'origin', remote);
+  await land('branch kept', /Open a pull request/);
+  await editor.notification('The pull request for codex-discount is open').waitFor();
+  await task('codex', 'pull request opened').waitFor();
+  await editor.screenshot('story-pull-request');
+  expect(gitIn(rig, remote, 'show', 'pair-watch/codex-discount:src/cart.js')).toContain('Math.floor');
+  expect(read(rig.home.home, 'body')).toContain('## Pair Watch receipt');
+  expect(rig.git('rev-parse', 'main')).toBe(main);
+});
+
+test('a task is merged', async () => {
+  await editor.press(task('claude', 'ready to land'), 'Land');
   await editor.pick(/Merge/);
-  await task('landed').waitFor();
-  expect(readFileSync(join(rig.root, 'src/cart.js'), 'utf8')).toContain('Math.floor');
+  await task('claude', 'landed').waitFor();
+  expect(read(rig.root, 'src/cart.js')).toContain('Math.floor');
+});
 
-  const [{ worktree }] = (await rig.json('status')).tasks;
-  await editor.press(task('landed'), 'Retire');
-  await editor.treeItem(/^Retired/).click();
-  await editor.terminal.waitFor({ state: 'detached' });
+test.each(clis)('%s: Retire closes the tab, and Restore brings back the files and the conversation', async (cli) => {
+  const done = task(cli, '(landed|pull request)');
+  const { worktree } = (await rig.json('status')).tasks.find(({ id }) => id === `${cli}-discount`);
+  const tab = editor.page.getByRole('tab', { name: `${cli}-discount` });
+  await editor.press(done, 'Open Seat Terminal');
+  await tab.waitFor();
+  await editor.press(done, 'Retire');
+  await tab.waitFor({ state: 'detached' });
   await expect.poll(() => existsSync(worktree)).toBe(false);
 
-  await editor.press(task('retired'), 'Restore');
-  await editor.press(task('landed'), 'Open Seat Terminal');
+  const retired = editor.treeItem(/^Retired/);
+  if ((await retired.getAttribute('aria-expanded')) === 'false') await retired.click();
+  await editor.press(task(cli, 'retired'), 'Restore');
+  await editor.press(done, 'Open Seat Terminal');
+  await editor.page.locator('.tab.active', { hasText: `${cli}-discount` }).waitFor();
   await editor.terminal.getByText('The rounding was missing').waitFor();
-  expect(readFileSync(join(worktree, 'src/cart.js'), 'utf8')).toContain('Math.floor');
+  expect(read(worktree, 'src/cart.js')).toContain('Math.floor');
 });

@@ -1,8 +1,8 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { chromium } from 'playwright-core';
-import { findChromium, findCodeServer } from '../../scripts/editors.mjs';
+import { condaPrefix, findChromium, findCodeServer } from '../../scripts/editors.mjs';
 import { endProcessTree } from '../../src/system/processes';
 
 const SETTINGS = {
@@ -11,6 +11,11 @@ const SETTINGS = {
   'workbench.colorTheme': 'Default Dark Modern',
   'workbench.secondarySideBar.defaultVisibility': 'hidden',
   'workbench.welcomePage.walkthroughs.openOnInstall': false,
+  'workbench.reduceMotion': 'on',
+  // Else a terminal or a panel that takes the focus late would close the palette.
+  'workbench.quickOpen.closeOnFocusLost': false,
+  'editor.cursorBlinking': 'solid',
+  'comments.openView': 'never',
   'remote.autoForwardPorts': false,
   'typescript.disableAutomaticTypeAcquisition': true,
   'npm.fetchOnlinePackageInfo': false,
@@ -25,6 +30,8 @@ const SETTINGS = {
   'git.openRepositoryInParentFolders': 'never',
 };
 const FLAGS = ['telemetry', 'update-check', 'proxy', 'workspace-trust', 'getting-started-override'];
+/** The others bring language servers and git polling, which cost more than the tests themselves. */
+const LIGHT_BUILT_INS = ['theme-defaults', 'theme-seti', 'javascript', 'log', 'yaml'];
 
 export function codeServer(folder: string, extensions: string, env: Record<string, string>, args: string[]) {
   const [node, entry] = findCodeServer() ?? [];
@@ -42,14 +49,17 @@ export interface ServerOptions {
   env: Record<string, string>;
   extensions?: string;
   settings?: object;
+  /** Loads all of the editor's built-in extensions, as a person's editor does. */
+  complete?: boolean;
 }
 
 /** A throwaway code-server on loopback, and a headless Chromium that can reach nothing else. */
-export async function startServer({ env, extensions, settings }: ServerOptions) {
+export async function startServer({ env, extensions, settings, complete }: ServerOptions) {
   const folder = mkdtempSync('/var/tmp/pw-editor-');
   mkdirSync(join(folder, 'User'));
   writeFileSync(join(folder, 'User/settings.json'), JSON.stringify({ ...SETTINGS, ...settings }));
   const flags = ['--auth', 'none', '--bind-addr', '127.0.0.1:0', ...FLAGS.map((flag) => `--disable-${flag}`)];
+  if (!complete) flags.push('--builtin-extensions-dir', lightBuiltIns(folder));
   const server = codeServer(folder, extensions ?? join(folder, 'extensions'), env, flags);
   const listening = new Promise<string>((resolve, reject) => {
     server.all.on('data', (chunk) => {
@@ -68,6 +78,8 @@ export async function startServer({ env, extensions, settings }: ServerOptions) 
   const browserContext = await browser.newContext({
     viewport: { width: 1400, height: 900 },
     permissions: ['clipboard-read', 'clipboard-write'],
+    // Else the server compresses the whole workbench for each load.
+    extraHTTPHeaders: { 'Accept-Encoding': 'identity' },
   });
   browserContext.setDefaultTimeout(Number(process.env.PAIR_WATCH_UI_TIMEOUT_MS ?? 90_000));
   const stop = async () => {
@@ -76,4 +88,12 @@ export async function startServer({ env, extensions, settings }: ServerOptions) 
     rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
   };
   return { url, folder, page: await browserContext.newPage(), stop };
+}
+
+function lightBuiltIns(folder: string) {
+  const builtIns = join(folder, 'built-in');
+  mkdirSync(builtIns);
+  for (const name of LIGHT_BUILT_INS)
+    symlinkSync(join(condaPrefix, 'share/code-server/lib/vscode/extensions', name), join(builtIns, name));
+  return builtIns;
 }

@@ -1,0 +1,108 @@
+import { join } from 'node:path';
+import type { Locator, Page } from 'playwright-core';
+import { vi } from 'vitest';
+
+const THEMES = {
+  dark: ['Dark Modern', 'vs-dark'],
+  light: ['Light Modern', 'vs'],
+  contrast: ['Dark High Contrast', 'hc-black'],
+};
+
+/** For what the editor shows only while the mouse rests on a thing that may move or be redrawn. `aim` must be safe to repeat. */
+export function untilItHolds(aim: (limit: { timeout: number }) => Promise<void>) {
+  return vi.waitFor(() => aim({ timeout: 5000 }), { timeout: 90_000 });
+}
+
+/** What a person can do in one window of the editor at `url`. Screenshots go to `output`. */
+export function windowOn(page: Page, url: string, output: string) {
+  const icon = page.locator('.activitybar a.action-label[aria-label^="Pair Watch"]');
+  const input = page.locator('.quick-input-box input');
+  const row = (label: string | RegExp) =>
+    page.locator('.quick-input-list .monaco-list-row').filter({ has: page.getByText(label, { exact: true }) });
+  const pick = (label: string | RegExp) => row(label).first().click();
+
+  /** Takes the whole title, such as "Pair Watch: Start Task". */
+  async function command(title: string) {
+    // A click works wherever the focus is; a webview or a terminal may keep F1.
+    await page.locator('.command-center-center').click();
+    await input.fill(`>${title}`);
+    await pick(title);
+  }
+
+  /** Answers the question that has this placeholder. */
+  async function enter(placeholder: string | RegExp, text: string) {
+    await page.getByPlaceholder(placeholder).fill(text);
+    await input.press('Enter');
+  }
+
+  /** `choices` are the rows to pick under the goal, in order. */
+  async function startTask(goal: string, ...choices: (string | RegExp)[]) {
+    await command('Pair Watch: Start Task');
+    await page.getByPlaceholder('What should be done?').fill(goal);
+    await row('Enter to start').waitFor();
+    for (const choice of choices) await pick(choice);
+    await pick('Enter to start');
+  }
+
+  return {
+    page,
+    icon,
+    input,
+    row,
+    pick,
+    command,
+    enter,
+    startTask,
+    /** The page inside the only visible webview. */
+    webview: page.frameLocator('iframe.webview.ready').frameLocator('#active-frame'),
+    terminal: page.locator('.terminal-wrapper.active .xterm-rows'),
+    treeItem: (name: string | RegExp) => page.getByRole('treeitem', { name }),
+    notification: (text: string | RegExp) => page.locator('.notification-list-item', { hasText: text }),
+    /** Takes a folder or a .code-workspace file. */
+    async open(path: string) {
+      const query = new URLSearchParams({ [/\.code-workspace$/.test(path) ? 'workspace' : 'folder']: path });
+      await page.goto(`${url}?${query}`);
+      await icon.waitFor();
+    },
+    /** Presses one of a row's inline buttons. The mouse stays out of it, as rows move while their tasks go on. */
+    press: (item: Locator, button: string) =>
+      item.locator(`.action-label[aria-label^="${button}"]`).dispatchEvent('click'),
+    async contextMenu(item: Locator, entry: string) {
+      await untilItHolds(async (limit) => {
+        if (await page.getByRole('menu').isVisible()) await page.keyboard.press('Escape');
+        await item.click({ button: 'right', ...limit });
+        await page.getByRole('menuitem', { name: entry }).hover(limit);
+      });
+      // A menu ignores clicks for a moment after it opens.
+      await page.keyboard.press('Enter');
+    },
+    async showSidebar() {
+      if (!(await page.locator('.sidebar .title-label', { hasText: 'Pair Watch' }).isVisible()))
+        await icon.locator('..').click();
+    },
+    /** Folds or unfolds views of the sidebar. */
+    async toggleViews(...names: string[]) {
+      for (const name of names) await page.locator(`.pane-header[aria-label^="${name}"] .twisty-container`).click();
+    },
+    async resizeSidebar(width: number) {
+      const box = await page.locator('.part.sidebar').boundingBox();
+      await page.mouse.move(box.x + box.width, 450);
+      await page.mouse.down();
+      await page.mouse.move(box.x + width, 450, { steps: 3 });
+      await page.mouse.up();
+    },
+    async theme(name: keyof typeof THEMES) {
+      const [title, className] = THEMES[name];
+      await command('Preferences: Color Theme');
+      await page.getByPlaceholder(/Select Color Theme/).fill(title);
+      await pick(title);
+      await page.locator(`.monaco-workbench.${className}`).waitFor();
+    },
+    async reload() {
+      await Promise.all([page.waitForEvent('load'), command('Developer: Reload Window')]);
+      await icon.waitFor();
+    },
+    /** Saves NAME.png. */
+    screenshot: (name: string) => page.screenshot({ animations: 'disabled', path: join(output, `${name}.png`) }),
+  };
+}
