@@ -28,6 +28,8 @@ export function openConsole(
     close: () => input.end(),
     async open(size) {
       setDimensions(size);
+      // Only now can it take the focus, which else may stay with a seat that gets the first command.
+      terminal.show();
       const onChange = (listener: () => void): void => {
         following = repositories.onDidChange(listener);
       };
@@ -46,5 +48,4 @@ export function openConsole(
     isTransient: true,
     location,
   });
-  terminal.show();
 }
