@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { describeError, errorData, PairWatchError } from '../core/errors';
+import { errorData, PairWatchError } from '../core/errors';
 import { oneLine } from '../core/text';
 import type { SeatView, TaskView } from '../core/views';
 import type { Repositories, WatchedRepository } from './repositories';
@@ -26,9 +26,11 @@ export function plainText(text: string, longest = 600): string {
 }
 
 export function showError(error: unknown): void {
-  const buttons = errorData(error).kind === 'prerequisite' ? ['Check Setup'] : [];
+  const { kind, message, hint = '' } = errorData(error);
+  // Cut apart, so that a long cause leaves room for the next step.
+  const text = [message, hint].map((part) => plainText(part.replace(/(?<![.:])\n/g, '; '))).join(' ');
   void vscode.window
-    .showErrorMessage(plainText(describeError(error).replace(/(?<![.:])\n/g, '; ')), ...buttons)
+    .showErrorMessage(text.trim(), ...(kind === 'prerequisite' ? ['Check Setup'] : []))
     .then((pressed) => pressed && vscode.commands.executeCommand('pairWatch.doctor'));
 }
 

@@ -111,7 +111,10 @@ test.each(clis)('%s: Retire closes the tab, and Restore brings back the files an
   const retired = editor.treeItem(/^Retired/);
   if ((await retired.getAttribute('aria-expanded')) === 'false') await retired.click();
   await editor.press(task(cli, 'retired'), 'Restore');
-  await editor.press(done, 'Open Seat Terminal');
+  await done.waitFor();
+  // The row is replaced again once its seat has started.
+  await editor.command('Pair Watch: Open Seat Terminal');
+  await editor.pick(`${cli}-discount`);
   await editor.page.locator('.tab.active', { hasText: `${cli}-discount` }).waitFor();
   await editor.terminal.getByText('The rounding was missing').waitFor();
   expect(read(worktree, 'src/cart.js')).toContain('Math.floor');

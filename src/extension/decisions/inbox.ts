@@ -1,4 +1,3 @@
-import { cliTitles } from '../../core/candidate';
 import { inert, oneLine } from '../../core/text';
 import type { AnsweredDecisionView, DecisionView } from '../../core/views';
 import type { WatchedRepository } from '../repositories';
@@ -31,7 +30,7 @@ export function itemOf({ key, repository, decision }: Entry, severalRepositories
     key,
     task: taskName(repository, decision, severalRepositories),
     goal: oneLine(task?.goal ?? '', 300),
-    seat: seat && cliTitles[seat.cli],
+    seat: seat?.cli,
     question: inert(decision.question),
     detail: decision.detail && inert(decision.detail),
     options: decision.options.map(inert),
