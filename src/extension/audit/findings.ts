@@ -4,6 +4,8 @@ import { changedFile, sidesOf } from './diffs';
 import { type Remark, remarksOf, type Subject, sameWork, staleness } from './subject';
 import { fileUri } from './uris';
 
+/** The gravest get a thread each. The Audit view lists them all. */
+const MOST_THREADS = 300;
 const SEVERITY_NAMES = { block: 'Blocking', warn: 'Warning', info: 'Note' };
 
 interface Shown {
@@ -24,7 +26,7 @@ export class Findings {
     const earlier = this.shownFor(subject);
     if (earlier?.signature === signature) return;
     for (const thread of earlier?.threads ?? []) thread.dispose();
-    const threads = remarks.flatMap((remark) => this.threadOf(remark, subject) ?? []);
+    const threads = remarks.slice(0, MOST_THREADS).flatMap((remark) => this.threadOf(remark, subject) ?? []);
     this.shown = [...this.shown.filter((other) => other !== earlier), { subject, signature, threads }];
   }
 

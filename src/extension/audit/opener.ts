@@ -46,7 +46,8 @@ export class Opener {
 
   /** Opens the report, and makes the group beside it the active one. */
   private async besideReport(reference: AuditReference): Promise<Subject> {
-    const [subject] = await Promise.all([this.audits.load(reference), this.tree.follow(reference)]);
+    const loading = this.audits.load(reference);
+    const [subject] = await Promise.all([loading, this.tree.follow(reference, loading)]);
     const unsplit = vscode.window.tabGroups.all.length === 1;
     this.findings.show(subject);
     await this.reports.open(subject);

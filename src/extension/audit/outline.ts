@@ -17,6 +17,8 @@ export interface Row {
   children?: Row[];
 }
 
+const MOST_UNFOLDED = 100;
+const FOLD_LENGTH = 500;
 const CLAIM_MARKS = { contradicted: 'bad', unproven: 'open', verified: 'good' } as const;
 const OUTCOME_MARKS = { pass: 'good', fail: 'bad', 'did-not-run': 'warn', 'not-applicable': 'idle' } as const;
 const SEVERITY_MARKS = { block: 'bad', warn: 'warn', info: 'info' } as const;
@@ -49,7 +51,19 @@ export function outline(subject: Subject): Row[] {
       ),
     },
   ];
-  return groups.filter(({ children }) => children?.length);
+  return groups.flatMap(({ children = [], ...group }) =>
+    children.length ? { ...group, children: folded(children) } : [],
+  );
+}
+
+/** The editor draws a tree of thousands of open rows slowly. What is wrong comes first, so it stays in sight. */
+function folded(rows: Row[]): Row[] {
+  const shown = rows.slice(0, MOST_UNFOLDED);
+  for (let start = MOST_UNFOLDED; start < rows.length; start += FOLD_LENGTH) {
+    const children = rows.slice(start, start + FOLD_LENGTH);
+    shown.push({ label: `${start + 1} to ${start + children.length}`, children });
+  }
+  return shown;
 }
 
 function firstPlace(evidence: Evidence[] = []): Evidence | undefined {

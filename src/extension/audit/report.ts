@@ -24,7 +24,7 @@ function decoration(colour: string, look: { sign?: string; background?: string }
 }
 
 /** Reports as read-only documents, with each claim marked where it was made. */
-export class Reports implements vscode.Disposable {
+export class Reports implements vscode.HoverProvider, vscode.Disposable {
   private readonly files = new ReadOnlyFiles(schemes.report, (uri) => this.read(uri));
   private readonly shown = new Map<string, ReportText & { subject: Subject }>();
   private readonly marks: Record<Claim['status'], vscode.TextEditorDecorationType> = {
@@ -41,6 +41,7 @@ export class Reports implements vscode.Disposable {
     private readonly findings: Findings,
   ) {
     this.listeners = vscode.Disposable.from(
+      vscode.languages.registerHoverProvider({ scheme: schemes.report }, this),
       vscode.window.onDidChangeVisibleTextEditors(() => this.decorate()),
       vscode.workspace.onDidChangeTextDocument(({ document }) => {
         if (document.uri.scheme === schemes.report) this.decorate();
@@ -58,6 +59,15 @@ export class Reports implements vscode.Disposable {
     const uri = reportUri(name, reference);
     this.files.touch(uri);
     await vscode.window.showTextDocument(uri, { viewColumn: vscode.ViewColumn.One });
+  }
+
+  provideHover(document: vscode.TextDocument, position: vscode.Position): vscode.Hover | undefined {
+    const shown = this.shown.get(document.uri.toString());
+    const at = document.offsetAt(position);
+    const marks = shown?.marks.filter(({ start, end }) => start <= at && at <= end) ?? [];
+    if (!shown || !marks[0]) return undefined;
+    const contents = marks.flatMap(({ claim }) => hoverOf(claim, shown.subject));
+    return new vscode.Hover(contents, rangeIn(document, marks[0].start, marks[0].end));
   }
 
   private async read(uri: vscode.Uri): Promise<string> {
@@ -86,18 +96,21 @@ export class Reports implements vscode.Disposable {
       const shown = this.shown.get(document.uri.toString());
       if (!shown) continue;
       const { subject, marks, headingEnd, text } = shown;
-      const range = (start: number, end: number): vscode.Range =>
-        new vscode.Range(document.positionAt(start), document.positionAt(end));
-      editor.setDecorations(this.heading, [range(0, headingEnd)]);
-      editor.setDecorations(this.faded, staleness(subject) ? [range(headingEnd, text.length)] : []);
+      editor.setDecorations(this.heading, [rangeIn(document, 0, headingEnd)]);
+      editor.setDecorations(this.faded, staleness(subject) ? [rangeIn(document, headingEnd, text.length)] : []);
       for (const [status, type] of Object.entries(this.marks)) {
-        const options = marks
-          .filter(({ claim }) => claim.status === status)
-          .map(({ start, end, claim }) => ({ range: range(start, end), hoverMessage: hoverOf(claim, subject) }));
-        editor.setDecorations(type, options);
+        const marked = marks.filter(({ claim }) => claim.status === status);
+        editor.setDecorations(
+          type,
+          marked.map(({ start, end }) => rangeIn(document, start, end)),
+        );
       }
     }
   }
+}
+
+function rangeIn(document: vscode.TextDocument, start: number, end: number): vscode.Range {
+  return new vscode.Range(document.positionAt(start), document.positionAt(end));
 }
 
 /** Evidence quotes the agent, so it stands in code blocks, and apart from the links that we trust. */

@@ -24,7 +24,8 @@ const ICONS: Record<Mark, [icon: string, colour?: string]> = {
 };
 
 class Node extends vscode.TreeItem {
-  children: Node[] = [];
+  /** Made only when the row is unfolded. */
+  children = (): Node[] => [];
 }
 
 /** Shows the audit that the person chose last, or the one that was made last. */
@@ -51,10 +52,11 @@ export class AuditTree implements vscode.TreeDataProvider<Node>, vscode.Disposab
     );
   }
 
-  async follow(reference?: AuditReference): Promise<void> {
+  /** `loading` is that audit, if the caller is loading it anyway. */
+  async follow(reference?: AuditReference, loading = reference && this.audits.load(reference)): Promise<void> {
     this.reference = reference;
     const load = ++this.loads;
-    const result = await (reference && this.audits.load(reference).catch(describeError));
+    const result = await loading?.catch(describeError);
     if (load !== this.loads) return;
     const subject = typeof result === 'string' ? undefined : result;
     const same = JSON.stringify(subject) === JSON.stringify(this.subject);
@@ -72,7 +74,7 @@ export class AuditTree implements vscode.TreeDataProvider<Node>, vscode.Disposab
   }
 
   getChildren(parent?: Node): Node[] {
-    if (parent) return parent.children;
+    if (parent) return parent.children();
     const { subject } = this;
     if (!subject) return [];
     return [...this.draftNodes(subject), ...nodesOf(outline(subject), subject)];
@@ -89,7 +91,7 @@ export class AuditTree implements vscode.TreeDataProvider<Node>, vscode.Disposab
 
   private draftNodes({ reference }: Subject): Node[] {
     const group = new Node('Your comments', vscode.TreeItemCollapsibleState.Expanded);
-    group.children = this.drafts.of(reference).map(({ text, place, uri, lines: [line = 0] }) => {
+    const nodes = this.drafts.of(reference).map(({ text, place, uri, lines: [line = 0] }) => {
       const node = new Node(plainText(text, 200));
       const selection = new vscode.Range(line, 0, line, 0);
       node.description = plainText(place);
@@ -97,8 +99,9 @@ export class AuditTree implements vscode.TreeDataProvider<Node>, vscode.Disposab
       node.command = { title: 'Open', command: 'vscode.open', arguments: [vscode.Uri.parse(uri), { selection }] };
       return node;
     });
-    group.description = `${group.children.length} not sent`;
-    return group.children.length > 0 ? [group] : [];
+    group.children = () => nodes;
+    group.description = `${nodes.length} not sent`;
+    return nodes.length > 0 ? [group] : [];
   }
 }
 
@@ -114,7 +117,7 @@ function nodesOf(rows: Row[], subject: Subject, parentId?: string): Node[] {
     const open = !parentId || mark === 'bad';
     const node = new Node(plainText(label, 200), children.length === 0 ? None : open ? Expanded : Collapsed);
     node.id = parentId ? `${parentId}/${index}/${mark}` : `${JSON.stringify(subject.reference)}/${label}`;
-    node.children = nodesOf(children, subject, node.id);
+    node.children = () => nodesOf(children, subject, node.id);
     node.description = description && plainText(description);
     node.tooltip = inert((tooltip ?? [label, description].filter(Boolean).join('\n')).slice(0, 2000));
     node.accessibilityInformation = {

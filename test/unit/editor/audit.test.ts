@@ -69,3 +69,15 @@ test('the outline puts what is wrong first, and a claim leads to its first evide
     'reported · mode changed · bin',
   ]);
 });
+
+test('a long list is folded past its first rows, and loses none', () => {
+  const files = Array.from({ length: 1234 }, (_, index) => ({
+    path: `f${index}`,
+    status: 'added',
+    reported: index < 1233,
+  }));
+  const { children } = outline(subject({ audit: { files } })).at(-1);
+  expect(children[0].label).toBe('f1233');
+  expect(children.slice(100).map(({ label }) => label)).toEqual(['101 to 600', '601 to 1100', '1101 to 1234']);
+  expect(new Set(children.flatMap((row) => row.children ?? row).map(({ label }) => label)).size).toBe(1234);
+});
