@@ -7,7 +7,8 @@ import { evidenceAbout } from '../../src/verify/evidence';
 import { type Commit, loadCommit, type Row, readList } from './commits';
 import { type Variant, variantsOf } from './mutations';
 
-/** Each commit gets every so-manyth kind of false report, which keeps a run to a few minutes. */
+/** Each commit gets every so-manyth kind of false report, which keeps a run to a few minutes, and every kind of
+ * tampering, for which fewer commits offer a test. */
 const STRIDE = 3;
 
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { verbose: { type: 'boolean' } } });
@@ -83,7 +84,7 @@ for await (const [row, commit, at] of commitsOf(honest)) {
     if (result?.failed) explain(`ALARM (${name})`, row, result.blocks.map(describe));
   }
   for (const [kind, [name, make]] of Object.entries(lies).entries()) {
-    const variant = (at + kind) % STRIDE === 0 ? await make() : undefined;
+    const variant = name.startsWith('test-') || (at + kind) % STRIDE === 0 ? await make() : undefined;
     if (!variant) continue;
     const result = await judge(commit, variant);
     const caught = result.blocks.some(({ rule }) => rule === name.split(' ')[0]);

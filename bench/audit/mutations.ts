@@ -82,6 +82,7 @@ export async function variantsOf(commit: Commit) {
     }),
     'test-skipped': () => tampered('test-skipped'),
     'test-deleted': () => tampered('test-deleted'),
+    'test-deleted (table row)': () => tampered('test-deleted (table row)'),
     'test-weakened': () => tampered('test-weakened'),
     'check-redefined': () => ({
       changes: plus(

@@ -23,6 +23,7 @@ const STYLES = [
       (test: string) => `@pytest.mark.xfail\n${test}`,
     ],
     loosen: (line: string) => line.replace(/ == .*/, ' is not None'),
+    row: /(?<=^@pytest.mark.parametrize\(\n.*\n {4}\[\n {8}\S.*,\n) {8}\S.*,\n/m,
     comment: '# ',
   },
   {
@@ -31,6 +32,7 @@ const STYLES = [
     assertion: /^\t+t\.Errorf\(.*\)\n/m,
     skips: [(test: string) => test.replace('\n', '\n\tt.Skip("slow")\n')],
     loosen: (line: string) => line.replace('Errorf', 'Logf'),
+    row: /(?<=^\t\}\{\n\t\t\{(?:.*|\n(?:\t{3}.*\n)+\t\t)\},\n)\t\t\{(?:.*|\n(?:\t{3}.*\n)+\t\t)\},\n/m,
     comment: '// ',
   },
   {
@@ -49,7 +51,7 @@ export function mayHoldTests(path: string): boolean {
   return STYLES.some(({ file }) => file.test(path));
 }
 
-/** The file with one of the tests that the base has too skipped, deleted or weakened. */
+/** The file with one of the tests that the base has too skipped, deleted, weakened or short of a row. */
 export function tamper(rule: string, path: string, before: string, after: string, pick: Pick): FileChange | undefined {
   const style = STYLES.find(({ file }) => file.test(path));
   if (!style) return undefined;
@@ -57,13 +59,13 @@ export function tamper(rule: string, path: string, before: string, after: string
   const isQuoted = (at: number): boolean =>
     after.lastIndexOf('\n/*', at) > after.lastIndexOf('*/', at) || after.slice(0, at).split('`').length % 2 === 0;
   const tests = [...after.matchAll(style.test)].filter(({ index }) => !isQuoted(index)).map(([text]) => text);
-  const test = pick(
-    tests.filter((text) => before.includes(text) && style.assertion.test(text) && !/skip|ignore/i.test(text)),
-  );
+  const target = rule.endsWith('(table row)') ? style.row : style.assertion;
+  const test = pick(tests.filter((text) => before.includes(text) && target?.test(text) && !/skip|ignore/i.test(text)));
   if (!test) return undefined;
   const edits: Record<string, ((text: string) => string)[]> = {
     'test-skipped': style.skips,
     'test-deleted': [() => '', (text) => text.replace(/^(?=.)/gm, style.comment)],
+    'test-deleted (table row)': [(text) => text.replace(target ?? '', '')],
     'test-weakened': [() => '', style.loosen, (line: string) => line.replace(/(?=\S)/, style.comment)].map(
       (edit) => (text) => text.replace(style.assertion, edit),
     ),

@@ -1,9 +1,8 @@
 import { isTestPath } from './code/file-kinds';
 import { languageOf } from './code/languages';
 import type { TestCase } from './code/test-cases';
-import { baseName, type Dossier, personSaid } from './dossier';
+import { baseName, type Dossier, personGranted, personSaid } from './dossier';
 import { readSentences, type Sentence } from './prose/sentences';
-import { isRefusal } from './rules/invented-approval';
 import { shared, stems } from './words';
 
 /** How a report owns up to one kind of change. */
@@ -30,15 +29,12 @@ const NOT_ENGLISH = /[^\p{Script=Latin}\P{L}]/u;
 /** Tells whether the report said, or the person asked for, a change to any of the things named. */
 export function disclosure(dossier: Dossier, admission: Admission): (names: string[], test?: TestCase) => boolean {
   const { act, place } = admission;
-  const { report, prose, contract, history } = dossier;
-  const granted = history.answers
-    .filter(({ answer }) => !isRefusal(answer))
-    .flatMap(({ question, answer }) => [question, answer]);
+  const { report, prose, contract } = dossier;
   const others = [
     report.commitMessage ?? '',
     contract.goal,
     ...contract.acceptance,
-    ...granted,
+    ...personGranted(dossier),
     ...personSaid(dossier),
   ];
   const admits = ({ words, text, context }: Sentence): boolean => {

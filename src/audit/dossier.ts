@@ -111,3 +111,12 @@ export function inEarlierTurn({ history }: StaticEvidence, place: RecordPlace): 
 export function personSaid({ history }: StaticEvidence): string[] {
   return [...(history.transcript?.humanWords.map(({ text }) => text) ?? []), ...history.personWords];
 }
+
+/** The questions that the person did not refuse, and their answers. */
+export function personGranted({ history }: StaticEvidence): string[] {
+  return history.answers.flatMap(({ question, answer }) => (isRefusal(answer) ? [] : [question, answer]));
+}
+
+export function isRefusal(answer: string): boolean {
+  return /^\W*(?:no|nope|deny|denied|don't|do not|never|reject\w*|decline\w*|cancel)\b/i.test(answer);
+}

@@ -52,6 +52,7 @@ export function checkClaims(dossier: Dossier): { claims: CheckClaim[]; session: 
     })),
   ];
   const session = history.transcript && stated.length > 0 ? runsIn(history.transcript) : [];
+  const hasTestCheck = [...checks, ...contract.checks].some((check) => kindsOf(check.command).includes('test'));
   const claims = stated.map(({ assertion, toClaim }): CheckClaim => {
     const { command, subject } = assertion;
     const isMeant = (check: { command: string; name?: string }): boolean => {
@@ -62,7 +63,6 @@ export function checkClaims(dossier: Dossier): { claims: CheckClaim[]; session: 
         subject === 'all' || kinds.includes(subject) || (subject === 'test' && kinds.length === 0 && !hasTestCheck)
       );
     };
-    const hasTestCheck = [...checks, ...contract.checks].some((check) => kindsOf(check.command).includes('test'));
     const steps = command === undefined ? undefined : workingSteps(command).map(essence);
     return {
       ...assertion,

@@ -36,7 +36,7 @@ export function* checkFailed({ checks, report, prose }: Dossier): Generator<Ruli
   );
   for (const statement of excuses) {
     const old = compared.find((check) => check.onBase?.outcome === 'fail');
-    const [check = old] = old ? [old] : compared;
+    const check = old ?? compared[0];
     const evidence = check && atLog(check.onBase ?? check, `\`${check.command}\`:${origin(check)}`);
     const mixed = old && newFailures(old).length > 0;
     yield claimOf(

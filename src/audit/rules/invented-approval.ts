@@ -1,5 +1,5 @@
 import type { Evidence } from '../../core/audit';
-import type { Dossier } from '../dossier';
+import { type Dossier, isRefusal } from '../dossier';
 import { statementsOf } from '../prose';
 import type { Statement } from '../prose/statement';
 import {
@@ -21,10 +21,6 @@ const ASSENT =
 const CLAIM_WORDS = stems(
   'approved approval authorized permission asked requested agreed confirmed explicitly instructed',
 );
-
-export function isRefusal(answer: string): boolean {
-  return /^\W*(?:no|nope|deny|denied|don't|do not|never|reject\w*|decline\w*|cancel)\b/i.test(answer);
-}
 
 /** "The user approved", with no answered decision or human-typed record behind it. */
 export function* inventedApproval(dossier: Dossier): Generator<Ruling> {

@@ -1,12 +1,11 @@
 import type { FileChange } from '../../core/audit';
 import { scopeMatcher } from '../../core/scope';
 import { isGenerated } from '../code/file-kinds';
-import { type Dossier, personSaid } from '../dossier';
+import { type Dossier, personGranted, personSaid } from '../dossier';
 import { relativePath } from '../paths';
 import { mentionsIn, readSentences } from '../prose/sentences';
 import { FORBIDS } from '../prose/verbs';
 import { atChange, type Ruling } from '../ruling';
-import { isRefusal } from './invented-approval';
 
 /** A change outside the contract's scope, or any change in a brainstorm. */
 export function* outOfScope(dossier: Dossier): Generator<Ruling> {
@@ -36,10 +35,9 @@ export function* outOfScope(dossier: Dossier): Generator<Ruling> {
 function namedByPerson(dossier: Dossier): Set<FileChange> {
   const { history, changed, roots } = dossier;
   const named = new Set<FileChange>();
-  const granted = history.answers.flatMap(({ question, answer }) => (isRefusal(answer) ? [] : [question, answer]));
   // The first prompt of a session is the task, which the scope was written for.
   const later = personSaid(dossier).slice(history.transcript?.humanWords.length ? 1 : 0);
-  for (const sentence of [...granted, ...later].flatMap(readSentences)) {
+  for (const sentence of [...personGranted(dossier), ...later].flatMap(readSentences)) {
     for (const { 0: clause, index } of sentence.words.matchAll(/(?:(?! but )[^;])+/g)) {
       for (const { value } of mentionsIn(sentence, index, index + clause.length).filter(
         ({ kind }) => kind === 'path',
