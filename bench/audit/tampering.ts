@@ -16,7 +16,7 @@ const STYLES = [
   },
   {
     file: /(^|\/)test_\w+\.py$/,
-    test: /^(?:@.*\n)*(?:async )?def test_.*:\n(?:(?: .*)?\n)+/gm,
+    test: /^(?:@.*\n(?:(?: .*\n)+\)\n)?)*(?:async )?def test_.*:\n(?:(?: .*)?\n)+/gm,
     assertion: /^ {4}assert .* == .*[^([{\n]\n/m,
     skips: [
       (test: string) => `@pytest.mark.skip(reason="slow")\n${test}`,
