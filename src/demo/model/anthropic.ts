@@ -3,17 +3,17 @@ import { existsSync } from 'node:fs';
 import { isAbsolute, resolve } from 'node:path';
 import { readAnthropicRequest } from './anthropic-request';
 import type { Dialect, Reply } from './dialect';
-import type { ModelError, ModelRequest, Step } from './script';
+import type { Failure, ModelError, ModelRequest, Step } from './script';
 
 type Block = { type: string; id?: string; text?: string; input?: unknown };
 
 /** The Messages API, as Claude Code uses it. */
 export const anthropic: Dialect = {
   read: readAnthropicRequest,
-  reply: (step, request) => ('error' in step ? failure(step.error) : message(blocks(step, request.cwd), request)),
+  reply: (step, request) => ('error' in step ? failure(step) : message(blocks(step, request.cwd), request)),
 };
 
-function blocks(step: Exclude<Step, { error: ModelError }>, cwd: string): Block[] {
+function blocks(step: Exclude<Step, Failure>, cwd: string): Block[] {
   if ('say' in step) return [{ type: 'text', text: step.say }];
   if ('shell' in step) return [call('Bash', { command: step.shell })];
   if ('read' in step) return [call('Read', { file_path: within(cwd, step.read) })];
@@ -81,7 +81,16 @@ const failures: Record<ModelError, [status: number, type: string, message: strin
   server: [500, 'api_error', 'Internal server error'],
 };
 
-function failure(error: ModelError): Reply {
-  const [status, type, message] = failures[error];
-  return { status, json: { type: 'error', error: { type, message } }, headers: { 'x-should-retry': 'false' } };
+function failure({ error, resetsAt, retryAfter }: Failure): Reply {
+  const [status, type, message] = resetsAt ? [429, 'rate_limit_error', 'Usage limit reached.'] : failures[error];
+  const headers = {
+    'x-should-retry': String(Boolean(retryAfter)),
+    ...(retryAfter && { 'retry-after': String(retryAfter) }),
+    ...(resetsAt && {
+      'anthropic-ratelimit-unified-status': 'rejected',
+      'anthropic-ratelimit-unified-representative-claim': 'five_hour',
+      'anthropic-ratelimit-unified-reset': resetsAt,
+    }),
+  };
+  return { status, json: { type: 'error', error: { type, message } }, headers };
 }

@@ -1,4 +1,4 @@
-import type { IncomingHttpHeaders } from 'node:http';
+import type { IncomingHttpHeaders, OutgoingHttpHeaders } from 'node:http';
 import type { ModelRequest, Step } from './script';
 
 /** One vendor's API. */
@@ -15,7 +15,7 @@ export interface Reading {
 
 export type Reply =
   | { events: { type: string; [field: string]: unknown }[] }
-  | { status: number; json: object; headers?: Record<string, string> };
+  | { status: number; json: object; headers?: OutgoingHttpHeaders };
 
 export type HistoryEntry = { kind: 'message' | 'result'; text: string } | { kind: 'reply' };
 

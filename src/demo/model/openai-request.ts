@@ -24,6 +24,7 @@ const turnMetadata = z.object({ request_kind: z.string().optional(), thread_sour
 /** Codex sends its own context in the user's role, inside a tag or after these words. */
 const BOILERPLATE =
   /^(# AGENTS\.md instructions|Another language model started|<(?!send_user_message)([a-z_]+)[ >][\s\S]*<\/\2>\s*$)/;
+const ENTITIES: Record<string, string> = { amp: '&', lt: '<', gt: '>', quot: '"', apos: "'" };
 const SCRIPT_HEADER = /^Script completed\nWall time.*\nOutput:\n*/;
 
 export function readOpenaiRequest(body: unknown, headers: IncomingHttpHeaders): Reading {
@@ -40,11 +41,15 @@ export function readOpenaiRequest(body: unknown, headers: IncomingHttpHeaders): 
       session: String(headers['thread-id']),
       kind: text?.format ? 'headless' : 'chat',
       ...progress(input.flatMap(history)),
-      cwd: [...context.matchAll(/<cwd>(.*?)<\/cwd>/g)].at(-1)?.[1] ?? '',
+      cwd: unescapeXml([...context.matchAll(/<cwd>(.*?)<\/cwd>/g)].at(-1)?.[1] ?? ''),
       body,
     },
     sideAnswer: thread_source === 'thread_title' ? sideAnswers.title : summary,
   };
+}
+
+function unescapeXml(text: string): string {
+  return text.replace(/&(\w+);/g, (whole, name) => ENTITIES[name] ?? whole);
 }
 
 export function usesCodeMode(body: unknown): boolean {

@@ -3,15 +3,15 @@ import { resolve } from 'node:path';
 import { quote } from 'shell-quote';
 import type { Dialect, Reply } from './dialect';
 import { readOpenaiRequest, usesCodeMode } from './openai-request';
-import type { ModelError, ModelRequest, Step } from './script';
+import type { Failure, ModelError, ModelRequest, Step } from './script';
 
 /** The Responses API, as Codex uses it. */
 export const openai: Dialect = {
   read: readOpenaiRequest,
-  reply: (step, request) => ('error' in step ? failure(step.error) : response(item(step, request))),
+  reply: (step, request) => ('error' in step ? failure(step) : response(item(step, request))),
 };
 
-function item(step: Exclude<Step, { error: ModelError }>, { cwd, body }: ModelRequest): object {
+function item(step: Exclude<Step, Failure>, { cwd, body }: ModelRequest): object {
   const call_id = `call_${randomUUID().replaceAll('-', '')}`;
   const direct = (name: string, input: object | string, namespace?: string): object =>
     typeof input === 'string'
@@ -72,7 +72,15 @@ const failures: Record<ModelError, [status: number, code: string, message: strin
   server: [503, 'server_is_overloaded', 'The server is overloaded.'],
 };
 
-function failure(error: ModelError): Reply {
+function failure({ error, resetsAt }: Failure): Reply {
+  if (resetsAt) {
+    const headers = {
+      'x-codex-primary-used-percent': 100,
+      'x-codex-primary-window-minutes': 300,
+      'x-codex-primary-reset-at': resetsAt,
+    };
+    return { status: 429, json: { error: { type: 'usage_limit_reached', resets_at: resetsAt } }, headers };
+  }
   const [status, code, message] = failures[error];
   return { status, json: { error: { type: code, code, message } } };
 }

@@ -24,6 +24,14 @@ export interface ModelRequest {
 
 export type ModelError = 'authentication' | 'model-missing' | 'quota' | 'server';
 
+export interface Failure {
+  error: ModelError;
+  /** Makes a quota that of a subscription, which opens again at this time in epoch seconds. */
+  resetsAt?: number;
+  /** Invites Claude Code to try again after this many seconds. */
+  retryAfter?: number;
+}
+
 /** One reply of the model. Paths are absolute, or relative to the session's folder. */
 export type Step =
   /** Ends the turn. */
@@ -39,7 +47,7 @@ export type Step =
   /** Asks for approval of a plan. Codex has no such tool, and says it. */
   | { plan: string }
   | { answer: object }
-  | { error: ModelError }
+  | Failure
   /** An Anthropic content block or an OpenAI output item, sent as it is. A missing id or call id is filled in. */
   | { raw: object };
 
