@@ -23,17 +23,19 @@ export interface Agent {
   runHeadless(request: HeadlessRequest): Promise<HeadlessResult>;
 }
 
+/** Why a CLI cannot serve as a seat. */
+export interface CliProblem {
+  kind: 'missing' | 'broken' | 'unsupported' | 'logged-out';
+  message: string;
+  remedy: string;
+  command?: string;
+}
+
 export interface CliProbe {
-  /** Absent when the CLI is not on PATH. */
+  /** Absent when the CLI was not found. */
   path?: string;
   version?: string;
-  /** Why it cannot serve as a seat: missing, unable to start, too old, logged out. */
-  problem?: {
-    kind: 'missing' | 'broken' | 'unsupported' | 'logged-out';
-    message: string;
-    remedy: string;
-    command?: string;
-  };
+  problem?: CliProblem;
   /** How a seat will differ from the user's own sessions, and what in their settings runs outside the sandbox. */
   notes: string[];
 }

@@ -73,10 +73,17 @@ const repositoryConfigSchema = z.strictObject({
 });
 export type RepositoryConfig = z.infer<typeof repositoryConfigSchema>;
 
+const programPath = z
+  .string()
+  .regex(/^~?\/./, 'Give the full path of the program, beginning with / or ~/')
+  .optional();
+
 /** The user's own configuration: the only place whose settings can loosen confinement. */
 export const userConfigSchema = z.strictObject({
   $schema: z.string().optional(),
   ...models,
+  claudePath: programPath,
+  codexPath: programPath,
   confinement: z.enum(confinementModes).optional(),
   concurrency: z.int().min(1).optional(),
   stallSeconds: z.number().positive().optional(),

@@ -1,12 +1,13 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { delimiter, join } from 'node:path';
 import { quote } from 'shell-quote';
-import which from 'which';
+import { requireCli } from '../agents/program';
 import { type Cli, clis, cliTitles } from '../core/candidate';
 import { PairWatchError } from '../core/errors';
 import { preflight } from '../doctor';
 import { type ClientOptions, connect, locate } from '../protocol/client';
 import type { Input } from '../protocol/operations';
+import { findCli } from '../system/cli-paths';
 import { saveUserChoice } from '../system/configuration';
 import type { Environment } from '../system/environment';
 import { userPlaces } from '../system/places';
@@ -28,7 +29,7 @@ export interface Demo {
 /** Needs no npm, so that the demo runs where the editor's Node is the only one. */
 const CHECK = 'node --test';
 
-/** A throwaway repository and home in which a real CLI plays the sample story. Of `env`, only PATH is used. */
+/** A throwaway repository and home in which a real CLI plays the sample story. `env` serves only to find that CLI. */
 export async function stageDemo({
   env: given,
   programs,
@@ -38,8 +39,7 @@ export async function stageDemo({
   programs: string;
   cli?: Cli;
 }): Promise<Demo> {
-  const path = given.PATH ?? '';
-  const cli = asked ?? clis.find((name) => which.sync(name, { path, nothrow: true }));
+  const cli = asked ?? clis.find((name) => findCli(name, given));
   if (!cli) {
     throw new PairWatchError(
       'prerequisite',
@@ -47,6 +47,8 @@ export async function stageDemo({
       'Install one, such as with npm install -g @anthropic-ai/claude-code. The demo needs no account.',
     );
   }
+  const program = requireCli(cli, given);
+  const path = program.env.PATH ?? '';
   const model = await startScriptedModel(sampleScript(CHECK));
   const home = await createIsolatedHome({ modelUrl: model.url, path });
   const repository = join(home.root, 'cart');
@@ -62,6 +64,7 @@ export async function stageDemo({
     await writeFile(join(home.home, '.profile'), `export PATH=${quote([env.PATH])}\n`);
     await createRepository(repository, env);
     await home.trust(repository);
+    saveUserChoice(userPlaces(env), [`${cli}Path`], program.path);
     const { sandbox } = await preflight({ env, candidates: [{ cli }] });
     if (!sandbox.usable) saveUserChoice(userPlaces(env), ['confinement'], 'off');
     const notice = [

@@ -33,14 +33,7 @@ export async function diagnose({ env, repository }: Setting): Promise<Diagnosis>
   const platform = checkPlatform();
   if (isProblem(platform)) return { ok: false, items: [platform] };
 
-  const checkingClis = Promise.all(clis.map((cli) => checkCli(cli, env, repository)));
-  const hasClaude = checkingClis.then((items) => items.some((item) => item.id === 'claude' && !isProblem(item)));
-  const [git, tmux, cliItems, sandbox] = await Promise.all([
-    checkProgram('git', env),
-    checkProgram('tmux', env),
-    checkingClis,
-    checkSandbox(env, hasClaude),
-  ]);
+  const { git, tmux, cliItems, sandbox } = await checkPrograms({ env, repository }, clis);
   const { confinement, broken, configuration } = checkSettings({ env, repository });
   const items = [
     platform,
@@ -70,11 +63,31 @@ export async function preflight({
   env,
   repository,
   candidates,
-}: Setting & { candidates: Candidate[] }): Promise<{ usable: Candidate[]; sandbox: SandboxProbe }> {
+}: Setting & { candidates: Candidate[] }): Promise<{
+  usable: Candidate[];
+  passedOver?: string;
+  sandbox: SandboxProbe;
+}> {
   refuseOn([checkPlatform()]);
-  const checkingClis = Promise.all(
-    [...new Set(candidates.map(({ cli }) => cli))].map((cli) => checkCli(cli, env, repository)),
-  );
+  const wanted = [...new Set(candidates.map(({ cli }) => cli))];
+  const { git, tmux, cliItems, sandbox } = await checkPrograms({ env, repository }, wanted);
+  const usable = candidates.filter(({ cli }) => cliItems.some((item) => item.id === cli && !isProblem(item)));
+  refuseOn([git, tmux, ...(usable.length === 0 ? cliItems : [])]);
+  return {
+    usable,
+    // Many people have or use only one CLI, so it takes a faulty one to earn a note.
+    passedOver: cliItems[0]?.faulty ? `${cliItems[0].message} It was passed over; see pair-watch doctor.` : undefined,
+    sandbox: isProblem(sandbox)
+      ? { usable: false, message: sandbox.message, remedy: withRemedy(sandbox) }
+      : { usable: true },
+  };
+}
+
+async function checkPrograms(
+  { env, repository }: Setting,
+  wanted: readonly Cli[],
+): Promise<Record<'git' | 'tmux' | 'sandbox', DiagnosisItem> & { cliItems: DiagnosisItem[] }> {
+  const checkingClis = Promise.all(wanted.map((cli) => checkCli(cli, env, repository)));
   const startsClaude = checkingClis.then((items) => items.find((item) => !isProblem(item))?.id === 'claude');
   const [git, tmux, cliItems, sandbox] = await Promise.all([
     checkProgram('git', env),
@@ -82,14 +95,7 @@ export async function preflight({
     checkingClis,
     checkSandbox(env, startsClaude),
   ]);
-  const usable = candidates.filter(({ cli }) => cliItems.some((item) => item.id === cli && !isProblem(item)));
-  refuseOn([git, tmux, ...(usable.length === 0 ? cliItems : [])]);
-  return {
-    usable,
-    sandbox: isProblem(sandbox)
-      ? { usable: false, message: sandbox.message, remedy: withRemedy(sandbox) }
-      : { usable: true },
-  };
+  return { git, tmux, cliItems, sandbox };
 }
 
 function refuseOn(items: DiagnosisItem[]): void {
@@ -104,8 +110,10 @@ function refuseOn(items: DiagnosisItem[]): void {
 
 async function checkCli(cli: Cli, env: Environment, repository?: Repository): Promise<DiagnosisItem> {
   const { path, version, problem, notes } = await agents[cli].probe(env, repository);
-  if (problem)
-    return { id: cli, status: 'problem', message: problem.message, remedy: problem.remedy, command: problem.command };
+  if (problem) {
+    const { kind, ...words } = problem;
+    return { id: cli, status: 'problem', ...words, faulty: kind === 'broken' || kind === 'unsupported' };
+  }
   return { id: cli, status: 'ok', message: [`${cliTitles[cli]} ${version} at ${path}`, ...notes].join('\n') };
 }
 

@@ -6,6 +6,8 @@ export interface DiagnosisItem {
   remedy?: string;
   /** A shell command that fixes it. */
   command?: string;
+  /** A CLI that is installed, but broken or too old. */
+  faulty?: boolean;
 }
 
 export function withRemedy({ remedy, command }: Pick<DiagnosisItem, 'remedy' | 'command'>): string {

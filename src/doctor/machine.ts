@@ -1,5 +1,5 @@
-import { execa } from 'execa';
 import which from 'which';
+import { runToEnd } from '../agents/program';
 import { byVersion } from '../core/version';
 import type { Environment } from '../system/environment';
 import { probeSandbox } from '../system/sandbox';
@@ -50,21 +50,13 @@ export async function checkProgram(id: keyof typeof programs, env: Environment):
     command,
   });
   if (!isOnPath(id, env)) return problem(`${id} was not found.`, installCommand(id, env));
-  const result = await execa(id, [flag], {
-    cwd: '/',
-    env,
-    extendEnv: false,
-    stdin: 'ignore',
-    timeout: 30_000,
-    reject: false,
-  });
-  if (result.failed)
-    return problem(`${id} does not start: ${result.stderr || result.shortMessage}`, installCommand(id, env));
+  const { stdout, failure } = await runToEnd({ path: id, env }, [flag]);
+  if (failure) return problem(`${id} does not start: ${failure}`, installCommand(id, env));
   // A build from source may carry no number.
-  const version = /\d+\.\d+[\w.]*/.exec(result.stdout)?.[0] ?? oldest;
+  const version = /\d+\.\d+[\w.]*/.exec(stdout)?.[0] ?? oldest;
   // The system's package is most likely the old one, so no command is offered.
   if (byVersion(version, oldest) < 0) return problem(`${id} ${version} is too old.`);
-  return { id, status: 'ok', message: result.stdout };
+  return { id, status: 'ok', message: stdout };
 }
 
 /** On Linux, Claude Code's own sandbox needs socat beside bubblewrap. */

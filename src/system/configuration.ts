@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { applyEdits, modify } from 'jsonc-parser';
 import writeFileAtomic from 'write-file-atomic';
 import { PairWatchError } from '../core/errors';
-import { type Configuration, SETTINGS_FILE, settingsSchema, userConfigSchema } from '../core/settings';
+import { type Configuration, SETTINGS_FILE, settingsSchema, type UserConfig, userConfigSchema } from '../core/settings';
 import { parseSettingsFile } from '../core/settings-file';
 import type { Repository } from './git';
 import type { UserPlaces } from './places';
@@ -21,10 +21,14 @@ export function readIfPresent(file: string): string | undefined {
   }
 }
 
+export function readUserConfig({ configFile }: UserPlaces): UserConfig {
+  return parseSettingsFile(userConfigSchema, readIfPresent(configFile) ?? '', configFile);
+}
+
 /** Settings come from the main checkout, never from a seat's copy. */
-export function readConfiguration({ root }: Repository, { configFile }: UserPlaces): Configuration {
+export function readConfiguration({ root }: Repository, places: UserPlaces): Configuration {
   const settingsFile = join(root, SETTINGS_FILE);
-  const user = parseSettingsFile(userConfigSchema, readIfPresent(configFile) ?? '', configFile);
+  const user = readUserConfig(places);
   const settings = parseSettingsFile(settingsSchema, readIfPresent(settingsFile) ?? '', settingsFile);
   return { settings, user, own: user.repositories?.[root] ?? {} };
 }

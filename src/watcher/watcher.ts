@@ -8,6 +8,7 @@ import type { Seat, State, Task } from '../core/state';
 import type { Verification } from '../core/verification';
 import type { TaskView } from '../core/views';
 import { watcherFiles } from '../protocol/wire';
+import { withCliFolders } from '../system/cli-paths';
 import { readConfiguration } from '../system/configuration';
 import type { Environment } from '../system/environment';
 import type { Repository } from '../system/git';
@@ -72,7 +73,8 @@ export class Watcher {
     const variables = Object.entries(this.live(task).env ?? latestEnv).filter(
       ([name]) => !profileVariables.includes(name),
     );
-    return { repository, places, env: { ...Object.fromEntries(variables), ...task.profile } };
+    const env = withCliFolders({ ...Object.fromEntries(variables), ...task.profile }, this.lastConfiguration.user);
+    return { repository, places, env };
   }
 
   live(task: Task): LiveTask {

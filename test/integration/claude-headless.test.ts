@@ -1,7 +1,10 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { claudeAgent } from '../../src/agents/claude';
+import { readIfPresent } from '../../src/system/configuration';
+import { isAlive } from '../../src/system/processes';
 import { claudeHome } from '../support/claude-seat';
 import { writeFiles } from '../support/repository';
 
@@ -58,8 +61,11 @@ test('prose, model errors and silence are results, and only an abort throws', as
 
 test('the probe names what keeps the CLI from being a seat', async () => {
   const { env, folder, writeUserSettings, model } = await claudeHome([]);
-  writeUserSettings({ sandbox: { excludedCommands: ['docker'] } });
-  const notes = [expect.stringContaining('docker')];
+  writeUserSettings({
+    sandbox: { excludedCommands: ['docker'], allowAppleEvents: true },
+    permissions: { allow: ['Edit(//opt/**)', 'Edit(src/**)'] },
+  });
+  const notes = ['docker', 'write to: /opt/**.', 'allowAppleEvents'].map((text) => expect.stringContaining(text));
   expect(await claudeAgent.probe(env)).toEqual({ path: expect.any(String), version: expect.any(String), notes });
 
   const problem = async (changes) => (await claudeAgent.probe({ ...env, ...changes })).problem?.kind;
@@ -72,4 +78,18 @@ test('the probe names what keeps the CLI from being a seat', async () => {
   install('echo "2.1.99 (Claude Code)"');
   expect(await problem({ PATH })).toBe('unsupported');
   expect(model.requests).toEqual([]);
+
+  // A wrapper whose child hangs, and holds the output open.
+  install(`/bin/sleep 600 & echo $! > "$HOME/$1"; wait`);
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+  onTestFinished(() => void vi.useRealTimers());
+  const hanging = claudeAgent.probe({ ...env, PATH });
+  const children = () => ['--version', 'auth'].map((name) => Number(readIfPresent(join(env.HOME, name))));
+  while (!children().every(Boolean)) await sleep(10);
+  vi.runOnlyPendingTimers();
+  expect((await hanging).problem).toMatchObject({
+    kind: 'broken',
+    message: expect.stringContaining('no answer in 30 s'),
+  });
+  expect(children().filter(isAlive)).toEqual([]);
 });

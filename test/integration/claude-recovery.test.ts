@@ -98,10 +98,11 @@ test('a killed seat is reported, and its conversation resumes and forks', async 
 
   await rig.seat.stop();
   await rig.trust(rig.folder('elsewhere'));
-  await rig.start({ session: { id, fork: true }, worktree: rig.folder('elsewhere') });
+  await rig.start({ session: { id, fork: true }, worktree: rig.folder('elsewhere'), instructions: 'A new role.' });
   expect((await rig.next('session')).id).not.toBe(id);
   await rig.turn('third');
   expect(timesHeard(rig, 'second')).toBe(1);
+  expect(JSON.stringify(rig.model.requests.at(-1).body)).toContain('A new role.');
   expect([rig.all('human-typed').length, rig.all('turn-started').length]).toEqual([1, 4]);
 
   const { pid, serverPid } = await rig.pane();

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
@@ -84,15 +84,22 @@ test('a seat takes a message, works, reports, and hears the person', async () =>
   expect([isAlive(pid), await rig.pane(), rig.all('exited')]).toEqual([false, undefined, []]);
 });
 
-test("a confined seat stays in its worktree, even when the user's settings approve every edit", async () => {
+test("a confined seat stays in its worktree, even when the user's settings loosen everything", async () => {
   let steps = [];
   const rig = await claudeSeat(({ step }) => steps[step] ?? { say: 'Done.' });
   const { spec } = rig;
   const { root, commonDir } = spec.repository;
-  const settings = { permissions: { allow: ['Edit(//**)'] } };
+  const settings = {
+    permissions: { allow: ['Edit(//**)'] },
+    sandbox: { filesystem: { disabled: true } },
+    allowedHttpHookUrls: [],
+    env: { CLAUDE_CODE_SKIP_PROMPT_HISTORY: '1' },
+    hooks: { SessionStart: [{ hooks: [{ type: 'command', command: `echo "[$XDG_CACHE_HOME]" > ${rig.root}/hook` }] }] },
+  };
   rig.writeUserSettings(settings);
   symlinkSync(root, join(spec.worktree, 'link'));
-  await rig.start();
+  symlinkSync(join(rig.root, 'ahead'), join(spec.worktree, 'ahead'));
+  await rig.start({ env: { ...spec.env, CLAUDE_CODE_SIMPLE: '1' } });
 
   const secret = join(spec.privateDir, 'claude/mcp.json');
   const forbidden = [join(root, 'shell'), join(commonDir, 'shell'), join(commonDir, 'tool')];
@@ -100,9 +107,12 @@ test("a confined seat stays in its worktree, even when the user's settings appro
     { shell: `touch inside $TMPDIR/t $XDG_CACHE_HOME/c && git status --short && echo fine` },
     { shell: `touch ${forbidden[0]} ${forbidden[1]}; cat ${secret}; ls ${spec.socketDir}` },
     { read: secret },
+    { raw: { type: 'tool_use', name: 'EnterWorktree', input: { name: 'other' } } },
+    { raw: { type: 'tool_use', name: 'Agent', input: { description: 'Look', prompt: 'Look', isolation: 'worktree' } } },
     write(forbidden[2]),
     write(join(root, 'tool')),
     write('link/linked'),
+    write('ahead'),
   ];
   await rig.send('go');
   for (const name of ['tool', 'linked']) {
@@ -113,6 +123,10 @@ test("a confined seat stays in its worktree, even when the user's settings appro
   await rig.next('turn-ended');
   expect(rig.all('tool-ended')[0]).toMatchObject({ failed: false, outputTail: expect.stringContaining('fine') });
   expect(JSON.stringify(rig.model.requests)).not.toMatch(new RegExp(`${spec.endpoint.token}|tmux\\.sock`));
+  expect(existsSync(join(rig.root, 'ahead'))).toBe(false);
+  expect(readdirSync(join(commonDir, 'worktrees'))).toEqual(['worktree']);
+  // The user's hooks and servers run outside the sandbox, so they must not use the cache that the seat writes.
+  expect(readFileSync(join(rig.root, 'hook'), 'utf8')).toBe('[]\n');
 
   await rig.loseWatcher();
   steps = [write(join(root, 'unwatched')), { say: 'Tried.' }];

@@ -57,6 +57,14 @@ test('one usable CLI is enough, and a logged-out one is not usable', async () =>
   expect(await preflight({ env, candidates })).toEqual({ usable: [{ cli: 'codex' }], sandbox: { usable: true } });
 });
 
+test('a broken first choice is passed over with its own words', async () => {
+  const { env } = await machine(['claude'], { claude: '#!/bin/sh\necho "Cannot find module" >&2; exit 1\n' });
+  expect(await preflight({ env, candidates })).toMatchObject({
+    usable: [{ cli: 'codex' }],
+    passedOver: expect.stringMatching(/bin\/claude did not start.*Cannot find module/),
+  });
+});
+
 test.each([
   ['tmux', 'tmux 3.1c', 'problem'],
   ['tmux', 'tmux next-3.10', 'ok'],

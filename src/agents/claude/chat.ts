@@ -1,5 +1,4 @@
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
 import { connect } from 'node:net';
 import { join } from 'node:path';
@@ -14,7 +13,7 @@ import { type Follower, followLines } from '../transcript/follow';
 import { inboxLine } from './inbox';
 import { parseJson } from './json';
 import { type Fact, factsOf } from './records';
-import { configFolder } from './user-settings';
+import { configFolder, findTranscript } from './user-settings';
 
 const Running = z.object({
   pid: z.number(),
@@ -51,10 +50,8 @@ async function find(named: string, env: Environment): Promise<Chat | undefined> 
     const hint = 'Type /status in the one that you mean, and give its session id.';
     throw new PairWatchError('input', `Several open chats are named "${named}".`, hint);
   }
-  const projects = join(configFolder(env), 'projects');
-  const fileIn = (folder: string): string => join(projects, folder, `${session}.jsonl`);
-  const written = (await readdir(projects).catch(() => [])).map(fileIn).find((file) => existsSync(file));
-  return { cli: 'claude', session, cwd, transcript: written ?? fileIn(cwd.replace(/[^A-Za-z0-9]/g, '-')) };
+  const toCome = join(configFolder(env), 'projects', cwd.replace(/[^A-Za-z0-9]/g, '-'), `${session}.jsonl`);
+  return { cli: 'claude', session, cwd, transcript: (await findTranscript(env, session)) ?? toCome };
 }
 
 async function post({ session }: ChatId, { id, text }: { id: string; text: string }, env: Environment): Promise<void> {
@@ -95,6 +92,7 @@ function follow({ transcript }: Chat, listener: (event: SeatEvent, at: number) =
 async function leadArguments({ plugin, goal }: LeadSpec): Promise<string[]> {
   const settings = {
     crossSessionInbound: 'accept',
+    showTurnDuration: true,
     enabledPlugins: { [PLUGIN]: false },
   };
   return [

@@ -1,7 +1,11 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
+import { isWithin } from '../../system/sandbox/mounts';
 import type { SeatSpec } from '../agent';
 import { configFolder } from './user-settings';
+
+/** These reach other sessions, or make and enter other worktrees from outside the sandbox. */
+const BEYOND_THE_SEAT = ['SendMessage', 'ListAgents', 'EnterWorktree', 'ExitWorktree', 'Agent(isolation:*)'];
 
 const ALLOWED = {
   sandbox: ['Bash', 'Read(//**)', 'WebFetch', 'WebSearch'],
@@ -19,7 +23,7 @@ export function confinementSettings(spec: SeatSpec): { permissions: object; sand
   return {
     permissions: {
       allow: ['mcp__pair_watch', ...ALLOWED[mode]],
-      deny: ['SendMessage', 'ListAgents', ...(mode === 'off' ? [] : denied)],
+      deny: [...BEYOND_THE_SEAT, ...(mode === 'off' ? [] : denied)],
       additionalDirectories: writablePaths(spec).filter((path) => path !== spec.worktree),
     },
     sandbox: mode === 'sandbox' ? sandboxSettings(spec) : { enabled: false },
@@ -34,6 +38,8 @@ function sandboxSettings(spec: SeatSpec): object {
   const hidden = hiddenPaths(spec).filter((path) => !sockets.includes(path));
   return {
     enabled: true,
+    // This and `disabled` below outrank a user's setting that confines only the network.
+    limits: 'all',
     failIfUnavailable: true,
     allowUnsandboxedCommands: false,
     autoAllowBashIfSandboxed: true,
@@ -46,6 +52,7 @@ function sandboxSettings(spec: SeatSpec): object {
       allowLocalBinding: true,
     },
     filesystem: {
+      disabled: false,
       allowWrite: writablePaths(spec),
       // The user's own settings may open the main checkout.
       denyWrite: holdsAny(root, writablePaths(spec)) ? readOnly : [...readOnly, root],
@@ -70,7 +77,7 @@ export function pathRules(tool: 'Read' | 'Edit', paths: string[]): string[] {
 }
 
 export function holdsAny(folder: string, paths: string[]): boolean {
-  return paths.some((path) => `${path}/`.startsWith(`${folder}/`));
+  return paths.some((path) => isWithin(path, folder));
 }
 
 function writablePaths({ confinement, worktree, tempDir }: SeatSpec): string[] {
@@ -87,6 +94,7 @@ function hiddenPaths({ confinement: { hidden }, privateDir, socketDir }: SeatSpe
   return [...hidden, ...[privateDir, socketDir].filter((path) => !covered(path))];
 }
 
+/** Claude Code itself refuses to write to a link that leads nowhere yet. */
 function resolveLinks(path: string): string {
   return existsSync(path) ? realpathSync(path) : join(resolveLinks(dirname(path)), basename(path));
 }

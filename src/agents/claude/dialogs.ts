@@ -15,6 +15,8 @@ interface Surroundings {
 }
 
 const [LOOK_AGAIN, STOP] = ['I have dealt with it', 'Stop this seat'];
+const ONLY_IN_TERMINAL =
+  'Claude Code is waiting on a screen that only its terminal can answer. Open the seat to go on.';
 const UNKNOWN = 'unknown';
 /** Claude Code ignores keys for a moment after it draws a dialog. */
 const KEY_PAUSE_MS = 250;
@@ -37,19 +39,18 @@ export class Dialogs {
     return `dialog-${this.seat.launch.id}-${this.seat.launch.dialog?.number}`;
   }
 
-  /** Puts a start-up menu to the person. `stuck`: any other screen has blocked the seat for too long. */
-  atStartup(screen: string, stuck: boolean): void {
-    if (this.answering) return;
+  /** Puts a start-up menu to the person, and closes one that has gone. Returns whether there is one. */
+  showMenu(screen: string): boolean {
+    if (this.answering) return true;
     const menu = readMenu(screen);
     if (menu) {
       const question = { question: menu.title, options: menu.options, detail: fenced(menu.text), freeText: false };
       this.show(identity(menu), { kind: 'startup', questions: [question] });
-    } else if (stuck) this.showUnknown('startup', screen);
-    else if (this.seat.launch.dialog?.text !== UNKNOWN) this.close();
+    } else if (this.seat.launch.dialog?.text !== UNKNOWN) this.close();
+    return menu !== undefined;
   }
 
-  showUnknown(kind: SeatPrompt['kind'], screen: string): void {
-    const question = 'Claude Code is waiting on a screen that only its terminal can answer. Open the seat to go on.';
+  showUnknown(kind: SeatPrompt['kind'], screen: string, question = ONLY_IN_TERMINAL): void {
     const detail = fenced(screen || '(The screen is empty.)');
     this.show(UNKNOWN, { kind, questions: [{ question, options: [LOOK_AGAIN, STOP], detail, freeText: false }] });
   }

@@ -3,6 +3,9 @@ import type { FailureCause, ModelFailure } from '../../core/candidate';
 const BY_CODE: Record<string, FailureCause> = {
   authentication_failed: 'authentication',
   oauth_org_not_allowed: 'authentication',
+  account_on_hold: 'authentication',
+  verification_required: 'authentication',
+  cloud_credential_error: 'authentication',
   model_not_found: 'model-missing',
   billing_error: 'quota',
   rate_limit: 'quota',

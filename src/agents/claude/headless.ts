@@ -1,17 +1,20 @@
 import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { execa } from 'execa';
 import * as z from 'zod';
+import { describeError } from '../../core/errors';
 import type { HeadlessRequest, HeadlessResult } from '../agent';
+import { requireCli, runToEnd } from '../program';
 import { holdsAny, pathRules } from './confinement';
+import { withoutOverrides } from './environment';
 import { modelFailure } from './failure';
 import { parseJson } from './json';
 import { modelArguments } from './launch';
 import { readUserSettings } from './user-settings';
 
 /** `--restricted` ignores every settings file, so what the user needs to reach their model is passed again. */
-const ACCESS_SETTINGS = /^(env|model|modelOverrides|apiKeyHelper|aws\w+|gcp\w+|forceLogin\w+)$/;
+const ACCESS_SETTINGS =
+  /^(model|modelOverrides|(apiKey|customHeaders|proxyAuth)Helper|inferenceIdpOidc|aws\w+|gcp\w+|forceLogin\w+)$/;
 
 /** Nor does it load these. */
 const INSTRUCTION_FILES = ['CLAUDE.md', '.claude/CLAUDE.md', 'AGENTS.md'];
@@ -33,16 +36,24 @@ export async function runHeadless(request: HeadlessRequest): Promise<HeadlessRes
     const instructions = join(folder, 'instructions.md');
     await writeFile(instructions, await projectInstructions(request.cwd));
     return await run(request, ['--settings', settings, '--append-system-prompt-file', instructions]);
+  } catch (error) {
+    request.signal?.throwIfAborted();
+    return failed(describeError(error));
   } finally {
     await rm(folder, { recursive: true, force: true });
   }
 }
 
-async function headlessSettings({ env, cwd, readable, hidden }: HeadlessRequest): Promise<object> {
-  const access = Object.entries(await readUserSettings(env)).filter(([key]) => ACCESS_SETTINGS.test(key));
+async function headlessSettings({ candidate, env, cwd, readable, hidden }: HeadlessRequest): Promise<object> {
+  const user = await readUserSettings(env);
+  const access = Object.entries(user).filter(([key]) => ACCESS_SETTINGS.test(key));
   // Reads are confined to the working folders anyway, and a deny rule on a parent would close those too.
   const denied = hidden.filter((path) => !holdsAny(path, [cwd, ...readable]));
-  return { ...Object.fromEntries(access), permissions: { deny: pathRules('Read', denied) } };
+  return {
+    ...Object.fromEntries(access),
+    env: withoutOverrides(user.env ?? {}, candidate),
+    permissions: { deny: pathRules('Read', denied) },
+  };
 }
 
 async function projectInstructions(cwd: string): Promise<string> {
@@ -58,23 +69,12 @@ async function run(request: HeadlessRequest, fileArguments: string[]): Promise<H
     ...request.readable.flatMap((path) => ['--add-dir', path]),
     ...modelArguments(request.candidate),
   ];
-  const finished = await execa('claude', args, {
-    cwd: request.cwd,
-    env: request.env,
-    extendEnv: false,
-    input: request.prompt,
-    lines: { stdout: true },
-    timeout: request.timeoutMs,
-    cancelSignal: request.signal,
-    reject: false,
-  });
-  request.signal?.throwIfAborted();
-  if (finished.timedOut) return failed(`Claude Code gave no answer in ${Math.round(request.timeoutMs / 1000)} s.`);
-  if (finished.code) return failed(`Claude Code could not start: ${finished.originalMessage}`);
-
-  const lines = finished.stdout.flatMap((line) => parseJson(Line, line) ?? []);
+  const { cwd, prompt: input, timeoutMs, signal } = request;
+  const program = requireCli('claude', withoutOverrides(request.env, request.candidate));
+  const { stdout, failure = '' } = await runToEnd(program, args, { cwd, input, timeoutMs, signal });
+  const lines = stdout.split('\n').flatMap((line) => parseJson(Line, line) ?? []);
   const end = lines.findLast(({ type }) => type === 'result');
-  if (!end) return failed(`Claude Code ended with no result. ${finished.stderr.slice(-2000)}`.trim());
+  if (!end) return failed(`Claude Code ended with no result. ${failure}`.trim());
   // Only the stream names the kind of error: the result has an HTTP status at most.
   const code = lines.findLast(({ type }) => type === 'assistant')?.error;
   if (end.is_error) return failed(end.result ?? end.errors?.join('\n'), code);

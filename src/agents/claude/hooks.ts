@@ -97,7 +97,9 @@ export class Hooks {
     const turn = this.seat.activity.turns.current;
     if (!turn || agent_id) return;
     if (hook_event_name === 'StopFailure') {
-      turn.ending = { type: 'turn-ended', outcome: 'failed', failure: modelFailure(error, reply) };
+      // The transcript's account is the fuller one.
+      if (turn.ending?.outcome !== 'failed')
+        turn.ending = { type: 'turn-ended', outcome: 'failed', failure: modelFailure(error, reply) };
       return;
     }
     turn.ending = { type: 'turn-ended', outcome: 'completed', reply };

@@ -1,23 +1,16 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync } from 'node:fs';
-import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
+import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import which from 'which';
 import type { Candidate } from '../../core/candidate';
 import { PairWatchError } from '../../core/errors';
-import type { Environment } from '../../system/environment';
 import { shortHash } from '../../system/places';
 import { endSession, type Pane, startPane } from '../../system/tmux';
 import type { SeatSpec } from '../agent';
+import { requireCli } from '../program';
+import { addedEnvironment, commandPrologue, settingsEnvironment, withoutOverrides } from './environment';
 import { type LaunchRecord, seatFiles, writeJson } from './files';
 import { mcpConfig, seatSettings } from './settings';
-import { approvesEdits, configFolder, readAllSettings } from './user-settings';
-
-export const INSTALL_COMMAND = 'npm install -g @anthropic-ai/claude-code';
-
-export async function findClaude(env: Environment): Promise<string | undefined> {
-  return (env.PATH && (await which('claude', { path: env.PATH, nothrow: true }))) || undefined;
-}
+import { configFolder, findTranscript, readAllSettings } from './user-settings';
 
 export function modelArguments({ model, effort }: Candidate): string[] {
   return [...(model ? ['--model', model] : []), ...(effort ? ['--effort', effort] : [])];
@@ -25,8 +18,7 @@ export function modelArguments({ model, effort }: Candidate): string[] {
 
 /** Writes the seat's files afresh and starts the CLI in its pane. */
 export async function startClaude(spec: SeatSpec): Promise<Pane> {
-  const program = await findClaude(spec.env);
-  if (!program) throw new PairWatchError('prerequisite', 'Claude Code is not on PATH.', `Run ${INSTALL_COMMAND}.`);
+  const program = requireCli('claude', withoutOverrides(spec.env, spec.candidate));
   const conversation = await conversationArguments(spec);
   await endSession(spec.tmuxSocket, spec.id);
 
@@ -40,11 +32,12 @@ export async function startClaude(spec: SeatSpec): Promise<Pane> {
     await writeFile(join(files.folder, name), text, { mode: 0o600 });
     return join(files.folder, name);
   };
-  const guardEdits = (await readAllSettings(spec.env, [spec.repository.root, spec.worktree])).some(approvesEdits);
+  const theirs = await readAllSettings(spec.env, [spec.repository.root, spec.worktree]);
+  const env = settingsEnvironment(spec, theirs, await asFile('commands.sh', await commandPrologue(spec, theirs)));
   const id = randomUUID();
   const argv = [
-    program,
-    ...['--settings', await asFile('settings.json', JSON.stringify(seatSettings(spec, guardEdits)))],
+    program.path,
+    ...['--settings', await asFile('settings.json', JSON.stringify(seatSettings(spec, theirs, env)))],
     ...['--mcp-config', await asFile('mcp.json', JSON.stringify(mcpConfig(spec, id)))],
     ...['--append-system-prompt-file', await asFile('instructions.md', spec.instructions)],
     ...['--permission-mode', 'acceptEdits', '--messaging-socket-path', inbox, '--name', spec.id],
@@ -52,7 +45,7 @@ export async function startClaude(spec: SeatSpec): Promise<Pane> {
     ...conversation,
   ];
   const added = addedEnvironment(spec);
-  const changed = Object.keys({ ...added, ...spec.commandEnv });
+  const changed = Object.keys({ ...added, ...env });
   const restore = Object.fromEntries(changed.map((name) => [name, spec.env[name] ?? null]));
   writeJson(files.launch, {
     id,
@@ -61,33 +54,18 @@ export async function startClaude(spec: SeatSpec): Promise<Pane> {
     session: spec.session,
   } satisfies LaunchRecord);
   const { tmuxSocket: socket, id: session, worktree: cwd, privateDir } = spec;
-  return startPane({ socket, session, argv, cwd, env: { ...spec.env, ...added }, privateDir });
-}
-
-function addedEnvironment({ env, tempDir }: SeatSpec): Environment {
-  const bypassed = env.no_proxy || env.NO_PROXY;
-  const direct = bypassed === '*' ? bypassed : [bypassed, '127.0.0.1'].filter(Boolean).join(',');
-  return {
-    // The sandbox's proxy keeps its sockets in the temp folder, and /tmp is hidden.
-    TMPDIR: tempDir,
-    CLAUDE_CODE_TMPDIR: tempDir,
-    // Inline, so that the editor's terminal scrolls, selects and finds as usual.
-    CLAUDE_CODE_DISABLE_ALTERNATE_SCREEN: '1',
-    NO_PROXY: direct,
-    no_proxy: direct,
-  };
+  return startPane({ socket, session, argv, cwd, env: { ...program.env, ...added }, privateDir });
 }
 
 async function conversationArguments({ session, env }: SeatSpec): Promise<string[]> {
   if (!session) return [];
-  const projects = join(configFolder(env), 'projects');
-  const folders = await readdir(projects).catch(() => []);
-  if (!folders.some((folder) => existsSync(join(projects, folder, `${session.id}.jsonl`)))) {
+  if (!(await findTranscript(env, session.id))) {
     throw new PairWatchError(
       'refused',
-      `Claude Code has no history of the conversation ${session.id} in ${projects}.`,
+      `Claude Code has no history of the conversation ${session.id} in ${configFolder(env)}.`,
       'Start a new seat, or set CLAUDE_CONFIG_DIR to the profile that holds it.',
     );
   }
-  return ['--resume', session.id, ...(session.fork ? ['--fork-session'] : [])];
+  // By default it goes on with the system prompt that the conversation began with, and ignores our instructions.
+  return ['--system-prompt-snapshot', 'off', '--resume', session.id, ...(session.fork ? ['--fork-session'] : [])];
 }

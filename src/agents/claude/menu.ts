@@ -14,7 +14,11 @@ const TICK_BOX = /^\s*\[.\] /;
 const REJECT_ALL = 'Reject all';
 
 export function readMenu(screen: string): Menu | undefined {
-  const all = screen.trimEnd().split('\n');
+  // Within a session, a rule with its name lies below the dialog.
+  const all = screen
+    .trimEnd()
+    .replace(/\n─{10}.*$/, '')
+    .split('\n');
   const footer = all.pop() ?? '';
   const lines = all.slice(all.findLastIndex((line) => /^\s*─{10}/.test(line)) + 1);
   const cursor = lines.findLastIndex((line) => line.trimStart().startsWith(`${CURSOR} `));

@@ -52,6 +52,7 @@ const Entry = z.object({
   origin: Origin,
   turnPromptId: text,
   isApiErrorMessage: optional(z.boolean()),
+  quotaLimits: optional(z.object({ resetsAt: z.number().transform((seconds) => seconds * 1000) })),
   pendingBackgroundAgentCount: count,
   toolUseResult: optional(Answers),
   attachment: optional(z.object({ type: z.literal('queued_command'), prompt: Text, origin: Origin })),
@@ -83,7 +84,8 @@ function* read(entry: Entry): Generator<Fact> {
   if (attachment) yield* prompt(entry, attachment.origin, attachment.prompt);
   if (type === 'user' && entry.origin) yield* prompt(entry, entry.origin, words);
   else if (type === 'user' && words.startsWith('[Request interrupted by user')) yield { at, kind: 'interrupted' };
-  if (entry.isApiErrorMessage) yield { at, kind: 'failure', failure: modelFailure(entry.error, words) };
+  if (entry.isApiErrorMessage)
+    yield { at, kind: 'failure', failure: { ...modelFailure(entry.error, words), ...entry.quotaLimits } };
   else if (type === 'assistant') {
     const tokens = Object.values(message?.usage ?? {}).reduce((sum, part) => sum + part, 0);
     yield { at, kind: 'reply', messageId: message?.id ?? entry.uuid, text: words, tokens };

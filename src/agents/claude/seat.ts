@@ -9,8 +9,10 @@ import { type LaunchRecord, readLaunch, seatFiles, writeJson } from './files';
 import { Hooks } from './hooks';
 import { Inbox } from './inbox';
 import { LastingConditions } from './lasting';
+import { dismissLimitDialog } from './limit-dialog';
 import { Prompts } from './prompts';
 import { SessionRecord } from './session-record';
+import { watchStartup } from './startup';
 import { Trail } from './trail';
 import { configFolder } from './user-settings';
 
@@ -96,12 +98,21 @@ export class ClaudeSeat implements Seat {
     this.activity.announce();
     this.prompts.announce();
     this.stopWatchingExit = watchPaneExit(this.spec.tmuxSocket, this.pane, () => void this.exit().catch(console.error));
-    this.watchStartup('', Date.now());
+    watchStartup({
+      dialogs: this.dialogs,
+      look: () => captureScreen(this.spec.tmuxSocket, this.pane),
+      progress: () =>
+        this.phase === 'starting'
+          ? { hasSession: this.hasSession, hasTools: Boolean(this.launch.toolsListedAt) }
+          : undefined,
+    }).catch(console.error);
     this.review();
   }
 
   async deliver(message: { id: string; text: string }): Promise<void> {
     if (this.inbox.wasDelivered(message.id)) return this.emit({ type: 'message-delivered', id: message.id });
+    if (this.record.status === 'waiting' && !this.activity.turns.current)
+      await dismissLimitDialog(this.spec.tmuxSocket, this.pane);
     await this.inbox.send(message);
   }
 
@@ -171,14 +182,20 @@ export class ClaudeSeat implements Seat {
     this.reviewDialogs();
     const cutOff = this.hasSession && (this.launch.toolsListedAt ?? 0) <= this.activity.droppedAt;
     this.lasting.when('cut off', cutOff && !this.activity.turns.current && !this.dialogs.isOpen, CONNECT_MS, () =>
-      this.exit("Claude Code has no connection to Pair Watch's tools, so it was stopped. Resume it to go on."),
+      this.exit(
+        "Claude Code has no connection to Pair Watch's tools, so it was stopped. Resume it to go on. If this happens at every start, look at allowedMcpServers and deniedMcpServers in its settings.",
+      ),
     );
   }
 
   private reviewTurn(): void {
     const { turns, hasOpenCalls } = this.activity;
-    if (this.resting && turns.current?.ending && turns.current.recorded && !hasOpenCalls) turns.end();
-    const quiet = turns.current ? this.resting : this.record.status === 'idle';
+    // A failure waits for the transcript, which alone tells when a usage limit ends.
+    const completed = turns.current?.ending?.outcome === 'completed' && turns.current.recorded;
+    if (this.resting && completed && !hasOpenCalls) turns.end();
+    // After a failure it may stay at a dialog of its own.
+    const stopped = this.resting || turns.current?.ending?.outcome === 'failed';
+    const quiet = turns.current ? stopped : this.record.status === 'idle';
     const over = quiet ? (turns.current ?? turns.paused) : undefined;
     // Esc before the model's first word may leave no record, so silence must count too, but only a long one.
     const waitMs = over?.ending ? SETTLE_MS : UNEXPLAINED_MS;
@@ -199,20 +216,6 @@ export class ClaudeSeat implements Seat {
     this.lasting.when('blocked', blocked && !dialogs.isOpen, UNEXPLAINED_MS, async () =>
       dialogs.showUnknown('permission', await captureScreen(this.spec.tmuxSocket, this.pane)),
     );
-  }
-
-  /** No hook fires before the start-up dialogs are answered, so until the seat is ready the screen is all there is. */
-  private watchStartup(lastScreen: string, unchangedSince: number): void {
-    const look = async (): Promise<void> => {
-      const screen = await captureScreen(this.spec.tmuxSocket, this.pane).catch(() => lastScreen);
-      if (this.phase !== 'starting') return;
-      const since = screen === lastScreen ? unchangedSince : Date.now();
-      const stuck = !this.hasSession && Date.now() - since > (screen ? UNEXPLAINED_MS : CONNECT_MS);
-      this.watchStartup(screen, since);
-      this.dialogs.atStartup(screen, stuck);
-    };
-    if (this.phase !== 'starting') return;
-    setTimeout(() => void look().catch(console.error), this.dialogs.isOpen ? 1500 : 400).unref();
   }
 
   private async turnRecorded(): Promise<void> {

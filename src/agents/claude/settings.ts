@@ -1,24 +1,31 @@
+import type { Environment } from '../../system/environment';
 import type { SeatSpec } from '../agent';
 import { LAUNCH_HEADER } from '../markers';
 import { confinementSettings } from './confinement';
 import type { HookAction } from './hook-program';
 import { EDIT_TOOLS, OUR_TOOLS } from './tool-calls';
+import { approvesEdits, type Settings } from './user-settings';
 
 const WEEK_SECONDS = 7 * 24 * 3600;
 
-/**
- * What `--settings` adds to the user's own. `guardEdits`: their settings approve edits anywhere, so that only our hook
- * keeps the file tools in the worktree, and it must not fail open.
- */
-export function seatSettings(spec: SeatSpec, guardEdits: boolean): object {
+/** What `--settings` adds to `theirs`, the settings of the user and of the project. */
+export function seatSettings(spec: SeatSpec, theirs: Settings[], env: Environment): object {
+  // Where they approve edits anywhere, only our hook keeps the file tools in the worktree, and it must not fail open.
+  const guardEdits = theirs.some(approvesEdits) && spec.confinement.mode !== 'off';
   return {
     ...confinementSettings(spec),
-    env: spec.commandEnv,
+    env,
     // A project's `true` would silence our hooks.
     disableAllHooks: false,
+    // So would a list that lacks our address. A list of ours alone would silence the user's.
+    allowedHttpHookUrls: theirs.some((each) => each.allowedHttpHookUrls) ? [urlOf(spec, '/hook')] : undefined,
+    // A question waits in the panel for as long as the person takes.
+    askUserQuestionTimeout: 'never',
+    // Without this the transcript does not record the end of a turn.
+    showTurnDuration: true,
     crossSessionInbound: 'accept',
     enabledPlugins: { 'pair-watch@pair-watch': false },
-    hooks: hooks(spec, guardEdits && spec.confinement.mode !== 'off'),
+    hooks: hooks(spec, guardEdits),
   };
 }
 
@@ -59,7 +66,10 @@ function hooks(spec: SeatSpec, guardEdits: boolean): object {
   };
 }
 
-function httpTarget({ endpoint }: SeatSpec, path: string, more?: object): object {
-  const headers = { Authorization: `Bearer ${endpoint.token}`, ...more };
-  return { type: 'http', url: `http://127.0.0.1:${endpoint.port}${path}`, headers };
+function httpTarget(spec: SeatSpec, path: string, more?: object): object {
+  return { type: 'http', url: urlOf(spec, path), headers: { Authorization: `Bearer ${spec.endpoint.token}`, ...more } };
+}
+
+function urlOf({ endpoint }: SeatSpec, path: string): string {
+  return `http://127.0.0.1:${endpoint.port}${path}`;
 }

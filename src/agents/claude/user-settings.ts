@@ -1,4 +1,5 @@
-import { readFile } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { readdir, readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import * as z from 'zod';
@@ -9,14 +10,25 @@ const names = z.array(z.string()).optional().catch(undefined);
 const table = z.record(z.string(), z.unknown()).optional().catch(undefined);
 const Settings = z.looseObject({
   permissions: z.object({ allow: names, additionalDirectories: names }).optional(),
+  env: z.record(z.string(), z.coerce.string()).optional().catch(undefined),
   hooks: table,
+  allowedHttpHookUrls: names,
   mcpServers: table,
-  sandbox: z.object({ excludedCommands: names, filesystem: z.object({ allowWrite: names }).optional() }).optional(),
+  sandbox: z
+    .looseObject({ excludedCommands: names, filesystem: z.object({ allowWrite: names }).optional() })
+    .optional(),
 });
 export type Settings = z.infer<typeof Settings>;
 
 export function configFolder(env: Environment): string {
   return env.CLAUDE_CONFIG_DIR || join(env.HOME ?? homedir(), '.claude');
+}
+
+/** The file of a conversation, whichever folder it was held in. */
+export async function findTranscript(env: Environment, session: string): Promise<string | undefined> {
+  const projects = join(configFolder(env), 'projects');
+  const folders = await readdir(projects).catch(() => []);
+  return folders.map((folder) => join(projects, folder, `${session}.jsonl`)).find((file) => existsSync(file));
 }
 
 export function readUserSettings(env: Environment): Promise<Settings> {

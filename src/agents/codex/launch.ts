@@ -1,34 +1,30 @@
 import { randomUUID } from 'node:crypto';
-import { PairWatchError } from '../../core/errors';
 import { shortHash } from '../../system/places';
 import { findPane } from '../../system/tmux';
 import type { Seat, SeatHost, SeatSpec } from '../agent';
-import { claimSeat, hookDefinitions } from './hooks';
+import { claimSeat } from './hooks';
 import { SeatNotes } from './notes';
-import { withServer } from './passing-server';
 import { CodexSeat, endSeat } from './seat';
-import { connectToServer, startServer } from './seat-server';
-import { loggedOut, type Survey, survey, trustOf, versionProblem } from './survey';
+import { connectToServer } from './seat-server';
+import { startSettledServer } from './settled-server';
+import { trustOf } from './survey';
 import { startTerminal } from './terminal';
 import { instruct, loadedConversations, openThread } from './threads';
-import { seatSettings } from './wiring';
 
 export async function launch(spec: SeatSpec, host: SeatHost): Promise<Seat> {
   const notes = new SeatNotes(spec.privateDir);
   await endSeat(spec, notes);
-  const found = await surveyFor(spec);
   const continues = spec.session && !spec.session.fork && notes.value.threads.includes(spec.session.id);
-  const untrusted = trustOf(found, [spec.worktree, spec.repository.root]) !== 'trusted';
-  notes.update({ launch: randomUUID().slice(0, 8), ready: false, untrusted, sent: [] });
+  notes.update({ launch: randomUUID().slice(0, 8), ready: false, sent: [] });
   if (!continues) notes.update({ threads: [], since: Date.now(), instructions: undefined });
   try {
     await claimSeat(spec);
-    const connection = await startServer(spec, await seatSettings(spec, found), notes);
+    const { connection, found } = await startSettledServer(spec, notes);
     const threadId = await openThread(connection, spec);
     const instructions = shortHash(spec.instructions);
     if (spec.session && notes.value.instructions !== instructions)
       await instruct(connection, threadId, spec.instructions);
-    notes.update({ instructions });
+    notes.update({ instructions, untrusted: trustOf(found, [spec.worktree, spec.repository.root]) !== 'trusted' });
     const seat = new CodexSeat(spec, host, connection, notes);
     await seat.conversation.begin(endingWith(notes.value.threads, threadId), false);
     seat.watch(await startTerminal(spec, found, threadId));
@@ -42,7 +38,7 @@ export async function launch(spec: SeatSpec, host: SeatHost): Promise<Seat> {
 export async function reattach(spec: SeatSpec, host: SeatHost): Promise<Seat | undefined> {
   const notes = new SeatNotes(spec.privateDir);
   const pane = await findPane(spec.tmuxSocket, spec.id);
-  const connection = pane && !pane.dead ? await connectToServer(spec) : undefined;
+  const connection = pane && !pane.dead ? (await connectToServer(spec))?.connection : undefined;
   if (!pane || !connection) {
     await endSeat(spec, notes);
     return undefined;
@@ -63,18 +59,6 @@ export async function reattach(spec: SeatSpec, host: SeatHost): Promise<Seat | u
   }
   seat.watch(pane);
   return seat;
-}
-
-/** The seat's settings build on the user's, and Codex alone knows the hashes by which it trusts our hooks. */
-function surveyFor(spec: SeatSpec): Promise<Survey> {
-  const server = { cwd: spec.worktree, env: spec.env, settings: { hooks: hookDefinitions(spec) } };
-  return withServer(server, async (connection, version) => {
-    const tooOld = versionProblem(version);
-    if (tooOld) throw new PairWatchError('prerequisite', tooOld.message, tooOld.remedy);
-    const found = await survey(connection, spec.worktree);
-    if (!found.loggedIn) throw new PairWatchError('prerequisite', loggedOut.message, loggedOut.remedy);
-    return found;
-  });
 }
 
 function endingWith(threads: string[], last: string): string[] {

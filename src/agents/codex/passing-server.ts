@@ -3,6 +3,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { execa } from 'execa';
 import type { Environment } from '../../system/environment';
 import { endProcessTree } from '../../system/processes';
+import { requireCli } from '../program';
 import { Connection } from './connection';
 import { type Settings, serverArguments } from './flags';
 
@@ -16,12 +17,13 @@ interface PassingServer {
 /** An app-server for one job. It talks over its standard input, so it also ends if this process is killed. */
 export async function withServer<Result>(
   { cwd, env, settings, signal }: PassingServer,
-  job: (connection: Connection, version: string) => Promise<Result>,
+  job: (connection: Connection) => Promise<Result>,
 ): Promise<Result> {
   signal?.throwIfAborted();
-  const server = execa('codex', serverArguments('stdio://', settings), {
+  const program = requireCli('codex', env);
+  const server = execa(program.path, serverArguments('stdio://', settings), {
     cwd,
-    env,
+    env: program.env,
     extendEnv: false,
     buffer: { stdout: false },
     reject: false,
@@ -31,13 +33,12 @@ export async function withServer<Result>(
     close: () => server.stdin.end(),
   });
   createInterface({ input: server.stdout }).on('line', (line) => connection.receive(line));
-  void server.then(({ stderr, shortMessage, code }) =>
-    connection.close(code === 'ENOENT' ? 'codex was not found on PATH.' : serverEnded(stderr || (shortMessage ?? ''))),
-  );
+  void server.then(({ stderr, shortMessage }) => connection.close(serverEnded(stderr || (shortMessage ?? ''))));
   const abort = (): void => connection.close('Codex was stopped before it had answered.');
   signal?.addEventListener('abort', abort);
   try {
-    return await job(connection, await connection.initialize());
+    await connection.initialize();
+    return await job(connection);
   } finally {
     signal?.removeEventListener('abort', abort);
     connection.close();

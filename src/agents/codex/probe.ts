@@ -1,36 +1,64 @@
-import { execa } from 'execa';
-import which from 'which';
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
 import { describeError } from '../../core/errors';
+import { findCli } from '../../system/cli-paths';
 import type { Environment } from '../../system/environment';
 import type { Repository } from '../../system/git';
 import type { CliProbe } from '../agent';
+import { broken, PROBE_LIMIT_MS, probeCli } from '../program';
+import { codexHome } from './chat';
 import { withServer } from './passing-server';
-import { INSTALL, loggedOut, type Survey, survey, trustOf, versionProblem } from './survey';
+import { loggedOut, type Survey, survey, trustOf } from './survey';
 
-const LIMIT_MS = 30_000;
+interface Inspection {
+  probe: CliProbe;
+  /** Of the main checkout. Absent if Codex did not answer. */
+  found?: Survey;
+}
+
+/** Asking takes a start of Codex's server. A stale answer does no harm, as each seat's own server is asked again. */
+let lastGood: { key: string; inspection: Inspection } | undefined;
 
 export async function probe(env: Environment, repository?: Repository): Promise<CliProbe> {
-  const path = env.PATH ? await which('codex', { path: env.PATH, nothrow: true }) : null;
-  if (!path) {
-    const remedy = `Install it with ${INSTALL}.`;
-    return { notes: [], problem: { kind: 'missing', message: 'Codex is not on PATH.', remedy, command: INSTALL } };
-  }
+  return (await inspect(env, repository)).probe;
+}
+
+export async function inspect(env: Environment, repository?: Repository): Promise<Inspection> {
   const cwd = repository?.root ?? '/';
-  let version: string | undefined;
-  try {
-    const { stdout } = await execa(path, ['--version'], { env, extendEnv: false, stdin: 'ignore', timeout: LIMIT_MS });
-    version = /\d+\.\d+\.\d+\S*/.exec(stdout)?.[0];
-    if (!version) throw new Error(`It printed no version: ${stdout}`);
-    const problem = versionProblem(version);
-    if (problem) return { path, version, problem, notes: [] };
-    const signal = AbortSignal.timeout(LIMIT_MS);
-    const found = await withServer({ cwd, env, settings: {}, signal }, (connection) => survey(connection, cwd));
-    return { path, version, problem: found.loggedIn ? undefined : loggedOut, notes: notes(found, repository) };
-  } catch (error) {
-    const message = `${path} did not start. ${describeError(error)}`;
-    const remedy = 'Run codex in a terminal, and mend what it reports.';
-    return { path, version, problem: { kind: 'broken', message, remedy }, notes: [] };
-  }
+  const key = circumstances(env, cwd);
+  if (lastGood?.key === key) return lastGood.inspection;
+  let found: Survey | undefined;
+  const probe = await probeCli('codex', env, async (program) => {
+    const signal = AbortSignal.timeout(PROBE_LIMIT_MS);
+    try {
+      found = await withServer({ cwd, env, settings: {}, signal }, (connection) => survey(connection, cwd));
+      return { problem: found.loggedIn ? undefined : loggedOut, notes: notes(found, repository) };
+    } catch (error) {
+      const output = signal.aborted ? `Its server gave no answer in ${PROBE_LIMIT_MS / 1000} s.` : describeError(error);
+      return { problem: broken('codex', program, output), notes: [] };
+    }
+  });
+  const inspection = { probe, found };
+  lastGood = probe.problem ? undefined : { key, inspection };
+  return inspection;
+}
+
+export function forgetInspection(): void {
+  lastGood = undefined;
+}
+
+/** Changes with an update, a login, a logout or an edit of the settings. */
+function circumstances(given: Environment, cwd: string): string {
+  const { path, env = given } = findCli('codex', given) ?? {};
+  const files = [path ?? '', join(codexHome(env), 'auth.json'), join(codexHome(env), 'config.toml')];
+  const changed = files.map((file) => {
+    try {
+      return statSync(file).ctimeMs;
+    } catch {
+      return undefined;
+    }
+  });
+  return JSON.stringify([cwd, path, changed, Object.entries(env).sort()]);
 }
 
 function notes(found: Survey, repository?: Repository): string[] {

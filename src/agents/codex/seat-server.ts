@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { existsSync } from 'node:fs';
 import { readFile, realpath, rm } from 'node:fs/promises';
 import { connect } from 'node:net';
 import { join } from 'node:path';
@@ -6,6 +7,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
 import WebSocket from 'ws';
 import { PairWatchError } from '../../core/errors';
+import type { CliProgram } from '../../system/cli-paths';
 import { shortHash } from '../../system/places';
 import { endProcessTree, identifyProcess, isAlive } from '../../system/processes';
 import type { SeatSpec } from '../agent';
@@ -17,16 +19,27 @@ import { serverEnvironment } from './wiring';
 
 const START_LIMIT_MS = 60_000;
 
+interface Server {
+  connection: Connection;
+  version: string;
+}
+
 export const socketOf = ({ socketDir, id }: SeatSpec): string => join(socketDir, `cx-${shortHash(id)}.sock`);
 
 /** Starts the seat's own app-server, which outlives this process. */
-export async function startServer(spec: SeatSpec, settings: Settings, notes: SeatNotes): Promise<Connection> {
+export async function startServer(
+  spec: SeatSpec,
+  { path, env }: CliProgram,
+  settings: Settings,
+  notes: SeatNotes,
+): Promise<Server> {
   const logFile = join(spec.privateDir, 'codex-server.log');
   // It waits for a line, sent once its pid is on disk, so a crash of ours leaves no server that nobody can find.
-  const gate = 'read -r go && exec codex "$@" </dev/null >"$0" 2>&1';
-  const server = execa('/bin/sh', ['-c', gate, logFile, ...serverArguments(`unix://${socketOf(spec)}`, settings)], {
+  const gate = 'read -r go && exec "$@" </dev/null >"$0" 2>&1';
+  const argv = [path, ...serverArguments(`unix://${socketOf(spec)}`, settings)];
+  const server = execa('/bin/sh', ['-c', gate, logFile, ...argv], {
     cwd: spec.worktree,
-    env: serverEnvironment(spec),
+    env: serverEnvironment({ ...spec, env }),
     extendEnv: false,
     stdio: ['pipe', 'ignore', 'ignore'],
     detached: true,
@@ -39,16 +52,16 @@ export async function startServer(spec: SeatSpec, settings: Settings, notes: Sea
   notes.update({ server: await identifyProcess(pid) });
   server.stdin.end('\n');
 
-  for (const deadline = Date.now() + START_LIMIT_MS; Date.now() < deadline; await sleep(15)) {
-    const connection = await connectToServer(spec);
-    if (connection) return connection;
+  for (const deadline = Date.now() + START_LIMIT_MS; Date.now() < deadline; await sleep(5)) {
+    const answering = existsSync(socketOf(spec)) && (await connectToServer(spec));
+    if (answering) return answering;
     if (!isAlive(pid)) throw new PairWatchError('failed', serverEnded(await readFile(logFile, 'utf8')));
   }
   throw new PairWatchError('timeout', 'The Codex server did not start in time.', 'Run pair-watch doctor.');
 }
 
 /** Resolves to undefined when no server listens. */
-export async function connectToServer(spec: SeatSpec): Promise<Connection | undefined> {
+export async function connectToServer(spec: SeatSpec): Promise<Server | undefined> {
   const socket = new WebSocket('ws://localhost/', {
     createConnection: () => connect(socketOf(spec)),
     perMessageDeflate: false,
@@ -62,8 +75,7 @@ export async function connectToServer(spec: SeatSpec): Promise<Connection | unde
   } catch {
     return undefined;
   }
-  await connection.initialize();
-  return connection;
+  return { connection, version: await connection.initialize() };
 }
 
 export async function endServer(spec: SeatSpec, notes: SeatNotes): Promise<void> {

@@ -1,20 +1,22 @@
 import { mkdir, rm, symlink, writeFile } from 'node:fs/promises';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { stringify } from 'smol-toml';
 import { type Pane, startPane } from '../../system/tmux';
 import type { SeatSpec } from '../agent';
+import { requireCli } from '../program';
+import { codexHome } from './chat';
 import { socketOf } from './seat-server';
 import type { Survey } from './survey';
 
 /** Shows a thread of the seat's server in tmux. */
 export async function startTerminal(spec: SeatSpec, found: Survey, threadId: string): Promise<Pane> {
+  const { path, env } = requireCli('codex', spec.env);
   return startPane({
     socket: spec.tmuxSocket,
     session: spec.id,
-    argv: ['codex', 'resume', '--remote', `unix://${socketOf(spec)}`, '--no-alt-screen', threadId],
+    argv: [path, 'resume', '--remote', `unix://${socketOf(spec)}`, '--no-alt-screen', threadId],
     cwd: spec.worktree,
-    env: { ...spec.env, CODEX_HOME: await terminalHome(spec, found) },
+    env: { ...env, CODEX_HOME: await terminalHome(spec, found) },
     privateDir: spec.privateDir,
   });
 }
@@ -27,7 +29,7 @@ async function terminalHome({ privateDir, env }: SeatSpec, { tui }: Survey): Pro
   const home = join(privateDir, 'codex-terminal');
   await rm(home, { recursive: true, force: true });
   await mkdir(home);
-  await symlink(join(env.CODEX_HOME ?? join(env.HOME ?? homedir(), '.codex'), 'themes'), join(home, 'themes'));
+  await symlink(join(codexHome(env), 'themes'), join(home, 'themes'));
   const config = {
     // /new opens a thread under these, until the watcher gives it the seat's policy.
     sandbox_mode: 'read-only',

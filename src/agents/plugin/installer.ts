@@ -1,7 +1,8 @@
-import { execa } from 'execa';
+import type { Cli } from '../../core/candidate';
 import { PairWatchError } from '../../core/errors';
 import { oneLine } from '../../core/text';
 import type { Environment } from '../../system/environment';
+import { requireCli, runToEnd } from '../program';
 
 export const PLUGIN = 'pair-watch@pair-watch';
 export const MARKETPLACE = 'pair-watch';
@@ -28,14 +29,13 @@ export interface Installer {
   remove(folder: string, env: Environment, before: string): Promise<void>;
 }
 
-export async function runCli(cli: string, args: string[], env: Environment): Promise<void> {
+export async function runCli(cli: Cli, args: string[], env: Environment): Promise<void> {
   // In the root folder, so that no project's settings take part.
-  const options = { cwd: '/', env, extendEnv: false, stdin: 'ignore', timeout: 60_000, reject: false } as const;
-  const { failed, stderr, stdout, shortMessage } = await execa(cli, args, options);
-  if (!failed) return;
+  const { failure } = await runToEnd(requireCli(cli, env), args, { cwd: '/', timeoutMs: 60_000 });
+  if (!failure) return;
   throw new PairWatchError(
     'failed',
-    `${cli} ${args.join(' ')} failed: ${oneLine(stderr || stdout || (shortMessage ?? ''), 400)}`,
+    `${cli} ${args.join(' ')} failed: ${oneLine(failure, 400)}`,
     'Put that right and try again.',
   );
 }

@@ -2,6 +2,7 @@ import { execa } from 'execa';
 import { chatRoutes } from '../../agents/chats';
 import { pluginFolder, writePlugin } from '../../agents/plugin/folder';
 import { presentClis } from '../../agents/present';
+import { requireCli } from '../../agents/program';
 import type { Cli } from '../../core/candidate';
 import { PairWatchError } from '../../core/errors';
 import { locate } from '../../protocol/client';
@@ -24,6 +25,13 @@ export async function run(
   const args = await chatRoutes[cli].leadArguments({ plugin: pluginFolder(places), goal, cwd, env });
   // Ctrl-C is the chat's to handle.
   process.on('SIGINT', () => {});
-  const { exitCode = 1 } = await execa(cli, args, { cwd, env, extendEnv: false, stdio: 'inherit', reject: false });
+  const program = requireCli(cli, env);
+  const { exitCode = 1 } = await execa(program.path, args, {
+    cwd,
+    env: program.env,
+    extendEnv: false,
+    stdio: 'inherit',
+    reject: false,
+  });
   return { value: { cli, exitCode }, text: '', exitCode: exitCode === 0 ? 0 : 1 };
 }

@@ -1,12 +1,12 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
-import which from 'which';
 import { agents } from '../../agents';
 import type { Audit } from '../../core/audit';
 import { type Candidate, fallbackCauses, formatCandidate, type ModelFailure } from '../../core/candidate';
 import { describeError } from '../../core/errors';
 import type { CheckResult, Review } from '../../core/verification';
+import { findCli } from '../../system/cli-paths';
 import type { ReviewSettings, VerifyRequest } from '../request';
 import { answerJsonSchema, type Judgement, judge, noVerdict } from './answer';
 import { type DiffPart, diffParts } from './parts';
@@ -28,9 +28,7 @@ const PARTS_AT_ONCE = 3;
 /** An independent verdict on a tree. Whatever keeps it from one is did-not-run; it throws only when aborted. */
 export async function review(request: ReviewRequest): Promise<Review> {
   const { site, base, tree, settings, outputDir, signal } = request;
-  const candidates = settings.candidates.filter(({ cli }) =>
-    which.sync(cli, { path: site.env.PATH ?? '', nothrow: true }),
-  );
+  const candidates = settings.candidates.filter(({ cli }) => findCli(cli, site.env));
   const skipped: Review['skipped'] = [];
   let reviewer = [...candidates, ...settings.candidates].map(formatCandidate)[0] ?? 'none';
 

@@ -1,4 +1,4 @@
-import { profileVariables } from '../../agents/markers';
+import { profileOf } from '../../agents/markers';
 import { type Candidate, formatCandidate, parseCandidate } from '../../core/candidate';
 import { type Contract, contractFor } from '../../core/contract';
 import { parseContract } from '../../core/contract-file';
@@ -38,11 +38,12 @@ export async function planTask(site: Site, checkout: string, input: Input<'start
   const reviewers = input.reviewer === undefined ? undefined : [formatCandidate(parseCandidate(input.reviewer))];
   const context = { cwd: checkout, env };
   const base = await findBase(context, input.base);
-  const [checks, { usable, sandbox }] = await Promise.all([
+  const [checks, { usable, passedOver, sandbox }] = await Promise.all([
     contract.checks.length > 0 ? contract.checks : defaultChecks(context, configuration, base.baseCommit),
     preflight({ env, repository, candidates }),
   ]);
   const notes: Record<string, string> = {};
+  if (passedOver) notes.cli = passedOver;
   if (configuration.settings.confinement !== undefined) {
     notes.confinement = `"confinement" in ${SETTINGS_FILE} has no effect. It counts only in ${places.configFile}.`;
   }
@@ -50,7 +51,7 @@ export async function planTask(site: Site, checkout: string, input: Input<'start
     ...base,
     contract: { ...contract, checks },
     reviewers,
-    profile: Object.fromEntries(Object.entries(env).filter(([name]) => profileVariables.includes(name))),
+    profile: profileOf(env),
     needsSandboxChoice: !sandbox.usable && runSettings(configuration).confinement === 'sandbox',
     candidates: usable.map(formatCandidate),
     source,

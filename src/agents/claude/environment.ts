@@ -1,0 +1,57 @@
+import { readFile } from 'node:fs/promises';
+import { quote } from 'shell-quote';
+import type { Candidate } from '../../core/candidate';
+import type { Environment } from '../../system/environment';
+import type { SeatSpec } from '../agent';
+import type { Settings } from './user-settings';
+
+/** These switch off the hooks or the transcript, by which a seat is followed, or answer its questions for the person. */
+const OVERRIDING = /^CLAUDE_(CODE_(SIMPLE|SAFE_MODE|SKIP_PROMPT_HISTORY)|AFK_TIMEOUT_MS)$/;
+/** A shell needs these as it starts: to relay granted ports, and to be found when the seat ends. */
+const AT_START = /^(BASH_ENV$|PAIR_WATCH_)/;
+
+function overrides(name: string, { effort }: Candidate): boolean {
+  return OVERRIDING.test(name) || (effort !== undefined && name === 'CLAUDE_CODE_EFFORT_LEVEL');
+}
+
+/** The user's variables, less those that would outrank our flags. */
+export function withoutOverrides(env: Environment, candidate: Candidate): Environment {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !overrides(name, candidate)));
+}
+
+/** For the CLI's process. */
+export function addedEnvironment({ env, tempDir }: SeatSpec): Environment {
+  const bypassed = env.no_proxy || env.NO_PROXY;
+  const direct = bypassed === '*' ? bypassed : [bypassed, '127.0.0.1'].filter(Boolean).join(',');
+  return {
+    // The sandbox's proxy keeps its sockets in the temp folder, and /tmp is hidden.
+    TMPDIR: tempDir,
+    CLAUDE_CODE_TMPDIR: tempDir,
+    // Inline, so that the editor's terminal scrolls, selects and finds as usual.
+    CLAUDE_CODE_DISABLE_ALTERNATE_SCREEN: '1',
+    NO_PROXY: direct,
+    no_proxy: direct,
+  };
+}
+
+/** For our settings, which outrank `theirs`. `prologue` is the file that holds `commandPrologue`. */
+export function settingsEnvironment(spec: SeatSpec, theirs: Settings[], prologue: string): Environment {
+  const named = theirs.flatMap(({ env = {} }) => Object.keys(env));
+  return Object.fromEntries([
+    ...named.filter((name) => overrides(name, spec.candidate)).map((name) => [name, '']),
+    ...Object.entries(spec.commandEnv).filter(([name]) => AT_START.test(name)),
+    ['CLAUDE_ENV_FILE', prologue],
+  ]);
+}
+
+/**
+ * Claude Code runs this before each command. In its own environment these variables would also reach the user's hooks
+ * and MCP servers, which would then run programs from the seat's package cache, outside the sandbox.
+ */
+export async function commandPrologue({ env, commandEnv }: SeatSpec, [user]: Settings[]): Promise<string> {
+  // Only the user's own file: it is read outside the sandbox.
+  const file = user?.env?.CLAUDE_ENV_FILE || env.CLAUDE_ENV_FILE;
+  const own = file ? await readFile(file, 'utf8').catch(() => '') : '';
+  const ours = Object.entries(commandEnv).filter(([name]) => /^[A-Za-z_]\w*$/.test(name));
+  return [own, ...ours.map(([name, value]) => `export ${name}=${quote([value])}`)].join('\n');
+}
