@@ -1,7 +1,4 @@
-import { once } from 'node:events';
-import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa, execaSync } from 'execa';
 import { quote } from 'shell-quote';
@@ -14,11 +11,11 @@ import { endEverything } from '../../src/demo/stage';
 import { connect } from '../../src/protocol/client';
 import { isAlive } from '../../src/system/processes';
 import { ask, cuedModel, decisionOn, kill, shadow } from '../support/field';
-import { pathWithClis, programs, report, testRig } from '../support/rig';
+import { pathWithClis, programs, report, testRig, write } from '../support/rig';
 import { answer, eventsOf, read } from '../support/tasks';
 
 const clis = ['claude', 'codex'];
-const ODD = `a b'c"é$x`;
+const ODD = `a b'c"é$x&`;
 
 test('a home and a repository with spaces, quotes and accents, the repository under /tmp', async () => {
   const { script, cue } = cuedModel();
@@ -95,45 +92,92 @@ test.runIf(process.platform === 'linux')('with no sandbox, one decision leads to
   }
 });
 
-test('an old CLI is refused, a bare PATH does no harm, a usage limit keeps its reset time, and attach works', async () => {
+test('a day on an awkward machine: wrong installs first on a bare PATH, usage limits, an outage, and attach', async () => {
   const { script, cue } = cuedModel();
-  const rig = await testRig(script);
+  const resets = new Map<string, number>();
+  let outages = 0;
+  const rig = await testRig((request) => {
+    const { cli, kind, messages, step } = request;
+    if (kind === 'headless') return script(request);
+    if (messages[0].includes('Outage') && outages++ === 0) return { error: 'server', retryAfter: 3 };
+    if (!messages[0].includes('Spend')) return script(request);
+    if (resets.has(cli)) return [write(`${cli}.txt`, 'a\n'), report([`${cli}.txt`])][step] ?? { say: 'Done.' };
+    resets.set(cli, Math.ceil(Date.now() / 1000) + 8);
+    return { error: 'quota', resetsAt: resets.get(cli) };
+  });
+  const { env, home } = rig;
   rig.configure({ driftModel: 'off' });
-  const old = shadow(rig, { claude: 'echo "1.0.3 (Claude Code)"', codex: 'echo "codex-cli 0.20.0"' });
-  for (const cli of clis) {
+  shadow(rig, { claude: 'echo "1.0.3 (Claude Code)"', codex: 'echo "No such module" >&2; exit 1', node: 'exit 1' });
+  for (const [cli, why] of Object.entries({
+    claude: /1\.0\.3 at .*shadows.*too old/,
+    codex: /shadows.*No such module/,
+  })) {
     const { exitCode, stderr } = await rig.run(['start', 'Anything', '--implementer', cli]);
-    expect([exitCode, stderr]).toEqual([2, expect.stringMatching(/too old.*or later/)]);
+    expect([exitCode, stderr]).toEqual([2, expect.stringMatching(why)]);
+    expect(stderr).toContain(`"${cli}Path" in ${rig.places.configFile}`);
   }
-  rmSync(old, { recursive: true });
+
+  // The working ones lie with their node in a version manager's folder, which only a shell's profile adds to PATH.
+  const managed = join(home.home, 'managed');
+  mkdirSync(managed);
+  for (const name of [...clis, 'node']) symlinkSync(which.sync(name, { path: pathWithClis }), join(managed, name));
+  const paths = { claudePath: '~/managed/claude', codexPath: join(managed, 'codex') };
+  rig.write({ 'pair-watch.settings.json': JSON.stringify(paths) });
+  expect((await rig.run(['start', 'Anything'])).stderr).toMatch(/pair-watch.settings.json.*claudePath/);
+  rmSync(join(rig.root, 'pair-watch.settings.json'));
+  rig.configure({ driftModel: 'off', ...paths });
 
   // The watcher is started with a bare PATH, as by an editor from the desktop. A login shell's client has the rest.
-  const bare = join(rig.home.root, 'bare');
+  const bare = join(home.root, 'bare');
   mkdirSync(bare);
   symlinkSync(which.sync('git'), join(bare, 'git'));
-  const editor = await connect({ cwd: rig.root, env: { ...rig.env, PATH: bare }, programs });
+  const editor = await connect({ cwd: rig.root, env: { ...env, PATH: bare }, programs });
   onTestFinished(() => editor.close());
 
-  const resetsAt = Math.floor(Date.now() / 1000) + 7200;
-  const headers = {
-    'x-codex-primary-used-percent': 100,
-    'x-codex-primary-window-minutes': 300,
-    'x-codex-primary-reset-at': resetsAt,
-  };
-  const body = JSON.stringify({ error: { type: 'usage_limit_reached', resets_at: resetsAt } });
-  const spent = createServer((_, response) => response.writeHead(429, headers).end(body));
-  onTestFinished(() => void spent.close());
-  await once(spent.listen(0, '127.0.0.1'), 'listening');
-  const config = join(rig.home.home, '.codex/config.toml');
-  writeFileSync(
-    config,
-    read(config).replace(rig.model.url, `http://127.0.0.1:${(spent.address() as AddressInfo).port}`),
+  // As with a subscription. The scripted model, as a proxy, refuses whatever else Claude Code would then ask for.
+  Object.assign(env, {
+    CLAUDE_CODE_OAUTH_TOKEN: env.ANTHROPIC_AUTH_TOKEN,
+    HTTPS_PROXY: rig.model.url,
+    NO_PROXY: '127.0.0.1',
+  });
+  delete env.ANTHROPIC_AUTH_TOKEN;
+  // With this, Claude Code meets a limit with a dialog of its own.
+  rig.write({ '../home/.claude/settings.json': '{"autoContinueAtUsageLimit": false}' });
+  const limited = await Promise.all(
+    clis.map(async (cli) => {
+      const started = await rig.start(cli, `Spend ${cli}`, '--check', 'node -e 0');
+      const { id } = await rig.until(({ decisions }) =>
+        decisions.find(({ task, kind }) => task === started.task && kind === 'quota'),
+      );
+      await rig.json('answer', id, 'Wait for the reset');
+      return { ...started, cli };
+    }),
   );
-  await rig.start('codex', 'Anything');
-  await rig.decision('quota');
-  expect(eventsOf(rig, 'seat.turn-ended')).toMatchObject([{ failure: { cause: 'quota', resetsAt: resetsAt * 1000 } }]);
+
+  // Meanwhile a seat is silent for longer than a stall, as its CLI waits to try the API again.
+  env.CLAUDE_CODE_MAX_RETRIES = '3';
+  rig.configure({ driftModel: 'off', ...paths, stallSeconds: 1 });
+  await rig.start('claude', `Outage ${cue(report([]))}`);
+  await expect.poll(() => outages).toBeGreaterThan(1);
+  rig.configure({ driftModel: 'off', ...paths });
+  const { seat } = await rig.start('claude', cue(ask('Which colour?')));
+  expect(eventsOf(rig, 'seat.stalled').filter(({ screen }) => /retrying/.test(screen))).toEqual([]);
+
+  for (const { task, cli } of limited) {
+    await rig.phase(task, 'committed');
+    const resetsAt = resets.get(cli) * 1000;
+    const ofTask = (type: string) => eventsOf(rig, type).filter((event) => event.task === task);
+    expect(ofTask('seat.turn-ended')[0]).toMatchObject({ failure: { cause: 'quota', resetsAt } });
+    const notes = ofTask('task.noted').filter(({ topic }) => topic.startsWith('wait'));
+    expect(notes.map(({ note }) => note)).toEqual([expect.stringContaining('usage limit'), undefined]);
+    const goesOn = rig
+      .journal()
+      .split('\n')
+      .find((line) => line.includes(task) && line.includes('Continue the task'));
+    expect(JSON.parse(goesOn).at).toBeGreaterThan(resetsAt);
+  }
 
   // The person's terminal is a tmux of their own.
-  const { seat } = await rig.start('claude', cue(ask('Which colour?')));
   await rig.seatIs(seat, 'waiting');
   const options = { cwd: rig.root, env: rig.env, extendEnv: false };
   const terminal = (...args: string[]) =>

@@ -4,7 +4,7 @@ import { fenced } from '../../core/text';
 import { personSays } from '../messages';
 import { message } from '../messages/message';
 import type { Effect, Workflow } from '../workflow';
-import { failureEffects } from './failures';
+import { failureEffects, waitNote } from './failures';
 import { stallEffects } from './stalls';
 
 /** A CLI's record lags its signals, so a turn may seem over just before the next begins. */
@@ -21,6 +21,7 @@ export const supervisionWorkflow: Workflow = {
   *next(task) {
     if (task.life !== 'open') return;
     for (const seat of task.seats) {
+      yield* waitNote(task, seat);
       if (!seat.ready || seat.prompts.size > 0) continue;
       if (seat.turn) yield* stallEffects(task, seat);
       else if (seat.lastTurn?.failure && !isLooping(task)) yield* failureEffects(task, seat, seat.lastTurn.failure);

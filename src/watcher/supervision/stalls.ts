@@ -9,9 +9,9 @@ import type { Watcher } from '../watcher';
 import type { Effect } from '../workflow';
 
 const DEFAULT_STALL_SECONDS = 600;
-/** A CLI may tell of an API retry only in the last lines of its screen. */
-const RETRYING = /retrying in .* attempt \d+\/\d+/i;
-const STATUS_LINES = 12;
+/** A CLI may tell of an API retry only near the foot of its screen, where the words may wrap. */
+const RETRYING = /\bretrying\b[^·]*·\s+attempt\s+\d+\/\d+/i;
+const STATUS_LINES = 20;
 
 /** A working seat that is silent too long is nudged once, then shown to the person. */
 export function* stallEffects(task: Task, seat: Seat): Iterable<Effect> {
