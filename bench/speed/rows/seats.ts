@@ -1,3 +1,5 @@
+import { statSync, watch } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Cli, clis, cliTitles } from '../../../src/core/candidate';
 import type { Started } from '../../../src/protocol/operations';
@@ -10,6 +12,12 @@ import { cliCommand, type Stage, turnEnds, withStage } from '../stage';
 import { peerFigures } from './ccmanager';
 import { NODE_START } from './startup';
 
+/** Each adapter notes a message in this file of the seat's, and writes it to the CLI's socket in the same tick. */
+const SENT_NOTES: Record<Cli, [folder: string, name: string]> = {
+  claude: ['claude', 'sent.jsonl'],
+  codex: ['.', 'codex-seat.json'],
+};
+
 type Seat = Started & { cli: Cli };
 
 /** Ten seats, half of each CLI. */
@@ -20,12 +28,14 @@ export const seats: Row = (tell) =>
       const title = cliTitles[cli];
       const own = launches.filter((seat) => seat.cli === cli);
       tell({ what: `Start → brief handed over, ${title}`, samples: own.map(({ ours }) => ours), target: 300 });
+      tell({ what: `Start → brief confirmed, with the start of ${title}`, samples: own.map(({ whole }) => whole) });
       const turns = await repeat(20, (index) => playTurn(stage, own[index % own.length]));
       tell({
         what: `Message journalled and handed to ${title}`,
         samples: turns.map(({ handed }) => handed),
         target: 25,
       });
+      tell({ what: `Message confirmed in the record of ${title}`, samples: turns.map(({ confirmed }) => confirmed) });
       tell({
         what: `End of turn → status, ${title}`,
         samples: await sinceTurnEnd(stage, cli, turns),
@@ -67,23 +77,30 @@ export const fiftySeats: Row = (tell) =>
     tell({ what: 'Memory, 50 seats', samples: memory, unit: 'MB' });
   });
 
-/** `ours` leaves out the time from the launch of the CLI's terminal until it is ready. */
-async function launch(stage: Stage, cli: Cli): Promise<Seat & { ours: number }> {
+/**
+ * `ours` leaves out the CLI's own start: from the launch of its terminal until it is ready and, for Codex, from the
+ * launch of the seat's server until its thread is open.
+ */
+async function launch(stage: Stage, cli: Cli): Promise<Seat & { ours: number; whole: number }> {
   const start = now();
   const started = await stage.startTask(cli);
   await stage.finished(started.task);
   const at = (type: string): number => stage.recordedAt(type, ({ seat }) => seat === started.seat);
   const launched = at('seat.launched');
-  return { ...started, cli, ours: launched - start + at('message.handed') - Math.max(launched, at('seat.ready')) };
+  const serverLog = join(stage.places.state, 'seats', started.seat, 'codex-server.log');
+  const server = cli === 'codex' ? at('seat.bound') - statSync(serverLog).birthtimeMs : 0;
+  const ours = launched - start - server + at('message.handed') - Math.max(launched, at('seat.ready'));
+  return { ...started, cli, ours, whole: at('message.delivered') - start };
 }
 
 interface PlayedTurn {
   handed: number;
+  confirmed: number;
   repliedAt: number;
   idleAt: number;
 }
 
-async function playTurn(stage: Stage, { task, seat }: Seat): Promise<PlayedTurn> {
+async function playTurn(stage: Stage, { task, seat, cli }: Seat): Promise<PlayedTurn> {
   let repliedAt = 0;
   const text = stage.messageFor([
     report([]),
@@ -94,12 +111,18 @@ async function playTurn(stage: Stage, { task, seat }: Seat): Promise<PlayedTurn>
       return { say: 'Done.' };
     },
   ]);
-  const sentAt = Date.now();
-  const { message } = await stage.client.call('send', { seat, text });
+  const [folder, notes] = SENT_NOTES[cli];
+  let handedAt: number;
+  const watching = watch(join(stage.places.state, 'seats', seat, folder), (_, name) => {
+    if (name === notes) handedAt ??= now();
+  });
+  const sentAt = now();
+  const { message } = await stage.client.call('send', { seat, text }).finally(() => watching.close());
   const idleAt = await stage.whenTask(task, (_, { status }) => repliedAt > 0 && status === 'idle');
   await stage.finished(task);
   await sleep(150);
-  return { repliedAt, idleAt, handed: stage.recordedAt('message.handed', ({ id }) => id === message) - sentAt };
+  const confirmed = stage.recordedAt('message.delivered', ({ id }) => id === message) - sentAt;
+  return { repliedAt, idleAt, handed: handedAt - sentAt, confirmed };
 }
 
 /** From the time on the CLI's own record of each turn's end. */
