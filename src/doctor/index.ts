@@ -59,11 +59,7 @@ export async function diagnose({ env, repository }: Setting): Promise<Diagnosis>
 }
 
 /** Run before a launch. A missing sandbox is returned and not thrown, since the user may choose to do without. */
-export async function preflight({
-  env,
-  repository,
-  candidates,
-}: Setting & { candidates: Candidate[] }): Promise<{
+export async function preflight({ env, repository, candidates }: Setting & { candidates: Candidate[] }): Promise<{
   usable: Candidate[];
   passedOver?: string;
   sandbox: SandboxProbe;

@@ -16,7 +16,20 @@ export interface Version {
 }
 
 export function versionOf(bytes: Buffer): Version & { id: string } {
-  return { id: createHash('sha1').update(`blob ${bytes.length}\0`).update(bytes).digest('hex'), bytes };
+  return { id: blobId(bytes, 'sha1'), bytes };
+}
+
+function blobId(bytes: Buffer, hash: 'sha1' | 'sha256'): string {
+  return createHash(hash).update(`blob ${bytes.length}\0`).update(bytes).digest('hex');
+}
+
+/** Equal but for line endings and a byte order mark. Each way of saving the bytes is hashed, so git need not be asked. */
+export function isSameText(id: string | undefined, version: Version): boolean {
+  if (id === version.id || !id || !version.bytes) return id === version.id;
+  const hash = id.length === 64 ? 'sha256' : 'sha1';
+  const text = normalizeText(version.bytes.toString());
+  const forms = [text, text.replaceAll('\n', '\r\n')].flatMap((form) => [form, `\uFEFF${form}`]);
+  return [version.bytes, ...forms].some((form) => blobId(Buffer.from(form), hash) === id);
 }
 
 /** Follows no link: an agent could point one at a file that its sandbox hides. */
@@ -80,13 +93,6 @@ export class Contents {
     });
     const isText = bytes && bytes.length <= LARGEST_TEXT_BYTES && !bytes.includes(0);
     return isText ? normalizeText(bytes.toString()) : undefined;
-  }
-
-  /** Equal but for line endings and a byte order mark. */
-  async same(one: string | undefined, other: string | undefined): Promise<boolean> {
-    if (one === other || !one || !other) return one === other;
-    const text = await this.text(one);
-    return text !== undefined && text === (await this.text(other));
   }
 
   async keepOnly(ids: Set<string | undefined>): Promise<void> {

@@ -2,7 +2,7 @@ import { basename, dirname, join } from 'node:path';
 import { describeError } from '../../core/errors';
 import { type GitContext, gitList } from '../../system/git';
 import { type Author, Authors, authors, eventsArrived } from './authors';
-import { allFilesOf, Contents, readVersion, type Version, versionOf } from './contents';
+import { allFilesOf, Contents, isSameText, readVersion, type Version, versionOf } from './contents';
 import { FolderWatch } from './folder-watch';
 import { Ignored } from './ignored';
 import { KnownFiles } from './known-files';
@@ -111,7 +111,7 @@ export class Tracker {
         const version = versionOf(Buffer.from(text));
         await this.contents.keep(version);
         const before = buffer?.id ?? over;
-        if (await this.contents.same(before, version.id)) return;
+        if (isSameText(before, version)) return;
         this.buffers.set(path, { id: version.id, over: buffer ? buffer.over : over });
         this.tell({ path, author: 'person', before, after: version.id, unsaved: true });
       }
@@ -224,9 +224,9 @@ export class Tracker {
       await this.contents.keep(version);
       this.known.set(path, after);
       const changedAgain = !early && toucher === 'person' && (version.changedAt ?? 0) > takenAt + 1;
-      const isSave = buffer !== undefined && (await this.contents.same(buffer.id, after));
+      const isSave = buffer !== undefined && isSameText(buffer.id, version);
       const author = isSave ? 'person' : changedAgain ? 'unsure' : toucher;
-      if (!isOurs(author) && (await this.contents.same(before, after))) continue;
+      if (!isOurs(author) && isSameText(before, version)) continue;
       changes.push({ path, author, before, after });
       const wasShown = author === 'person' && buffer?.over === before ? buffer?.id : undefined;
       if (author === 'person') this.buffers.delete(path);
