@@ -1,6 +1,5 @@
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
-import { readFile } from 'node:fs/promises';
+import { readFileSync } from 'node:fs';
 import { createConnection, type Socket } from 'node:net';
 import { type MessageConnection, ResponseError } from 'vscode-jsonrpc/node';
 import type { ChatId } from '../agents/chat';
@@ -8,12 +7,13 @@ import { chatInside } from '../agents/markers';
 import { type ErrorData, PairWatchError } from '../core/errors';
 import type { Overview } from '../core/views';
 import { type Environment, withoutMarkers } from '../system/environment';
-import { findRepository, type Repository } from '../system/git';
-import { type Places, placesFor } from '../system/places';
 import { isNewer, readBuild } from '../system/programs';
+import { type Address, locate } from './locate';
 import type { Input, OperationName, Output } from './operations';
 import { rpcOver } from './rpc';
 import { type Changes, type Hello, methods, type OverviewChanges, type Welcome, watcherFiles } from './wire';
+
+export { type Address, locate };
 
 export interface ClientOptions {
   /** Any folder of the repository. */
@@ -27,15 +27,6 @@ export interface ClientOptions {
   role?: 'user' | 'chat';
   /** Which chat is calling. Without it, the environment says. */
   chat?: ChatId;
-}
-
-/** Where a repository's watcher is, or would be. Finding this out writes nothing. */
-export interface Address {
-  repository: Repository;
-  checkout: string;
-  places: Places;
-  /** Pair Watch has been used in this repository. */
-  used: boolean;
 }
 
 export interface Client {
@@ -53,12 +44,6 @@ export interface Client {
 
 const ATTEMPTS = 5;
 
-export async function locate({ cwd, env }: Pick<ClientOptions, 'cwd' | 'env'>): Promise<Address> {
-  const { repository, checkout } = await findRepository({ cwd, env: withoutMarkers(env) });
-  const places = placesFor(repository, env);
-  return { repository, checkout, places, used: existsSync(watcherFiles(places).journal) };
-}
-
 /** Starts the watcher if it is absent, and replaces one that is older than this client. */
 export async function connect(options: ClientOptions, known?: Address): Promise<Client> {
   const address = known ?? (await locate(options));
@@ -74,7 +59,7 @@ export async function connect(options: ClientOptions, known?: Address): Promise<
       continue;
     }
     try {
-      const token = JSON.parse(await readFile(files.credentials, 'utf8'))[options.role ?? 'user'];
+      const token = JSON.parse(readFileSync(files.credentials, 'utf8'))[options.role ?? 'user'];
       const hello: Hello = { token, name: options.name ?? 'cli', checkout: address.checkout, env, chat };
       const welcome = await request<Welcome>(line.rpc, methods.hello, hello);
       if (!isNewer(build, welcome.build)) return clientOver(line, address, welcome.pid);

@@ -1,8 +1,6 @@
 import { existsSync } from 'node:fs';
 import { cp, mkdir, mkdtemp, readdir, readFile, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { quote } from 'shell-quote';
-import writeFileAtomic from 'write-file-atomic';
 import { byVersion } from '../core/version';
 import type { UserPlaces } from './places';
 
@@ -51,12 +49,17 @@ export async function installPrograms(programs: string, places: UserPlaces): Pro
 }
 
 /** The editor's own Node can move when the editor updates, so the shim falls back to the one on PATH. */
-function writeShim(file: string, script: string): Promise<void> {
+async function writeShim(file: string, script: string): Promise<void> {
+  // Every command reads its build, and few write a shim.
+  const [{ default: shell }, { default: writeFileAtomic }] = await Promise.all([
+    import('shell-quote'),
+    import('write-file-atomic'),
+  ]);
   const lines = [
     '#!/bin/sh',
-    `node=${quote([process.execPath])}`,
+    `node=${shell.quote([process.execPath])}`,
     '[ -x "$node" ] || node=node',
-    `ELECTRON_RUN_AS_NODE=1 exec "$node" ${quote([script])} "$@"`,
+    `ELECTRON_RUN_AS_NODE=1 exec "$node" ${shell.quote([script])} "$@"`,
   ];
   return writeFileAtomic(file, `${lines.join('\n')}\n`, { mode: 0o755, fsync: false });
 }
