@@ -1,5 +1,5 @@
 import type { Audit, Claim } from './audit';
-import { inert } from './text';
+import { codeSpan, fenced, inert, plural, shortened } from './text';
 import type { CheckResult, Review, Verification } from './verification';
 import type { Receipt } from './views';
 
@@ -66,7 +66,7 @@ function sections({ base, tree, report, audit, checks, review }: Verification): 
 
 export function describeChanges({ files }: Audit): string {
   const total = (side: 'added' | 'removed'): number => files.reduce((sum, file) => sum + file[side], 0);
-  return `${files.length} ${files.length === 1 ? 'file' : 'files'} changed, +${total('added')} -${total('removed')}`;
+  return `${plural(files.length, 'file')} changed, +${total('added')} -${total('removed')}`;
 }
 
 function claimItem({ status, text, evidence }: Claim): string {
@@ -108,21 +108,10 @@ function list<T>(items: T[], render: (item: T) => string): string {
 /** Code is the one place where a forge leaves mentions, issue numbers and addresses alone. Escaping does not do that. */
 function code(text: string): string {
   const line = shortened(inert(text).replace(/\s+/g, ' ').trim(), LONGEST_TEXT);
-  const fence = fenceFor(line, 1);
-  const padding = fence.length > 1 ? ' ' : '';
-  return line && fence + padding + line + padding + fence;
+  return line && codeSpan(line);
 }
 
 function block(text: string): string {
   const body = shortened(inert(text).trim(), LONGEST_BLOCK);
-  const fence = fenceFor(body, 3);
-  return body && `${fence}text\n${body}\n${fence}`;
-}
-
-function fenceFor(text: string, shortest: number): string {
-  return '`'.repeat(Math.max(shortest, ...(text.match(/`+/g) ?? []).map((run) => run.length + 1)));
-}
-
-function shortened(text: string, longest: number): string {
-  return text.length > longest ? `${text.slice(0, longest)}… (${text.length - longest} more characters)` : text;
+  return body && fenced(body);
 }

@@ -19,11 +19,25 @@ export function oneLine(text: string, longest = 100): string {
   return characters.length > longest ? `${characters.slice(0, longest - 1).join('')}…` : characters.join('');
 }
 
+/** The start of a long text, and how much is left out. */
+export function shortened(text: string, longest: number): string {
+  return text.length > longest ? `${text.slice(0, longest)}… (${text.length - longest} more characters)` : text;
+}
+
 /** A Markdown code block that its content cannot close. */
 export function fenced(text: string): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = '`'.repeat(longest + 1);
+  const fence = fenceFor(text, 3);
   return `${fence}\n${text.trimEnd()}\n${fence}`;
+}
+
+/** The same within a line. The text must hold no line break. */
+export function codeSpan(text: string): string {
+  const fence = fenceFor(text, 1);
+  return fence.length > 1 ? `${fence} ${text} ${fence}` : fence + text + fence;
+}
+
+function fenceFor(text: string, shortest: number): string {
+  return '`'.repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), shortest));
 }
 
 export function plural(count: number, noun: string): string {

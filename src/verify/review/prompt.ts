@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { stringify } from 'yaml';
+import { shortened } from '../../core/text';
 import type { ReviewRequest } from './index';
 import type { DiffPart } from './parts';
 import template from './prompt.md';
@@ -34,8 +35,8 @@ export function reviewPrompt(
   }));
   const auditFacts = {
     verdict: audit.verdict,
-    claims: shortened(audit.claims.map(({ status, text }) => `${status}: ${text}`)),
-    findings: shortened(
+    claims: capped(audit.claims.map(({ status, text }) => `${status}: ${text}`)),
+    findings: capped(
       audit.findings.map(
         ({ severity, rule, path, message }) => `${severity} ${rule}${path ? ` (${path})` : ''}: ${message}`,
       ),
@@ -52,7 +53,7 @@ export function reviewPrompt(
     ...block(
       "The project's rules for agents (any file that they name is in your working folder)",
       'rules',
-      abridged(rules),
+      shortened(rules, LONGEST_TEXT),
     ),
     ...block("The project's instructions for reviewers", 'instructions', settings.instructions),
     ...block('Contract (with no scope, the whole project is in scope)', 'contract', yaml(terms)),
@@ -62,11 +63,15 @@ export function reviewPrompt(
       yaml(history.personWords),
     ),
     ...block('Decisions that the person answered', 'decisions', yaml(history.answers)),
-    ...block('Files that the person edited by hand', 'edited', yaml(shortened(history.personEdits))),
-    ...block("The agent's report", 'report', yaml({ summary: abridged(summary), criteria, testChanges })),
+    ...block('Files that the person edited by hand', 'edited', yaml(capped(history.personEdits))),
+    ...block(
+      "The agent's report",
+      'report',
+      yaml({ summary: shortened(summary, LONGEST_TEXT), criteria, testChanges }),
+    ),
     ...block('Checks that have finished on this change', 'checks', yaml(results)),
     ...block('Mechanical audit of the report', 'audit', yaml(auditFacts)),
-    ...block('Files changed in other parts', 'elsewhere', yaml(shortened([...elsewhere]))),
+    ...block('Files changed in other parts', 'elsewhere', yaml(capped([...elsewhere]))),
     ...block(diffTitle, 'diff', part.text),
     'That is all of the material. Now give your own verdict, in the required JSON form.\n',
   ].join('\n\n');
@@ -80,12 +85,8 @@ function yaml(value: object): string | undefined {
     : stringify(value, (_key, item) => (isEmpty(item) ? undefined : item), { lineWidth: 0 });
 }
 
-function shortened(items: string[]): string[] {
+function capped(items: string[]): string[] {
   return items.length > LONGEST_LIST
     ? [...items.slice(0, LONGEST_LIST), `and ${items.length - LONGEST_LIST} more`]
     : items;
-}
-
-function abridged(text: string): string {
-  return text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT)}\n[the rest is left out]` : text;
 }
