@@ -15,7 +15,7 @@ function repositoryRow(files: number, targets: { live: number; audit: number; ch
   return (tell) =>
     withStage(sourceFiles(files), async (stage) => {
       const started = await begin(stage);
-      const rounds = await repeat(files > 1000 ? 3 : 7, (index) => playRound(stage, started, paths, index, 3));
+      const rounds = await repeat(files > 1000 ? 4 : 8, (index) => playRound(stage, started, paths, index, 3));
       const live = rounds.flatMap((round) => round.live);
       tell({ what: `Edit → live diff, 10 of ${size}`, samples: live, target: targets.live });
       tell({
@@ -25,10 +25,9 @@ function repositoryRow(files: number, targets: { live: number; audit: number; ch
       });
       const later = rounds.slice(1).map(({ checkout }) => checkout);
       tell({ what: `Clean checkout for a later round, ${size}`, samples: later, target: targets.checkout });
-      tell({
-        what: `Report → commit, with a trivial check and review, ${size}`,
-        samples: rounds.map(({ whole }) => whole),
-      });
+      const wholes = rounds.map(({ whole }) => whole);
+      tell({ what: `Report → commit, with a trivial check and review, ${size}`, samples: wholes.slice(1) });
+      tell({ what: `The same for a repository's first review, ${size}`, samples: wholes.slice(0, 1) });
       if (files < 1000) return;
       const { cpu, memory } = await atRest(stage.ourProcesses(), 2);
       tell({ what: `Idle CPU, one seat, ${size}`, samples: cpu, unit: '%', target: 0.5 });

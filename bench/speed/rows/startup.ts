@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { connect, locate } from '../../../src/protocol/client';
 import { watcherFiles } from '../../../src/protocol/wire';
 import { programs } from '../../../test/support/rig';
@@ -21,7 +21,7 @@ export const startup: Row = async (tell) => {
     tell({ what: "Node's own start", samples: node.map(({ wall }) => wall) });
     for (const events of [0, 100_000]) {
       writeFileSync(journal, journalOf(events));
-      const runs = await repeat(7, async () => {
+      const run = async () => {
         const start = now();
         const client = await connect(options, address);
         const started = now() - start;
@@ -30,10 +30,16 @@ export const startup: Row = async (tell) => {
         process.kill(client.pid);
         await client.closed;
         return { started, memory, log };
+      };
+      const replays = await repeat(3, () => {
+        rmSync(`${journal}.checkpoint`, { force: true });
+        return run();
       });
+      const runs = await repeat(7, run);
       const size = `${events.toLocaleString('en')} events`;
       tell({ what: `Watcher start, ${size}`, samples: runs.map(({ started }) => started), target: events && 300 });
       if (!events) continue;
+      tell({ what: `Watcher start with no checkpoint, ${size}`, samples: replays.map(({ started }) => started) });
       tell({ what: `Watcher memory, ${size}`, samples: runs.map(({ memory }) => memory), unit: 'MB' });
       tell({ what: `One task's log, ${size}`, samples: runs.map(({ log }) => log) });
     }
