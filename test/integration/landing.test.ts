@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { writeFiles } from '../support/repository';
+import { fastForward } from '../../src/watcher/land/fast-forward';
+import { testRepository, writeFiles } from '../support/repository';
 import { script, testRig } from '../support/rig';
 import { answer, commit, committed, edits, followUp, gitIn, read, settings } from '../support/tasks';
 
@@ -85,6 +86,14 @@ case "$1 $2 $7" in
   *comments) echo '{"body":"Say it differently","path":"notes.txt","line":1,"user":{"login":"reader"}}' ;;
 esac
 `;
+
+test('a commit that was taken off the base during the checks is not brought back', async () => {
+  const { site, base, git, commit } = testRepository();
+  const [tip, target] = [commit({ regretted: '' }), commit({ work: '' })];
+  git('reset', '-q', '--hard', base);
+  await expect(fastForward(site, { baseBranch: 'main' } as never, tip, target)).rejects.toThrow('main moved');
+  expect(git('rev-parse', 'main')).toBe(base);
+});
 
 test('a pull request carries the receipt, and review comments update the same one', async () => {
   const rig = await testRig(seat, { files });

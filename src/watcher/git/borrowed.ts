@@ -1,6 +1,6 @@
 import type { Event } from '../../core/events';
 import type { Task } from '../../core/state';
-import { removePersonalFiles } from '../../verify/personal-files';
+import { copyPersonalFiles, removePersonalFiles } from '../../verify/personal-files';
 import type { Site } from '../../verify/request';
 import { populateSubmodules, releaseSubmodules } from './submodules';
 
@@ -28,4 +28,10 @@ export async function removeBorrowed(
   if (!gitDir) return;
   await removePersonalFiles(directory, gitDir);
   await releaseSubmodules(site, { directory, gitDir, source: site.repository.root }, treeish);
+}
+
+/** Undoes `removeBorrowed`. */
+export async function lendAgain(site: Site, task: Task, treeish: string): Promise<Event[]> {
+  if (task.gitDir) await copyPersonalFiles(site, task.worktree, task.gitDir, []);
+  return fillSubmodules(site, task, treeish);
 }

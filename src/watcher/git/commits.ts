@@ -18,6 +18,12 @@ export interface CommitParts {
   message: string;
 }
 
+interface Merge {
+  /** A conflicted file holds markers. */
+  tree: string;
+  conflicts: string[];
+}
+
 const parentFlags = (parents: string[]): string[] => [...new Set(parents)].flatMap((parent) => ['-p', parent]);
 
 /** A commit with the user's identity, signed if they sign. */
@@ -86,12 +92,7 @@ export async function droppedBase(site: Site, task: Task, tip: string): Promise<
 }
 
 /** Merges the base into a commit of the task, touching no checkout. A conflicted file holds markers. */
-export async function mergeWithBase(
-  site: Site,
-  task: Task,
-  ours: string,
-  tip: string,
-): Promise<{ tree: string; conflicts: string[] }> {
+export async function mergeWithBase(site: Site, task: Task, ours: string, tip: string): Promise<Merge> {
   // Git cannot see that a squash brought our commits in, or that the base has dropped some, and would merge them again.
   const squashed = task.landings.findLast(({ how, error }) => how === 'squash' && !error)?.commit;
   const unseen = [squashed, await droppedBase(site, task, tip)].filter((commit) => commit !== undefined);
@@ -99,9 +100,13 @@ export async function mergeWithBase(
     unseen.length > 0
       ? await scratchCommit(site, { tree: `${tip}^{tree}`, parents: [tip, ...unseen], message: 'Base' })
       : tip;
+  return mergeCommits(site, ours, theirs);
+}
+
+export async function mergeCommits(site: Site, ours: string, theirs: string): Promise<Merge> {
   const merge = ['merge-tree', '--write-tree', '-z', '--name-only', '--no-messages', ours, theirs];
   const { exitCode, stdout, stderr } = await tryGit(repositoryGit(site), merge);
   const [tree, ...conflicts] = stdout.toString().split('\0').filter(Boolean);
-  if (exitCode > 1 || !tree) throw new PairWatchError('failed', `git could not merge ${task.baseBranch}: ${stderr}`);
+  if (exitCode > 1 || !tree) throw new PairWatchError('failed', `git could not merge: ${stderr}`);
   return { tree, conflicts: exitCode === 1 && conflicts.length === 0 ? ['(a renamed folder)'] : conflicts };
 }

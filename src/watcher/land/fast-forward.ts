@@ -5,11 +5,16 @@ import { type GitContext, git, gitList, tryGit } from '../../system/git';
 import { repositoryGit } from '../../verify/private-index';
 import type { Site } from '../../verify/request';
 import { snapshot } from '../../verify/snapshot';
+import { baseTip } from '../git/commits';
 import { changedPaths } from '../git/worktree';
 
 /** Moves the base from `tip` to `target`, and with it the checkout that has it. Uncommitted work there is never overwritten. */
 export async function fastForward(site: Site, task: Task, tip: string, target: string): Promise<void> {
   const ref = `refs/heads/${task.baseBranch}`;
+  if ((await baseTip(site, task)) !== tip) {
+    const message = `Nothing was landed: ${task.baseBranch} moved while the merge was checked.`;
+    throw new PairWatchError('failed', message, 'Land again.');
+  }
   const checkout = await git(repositoryGit(site), ['for-each-ref', '--format=%(worktreepath)', ref]);
   if (!checkout) {
     // Unlike update-ref, this refuses a branch that is being rebased, where an abort would drop what we landed.

@@ -57,7 +57,8 @@ export const landWorkflow: Workflow = {
           `Task ${id} has no commit to land.`,
           `pair-watch wait ${id} waits for one.`,
         );
-      if (task.life === 'retired') watcher.openTask(id);
+      // A landing that Retire overtook would never end, and every other would queue behind it.
+      if (!task.landing) watcher.openTask(id);
       const repeated =
         how === 'keep' ? isLanded(task) : isLanded(task, [how]) || (how !== 'pull-request' && isMerged(task));
       if (repeated) return taskView(watcher, task);

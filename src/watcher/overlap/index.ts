@@ -3,10 +3,8 @@ import type { Event } from '../../core/events';
 import { isFinished, isLanded } from '../../core/progress';
 import type { Task } from '../../core/state';
 import { oneLine } from '../../core/text';
-import { tryGit } from '../../system/git';
-import { repositoryGit } from '../../verify/private-index';
 import { snapshot } from '../../verify/snapshot';
-import { scratchCommit } from '../git/commits';
+import { mergeCommits, scratchCommit } from '../git/commits';
 import { changedPaths } from '../git/worktree';
 import { baseOf, mayHaveWritten } from '../live';
 import type { Watcher } from '../watcher';
@@ -71,7 +69,7 @@ function touch(watcher: Watcher, id: string | undefined): void {
 async function look(watcher: Watcher): Promise<void> {
   const changed = [...touched];
   touched.clear();
-  for (const task of changed) drafts.delete(task);
+  for (const task of drafts.keys()) if (changed.includes(task) || !isUnderWay(task)) drafts.delete(task);
   const tasks = [...watcher.state.tasks.values()].filter(isUnderWay);
   for (const [index, one] of tasks.entries()) {
     for (const other of tasks.slice(index + 1)) {
@@ -88,10 +86,8 @@ async function conflictsOf(watcher: Watcher, one: Task, other: Task): Promise<st
   const shared = [...ours.paths].filter((path) => theirs.paths.has(path));
   if (shared.length === 0) return [];
   const commits = await Promise.all([ours.commit(), theirs.commit()]);
-  const merge = ['merge-tree', '--write-tree', '-z', '--name-only', '--no-messages', ...commits];
-  const { stdout } = await tryGit(repositoryGit(watcher.site(one)), merge);
-  const conflicted = stdout.toString().split('\0').slice(1);
-  return shared.filter((path) => conflicted.includes(path));
+  const { conflicts } = await mergeCommits(watcher.site(one), ...commits);
+  return shared.filter((path) => conflicts.includes(path));
 }
 
 async function draftOf(watcher: Watcher, task: Task): Promise<Draft> {

@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { describeError, PairWatchError } from '../../core/errors';
 import type { Event } from '../../core/events';
@@ -101,14 +100,13 @@ async function heldOnlyByWorktree(watcher: Watcher, task: Task): Promise<string[
 
 /** A teardown that fails must not keep work from being saved. Returns a note of the failure. */
 async function tearDown(watcher: Watcher, task: Task): Promise<string | undefined> {
-  await mkdir(watcher.filesOf(task), { recursive: true });
+  if (!task.setup.done && !task.setup.failure) return undefined;
   const request = {
     directory: task.worktree,
     id: task.id,
     run: runSettings(watcher.lastConfiguration),
     logFile: watcher.filesOf(task, 'teardown.log'),
   };
-  if (!task.setup.done && !task.setup.failure) return undefined;
   return runTeardown(watcher.site(task), request).then(
     (result) => (result.ok ? undefined : `${result.message} The log is ${request.logFile}.`),
     (error) => `Teardown did not run: ${describeError(error)}`,

@@ -1,8 +1,9 @@
 import { readdir, rm } from 'node:fs/promises';
+import { isMerged } from '../../core/progress';
 import type { Task } from '../../core/state';
 import { git } from '../../system/git';
+import { pruneCheckouts } from '../../verify/checkout/upkeep';
 import { repositoryGit } from '../../verify/private-index';
-import { pruneCheckouts } from '../../verify/verify';
 import { runSettings } from '../run-settings';
 import type { Watcher } from '../watcher';
 
@@ -28,10 +29,7 @@ export async function prune(watcher: Watcher): Promise<void> {
 }
 
 /** Retired, with its last round committed over 30 days ago, and that commit merged or squashed into its base. */
-function isSpent({ life, rounds, landings, commit }: Task, now: number): boolean {
-  const at = rounds.at(-1)?.receipt?.at;
-  const merged = landings.some(
-    (each) => each.commit === commit && !each.error && ['merge', 'squash'].includes(each.how),
-  );
-  return life === 'retired' && merged && at !== undefined && now - at > KEPT_MS;
+function isSpent(task: Task, now: number): boolean {
+  const at = task.rounds.at(-1)?.receipt?.at;
+  return task.life === 'retired' && isMerged(task) && at !== undefined && now - at > KEPT_MS;
 }

@@ -3,10 +3,9 @@ import type { Event, Facts } from '../../core/events';
 import { isBusy, isLanded } from '../../core/progress';
 import type { Task } from '../../core/state';
 import { isAncestor } from '../../system/git';
-import { copyPersonalFiles } from '../../verify/personal-files';
 import { repositoryGit } from '../../verify/private-index';
 import { snapshot } from '../../verify/snapshot';
-import { fillSubmodules, removeBorrowed } from '../git/borrowed';
+import { lendAgain, removeBorrowed } from '../git/borrowed';
 import { baseTip, branchTip, keep, mergeWithBase, scratchCommit } from '../git/commits';
 import { moveBranch, moveFiles, resetIndex } from '../git/worktree';
 import { baseOf } from '../live';
@@ -54,9 +53,11 @@ async function update(watcher: Watcher, task: Task): Promise<Event[]> {
   if (!task.update?.plan) watcher.store.record({ type: 'update.planned', task: task.id, ...plan });
   // A submodule left at its old commit would undo the base's move of it, and the base may now track a personal file.
   await removeBorrowed(site, task, plan.from);
-  await moveFiles(site, task, plan.from, plan.to);
-  if (task.gitDir) await copyPersonalFiles(site, task.worktree, task.gitDir, []);
-  const notes = await fillSubmodules(site, task, plan.to);
+  await moveFiles(site, task, plan.from, plan.to).catch(async (error) => {
+    await lendAgain(site, task, plan.from);
+    throw error;
+  });
+  const notes = await lendAgain(site, task, plan.to);
   if (plan.fastForward) await moveBranch(site, task, task.head, plan.base);
   await resetIndex(site, task, await branchTip(site, task));
   return [ended, ...notes, ...afterwards(task, plan)];
