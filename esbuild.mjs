@@ -44,21 +44,35 @@ async function buildExtension() {
   );
 }
 
+/** Split, so that a command loads only the code that it runs. Built apart, as each further file delays a start. */
+async function buildProgram([name, entry]) {
+  const { outputFiles } = await build({
+    ...node,
+    entryPoints: { [name]: entry },
+    format: 'esm',
+    splitting: true,
+    chunkNames: `${name}-[name]-[hash]`,
+    outdir: 'dist/programs',
+    outExtension: { '.js': '.mjs' },
+    banner: { js: commonJsNames },
+    write: false,
+  });
+  mkdirSync('dist/programs', { recursive: true });
+  for (const { path, text } of outputFiles) writeFileSync(path, inAscii(text));
+}
+
+/**
+ * V8 keeps a file's text, at two bytes a character if any one needs that. esbuild escapes such characters in strings,
+ * and this does so in patterns, where an escape means the same.
+ */
+function inAscii(code) {
+  if (/\\[\u0100-\uffff]/.test(code)) throw new Error('Remove the backslash before a character that is not ASCII.');
+  return code.replace(/[\u0100-\uffff]/g, (wide) => `\\u${wide.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
 rmSync('dist', { recursive: true, force: true });
 await Promise.all([
-  // Split, so that a command loads only the code that it runs. Built apart, as each further file delays a start.
-  ...Object.entries(programs).map(([name, entry]) =>
-    build({
-      ...node,
-      entryPoints: { [name]: entry },
-      format: 'esm',
-      splitting: true,
-      chunkNames: `${name}-[name]-[hash]`,
-      outdir: 'dist/programs',
-      outExtension: { '.js': '.mjs' },
-      banner: { js: commonJsNames },
-    }),
-  ),
+  ...Object.entries(programs).map(buildProgram),
   buildExtension(),
   build({ ...shared, entryPoints: { decisions: 'src/webview/main.tsx' }, outdir: 'dist/webview' }),
 ]);
