@@ -45,9 +45,9 @@ export async function tryGit({ cwd, env }: GitContext, args: string[], options: 
   options.signal?.throwIfAborted();
   if (result.code === 'ENOENT')
     throw new PairWatchError('prerequisite', 'git was not found.', 'Install git 2.38 or later.');
-  if (result.timedOut) throw new PairWatchError('timeout', `git ${args[0]} gave no answer in time.`);
+  if (result.timedOut) throw new PairWatchError('timeout', `${nameOf(args)} gave no answer in time.`);
   if (result.exitCode === undefined)
-    throw new PairWatchError('failed', result.shortMessage ?? `git ${args[0]} was killed.`);
+    throw new PairWatchError('failed', result.shortMessage ?? `${nameOf(args)} was killed.`);
   const { buffer, byteOffset, byteLength } = result.stdout;
   return {
     exitCode: result.exitCode,
@@ -56,10 +56,15 @@ export async function tryGit({ cwd, env }: GitContext, args: string[], options: 
   };
 }
 
+/** The subcommand, which may follow options of git's own. */
+function nameOf(args: string[]): string {
+  return `git ${args.find((word, at) => !word.startsWith('-') && !/^-[cC]$/.test(args[at - 1] ?? ''))}`;
+}
+
 export async function gitBytes(context: GitContext, args: string[], options?: GitOptions): Promise<Buffer> {
   const { exitCode, stdout, stderr } = await tryGit(context, args, options);
   if (exitCode !== 0)
-    throw new PairWatchError('failed', `git ${args[0]} failed: ${stderr || stdout.toString().trim()}`);
+    throw new PairWatchError('failed', `${nameOf(args)} failed: ${stderr || stdout.toString().trim()}`);
   return stdout;
 }
 

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { PairWatchError } from '../../core/errors';
 import type { Task } from '../../core/state';
-import { type GitContext, git, gitList, tryGit } from '../../system/git';
+import { type GitContext, git, gitList, isAncestor, tryGit } from '../../system/git';
 import { repositoryGit } from '../../verify/private-index';
 import type { Site } from '../../verify/request';
 import { snapshot } from '../../verify/snapshot';
@@ -15,7 +15,7 @@ export async function fastForward(site: Site, task: Task, tip: string, target: s
     const message = `Nothing was landed: ${task.baseBranch} moved while the merge was checked.`;
     throw new PairWatchError('failed', message, 'Land again.');
   }
-  const checkout = await git(repositoryGit(site), ['for-each-ref', '--format=%(worktreepath)', ref]);
+  const checkout = await checkoutOf(site, ref);
   if (!checkout) {
     // Unlike update-ref, this refuses a branch that is being rebased, where an abort would drop what we landed.
     const quietly = ['-q', '--no-write-fetch-head', '--no-tags', '--no-recurse-submodules', '--no-auto-maintenance'];
@@ -28,17 +28,21 @@ export async function fastForward(site: Site, task: Task, tip: string, target: s
     await git(repositoryGit(site), ['update-ref', '-m', `pair-watch: land ${task.id}`, ref, target, tip]);
     return;
   }
-  const context = { cwd: checkout, env: site.env };
+  const context = { cwd: checkout, env: { ...site.env, PAIR_WATCH_NONE: '' } };
+  if ((await tryGit(context, ['symbolic-ref', '-q', 'HEAD'])).stdout.toString().trim() !== ref) {
+    const message = `Nothing was landed: the checkout that has ${task.baseBranch} was not found.`;
+    throw new PairWatchError('failed', message, `Merge ${task.branch} there by hand.`);
+  }
   if (task.included) await stageIncluded(site, context, task.included, tip, target);
-  const { exitCode, stderr } = await tryGit(context, [
-    'merge',
-    '--ff-only',
-    '--no-autostash',
-    '--no-overwrite-ignore',
-    '-q',
-    target,
-  ]);
-  if (exitCode === 0) return;
+  // Options such as --squash or a strategy would leave the branch somewhere else.
+  const noOptions = `--config-env=branch.${task.baseBranch}.mergeOptions=PAIR_WATCH_NONE`;
+  const merge = ['merge', '--ff-only', '--no-autostash', '--no-overwrite-ignore', '-q', target];
+  const { exitCode, stderr } = await tryGit(context, [noOptions, ...merge]);
+  if (exitCode === 0) {
+    if (await isAncestor(context, target, ref)) return;
+    const message = `git merged ${target.slice(0, 7)}, but ${task.baseBranch} does not hold it.`;
+    throw new PairWatchError('failed', message, `Look at git status and your hooks in ${checkout}, then land again.`);
+  }
   const inTheWay = stderr
     .split('\n')
     .filter((line) => line.startsWith('\t'))
@@ -47,6 +51,14 @@ export async function fastForward(site: Site, task: Task, tip: string, target: s
     throw new PairWatchError('failed', `Nothing was landed: ${stderr}`, `Put ${checkout} in order and land again.`);
   const message = `Nothing was landed: it would overwrite your uncommitted ${inTheWay.join(', ')} in ${checkout}.`;
   throw new PairWatchError('failed', message, 'Commit or stash those changes, then land again.');
+}
+
+/** Where the branch is checked out. Empty if it is nowhere. */
+async function checkoutOf(site: Site, ref: string): Promise<string> {
+  const { root, commonDir } = site.repository;
+  const named = await git(repositoryGit(site), ['for-each-ref', '--format=%(worktreepath)', ref]);
+  // A git directory that lies apart from its checkout is named in the checkout's place.
+  return named === commonDir ? root : named;
 }
 
 /**
