@@ -64,11 +64,11 @@ test.each([
     'POETRY_VIRTUALENVS_IN_PROJECT=true poetry install --no-interaction',
   ],
   ['a Python fixture', { 'test/fixtures/app/test_a.py': plainTest }, [], undefined],
-  ['Cargo', { 'Cargo.toml': '[package]' }, ['cargo test'], undefined],
+  ['Cargo', { 'Cargo.toml': '[package]' }, ['cargo test --no-fail-fast'], undefined],
   [
     'a Cargo workspace',
     { 'Cargo.toml': '[workspace]', 'Cargo.lock': 'source = "registry"' },
-    ['cargo test --workspace'],
+    ['cargo test --workspace --no-fail-fast'],
     'cargo fetch --locked',
   ],
   [

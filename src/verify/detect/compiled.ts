@@ -4,7 +4,8 @@ export async function detectCargo(folder: Folder): Promise<Findings | undefined>
   if (!folder.files.has('Cargo.toml')) return undefined;
   const [manifest, lock] = await Promise.all([readText(folder, 'Cargo.toml'), readText(folder, 'Cargo.lock')]);
   return {
-    test: /^\s*\[workspace[\].]/m.test(manifest) ? 'cargo test --workspace' : 'cargo test',
+    // Else a known failure would keep the later crates' tests from running.
+    test: `cargo test${/^\s*\[workspace[\].]/m.test(manifest) ? ' --workspace' : ''} --no-fail-fast`,
     // With no lock file a fetch would write one. Cargo then fetches when it builds.
     setup: /^source = /m.test(lock) ? 'cargo fetch --locked' : undefined,
     run: folder.files.has('src/main.rs') ? 'cargo run' : undefined,
