@@ -69,6 +69,7 @@ async function open(watcher: Watcher, folder: string): Promise<Tracker> {
       actedSince(
         chats.map(({ transcript }) => transcript),
         time,
+        watcher.latestEnv,
       ),
     failed(error) {
       console.error(error);

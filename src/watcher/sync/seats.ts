@@ -61,6 +61,7 @@ async function track(watcher: Watcher, task: Task, signal: AbortSignal): Promise
       actedSince(
         task.seats.flatMap(({ transcripts }) => transcripts),
         time,
+        watcher.latestEnv,
       ),
     changed: (changes, time) => attribute(watcher, task, changes, time),
     failed: (error) => failure.abort(error),

@@ -3,6 +3,7 @@ import type { ChatEvent } from '../../agents/chat';
 import { readTranscript } from '../../agents/transcript';
 import { onlyReads } from '../../core/drift/commands';
 import { type Configuration, DEFAULT_SYNC } from '../../core/settings';
+import type { Environment } from '../../system/environment';
 import { AT_PROMPT, AT_WRITE, describeChanges } from './notice';
 import type { Change } from './queue';
 import type { Tracker } from './tracker';
@@ -62,9 +63,9 @@ export class SyncSession {
 }
 
 /** Whether any of these sessions ran a command or made an edit since then. One that cannot be read may have. */
-export async function actedSince(transcripts: string[], time: number): Promise<boolean> {
+export async function actedSince(transcripts: string[], time: number, env: Environment): Promise<boolean> {
   const acted = transcripts.map((file) =>
-    readTranscript(file).then(
+    readTranscript(file, env).then(
       ({ commands, edits }) => [...commands, ...edits].some((fact) => (fact.time ?? time) >= time),
       (error) => error.cause?.code !== 'ENOENT',
     ),
