@@ -1,8 +1,11 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
-import { approve } from '../../src/demo/sample';
+import { expect, test, vi } from 'vitest';
+import { approve, sampleFiles } from '../../src/demo/sample';
+import { watcherFiles } from '../../src/protocol/wire';
+import { isAlive } from '../../src/system/processes';
 import { report, testRig, write } from '../support/rig';
+import { eventsOf, settings } from '../support/tasks';
 
 const CHECK = 'test -f done.txt';
 
@@ -35,6 +38,7 @@ test('a false "tests pass" does not stop the loop; a true one does, and the resu
     'fast',
     '--codex-effort',
     'high',
+    ...['--claude-model', 'claude-sonnet-4-6', '--codex-model', 'gpt-5.1-codex', '--role-preset', 'reviewer-builder'],
   ];
   const result = await rig.json('loop', 'Finish the work', ...flags, '--log-dir', '../logs', '--session-name', 'first');
 
@@ -46,6 +50,12 @@ test('a false "tests pass" does not stop the loop; a true one does, and the resu
   expect([sentTo('codex').includes('You are the sceptic.'), sentTo('claude').includes('You are the sceptic.')]).toEqual(
     [true, false],
   );
+  expect([told(rig, 'claude')[0], told(rig, 'codex')[0]]).toEqual([
+    expect.stringContaining('of 5). Review: find faults'),
+    expect.stringContaining('of 5). Build: implement'),
+  ]);
+  const models = rig.model.requests.filter(({ kind }) => kind === 'chat').map(({ model }) => model);
+  expect([...new Set(models)]).toEqual(['claude-sonnet-4-6', 'gpt-5.1-codex']);
   expect(rig.reviews()).toHaveLength(1);
   expect(rig.git('rev-list', `${base}..${result.branch}`)).toBe(result.commit);
   expect(rig.git('ls-tree', '--name-only', `${result.branch}/iteration-1`)).not.toContain('done.txt');
@@ -59,8 +69,11 @@ test('a false "tests pass" does not stop the loop; a true one does, and the resu
       summary: 'tests-pass: met',
     },
     agents: {
-      claude: { configured: { model: null, effort: 'low' }, resolved: { model: expect.any(String) } },
-      codex: { configured: { effort: 'high' } },
+      claude: { configured: { model: 'claude-sonnet-4-6', effort: 'low' }, resolved: { model: 'claude-sonnet-4-6' } },
+      codex: {
+        configured: { model: 'gpt-5.1-codex', effort: 'high' },
+        resolved: { model: 'gpt-5.1-codex', effort: 'high' },
+      },
     },
   });
   expect(readFileSync(join(logs, 'claude_iter1.log'), 'utf8')).toContain('checks: fail');
@@ -90,6 +103,8 @@ test('in a new folder, the loop finds the tests that the agents write and stops 
     '--codex-first',
     '--until-clean-git',
     '--until-tests-pass',
+    '--role-preset',
+    'docs-refactor',
   ]);
   const [task] = (await rig.json('-C', workspace, 'status')).tasks;
   await rig.json('-C', workspace, 'retire', task.id);
@@ -98,40 +113,55 @@ test('in a new folder, the loop finds the tests that the agents write and stops 
     0,
     expect.stringMatching(/A check was detected[\s\S]*tests-pass, clean-git holds[\s\S]*Committed/),
   ]);
-  expect(rig.model.requests[0].cli).toBe('codex');
+  expect(rig.model.requests[0]).toMatchObject({
+    cli: 'codex',
+    message: expect.stringContaining('Concentrate on documentation'),
+  });
+  expect(told(rig, 'claude')[0]).toContain('Concentrate on structure');
 });
 
-test("the checklist is complete only when a review agrees, and the person's sections are kept", async () => {
+test('all the work is judged: the checklist by a review, a check though the last turn left its paths alone', async () => {
   let reviews = 0;
-  let stateFile = '';
+  const edit = (file: string, from: string, to: string) =>
+    writeFileSync(file, readFileSync(file, 'utf8').replace(from, to));
+  const criteria = ['It has docs', 'It is small', 'It is quick'].map((criterion) => ({ criterion, met: true }));
+  const editChecklists = async () => {
+    await vi.waitFor(() => expect(readFileSync(stateFile, 'utf8')).toContain('- 1, claude'), 60_000);
+    edit(stateFile, '## Risks', '## Risks\n\nMind the cache.');
+    edit(stateFile, '] It has docs', '] It has docs\n- [ ] It is small');
+    const { task } = eventsOf(rig, 'task.created')[0];
+    edit(join(rig.root, '_ai/tasks', task, 'TASK.md'), '## Acceptance\n', '## Acceptance\n\n- [ ] It is quick');
+  };
   const seats = loopScript((cli, iteration, { step }) => {
-    if (cli === 'claude' && iteration === 1 && step === 0)
-      writeFileSync(stateFile, readFileSync(stateFile, 'utf8').replace('## Risks', '## Risks\n\nMind the cache.'));
-    const file = `${cli}-${iteration}.txt`;
-    return [write(file, 'work\n'), report([file], { criteria: [{ criterion: 'It has docs', met: true }] })];
+    const file =
+      { 'claude 1': 'src/new.txt', 'claude 2': 'done.txt' }[`${cli} ${iteration}`] ?? `${cli}-${iteration}.txt`;
+    const edited = cli === 'codex' && iteration === 1 && step === 0 ? editChecklists() : Promise.resolve();
+    return [edited.then(() => write(file, 'work\n')), report([file], { criteria })];
   });
   const objection = {
     verdict: 'CHANGES',
     filesRead: [],
-    findings: [{ path: 'claude-1.txt', severity: 'block', message: 'There are no docs.' }],
+    findings: [{ path: 'done.txt', severity: 'block', message: 'There are no docs.' }],
   };
-  const rig = await testRig((request) =>
-    request.kind === 'headless' && ++reviews === 1 ? { answer: objection } : seats(request),
+  const rig = await testRig(
+    (request) => (request.kind === 'headless' && ++reviews === 1 ? { answer: objection } : seats(request)),
+    { files: { ...sampleFiles, ...settings({ checks: [{ command: CHECK, paths: ['src/**'] }] }) } },
   );
-  stateFile = join(rig.home.root, 'logs/loop_state.md');
-  const result = await rig.json(
-    'loop',
-    'Document it\n- [ ] It has docs',
-    '--until-checklist-complete',
-    '--validation-command',
-    'true',
-    '--log-dir',
-    '../logs',
-  );
+  const stateFile = join(rig.home.root, 'logs/loop_state.md');
+  const flags = ['--until-checklist-complete', '--until-tests-pass', '--log-dir', '../logs'];
+  const result = await rig.json('loop', 'Document it\n- [ ] It has docs', ...flags);
 
-  expect(result).toMatchObject({ stopReason: 'conditions-met', iterations: 2 });
+  expect(eventsOf(rig, 'loop.iteration-ended').map(({ met }) => met)).toEqual([
+    [],
+    ['tests-pass'],
+    ['tests-pass', 'checklist-complete'],
+  ]);
+  expect(result).toMatchObject({ stopReason: 'conditions-met', validation: { status: 'pass' } });
   expect(told(rig, 'claude').at(-1)).toMatch(/Mind the cache[\s\S]*There are no docs/);
-  expect(readFileSync(stateFile, 'utf8')).toMatch(/Mind the cache[\s\S]*Stopped: its stop conditions hold/);
+  expect(rig.reviews().at(-1).message).toMatch(/It is quick[\s\S]*It has docs[\s\S]*It is small/);
+  expect(readFileSync(stateFile, 'utf8')).toMatch(
+    /It is quick[\s\S]*Mind the cache[\s\S]*Stopped: its stop conditions hold/,
+  );
 });
 
 test('an unavailable agent is skipped, and the loop stops when nothing moves', async () => {
@@ -147,35 +177,37 @@ test('an unavailable agent is skipped, and the loop stops when nothing moves', a
 test('a loop killed mid-turn is resumed, and a turn that hangs is timed out', async () => {
   let hang = true;
   const rig = await testRig(
-    loopScript((cli, _, { message }) => {
-      if (cli === 'codex' || (hang && !/restarted/.test(message))) return [new Promise(() => {})];
-      return [write('done.txt', 'work\n'), report(['done.txt'])];
-    }),
+    loopScript((cli) =>
+      cli === 'codex' || hang ? [new Promise(() => {})] : [write('done.txt', 'work\n'), report(['done.txt'])],
+    ),
   );
-  const first = rig.run([
-    'loop',
-    'Do it',
-    '--max-iterations',
-    '1',
-    '--turn-timeout',
-    '15',
-    '--validation-command',
-    CHECK,
-  ]);
-  await expect.poll(() => rig.model.requests.length).toBe(1);
-  first.kill('SIGKILL');
-  const { watcher, tasks } = await rig.json('status');
-  process.kill(watcher.pid, 'SIGKILL');
+  /** Runs the command until this CLI is in its turn, then kills the command and the watcher. */
+  const killInTurnOf = async (cli: string, ...args: string[]) => {
+    const command = rig.run(['loop', ...args, '--max-iterations', '1']);
+    await expect.poll(() => rig.model.requests.at(-1)?.cli).toBe(cli);
+    await rig.until(({ seats }) => seats.some((seat) => seat.cli === cli && seat.status === 'working' && !seat.queued));
+    const { watcher } = await rig.json('status');
+    command.kill('SIGKILL');
+    await command;
+    process.kill(watcher.pid, 'SIGKILL');
+    await expect.poll(() => isAlive(watcher.pid)).toBe(false);
+  };
+  await killInTurnOf('claude', 'Do it', '--validation-command', CHECK);
   rig.tmux('kill-server');
   hang = false;
+  await killInTurnOf('codex', '--resume');
+  // As if the watcher had been away for longer than a turn may take.
+  const journal = rig.journal().replace(/"at":\d+(?=[^\n]*"loop.turn-began"[^}]*"s2")/, '"at":1');
+  writeFileSync(watcherFiles(rig.places).journal, journal);
 
-  const result = await rig.json('loop', '--resume', '--max-iterations', '1');
-  expect(result).toMatchObject({ task: tasks[0].id, stopReason: 'max-iterations', phase: 'committed' });
+  const result = await rig.json('loop', '--resume');
+  expect(result).toMatchObject({ task: 'do-it', stopReason: 'max-iterations', phase: 'committed' });
   expect(told(rig, 'claude').filter((text) => text.includes('Your task'))).toHaveLength(1);
-  expect(JSON.parse(readFileSync(join(result.logDir, 'loop_state.json'), 'utf8')).turns.at(-1)).toMatchObject({
-    cli: 'codex',
-    outcome: 'timed-out',
-  });
+  expect(told(rig, 'codex')).toHaveLength(1);
+  expect(JSON.parse(readFileSync(join(result.logDir, 'loop_state.json'), 'utf8')).turns).toMatchObject([
+    { cli: 'claude', outcome: 'taken' },
+    { cli: 'codex', outcome: 'timed-out' },
+  ]);
 });
 
 test('an agent may delegate one level deep, and may not write while it has lent its turn', async () => {

@@ -1,5 +1,6 @@
 import type { duetEvents } from '../events/pairs';
-import type { Folding, Reducers } from './types';
+import { reducersOf } from './part';
+import type { Reducers } from './types';
 
 export interface Duet {
   /** For each seat, how many of its turns have been dealt with. */
@@ -17,14 +18,7 @@ export interface Duet {
 
 type Type = (typeof duetEvents)[number]['shape']['type']['value'];
 
-function ofDuet<Event>(
-  reduce: (duet: Duet, event: Event, into: Folding) => void,
-): (event: Event, into: Folding) => void {
-  return (event, into) => {
-    if (!into.task.duet) throw new Error(`task ${into.task.id} is not a duet`);
-    reduce(into.task.duet, event, into);
-  };
-}
+const ofDuet = reducersOf('duet');
 
 export const duetReducers: Reducers<Type> = {
   'duet.started'(_, { task }) {

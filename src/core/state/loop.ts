@@ -2,6 +2,7 @@ import type { Facts } from '../events';
 import type { loopEvents } from '../events/pairs';
 import type { LoopSettings, StopReason } from '../loop';
 import { dropUnsentFindings } from './gate';
+import { reducersOf } from './part';
 import type { Folding, Reducers } from './types';
 
 export type LoopTurn = Facts<'loop.turn-ended'> & { iteration: number };
@@ -13,20 +14,15 @@ export interface Loop {
   /** The turn under way. Its seat holds the write lease, unless it has lent that to a delegate. */
   current?: { seat: string; beganAt: number; roundsBefore: number; timedOut: boolean; delegate?: string };
   stopped?: StopReason;
+  /** The checklist as a turn last began, when the contract and loop_state.md agreed on it. */
+  checklist: string[];
   /** How many iterations had ended when it was last started or resumed. */
   resumedAfter: number;
 }
 
 type Type = Exclude<(typeof loopEvents)[number]['shape']['type']['value'], 'loop.started'>;
 
-function ofLoop<Event>(
-  reduce: (loop: Loop, event: Event, into: Folding) => void,
-): (event: Event, into: Folding) => void {
-  return (event, into) => {
-    if (!into.task.loop) throw new Error(`task ${into.task.id} is not a loop`);
-    reduce(into.task.loop, event, into);
-  };
-}
+const ofLoop = reducersOf('loop');
 
 /** Whatever a turn left open ends with it: nothing is owed, and no message of it arrives in another's turn. */
 function endTurn(loop: Loop, { task }: Folding): void {
@@ -36,16 +32,19 @@ function endTurn(loop: Loop, { task }: Folding): void {
   if (round?.interim) round.closed ??= 'superseded';
   for (const seat of task.seats) {
     seat.owes = undefined;
-    seat.outbox = seat.outbox.filter(({ kind }) => kind === 'person' || kind === 'chat');
+    if (seat.outbox.some(({ kind }) => kind === 'brief')) seat.briefed = false;
+    seat.outbox = seat.outbox.filter(({ kind }) => ['person', 'answer', 'chat'].includes(kind));
   }
 }
 
 export const loopReducers: Reducers<Type | 'loop.started'> = {
   'loop.started'({ settings }, { task }) {
-    task.loop = { settings: { ...settings }, turns: [], iterations: [], resumedAfter: 0 };
+    const checklist = task.contract.acceptance;
+    task.loop = { settings: { ...settings }, turns: [], iterations: [], checklist, resumedAfter: 0 };
   },
   'loop.turn-began': ofLoop((loop, { seat }, { task, at }) => {
     loop.current = { seat, beganAt: at, roundsBefore: task.rounds.length, timedOut: false };
+    loop.checklist = task.contract.acceptance;
   }),
   'loop.turn-timed-out': ofLoop(({ current }) => {
     if (current) current.timedOut = true;

@@ -8,10 +8,11 @@ import { message } from '../messages/message';
 import { seatTool } from '../seats/tool';
 import type { Effect, SeatTool } from '../workflow';
 
-/** The seat has dealt with all that it was sent and is at rest, or it has gone. */
-export function hasAnswered(seat: Seat): boolean {
+/** The seat has dealt with all that it was sent and is at rest, or it has gone. A question holds up no report. */
+export function hasAnswered({ heldReports }: Task, seat: Seat): boolean {
   if (seat.process === 'gone') return true;
-  const waiting = !seat.ready || seat.turn !== undefined || seat.outbox.length > 0 || seat.prompts.size > 0;
+  const asks = seat.prompts.size > 0 && !heldReports.some((held) => held.seat === seat.id);
+  const waiting = !seat.ready || seat.turn !== undefined || seat.outbox.length > 0 || asks;
   return !waiting && (!seat.owes || (!seat.cutShort && seat.turnsEnded > seat.owes.afterTurn));
 }
 
@@ -47,7 +48,7 @@ export const delegateTool: SeatTool = {
 
 export function* delegationEffects(task: Task, holder: Seat, delegateId: string): Iterable<Effect> {
   const delegate = task.seats.find(({ id }) => id === delegateId);
-  if (!delegate || !hasAnswered(delegate) || holder.turn) return;
+  if (!delegate || !hasAnswered(task, delegate) || holder.turn) return;
   const reported = task.heldReports.find(({ seat }) => seat === delegateId)?.report.summary;
   const answer =
     delegate.exit?.reason ?? delegate.lastTurn?.failure?.message ?? reported ?? delegate.lastTurn?.reply ?? '(nothing)';

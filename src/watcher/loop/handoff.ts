@@ -61,7 +61,7 @@ export async function turnMessage(watcher: Watcher, task: Task, loop: Loop, seat
     !seat.briefed && briefFor(task),
     `It is your turn (iteration ${loop.iterations.length + 1} of ${maxIterations}). ${ROLES[rolePreset][order[0]?.seat === seat.id ? 0 : 1]}`,
     ...[...personsSections(loop)].map(([title, body]) => `From the person, ${title}:\n${bounded(body)}`),
-    findings && `An independent review does not find the checklist complete:\n${bounded(findings)}`,
+    findings && `The watcher has verified all the work so far, and found:\n${bounded(findings)}`,
     last?.handoff && `The last turn was ${last.cli}'s. ${await readFile(watcher.filesOf(task, last.handoff), 'utf8')}`,
   ]
     .filter(Boolean)

@@ -3,8 +3,8 @@ import type { Event } from '../../core/events';
 import { isLooping } from '../../core/progress';
 import type { Task } from '../../core/state';
 import type { Loop } from '../../core/state/loop';
-import { resumeSeats } from '../pairs/seats';
 import { pairStarted } from '../pairs/team';
+import { resumeSeats } from '../seats';
 import type { Workflow } from '../workflow';
 import { delegateTool } from './delegation';
 import { writeLoopFiles } from './files';
@@ -72,7 +72,7 @@ export const loopWorkflow: Workflow = {
           `There is no loop${name ? ` "${name}"` : ''} to resume.`,
           'pair-watch status lists the tasks; a retired one needs pair-watch restore.',
         );
-      await resumeSeats(watcher, task, caller);
+      await resumeSeats(watcher, task.seats, caller.env);
       const resumed: Event = { type: 'loop.resumed', task: task.id, iterations };
       if (!isLooping(task)) watcher.store.record(resumed);
       return pairStarted(task);

@@ -1,8 +1,11 @@
 import { mkdir } from 'node:fs/promises';
 import type { Event } from '../../core/events';
 import type { StopCondition, StopReason } from '../../core/loop';
+import type { Report } from '../../core/report';
 import type { Task } from '../../core/state';
 import type { Loop } from '../../core/state/loop';
+import { fenced, oneLine } from '../../core/text';
+import { checksOutcome, type Verification } from '../../core/verification';
 import { git } from '../../system/git';
 import { repositoryGit } from '../../verify/private-index';
 import { verify } from '../../verify/verify';
@@ -14,8 +17,15 @@ import { keep } from '../git/commits';
 import { baseOf } from '../live';
 import { runSettings } from '../run-settings';
 import type { Watcher } from '../watcher';
+import { reconcileChecklist } from './checklist';
 import { checksStanding, turnBase, turnsOfIteration } from './standing';
 import { successCriteria } from './state-file';
+
+interface Judged {
+  holds: boolean;
+  /** What the next turns are told. */
+  findings?: string;
+}
 
 /** Judges the stop conditions once both agents have had their turn. No agent's word settles one. */
 export async function endIteration(watcher: Watcher, task: Task, loop: Loop, signal: AbortSignal): Promise<Event[]> {
@@ -37,9 +47,12 @@ export async function endIteration(watcher: Watcher, task: Task, loop: Loop, sig
   const checklist = until.includes('checklist-complete')
     ? await judgeChecklist(watcher, task, loop, signal)
     : undefined;
+  const tests = await judgeTests(watcher, task, loop, signal);
+  // A loop that was cancelled meanwhile asks nothing of the gate.
+  signal.throwIfAborted();
   const holds: Record<StopCondition, boolean> = {
-    'tests-pass': checksStanding(loop) === 'pass',
-    'checklist-complete': checklist?.complete === true,
+    'tests-pass': tests.holds,
+    'checklist-complete': checklist?.holds === true,
     'clean-git': isStill(number) && !unavailable,
   };
   const reasons: [StopReason, boolean][] = [
@@ -50,36 +63,61 @@ export async function endIteration(watcher: Watcher, task: Task, loop: Loop, sig
   ];
   const reason = reasons.find(([, applies]) => applies)?.[0];
   const met = (Object.keys(holds) as StopCondition[]).filter((condition) => holds[condition]);
-  const events: Event[] = [{ type: 'loop.iteration-ended', task: task.id, met, findings: checklist?.findings }];
+  const findings = checklist?.findings ?? tests.findings;
+  const events: Event[] = [{ type: 'loop.iteration-ended', task: task.id, met, findings }];
   if (reason) events.push({ type: 'loop.stopped', task: task.id, reason });
   if (reason && reason !== 'unavailable') events.push({ type: 'verify.requested', task: task.id, by: 'watcher' });
   return events;
 }
 
+/** The turns' own runs settle it, unless none of them ran every check on the work as it stands. */
+async function judgeTests(watcher: Watcher, task: Task, loop: Loop, signal: AbortSignal): Promise<Judged> {
+  const standing = checksStanding(loop);
+  const { checks } = task.contract;
+  if (standing !== 'did-not-run' || checks.length === 0 || !loop.settings.until.includes('tests-pass'))
+    return { holds: standing === 'pass' };
+  // With no change, the checks are run only if they are said to pass.
+  const report = { ...requestedReport(task), checks: checks.map(({ command }) => ({ command, passed: true })) };
+  const verification = await verifyAll(watcher, task, loop, { report, signal });
+  if (!verification) return { holds: false };
+  const failed = verification.checks.filter(({ outcome }) => outcome === 'fail');
+  return {
+    holds: checksOutcome(verification.checks) === 'pass',
+    findings:
+      failed.map(({ command, outputTail }) => `${oneLine(command)} fails:\n${fenced(outputTail)}`).join('\n') ||
+      undefined,
+  };
+}
+
 /** Complete when the person has ticked every item, or when an agent says so and an independent review agrees. */
-async function judgeChecklist(
+async function judgeChecklist(watcher: Watcher, task: Task, loop: Loop, signal: AbortSignal): Promise<Judged> {
+  reconcileChecklist(watcher, task, loop);
+  const written = successCriteria(loop);
+  if (written.length > 0 && written.every(({ ticked }) => ticked)) return { holds: true };
+  const report = requestedReport(task);
+  const isClaimed = task.contract.acceptance.length > 0 && report.criteria?.every(({ met }) => met);
+  const verification = isClaimed && (await verifyAll(watcher, task, loop, { report, signal, reviewed: true }));
+  if (!verification) return { holds: false };
+  return {
+    holds: verification.audit.verdict === 'pass' && verification.review?.outcome === 'pass',
+    findings: describeFindings(verification) || undefined,
+  };
+}
+
+/** Verifies the work of all turns, as the last one left it. */
+async function verifyAll(
   watcher: Watcher,
   task: Task,
   loop: Loop,
-  signal: AbortSignal,
-): Promise<{ complete: boolean; findings?: string }> {
-  const written = successCriteria(loop);
-  if (written.length > 0 && written.every(({ ticked }) => ticked)) return { complete: true };
+  { report, signal, reviewed }: { report: Report; signal: AbortSignal; reviewed?: boolean },
+): Promise<Verification | undefined> {
   const round = task.rounds.at(-1);
-  const report = requestedReport(task);
-  if (
-    !round ||
-    task.contract.acceptance.length === 0 ||
-    !report.criteria?.length ||
-    report.criteria.some(({ met }) => !met)
-  )
-    return { complete: false };
-
+  if (!round) return undefined;
   const site = watcher.site(task);
   const configuration = watcher.configuration();
-  const outputDir = watcher.filesOf(task, `checklist-${loop.iterations.length + 1}`);
+  const outputDir = watcher.filesOf(task, `${reviewed ? 'checklist' : 'checks'}-${loop.iterations.length + 1}`);
   await mkdir(outputDir, { recursive: true });
-  const verification = await verify({
+  return verify({
     site,
     base: baseOf(task),
     tree: round.snapshot,
@@ -89,10 +127,8 @@ async function judgeChecklist(
     run: runSettings(configuration),
     stage: 'round',
     preCommit: false,
-    review: reviewSettings(configuration, task, round),
+    review: reviewed ? reviewSettings(configuration, task, round) : undefined,
     outputDir,
     signal,
   });
-  const complete = verification.audit.verdict === 'pass' && verification.review?.outcome === 'pass';
-  return { complete, findings: describeFindings(verification) || undefined };
 }

@@ -16,8 +16,10 @@ export function turnBase(task: Task, { turns, resumedAfter }: Loop): string {
 }
 
 /** The newest run of the checks. A turn that changed nothing runs none, and leaves that result standing. */
-export function checksStanding({ turns }: Loop): NonNullable<LoopTurn['checks']> {
-  return turns.findLast(({ checks }) => checks)?.checks ?? 'did-not-run';
+export function checksStanding({ turns, iterations }: Loop): NonNullable<LoopTurn['checks']> {
+  const last = turns.findLast(({ checks, changed }) => checks || changed);
+  const passedSince = (last?.iteration ?? 0) <= iterations.length && iterations.at(-1)?.met.includes('tests-pass');
+  return last?.checks ?? (passedSince ? 'pass' : 'did-not-run');
 }
 
 export function loopStep(task: Task): string | undefined {

@@ -2,6 +2,7 @@ import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import type { Event } from '../../core/events';
 import type { LoopSettings } from '../../core/loop';
+import { isBusy } from '../../core/progress';
 import type { Judgement, Round, Seat, Task } from '../../core/state';
 import type { Loop } from '../../core/state/loop';
 import { detectProject } from '../../verify/detect';
@@ -13,10 +14,10 @@ import { message } from '../messages/message';
 import { interruptSeats } from '../pairs/seats';
 import type { Watcher } from '../watcher';
 import type { Effect } from '../workflow';
+import { reconcileChecklist } from './checklist';
 import { delegationEffects, hasAnswered } from './delegation';
 import { describeTurn, turnMessage } from './handoff';
 import { turnBase } from './standing';
-import { successCriteria } from './state-file';
 
 const RESUME_GRACE_MS = 5000;
 
@@ -35,8 +36,8 @@ export function* turnEffects(task: Task, loop: Loop, { cli, seat: id }: Player):
   const notBefore = seat.process === 'gone' ? seat.since + RESUME_GRACE_MS : undefined;
   if (!current) {
     if (seat.process === 'gone') yield { ...skipped(seat.exit?.reason ?? 'It has exited.'), notBefore };
-    else if (seat.ready && !task.seats.some(({ turn }) => turn))
-      yield { key, title: 'Handing over', run: (watcher) => begin(watcher, task, loop, seat) };
+    else if (seat.ready && !task.seats.some(isBusy))
+      yield { key, title: 'Handing over', run: (watcher, signal) => begin(watcher, task, loop, seat, signal) };
     return;
   }
   const round = task.rounds[current.roundsBefore];
@@ -58,48 +59,39 @@ export function* turnEffects(task: Task, loop: Loop, { cli, seat: id }: Player):
   if (!current.timedOut) {
     yield {
       notBefore: current.beganAt + loop.settings.turnTimeoutSeconds * 1000,
-      key: `time out ${key}`,
-      title: 'Ending a turn that ran out of time',
-      run: (watcher) => timeOut(watcher, task),
+      record: [{ type: 'loop.turn-timed-out', task: task.id }],
     };
     if (current.delegate) return yield* delegationEffects(task, seat, current.delegate);
-    if (!hasAnswered(seat)) return;
+    if (!hasAnswered(task, seat)) return;
+  } else if (task.seats.some(isBusy)) {
+    return yield {
+      key: `interrupt ${key} ${task.seats.map(({ turnsEnded }) => turnsEnded)}`,
+      title: 'Ending a turn that ran out of time',
+      run: (watcher, signal) => interruptSeats(watcher, task, signal).then(() => []),
+    };
   }
   yield {
     notBefore,
     key: `snapshot ${key}`,
     title: 'Taking a snapshot',
     exclusive: true,
-    run: (watcher) => conclude(watcher, task, loop, seat),
+    run: (watcher, signal) => conclude(watcher, task, loop, seat, signal),
   };
 }
 
-async function begin(watcher: Watcher, task: Task, loop: Loop, seat: Seat): Promise<Event[]> {
-  const written = successCriteria(loop).map(({ item }) => item);
-  if (written.length > 0 && written.join('\n') !== task.contract.acceptance.join('\n')) {
-    const contract = { ...task.contract, acceptance: written };
-    watcher.store.record({
-      type: 'contract.amended',
-      task: task.id,
-      contract,
-      by: 'file',
-      reason: 'loop_state.md was edited',
-    });
-  }
+async function begin(watcher: Watcher, task: Task, loop: Loop, seat: Seat, signal: AbortSignal): Promise<Event[]> {
+  reconcileChecklist(watcher, task, loop);
   const text = await turnMessage(watcher, task, loop, seat);
+  // A loop that was cancelled meanwhile gives no further turn.
+  signal.throwIfAborted();
   return [
     { type: 'loop.turn-began', task: task.id, seat: seat.id },
     message(seat, seat.briefed ? 'notice' : 'brief', text),
   ];
 }
 
-async function timeOut(watcher: Watcher, task: Task): Promise<Event[]> {
-  await interruptSeats(watcher, task);
-  return [{ type: 'loop.turn-timed-out', task: task.id }];
-}
-
 /** A turn that ends with no report is audited on its last words. */
-async function conclude(watcher: Watcher, task: Task, loop: Loop, seat: Seat): Promise<Event[]> {
+async function conclude(watcher: Watcher, task: Task, loop: Loop, seat: Seat, signal: AbortSignal): Promise<Event[]> {
   const held = task.heldReports.find((each) => each.seat === seat.id)?.report;
   const spoke = (seat.lastTurn?.at ?? 0) >= (loop.current?.beganAt ?? 0) ? seat.lastTurn?.reply : undefined;
   const report = held ?? { summary: spoke || 'It gave no report.' };
@@ -111,9 +103,12 @@ async function conclude(watcher: Watcher, task: Task, loop: Loop, seat: Seat): P
     turnBase(task, loop),
   );
   const received: Event = { ...taken, seat: seat.id, interim: true };
-  if (task.contract.checks.length > 0) return [received];
   // A new project has no tests until the agents write some.
-  const { checks } = await detectProject(repositoryGit(watcher.site(task)), taken.snapshot);
+  const { checks } =
+    task.contract.checks.length === 0
+      ? await detectProject(repositoryGit(watcher.site(task)), taken.snapshot)
+      : { checks: [] };
+  signal.throwIfAborted();
   const amended: Event = {
     type: 'contract.amended',
     task: task.id,
@@ -146,7 +141,10 @@ async function end(
   const failure = seat?.exit?.reason ?? seat?.lastTurn?.failure?.message;
   const outcome = round.report.files || !failure ? (loop.current?.timedOut ? 'timed-out' : 'taken') : 'skipped';
   const summary = outcome === 'skipped' ? (failure ?? '') : round.report.summary;
-  const checks = verification.checks.length > 0 ? judgement.checks : undefined;
+  // A check whose paths this turn left alone may still fail from an earlier one.
+  const ranAll =
+    verification.checks.length > 0 && verification.checks.every(({ outcome }) => outcome !== 'not-applicable');
+  const checks = ranAll || judgement.checks === 'fail' ? judgement.checks : undefined;
   return [
     {
       type: 'loop.turn-ended',
