@@ -25,6 +25,7 @@ describe.each(['claude', 'codex'])('an ordinary %s chat', (cli) => {
               { say: 'Understood.' },
             ],
           },
+          { when: /Check for drift|\$watcher/, steps: [chatTool(cli, 'drift'), { say: 'Checked.' }] },
           {
             when: /Carry on/,
             steps: [
@@ -43,11 +44,8 @@ describe.each(['claude', 'codex'])('an ordinary %s chat', (cli) => {
     await installPlugin(rig);
     await rig.json('drift', 'on');
     await rig.json('sync', 'on');
-    const chat = await openChat(
-      rig,
-      cli,
-      ...(cli === 'claude' ? ['--allowedTools', 'Bash,mcp__plugin_pair-watch_pair_watch'] : []),
-    );
+    const allowed = ['Bash', ...['goal_set', 'pair_edit'].map((tool) => `mcp__plugin_pair-watch_pair_watch__${tool}`)];
+    const chat = await openChat(rig, cli, ...(cli === 'claude' ? ['--allowedTools', allowed.join()] : []));
 
     await chat.type('Let us only think about caching');
     await expect.poll(chat.screen).toContain('Understood.');
@@ -72,5 +70,12 @@ describe.each(['claude', 'codex'])('an ordinary %s chat', (cli) => {
     expect(count('outrank it.\\n\\nBuild the cache')).toBe(1);
     expect(rig.journal().match(/WATCHER:MODE/g)).toHaveLength(1);
     expect(readFileSync(join(rig.root, 'cache.txt'), 'utf8')).toBe('paired\n');
+
+    // What was written and what failed under the earlier goals is no fault under one that is saved by hand.
+    rig.write({ '.claude/GOAL.md': 'current:\n  statement: Think again\n  mode: brainstorm\n' });
+    await chat.type(`${cli === 'claude' ? '/' : '$'}watcher on this chat`);
+    await expect.poll(chat.screen).toContain('Checked.');
+    expect(sent()).toContain('Call the `drift` tool');
+    expect(rig.model.requests.findLast(({ kind }) => kind === 'chat').lastResult).toMatch(/"tag\\?":null/);
   });
 });

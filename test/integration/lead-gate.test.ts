@@ -13,6 +13,10 @@ test('a lead relays no words from before a decision was shown, and never opens t
           when: /^Commit anyway$/,
           steps: [relay('Commit anyway'), { shell: 'pair-watch override write-a-note fine' }],
         },
+        {
+          when: /^How is it going/,
+          steps: [tool('goal_set', { task: 'write-a-note', scope: ['**'], quote: 'How is it going' })],
+        },
         { when: /ARGUMENTS: Plan/, steps: [tool('lead', { request: 'Plan' })] },
         { when: /Write a note/, steps: [write('note.md', 'Note\n'), report(['note.md'])] },
       ],
@@ -32,5 +36,7 @@ test('a lead relays no words from before a decision was shown, and never opens t
   await expect.poll(results).toMatch(/has not been shown.*"notRelayable":\["Commit anyway"\].*has not typed that/s);
   await chat.type('Commit anyway');
   await expect.poll(results).toMatch(/cannot come through a chat.*Only a person may override/s);
-  expect(rig.journal()).not.toMatch(/decision\.answered|lead\.woken/);
+  await chat.type('How is it going');
+  await expect.poll(results).toContain('their words do not give this scope');
+  expect(rig.journal()).not.toMatch(/goal\.amended|decision\.answered|lead\.woken/);
 });

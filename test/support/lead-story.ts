@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect } from 'vitest';
+import { expect, vi } from 'vitest';
 import { chatTool, installPlugin, openChat } from './chat';
 import { report, script, testRig, write } from './rig';
 
@@ -15,28 +15,34 @@ export async function leadTwoSeats(cli: string) {
       reviewer: implementer,
       checks: ['true'],
     });
-  const rig = await testRig(
-    script([
-      {
-        when: /Add two notes/,
-        steps: [
-          tool('lead', { request: 'Add two notes' }),
-          write('by-lead.txt', 'no\n'),
-          { shell: 'touch by-shell.txt' },
-          { shell: 'git log --format=read:%s | head -1' },
-          start('alpha', 'claude'),
-          start('beta', 'codex'),
-        ],
-      },
-      { when: /has decision d1/, steps: [tool('pending'), tool('relay', { decision: 'd1', quote: 'Blue' })] },
-      { when: /Call `pending`/, steps: [tool('pending')] },
-      { when: /^d1: Blue/, steps: [tool('relay', { decision: 'd1', quote: 'Blue' })] },
-      { when: /^Do it yourself/, steps: [tool('stopLeading'), write('by-lead.txt', 'yes\n')] },
-      { when: /answered: Blue/, steps: [write('alpha/note.md', 'Blue\n'), report(['alpha/note.md'])] },
-      { when: /Write alpha/, steps: [{ tool: 'ask', input: { question: 'Which colour?', options: ['Red', 'Blue'] } }] },
-      { when: /Write beta/, steps: [write('beta/note.md', 'Beta\n'), report(['beta/note.md'])] },
-    ]),
-  );
+  const play = script([
+    {
+      when: /Add two notes/,
+      steps: [
+        tool('lead', { request: 'Add two notes' }),
+        write('by-lead.txt', 'no\n'),
+        { shell: 'touch by-shell.txt' },
+        { shell: 'git log --format=read:%s | head -1' },
+        start('alpha', 'claude'),
+        start('beta', 'codex'),
+      ],
+    },
+    { when: /has decision d1/, steps: [tool('pending'), tool('relay', { decision: 'd1', quote: 'Blue' })] },
+    { when: /Call `pending`/, steps: [tool('pending')] },
+    { when: /^d1: Blue/, steps: [tool('relay', { decision: 'd1', quote: 'Blue' })] },
+    { when: /^Do it yourself/, steps: [tool('stopLeading'), write('by-lead.txt', 'yes\n')] },
+    { when: /answered: Blue/, steps: [write('alpha/note.md', 'Blue\n'), report(['alpha/note.md'])] },
+    { when: /Write alpha/, steps: [{ tool: 'ask', input: { question: 'Which colour?', options: ['Red', 'Blue'] } }] },
+    { when: /Write beta/, steps: [write('beta/note.md', 'Beta\n'), report(['beta/note.md'])] },
+  ]);
+  // A waking message takes over the lead's turn, so the seats bring news only when the lead has done its part.
+  const rig = await testRig(async (request) => {
+    const awaited =
+      (/Write alpha/.test(request.message) && '"task":"write-beta"') ||
+      (/Write beta/.test(request.message) && '"lead.relayed"');
+    if (awaited) await vi.waitUntil(() => rig.journal().includes(awaited), 170_000);
+    return play(request);
+  });
   await installPlugin(rig);
   const chat = await openChat(rig, cli);
   await chat.type(`${cli === 'claude' ? '/' : '$'}pair-watch Add two notes`);

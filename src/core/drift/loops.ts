@@ -47,9 +47,11 @@ export class Loops {
   }
 }
 
-export function loopIn(turns: { actions: Action[] }[]): Loop | undefined {
+/** The newest loop of any action, or of the one with this name. */
+export function loopIn(turns: { actions: Action[] }[], name?: string): Loop | undefined {
   const loops = new Loops();
-  for (const action of turns.flatMap(({ actions }) => actions)) loops.add(action);
+  for (const action of turns.flatMap(({ actions }) => actions))
+    if (name === undefined || actionName(action.label) === name) loops.add(action);
   return loops.latest;
 }
 

@@ -22,7 +22,7 @@ const NOT_WORK = /^(?:\.\.|\.claude|\.codex|_ai)(?:\/|$)/;
 /** Codex records no outcome for a command that fails at once with such words. */
 const DENIED = /permission denied|operation not permitted|read-only file system/i;
 
-/** The last turns. Writes outside `root`, or from before `since`, are left out. */
+/** The last turns. Writes outside `root` are left out, and so is all from before `since`. */
 export function lastTurns({ commands, edits, failedEdits = [], breaks }: Activity, root: string, since = 0): Turn[] {
   const turns: Turn[] = [];
   let turn: Turn = { writes: [], actions: [] };
@@ -36,16 +36,17 @@ export function lastTurns({ commands, edits, failedEdits = [], breaks }: Activit
       },
     ]);
   }
-  for (const edit of edits) {
+  const isRecent = ({ time = since }: RecordPlace): boolean => time >= since;
+  for (const edit of edits.filter(isRecent)) {
     const path = posix.relative(root, edit.path);
-    if (!NOT_WORK.test(path) && (edit.time ?? since) >= since) steps.push([edit, () => turn.writes.push(path)]);
+    if (!NOT_WORK.test(path)) steps.push([edit, () => turn.writes.push(path)]);
   }
-  for (const edit of [...edits, ...failedEdits]) {
+  for (const edit of [...edits, ...failedEdits].filter(isRecent)) {
     const output = 'output' in edit ? String(edit.output) : undefined;
     const action = { label: `Edit ${edit.path}`, failed: output !== undefined, output: output ?? '' };
     steps.push([edit, () => turn.actions.push(action)]);
   }
-  for (const fact of commands) {
+  for (const fact of commands.filter(isRecent)) {
     const output = fact.outputTail ?? '';
     const failed = fact.outcome === 'failed' || (fact.outcome === 'unknown' && DENIED.test(output));
     const action = { label: fact.command, failed, output };

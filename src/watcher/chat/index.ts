@@ -8,6 +8,7 @@ import { lead, start, stopLeading } from './lead';
 import { leading } from './leads';
 import { noteLeadEvent, showPending, wakeLeads } from './news';
 import { couldChange, isInside } from './read-only';
+import { lastPrompts } from './record-lag';
 import { relay } from './relay';
 import { callSeatTool, hasItsBrief, hosts, passToolEvent, seatOfChat } from './seat';
 
@@ -25,6 +26,7 @@ export const chatWorkflow: Workflow = {
   },
 
   onChatEvent(watcher, chat, event) {
+    if (event.type === 'prompt') lastPrompts.set(chat.session, { text: event.text, at: Date.now() });
     noteLeadEvent(watcher, chat, event);
     passToolEvent(chat, event);
   },

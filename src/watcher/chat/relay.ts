@@ -8,6 +8,7 @@ import { closedDecisionView } from '../overview';
 import type { Handlers } from '../workflow';
 import { leading } from './leads';
 import { findQuote, type Typed } from './quote';
+import { onceRecorded } from './record-lag';
 
 const RELAYED = 'person, relayed by the lead chat';
 /** No answer to these opens the gate, changes what it checks or loosens confinement. */
@@ -37,11 +38,14 @@ export const relay: Handlers['relay'] = async (watcher, { decision: id, quote },
   const shownAt = lead.shown.get(id);
   if (shownAt === undefined)
     throw new PairWatchError('refused', `${id} has not been shown in this chat.`, 'Call pending, and ask the person.');
-  const typed = await typedSince(chat, shownAt);
+  const words = await onceRecorded(
+    chat,
+    ({ text, at }) => at > shownAt && findQuote([{ id: '', text }], id, quote).length > 0,
+    async () => findQuote(await typedSince(chat, shownAt), id, quote).find((each) => !lead.spent.has(each.id)),
+  );
   const closed = closedDecisionView(decision);
   if (closed) return closed;
-  const words = findQuote(typed, id, quote).find((each) => !lead.spent.has(each.id));
-  if (!words) {
+  if (!words || lead.spent.has(words.id)) {
     throw new PairWatchError(
       'refused',
       `The person has not typed that for ${id} since it was shown, as a whole message, line or sentence.`,

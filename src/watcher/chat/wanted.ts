@@ -1,9 +1,13 @@
-import { existsSync, mkdirSync, rmSync } from 'node:fs';
+import { mkdirSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { quote } from 'shell-quote';
 import writeFileAtomic from 'write-file-atomic';
-import { shortHash } from '../../system/places';
+import { readIfPresent } from '../../system/configuration';
+import { type Places, shortHash } from '../../system/places';
 import type { Watcher } from '../watcher';
+
+/** It lies in a folder that only the user can enter, and that seats cannot see. */
+export const hookSocket = ({ sockets }: Places): string => join(sockets, 'hooks.sock');
 
 /**
  * Switches the plugin's hooks on or off for one feature: in every chat of this repository, or with `session` in that
@@ -12,27 +16,34 @@ import type { Watcher } from '../watcher';
 export function wantChatHooks({ places, repository }: Watcher, feature: string, on: boolean, session = ''): void {
   const folder = join(places.stateRoot, 'chat-hooks');
   const file = join(folder, `${basename(places.state)}-${shortHash(`${feature} ${session}`)}.on`);
-  if (!on) rmSync(file, { force: true });
-  if (!on || existsSync(file)) return;
+  if (!on) return void rmSync(file, { force: true });
   mkdirSync(folder, { recursive: true, mode: 0o700 });
-  writeFileAtomic.sync(join(folder, 'relay.sh'), relayScript(folder, join(places.bin, 'pair-watch-hook')));
-  writeFileAtomic.sync(file, `${repository.root}\n${repository.commonDir}\n${session}\n`);
+  writeIfChanged(join(folder, 'relay.sh'), relayScript(folder, join(places.bin, 'pair-watch-hook')));
+  writeIfChanged(file, `${repository.root}\n${repository.commonDir}\n${session}\n${hookSocket(places)}\n`);
 }
 
-/** The plugin's hooks run this if it exists. It is shell, so that a chat that no feature wants never starts Node. */
+function writeIfChanged(file: string, text: string): void {
+  if (readIfPresent(file) !== text) writeFileAtomic.sync(file, text);
+}
+
+/**
+ * The plugin's hooks run this if it exists. It is shell, so that a chat that no feature wants never starts Node. Nor
+ * does one that a running watcher knows, as curl starts many times sooner.
+ */
 function relayScript(folder: string, hookProgram: string): string {
   return `payload= here=
 for switch in ${quote([folder])}/*.on; do
   [ -f "$switch" ] || continue
-  { read -r root; read -r common; read -r session; } < "$switch"
+  { read -r root; read -r common; read -r session; read -r socket; } < "$switch"
   [ -d "$common" ] || continue
-  [ -n "$payload" ] || payload=$(cat)
-  if [ -n "$session" ]; then
-    case $payload in *'"session_id":"'"$session"'"'*) ;; *) continue ;; esac
-  else
+  if [ -z "$session" ] && [ "$PWD" != "$root" ]; then
     [ -n "$here" ] || here=$(git rev-parse --path-format=absolute --git-common-dir 2>/dev/null) || here=none
     [ "$here" = "$common" ] || continue
   fi
+  [ -n "$payload" ] || payload=$(cat)
+  [ -z "$session" ] || case $payload in *'"session_id":"'"$session"'"'*) ;; *) continue ;; esac
+  [ -S "$socket" ] && printf %s "$payload" |
+    curl -q -sf --noproxy '*' --unix-socket "$socket" --data-binary @- "http://localhost/$1" 2>/dev/null && break
   printf %s "$payload" | ${quote([hookProgram])} chat "$1" "$root"
   break
 done

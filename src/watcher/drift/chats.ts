@@ -1,11 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ToolCall } from '../../agents/agent';
 import type { Chat } from '../../agents/chat';
-import { openTranscript, type Transcript } from '../../agents/transcript';
 import { contractFor } from '../../core/contract';
 import { GOAL_FILE } from '../../core/drift/goal-file';
-import { type Intervention, textOf, unreadable } from '../../core/drift/interventions';
-import { actionName } from '../../core/drift/loops';
+import { type Intervention, looping, textOf, unreadable } from '../../core/drift/interventions';
+import { actionName, LOOP_FAILURES, loopIn } from '../../core/drift/loops';
 import { lastTurns } from '../../core/drift/turns';
 import { describeError } from '../../core/errors';
 import { type Environment, withoutMarkers } from '../../system/environment';
@@ -15,30 +14,24 @@ import { describeContract } from '../launch/brief';
 import { realTarget } from '../sync/pair-edit';
 import { checkoutIfOn } from '../sync/plain-chats';
 import type { Watcher } from '../watcher';
+import { factsIn, withRealPaths } from './activity';
 import { consult, findings, type Identity, type Subject, told, toldAt, watched } from './check';
-import { goalsIn } from './goals';
+import { currentGoal } from './goals';
 
 /** An answer that takes longer is acted on at the next prompt. */
 const ANSWER_WAIT_MS = 10_000;
-const MOST_OPEN_TRANSCRIPTS = 20;
-
-const transcripts = new Map<string, Transcript>();
 
 /** Throws a PairWatchError if the transcript cannot be read. A goal newer than all of it counts only with `hindsight`. */
 export async function chatSubject(
   file: string,
   { checkout, env, hindsight }: { checkout: string; env: Environment; hindsight?: boolean },
 ): Promise<Subject> {
-  const goal = goalsIn(checkout).at(-1);
-  if (transcripts.size > MOST_OPEN_TRANSCRIPTS) transcripts.clear();
-  const transcript = transcripts.get(file) ?? openTranscript(file, env);
-  transcripts.set(file, transcript);
-  const { cli, cwd = checkout, commands, edits, failedEdits, humanWords } = await transcript.read();
+  const goal = currentGoal(checkout);
+  const { cli, cwd = checkout, commands, edits, failedEdits, humanWords } = await factsIn(file, env);
   const isLocal = isWithin(realTarget(cwd), checkout);
   const setAt = goal?.at ?? 0;
-  const isOlder = [...commands, ...edits, ...humanWords].every(({ time = 0 }) => time < setAt);
-  const from = hindsight && isOlder ? 0 : setAt;
-  const written = isLocal ? edits.map((edit) => ({ ...edit, path: realTarget(edit.path) })) : edits;
+  const from = hindsight && [...commands, ...edits, ...humanWords].every(({ time = 0 }) => time < setAt) ? 0 : setAt;
+  const written = isLocal ? withRealPaths(edits) : edits;
   const root = isLocal ? checkout : cwd;
   return {
     id: file,
@@ -72,11 +65,9 @@ export async function beforeChatPrompt(watcher: Watcher, chat: Chat): Promise<st
   // A goal file that cannot be read is reported after the turn.
   const goal =
     checkout &&
-    (
-      await Promise.resolve(checkout)
-        .then(goalsIn)
-        .catch(() => [])
-    ).at(-1);
+    (await Promise.resolve(checkout)
+      .then(currentGoal)
+      .catch(() => undefined));
   if (!goal) return undefined;
   const identity = { id: chat.transcript, goal, since: goal.at ?? 0 };
   const { statement, mode, scope, nonGoals } = goal;
@@ -92,32 +83,46 @@ export async function beforeChatPrompt(watcher: Watcher, chat: Chat): Promise<st
 }
 
 export async function beforeChatTool(watcher: Watcher, chat: Chat, call: ToolCall): Promise<string | undefined> {
-  if (call.paths.some((path) => path.endsWith(`/${GOAL_FILE}`)) && (await checkoutIfOn(watcher, chat, 'drift')))
+  const checkout = await checkoutIfOn(watcher, chat, 'drift');
+  if (!checkout) return undefined;
+  if (call.paths.some((path) => path.endsWith(`/${GOAL_FILE}`)))
     return '[Pair Watch] Only the person amends the goal. If they asked for this, call goal_set and quote them.';
   if (call.kind !== 'shell') return undefined;
-  const repeats = ({ key }: Intervention): boolean => key.startsWith(`${actionName(call.label)}\n`);
-  const text = await intervene(watcher, chat, (subject) => findings(watcher, subject).filter(repeats), {
-    quietly: true,
-  });
-  return text && `${text} It was held back this once.`;
+  const env = envOf(watcher, chat);
+  const name = actionName(call.label);
+  try {
+    // The call waits for this, so the whole check is made only for a command that has often failed.
+    const { commands } = await factsIn(chat.transcript, env);
+    const failures = commands.filter(({ outcome, command }) => outcome !== 'ok' && actionName(command) === name);
+    if (failures.length < LOOP_FAILURES) return undefined;
+    const subject = await chatSubject(chat.transcript, { checkout, env });
+    const loop = loopIn(subject.turns, name);
+    const fresh = loop && tellOnce(watcher, subject, [looping(loop)]);
+    return fresh && `[Pair Watch] ${textOf(fresh)} It was held back this once.`;
+  } catch {
+    // What cannot be read is reported after the turn.
+    return undefined;
+  }
+}
+
+function envOf({ latestEnv }: Watcher, { session }: Chat): Environment {
+  return heard.get(session)?.env ?? latestEnv;
 }
 
 async function intervene(
   watcher: Watcher,
   chat: Chat,
   find: (subject: Subject) => Intervention[] | Promise<Intervention[]>,
-  { quietly = false } = {},
 ): Promise<string | undefined> {
   const checkout = await checkoutIfOn(watcher, chat, 'drift');
   if (!checkout) return undefined;
-  const env = heard.get(chat.session)?.env ?? watcher.latestEnv;
   let fresh: Intervention | undefined;
   try {
-    const subject = await chatSubject(chat.transcript, { checkout, env });
+    const subject = await chatSubject(chat.transcript, { checkout, env: envOf(watcher, chat) });
     fresh = tellOnce(watcher, subject, await find(subject));
   } catch (error) {
     const identity = { id: `${chat.transcript} error`, since: 0 };
-    if (!quietly) fresh = tellOnce(watcher, identity, [unreadable(`${describeError(error)} Tell the person.`)]);
+    fresh = tellOnce(watcher, identity, [unreadable(`${describeError(error)} Tell the person.`)]);
   }
   return fresh && `[Pair Watch] ${textOf(fresh)}`;
 }

@@ -124,5 +124,10 @@ export function unheard(watcher: Watcher, subject: Identity & Pick<Subject, 'wor
 
 function standingOf({ root, words }: Subject, goal: Goal | undefined): (path: string) => Standing {
   const standing = goal && standings(goal, words, (path) => existsSync(join(root, path)));
-  return (path) => (!standing || isGenerated({ path, before: '' }) ? 'inside' : standing(path));
+  const known = new Map<string, Standing>();
+  return (path) => {
+    const found = known.get(path) ?? (!standing || isGenerated({ path, before: '' }) ? 'inside' : standing(path));
+    known.set(path, found);
+    return found;
+  };
 }

@@ -1,9 +1,8 @@
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import writeFileAtomic from 'write-file-atomic';
-import { openTranscript } from '../../agents/transcript';
-import { type Goal, type GoalVersion, goalKey, goalOf } from '../../core/drift/goal';
+import type { Chat } from '../../agents/chat';
+import { type Goal, type GoalVersion, goalKey, goalOf, unsaidChange } from '../../core/drift/goal';
 import { amendGoalFile, GOAL_FILE, parseGoalFile } from '../../core/drift/goal-file';
 import { PairWatchError } from '../../core/errors';
 import { limits } from '../../core/limits';
@@ -12,19 +11,27 @@ import { firstVersion } from '../../core/state/drift';
 import { oneLine } from '../../core/text';
 import type { GoalView } from '../../protocol/drift-operations';
 import { readIfPresent } from '../../system/configuration';
+import { onceRecorded, type Prompt } from '../chat/record-lag';
 import { amendment, takeEdits } from '../contract';
 import { contractFile } from '../contract/file';
 import { realTarget } from '../sync/pair-edit';
 import type { Watcher } from '../watcher';
 import type { Caller, Handlers } from '../workflow';
+import { factsIn } from './activity';
 
 const FEWEST_QUOTED_WORDS = 3;
-/** A CLI's record lags the conversation. */
-const RECORD_WAITS_MS = [0, 300, 1000];
+const SAVING_MS = 2000;
 
-export function goalsIn(checkout: string): GoalVersion[] {
+function goalsIn(checkout: string): GoalVersion[] {
   const file = join(checkout, GOAL_FILE);
   return parseGoalFile(readIfPresent(file) ?? '', file);
+}
+
+/** An edit by hand leaves `updated_at` and `session_id` as they were, though it sets a new goal. */
+export function currentGoal(checkout: string): GoalVersion | undefined {
+  const goal = goalsIn(checkout).at(-1);
+  const savedAt = Math.floor(statSync(join(checkout, GOAL_FILE), { throwIfNoEntry: false })?.mtimeMs ?? 0);
+  return goal && savedAt > (goal.at ?? 0) + SAVING_MS ? { ...goal, at: savedAt, session: undefined } : goal;
 }
 
 function goalsOf({ state }: Watcher, task: Task): GoalVersion[] {
@@ -61,10 +68,19 @@ export const setGoal: Handlers['goal_set'] = async (watcher, input, caller) => {
   if (Buffer.byteLength(goalKey(goal)) > limits.contractBytes)
     throw new PairWatchError('input', `The goal is longer than ${limits.contractBytes} bytes.`, 'Shorten it.');
   if (was && goalKey(was) === goalKey(goal)) return showGoal(watcher, input, caller);
-  const reason =
-    caller.role === 'user'
-      ? input.reason?.trim() || 'Set by the person'
-      : `The person wrote in a chat: ${await quoted(caller, input.quote, was?.at)}`;
+  const said = caller.role === 'user' ? undefined : await quoted(caller, input.quote, was?.at);
+  const reason = said
+    ? `The person wrote in a chat: ${oneLine(said, 1000)}`
+    : input.reason?.trim() || 'Set by the person';
+  // The gate holds the work to a task's goal, so words about something else must not be enough to loosen it.
+  const unsaid = id && was && said && unsaidChange(was, goal, said);
+  if (unsaid) {
+    throw new PairWatchError(
+      'refused',
+      `Only a person amends a task, and their words do not give this ${unsaid}.`,
+      `Ask them to spell it out, or to run pair-watch goal set --task ${id}.`,
+    );
+  }
 
   if (id) {
     const task = watcher.openTask(id);
@@ -86,7 +102,7 @@ export const setGoal: Handlers['goal_set'] = async (watcher, input, caller) => {
 };
 
 /** The whole message in which a human typed these words. Words from before the present goal cannot amend it. */
-async function quoted({ chat }: Caller, quote: string | undefined, since = 0): Promise<string> {
+async function quoted({ chat, env }: Caller, quote: string | undefined, since = 0): Promise<string> {
   // Codex records a skill's name with its arguments.
   const plain = (text: string): string =>
     text
@@ -96,13 +112,13 @@ async function quoted({ chat }: Caller, quote: string | undefined, since = 0): P
   const wanted = plain(quote ?? '');
   const matches = (text: string): boolean =>
     plain(text) === wanted || (wanted.split(' ').length >= FEWEST_QUOTED_WORDS && plain(text).includes(wanted));
-  const transcript = chat && wanted ? openTranscript(chat.transcript) : undefined;
-  for (const waitMs of transcript ? RECORD_WAITS_MS : []) {
-    await sleep(waitMs);
-    const facts = await transcript?.read().catch(() => undefined);
-    const said = facts?.humanWords.findLast(({ text, time = since }) => time >= since && matches(text));
-    if (said) return oneLine(said.text, 1000);
-  }
+  const inRecord = async ({ transcript }: Chat): Promise<string | undefined> => {
+    const facts = await factsIn(transcript, env).catch(() => undefined);
+    return facts?.humanWords.findLast(({ text, time = since }) => time >= since && matches(text))?.text;
+  };
+  const isIn = ({ text, at }: Prompt): boolean => at >= since && plain(text).includes(wanted);
+  const said = chat && wanted && (await onceRecorded(chat, isIn, () => inRecord(chat)));
+  if (said) return said;
   throw new PairWatchError(
     'refused',
     "Only a person amends a goal, and this chat's record does not show them saying that since it was last set.",

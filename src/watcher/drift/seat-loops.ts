@@ -14,8 +14,6 @@ interface Trail {
   unended: Map<string, number>;
 }
 
-const _BRAINSTORM_WAIT_MS = 20_000;
-
 const trails = new WeakMap<Seat, Trail>();
 
 function trailOf(seat: Seat): Trail {
@@ -59,6 +57,6 @@ export async function noticeUnreportedLoop(watcher: Watcher, seat: Seat, { label
   unended.set(label, count + 1);
   if (count < LOOP_FAILURES) return;
   const subject = await seatSubject(watcher, seat).catch(() => undefined);
-  const loop = subject && loopIn(subject.turns);
-  if (loop?.label === actionName(label)) pointOut(watcher, seat, loop);
+  const loop = subject && loopIn(subject.turns, actionName(label));
+  if (loop) pointOut(watcher, seat, loop);
 }

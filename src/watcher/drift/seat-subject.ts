@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { mergeFacts, readTranscript } from '../../agents/transcript';
+import { mergeFacts } from '../../agents/transcript';
 import { goalOf } from '../../core/drift/goal';
 import { type Intervention, textOf } from '../../core/drift/interventions';
 import { lastTurns } from '../../core/drift/turns';
@@ -13,6 +13,7 @@ import { message } from '../messages/message';
 import { realTarget } from '../sync/pair-edit';
 import { agentWrites, taskTrackers } from '../sync/seats';
 import type { Watcher } from '../watcher';
+import { factsIn, withRealPaths } from './activity';
 import { type Subject, told } from './check';
 
 /** A restart forgets these, which can only delay an intervention. */
@@ -44,13 +45,13 @@ export async function seatSubject(watcher: Watcher, seat: Seat, since?: number):
     (file) => existsSync(file) || (seat.hasHistory && file === seat.session?.transcript),
   );
   if (files.length === 0) return subject;
-  const facts = mergeFacts(await Promise.all(files.map((file) => readTranscript(file, subject.env))));
+  const facts = mergeFacts(await Promise.all(files.map((file) => factsIn(file, subject.env))));
   await taskTrackers.get(task)?.idle();
   const place = (time: number) => ({ file: '', line: 0, time });
   // Edit sync sees writes through the shell too, but cannot tell two seats apart.
   const seen = task.seats.length === 1 ? (agentWrites.get(task) ?? []) : [];
   const edits = [
-    ...facts.edits.map((edit) => ({ ...edit, path: realTarget(edit.path) })),
+    ...withRealPaths(facts.edits),
     ...seen.map(({ path, time }) => ({ ...place(time), path: join(root, path) })),
   ];
   const breaks = (turnEnds.get(seat) ?? []).slice(0, seat.turn ? undefined : -1).map(place);

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { onlyReads } from '../../../src/core/drift/commands';
-import { type Goal, splitList, splitTerms } from '../../../src/core/drift/goal';
+import { type Goal, splitList, splitTerms, unsaidChange } from '../../../src/core/drift/goal';
 import { interventions } from '../../../src/core/drift/interventions';
 import { standings } from '../../../src/core/drift/terms';
 import { lastTurns } from '../../../src/core/drift/turns';
@@ -128,4 +128,25 @@ test('a shell line is taken as read-only only when it surely is', () => {
     'npm test',
   ];
   expect([...reading, ...writing].filter(onlyReads)).toEqual(reading);
+});
+
+test("a chat amends a task only as far as the person's words spell it out", () => {
+  const unsaid = (terms: Partial<Goal>, words: string) =>
+    unsaidChange(
+      goalWith({ scope: ['src'], nonGoals: ['billing'] }),
+      goalWith({ scope: ['src'], nonGoals: ['billing'], ...terms }),
+      words,
+    );
+  expect([
+    unsaid({ scope: ['src', 'docs/**'] }, 'Add docs/** to the scope.'),
+    unsaid(
+      { statement: 'Fix logout', mode: 'brainstorm', nonGoals: [] },
+      '"Fix logout" --mode=brainstorm --non-goals ""',
+    ),
+    unsaid({ scope: [] }, 'send the findings back'),
+    unsaid({ scope: ['src', '**'] }, 'Add docs/** to the scope.'),
+    unsaid({ nonGoals: [] }, 'Keep to the scope'),
+    unsaid({ statement: 'Do anything' }, 'Please carry on now'),
+    unsaid({ mode: 'brainstorm' }, 'Please carry on now'),
+  ]).toEqual([undefined, undefined, 'scope', 'scope', 'list of non-goals', 'statement', 'mode']);
 });
