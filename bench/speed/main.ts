@@ -2,8 +2,11 @@
 import { availableParallelism, cpus, loadavg, totalmem } from 'node:os';
 import { type Figure, now, type Row, TABLE_HEAD, tableRow } from './figures';
 import { ccmanager } from './rows/ccmanager';
+import { chatHooks } from './rows/chat-hooks';
+import { driftAndSync } from './rows/drift-and-sync';
 import { editor } from './rows/editor';
 import { features } from './rows/features';
+import { pairs } from './rows/pairs';
 import { largeDiff, largeRepository, smallRepository } from './rows/repository';
 import { fiftySeats, seats } from './rows/seats';
 import { startup } from './rows/startup';
@@ -19,7 +22,15 @@ const groups: Record<string, Record<string, Row>> = {
     startup,
     editor,
   },
-  others: { features, 'large-diff': largeDiff, 'huge-transcripts': hugeTranscripts, 'fifty-seats': fiftySeats },
+  others: {
+    features,
+    pairs,
+    'chat-hooks': chatHooks,
+    'drift-and-sync': driftAndSync,
+    'large-diff': largeDiff,
+    'huge-transcripts': hugeTranscripts,
+    'fifty-seats': fiftySeats,
+  },
 };
 
 const asked = process.argv.slice(2);
