@@ -1,19 +1,23 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execaSync } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
-import { programs, report, script, testRig, write } from '../support/rig';
+import { watcherFiles } from '../../src/protocol/wire';
+import { programs, report, script, testRig, typeInto, write } from '../support/rig';
 import { eventsOf } from '../support/tasks';
 
 const told = (rig, cli) =>
   rig.model.requests.findLast((request) => request.cli === cli && request.kind === 'chat')?.messages ?? [];
 const say = (rig, input) => rig.run(['duet', 'console'], { input });
+const killWatcher = (rig) => process.kill(Number(readFileSync(watcherFiles(rig.places).pid, 'utf8')), 'SIGKILL');
 const stopReason = (rig) => eventsOf(rig, 'duet.stopped').at(-1)?.reason;
 
 test('the console addresses and relays, three rounds of conversation end, and so do mutual mentions', async () => {
   let replies = 0;
   const rig = await testRig(({ kind, cli, message }) => {
     if (kind === 'headless') return { say: '' };
+    // The fifth and sixth replies are made while no watcher runs.
+    if (replies === 4 || replies === 5) killWatcher(rig);
     if (/in code/.test(message)) return { say: 'Write `@codex` to reach it.' };
     return {
       say: /mention|Your view/.test(message)
@@ -36,17 +40,31 @@ test('the console addresses and relays, three rounds of conversation end, and so
     expect.stringMatching(/Did you mean \/converse\?[\s\S]*from claude/),
   ]);
   await say(rig, '/converse 3 Tabs or spaces\n');
+  for (const [cli, count] of [
+    ['claude', 5],
+    ['codex', 6],
+  ] as const) {
+    await expect.poll(() => rig.screen(cli === 'claude' ? 's1' : 's2')).toContain(`Reply ${count} from ${cli}`);
+    // This starts a watcher, which the next reply may kill before it answers.
+    await rig.run(['status']);
+  }
   await expect.poll(() => stopReason(rig)).toBe('The conversation ended after 3 of 3 rounds');
   expect(told(rig, 'claude').slice(1)).toEqual([
     expect.stringContaining('Reply 4 from codex'),
     expect.stringContaining('Reply 6 from codex'),
   ]);
+  expect(told(rig, 'codex').slice(3)).toEqual([expect.stringContaining('Reply 5 from claude')]);
 
   await say(rig, '/watch\n@claude Say it in code\n');
   await expect.poll(() => eventsOf(rig, 'duet.heard').length).toBe(8);
   expect(eventsOf(rig, 'duet.heard').at(-1).relay).toBeUndefined();
   await say(rig, '@claude Now mention it\n');
+  await expect.poll(() => eventsOf(rig, 'duet.heard').length).toBeGreaterThanOrEqual(11);
+  killWatcher(rig);
+  await rig.json('status');
   await expect.poll(() => stopReason(rig), { timeout: 90_000 }).toMatch(/stopped after 6 relays/);
+  for (const cli of ['claude', 'codex'])
+    expect(told(rig, cli).filter((text) => /Your view/.test(text))).toHaveLength(3);
   const { timeline } = await rig.json('log');
   const times = timeline.filter(({ text }) => text === 'Relayed s1 to s2 (mention)').map(({ at }) => at);
   expect(times.slice(1).map((at, index) => at - times[index] >= 8000)).toEqual([true, true]);
@@ -64,6 +82,18 @@ test('work is verified once both are idle, and a duet can be forked, destroyed a
       { when: /draft/, steps: [write('draft.txt', '3\n')] },
     ]),
   );
+  const setRoles = (role: string) =>
+    rig.write({ 'CLAUDE_ROLE.md': `claude ${role}`, 'CODEX_ROLE.md': `codex ${role}` });
+  const greet = async (duet: string, role: string) => {
+    await rig.run(['duet', 'console', duet], { input: `@both Hello, ${role}\n` });
+    for (const cli of ['claude', 'codex']) {
+      await expect.poll(() => told(rig, cli).join()).toMatch(new RegExp(`half.*Hello, ${role}`, 's'));
+      expect(JSON.stringify(rig.model.requests.findLast((request) => request.cli === cli).body)).toContain(
+        `${cli} ${role}`,
+      );
+    }
+  };
+  setRoles('as begun');
   const { task, worktree, seats } = await rig.json('duet', '--goal', 'Two halves');
   await say(rig, '@claude Do the slow half\n');
   await rig.until((overview) => overview.seats[0].activity);
@@ -78,15 +108,16 @@ test('work is verified once both are idle, and a duet can be forked, destroyed a
   await say(rig, '@codex Write a draft\n');
   await expect.poll(() => existsSync(join(worktree, 'draft.txt'))).toBe(true);
   await rig.seatIs(seats[1], 'idle');
+  setRoles('as forked');
   const fork = await rig.json('duet', 'fork');
   expect(readFileSync(join(fork.worktree, 'draft.txt'), 'utf8')).toBe('3\n');
-  await say(rig, '@both Hello, fork\n');
-  for (const cli of ['claude', 'codex'])
-    await expect.poll(() => told(rig, cli).join()).toMatch(/half[\s\S]*Hello, fork/);
+  await greet(fork.task, 'as forked');
 
   await rig.json('duet', 'destroy', task);
   expect((await rig.json('duet', 'list')).map(({ phase }) => phase)).toEqual(['retired', 'working']);
+  setRoles('as resumed');
   await rig.json('duet', 'resume', task);
+  await greet(task, 'as resumed');
   expect(existsSync(join(worktree, 'draft.txt'))).toBe(true);
   expect((await rig.run(['duet', 'resmue'])).stderr).toContain('Did you mean resume');
 });
@@ -118,6 +149,32 @@ test('in a terminal the two CLIs and the console are panes, and /quit leaves the
   outer('set-buffer', 'Hello\nthere', ';', 'paste-buffer', '-p', ';', 'send-keys', 'Enter');
   for (const cli of ['claude', 'codex']) await expect.poll(screen).toContain(`Greetings from ${cli}`);
   expect(told(rig, 'codex')).toEqual([expect.stringContaining('Hello\nthere')]);
+
+  const enter = async (line: string, answer: string | RegExp) => {
+    outer('send-keys', line, 'Enter');
+    await expect.poll(screen).toMatch(answer);
+  };
+  await enter('/watch', 'is now relayed');
+  await enter('/status', 'Relaying mentions');
+  await enter('/stop', 'Relaying stopped');
+  outer('send-keys', 'Up');
+  await enter('Up', 'Nothing is relayed by itself');
+
+  const [layout] = readdirSync(rig.places.sockets).filter((name) => name.startsWith('duet-'));
+  const inner = (...args) =>
+    execaSync('tmux', ['-S', join(rig.places.sockets, layout), ...args], { env: rig.env, extendEnv: false }).stdout;
+  const focus = async (cli: string, seat: string) => {
+    outer('send-keys', `/focus ${cli}`, 'Enter');
+    await expect.poll(() => inner('display-message', '-p', '#{pane_start_command}')).toContain(`=${seat}`);
+    inner('select-pane', '-t', '{bottom}');
+  };
+  await focus('claude', 's1');
+  await focus('codex', 's2');
+  const sessions = () => new Set(eventsOf(rig, 'seat.bound').map(({ session }) => session));
+  await rig.seatIs('s1', 'idle');
+  await typeInto(rig, 's1', '/clear');
+  await expect.poll(() => sessions().size).toBe(3);
+  await enter('/rebind', `claude: session ${[...sessions()].at(-1)}`);
   outer('send-keys', '/quit', 'Enter');
   await expect.poll(screen).toContain('is running');
   expect((await rig.json('status')).seats.map(({ status }) => status)).not.toContain('exited');

@@ -12,7 +12,7 @@ import { personSays } from '../messages';
 import { firstCandidate, pairStarted, teamOf } from '../pairs/team';
 import type { Handlers, Workflow } from '../workflow';
 import instructions from './instructions.md';
-import { cliOf, duetStep, relay, relayEffects } from './relays';
+import { cliOf, duetStep, mentionEffects, relay, replyEffects, stopped } from './relays';
 
 const NO_GOAL = 'Duet\n\nDo what the person asks in this session.';
 
@@ -67,10 +67,14 @@ const direct: Handlers['duet_do'] = (watcher, { task: id, action }, { name }) =>
       return '';
     }
     case 'converse': {
-      const opening = `Discuss this with Claude Code; your replies are relayed to each other. ${action.topic}`;
+      const [opening, ...said] = personSays(task, seat('codex'), action.topic, name);
       record(
         { type: 'duet.converse-began', task: id, rounds: action.rounds, first: seat('codex').id },
-        ...personSays(task, seat('codex'), opening, name),
+        {
+          ...opening,
+          text: `${opening.text}\n\nDiscuss this with Claude Code; your replies are relayed to each other.`,
+        },
+        ...said,
       );
       return `Codex opens; ${action.rounds} relays follow. /stop ends it.`;
     }
@@ -78,7 +82,7 @@ const direct: Handlers['duet_do'] = (watcher, { task: id, action }, { name }) =>
       record({ type: 'duet.watch-began', task: id });
       return 'A reply that mentions @claude or @codex is now relayed. /stop ends it.';
     case 'stop':
-      record({ type: 'duet.stopped', task: id, reason: 'Relaying stopped' });
+      record(stopped(task, 'Relaying stopped'));
       return '';
     case 'status':
       return [
@@ -105,8 +109,10 @@ export const duetWorkflow: Workflow = {
   *next(task) {
     const [first, second] = task.seats;
     if (!task.duet || task.life !== 'open' || !first || !second) return;
-    yield* relayEffects(task, task.duet, first, second);
-    yield* relayEffects(task, task.duet, second, first);
+    for (const effects of [replyEffects, mentionEffects]) {
+      yield* effects(task, task.duet, first, second);
+      yield* effects(task, task.duet, second, first);
+    }
   },
 };
 

@@ -21,53 +21,49 @@ export function relay(from: Seat, to: Seat, reply: string, how: EventOf<'duet.re
   return [{ type: 'duet.relayed', task: from.task, from: from.id, to: to.id, how }, message(to, 'notice', text)];
 }
 
-/** What follows from a seat's newest reply, and from mentions that have waited out their cooldown. */
-export function* relayEffects(task: Task, { heard, converse, watch }: Duet, seat: Seat, other: Seat): Iterable<Effect> {
-  const of = { task: task.id, seat: seat.id };
-  const stopped = (reason: string): Event => ({ type: 'duet.stopped', task: task.id, reason });
+/** What follows from a seat's newest reply. */
+export function* replyEffects(task: Task, { heard, converse, watch }: Duet, seat: Seat, other: Seat): Iterable<Effect> {
   const { lastTurn, owes, turnsEnded } = seat;
-  const replied =
-    !seat.turn && seat.outbox.length === 0 && turnsEnded > Math.max(heard.get(seat.id) ?? 0, owes?.afterTurn ?? 0);
-  if (replied && !lastTurn?.failure) {
-    const reply = lastTurn?.outcome === 'completed' ? lastTurn.reply : undefined;
-    const done: Event[] = [
-      { type: 'duet.heard', ...of },
-      { type: 'seat.excused', ...of },
-    ];
-    if (converse?.awaited === seat.id) {
-      const goesOn = reply && converse.relayed < converse.rounds;
-      yield {
-        record: [
-          ...done,
-          ...(goesOn
-            ? relay(seat, other, reply, 'converse')
-            : [stopped(`The conversation ended after ${converse.relayed} of ${converse.rounds} rounds`)]),
-        ],
-      };
-    } else if (watch && !converse && reply?.includes('@')) {
-      yield {
-        key: `mentions ${seat.id} ${turnsEnded}`,
-        title: 'Reading a reply',
-        quiet: true,
-        async run() {
-          const { mentions } = await import('./mentions');
-          return [
-            { type: 'duet.heard', ...of, relay: mentions(reply, cliOf(other)) ? reply : undefined },
-            { type: 'seat.excused', ...of },
-          ];
-        },
-      };
-    } else yield { record: done };
+  const of = { task: task.id, seat: seat.id };
+  const isNew = turnsEnded > (heard.get(seat.id) ?? 0);
+  const atRest = !seat.turn && seat.outbox.length === 0 && turnsEnded > (owes?.afterTurn ?? 0) && !lastTurn?.failure;
+  const reply = lastTurn?.outcome === 'completed' ? lastTurn.reply : undefined;
+  const done: Event = { type: 'duet.heard', ...of };
+  if (owes && atRest) yield { record: [{ type: 'seat.excused', ...of }] };
+  if (converse?.awaited === seat.id) {
+    if (!isNew || !atRest) return;
+    const { relayed, rounds } = converse;
+    const ended = stopped(task, `The conversation ended after ${relayed} of ${rounds} rounds`);
+    return yield { record: [done, ...(reply && relayed < rounds ? relay(seat, other, reply, 'converse') : [ended])] };
   }
+  // A reply counts though a message waits behind it. An end whose start nobody saw may be an old one, told after a restart.
+  if (!isNew || !(atRest || lastTurn?.by)) return;
+  if (!watch || converse || !reply?.includes('@')) return yield { record: [done] };
+  yield {
+    key: `mentions ${seat.id} ${turnsEnded}`,
+    title: 'Reading a reply',
+    quiet: true,
+    async run() {
+      const { mentions } = await import('./mentions');
+      return [{ ...done, relay: mentions(reply, cliOf(other)) ? reply : undefined }];
+    },
+  };
+}
+
+/** Relays a seat's oldest mention of the other, once it has waited out the cooldown. */
+export function* mentionEffects(task: Task, { watch }: Duet, seat: Seat, other: Seat): Iterable<Effect> {
   const pending = watch?.pending.find(({ from }) => from === seat.id);
   if (!watch || !pending) return;
   if (watch.relayed >= MOST_MENTIONS && watch.personWords === task.personWords.length) {
-    return yield {
-      record: [stopped(`Watching stopped after ${MOST_MENTIONS} relays with no word from you; /watch starts it again`)],
-    };
+    const reason = `Watching stopped after ${MOST_MENTIONS} relays with no word from you; /watch starts it again`;
+    return yield { record: [stopped(task, reason)] };
   }
   const last = watch.lastRelayAt.get(seat.id);
   yield { notBefore: last && last + COOLDOWN_MS, record: relay(seat, other, pending.text, 'mention') };
+}
+
+export function stopped({ id }: Task, reason: string): Event {
+  return { type: 'duet.stopped', task: id, reason };
 }
 
 export function duetStep({ duet }: Task): string | undefined {
