@@ -8,7 +8,7 @@ const THEMES = {
   contrast: ['Dark High Contrast', 'hc-black'],
 };
 
-/** For what the editor shows only while the mouse rests on a thing that may move or be redrawn. `aim` must be safe to repeat. */
+/** For what the editor shows once or not at all, such as a hover over a thing that moves. `aim` must be safe to repeat. */
 export function untilItHolds(aim: (limit: { timeout: number }) => Promise<void>) {
   return vi.waitFor(() => aim({ timeout: 5000 }), { timeout: 90_000 });
 }
@@ -23,9 +23,14 @@ export function windowOn(page: Page, url: string, output: string) {
 
   /** Takes the whole title, such as "Pair Watch: Start Task". */
   async function command(title: string) {
-    // A click works wherever the focus is; a webview or a terminal may keep F1.
-    await page.locator('.command-center-center').click();
-    await input.fill(`>${title}`);
+    // An open palette never learns of commands that come later, as ours do in a window that is still loading.
+    await untilItHolds(async (limit) => {
+      if (await input.isVisible()) await input.press('Escape', limit);
+      // A click works wherever the focus is; a webview or a terminal may keep F1.
+      await page.locator('.command-center-center').click(limit);
+      await input.fill(`>${title}`, limit);
+      await row(title).first().waitFor(limit);
+    });
     await pick(title);
   }
 
@@ -76,10 +81,8 @@ export function windowOn(page: Page, url: string, output: string) {
       // A menu ignores clicks for a moment after it opens.
       await page.keyboard.press('Enter');
     },
-    async showSidebar() {
-      if (!(await page.locator('.sidebar .title-label', { hasText: 'Pair Watch' }).isVisible()))
-        await icon.locator('..').click();
-    },
+    /** The icon would hide a sidebar that the window has just restored. */
+    showSidebar: () => command('Pair Watch: Focus on Seats View'),
     /** Folds or unfolds views of the sidebar. */
     async toggleViews(...names: string[]) {
       for (const name of names) await page.locator(`.pane-header[aria-label^="${name}"] .twisty-container`).click();
