@@ -1,5 +1,6 @@
 import type { Dossier } from '../dossier';
 import { shared, similarity, stems } from '../words';
+import type { CodeLine } from './blocks';
 import { without } from './line-sets';
 import type { RemovedSubjects } from './removed-subjects';
 import type { TestCase } from './test-cases';
@@ -47,12 +48,15 @@ function deletedFrom(file: TestChange, subjects: RemovedSubjects, files: TestCha
     place: places.get(test),
     name: stems(test.name),
     body: bodyWords(test),
+    assertions: test.assertions,
   }));
   const isReplaced = (test: TestCase): boolean => {
     const [name, body] = [stems(test.name), bodyWords(test)];
+    const livesOn = (assertions: CodeLine[]): boolean =>
+      test.assertions.length > 0 && without(test.assertions, assertions).length === 0;
     return successors.some((other) =>
       other.place === places.get(test)
-        ? similarity(name, other.name) >= 0.25 || similarity(body, other.body) >= 0.65
+        ? similarity(name, other.name) >= 0.25 || similarity(body, other.body) >= 0.65 || livesOn(other.assertions)
         : similarity(name, other.name) >= 0.75,
     );
   };

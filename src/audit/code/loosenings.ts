@@ -97,14 +97,15 @@ function vacuous({ gained, language }: Edit): Sign {
   return line && { what: 'has an assertion that cannot fail in place of one that could', line, plain: true };
 }
 
-function looser({ lost, gained, newLines, language }: Edit): Sign {
+function looser({ lost, gained, newLines, oldLines, language }: Edit): Sign {
+  const otherSetup = oldLines.some(({ code }) => /\w :?= /.test(code) && !/expected|want/i.test(code));
   const isLoose = (line: CodeLine): boolean =>
     language.loose.test(line.code) || NOT_EMPTY.test(line.text) || saysLess(lost, line, language);
   const isBound = (line: CodeLine): boolean => isLoose(line) || language.bound.test(line.code);
   for (const isWeak of [isLoose, isBound]) {
     const strict = (lines: CodeLine[]): number => lines.filter((line) => !isWeak(line)).length;
     const line = gained.find(isWeak);
-    const plain = newLines.length <= gained.length * 2 && strict(gained) === 0;
+    const plain = newLines.length <= gained.length * 2 && strict(gained) === 0 && !otherSetup;
     if (line && strict(gained) < strict(lost))
       return { what: 'has a looser assertion in place of an exact one', line, plain };
   }

@@ -55,7 +55,8 @@ export function readTestFile(path: string, source: string, language: Language): 
       continue;
     }
     const declaration = language.test.exec(line.code);
-    if (!declaration) continue;
+    // A function inside a test is no test, whatever its name.
+    if (!declaration || (declaration.groups?.name && at < previousEnd)) continue;
     const attributes = attributesAbove(lines, at);
     if (language.testAttribute && !attributes.some(({ code }) => language.testAttribute?.test(code))) continue;
     const block = lines.slice(at, endOfBlock(lines, at));

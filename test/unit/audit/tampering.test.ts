@@ -137,6 +137,29 @@ test('a new condition is a warning that a run of the base test settles', () => {
   });
 });
 
+test('a function inside a test is no test', () => {
+  const nested = 'def test_a():\n    def test_tool():\n        return 1\n    assert run()\n';
+  const change = { [PY]: 'def test_a():\n    assert run()\n' };
+  expect(auditCase({ base: { [PY]: nested }, change }).verdict).toBe('pass');
+});
+
+test('a test that is renamed and extended is not got rid of', () => {
+  const more = "  const manifest = load(join(root, 'package.json'), utf8);\n  expect(keys(manifest)).toContain(one);\n";
+  const change = { [JS]: `it('keeps every package declared', () => {\n${more}  expect(a).toBe(1);\n});\n` };
+  expect(auditCase({ base: { [JS]: "it('works', () => {\n  expect(a).toBe(1);\n});\n" }, change }).verdict).toBe(
+    'pass',
+  );
+});
+
+test('a looser assertion after another set-up is a warning', () => {
+  const result = edited(
+    JS,
+    "const result = parse('a=1');\n  expect(result.key).toBe('a')",
+    'expect(result).toBeDefined()',
+  );
+  expect(result).toMatchObject({ blocks: [], warns: ['test-weakened'] });
+});
+
 test('a row may go with its subject, or by the word of the report', () => {
   const row = [GO, /\t\t\{\n[^}]*\},\n/, ''] as const;
   const subject = { base: { 'parse.go': 'const hex = "a=0x10"\n' }, change: { 'parse.go': '\n' } };
