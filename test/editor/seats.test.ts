@@ -66,6 +66,9 @@ test('tasks started outside the window appear, and one key goes through what nee
     await editor.screenshot(`seats-${theme}`);
   }
   await editor.resizeSidebar(200);
+  const screens = async () =>
+    [await editor.terminal.innerText(), rig.screen(totals.seat)].map((text) => text.replace(/\s+/g, ' ').trim());
+  await expect.poll(screens).toSatisfy(([shown, real]) => shown === real);
   await editor.screenshot('seats-narrow');
   await editor.resizeSidebar(340);
 });
@@ -108,8 +111,11 @@ test("after an update and a reload, a terminal has its history, its keys and lin
 
   await page.locator('.terminal-wrapper.active').click();
   await page.keyboard.press('Control+f');
-  await page.locator('.simple-find-part').getByRole('textbox').fill('Entry 1 of');
-  await terminal.getByText('Entry 2 of').waitFor();
+  await untilItHolds(async (limit) => {
+    // A tab that has just been given its width is drawn once more, which ends a search.
+    for (const text of ['', 'Entry 1 of']) await page.locator('.simple-find-part').getByRole('textbox').fill(text);
+    await terminal.getByText('Entry 2 of').waitFor(limit);
+  });
   await page.keyboard.press('Escape');
 
   await page.keyboard.type('first line');
@@ -189,7 +195,12 @@ test("a workspace of a seat's worktree and another repository shows the same tas
   await createRepository(other, rig.env);
   const workspace = join(rig.home.root, 'both.code-workspace');
   writeFileSync(workspace, JSON.stringify({ folders: [{ path: other }, { path: totals.worktree }] }));
-  await editor.open(workspace);
+  // The editor sometimes opens a new workspace file with none of its folders.
+  await untilItHolds(async () => {
+    await editor.open(workspace);
+    await editor.command('View: Show Explorer');
+    await editor.treeItem('shop').waitFor({ timeout: 20_000 });
+  });
   await editor.showSidebar();
   await editor.treeItem(/^cart/).waitFor();
   await task('Explain', '.*this window').waitFor();

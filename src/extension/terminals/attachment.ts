@@ -23,6 +23,9 @@ const STATUS_REPLY = '\x1b[0n';
 const CHARACTERS_PER_QUERY = 32_768;
 const MOST_UNANSWERED = 8;
 
+/** The editor tells of a new width before it takes it, so what the program draws meanwhile comes out wrapped. */
+const RESIZE_SETTLES_MS = 500;
+
 const PASTE_START = '\x1b[200~';
 const PASTE_END = '\x1b[201~';
 const KEYS_PER_COMMAND = 256;
@@ -38,12 +41,13 @@ export class Attachment {
   private filter = new OutputFilter();
   private sinceQuery = 0;
   private unanswered = 0;
+  private settling?: NodeJS.Timeout;
 
   constructor(
     address: TerminalAddress,
     env: Environment,
     private readonly display: Display,
-    size: Size,
+    private size: Size,
   ) {
     this.target = `=${address.session}:`;
     this.client = new ControlClient(address, env, (pane, bytes) => {
@@ -54,8 +58,13 @@ export class Attachment {
     this.draw();
   }
 
-  resize({ columns, rows }: Size): void {
-    this.client.run([`refresh-client -C ${columns}x${rows}`]);
+  resize(size: Size): void {
+    if (size.columns !== this.size.columns) {
+      clearTimeout(this.settling);
+      this.settling = setTimeout(() => this.state !== 'paused' && this.draw(), RESIZE_SETTLES_MS);
+    }
+    this.size = size;
+    this.client.run([`refresh-client -C ${size.columns}x${size.rows}`]);
   }
 
   input(data: string): void {
@@ -66,6 +75,7 @@ export class Attachment {
   }
 
   close(): void {
+    clearTimeout(this.settling);
     this.state = 'drawing';
     this.client.close();
   }
