@@ -1,8 +1,15 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { chatTool, installPlugin, openChat } from '../support/chat';
-import { script, testRig, write } from '../support/rig';
+import { type Rig, script, testRig, write } from '../support/rig';
+
+function transcriptOf({ home, model }: Rig) {
+  const name = `${model.requests[0]?.session}.jsonl`;
+  const folder = join(home.home, model.requests[0]?.cli === 'claude' ? '.claude/projects' : '.codex/sessions');
+  const file = readdirSync(folder, { recursive: true, encoding: 'utf8' }).find((each) => each.endsWith(name));
+  return file ? readFileSync(join(folder, file), 'utf8') : '';
+}
 
 describe.each(['claude', 'codex'])('an ordinary %s chat', (cli) => {
   test('gets its goal only from the person, is told of drift once, and is shown their edits', async () => {
@@ -46,9 +53,14 @@ describe.each(['claude', 'codex'])('an ordinary %s chat', (cli) => {
     await rig.json('sync', 'on');
     const allowed = ['Bash', ...['goal_set', 'pair_edit'].map((tool) => `mcp__plugin_pair-watch_pair_watch__${tool}`)];
     const chat = await openChat(rig, cli, ...(cli === 'claude' ? ['--allowedTools', allowed.join()] : []));
+    // A reply is shown while its stop hook still runs, and Codex expands no skill that is typed into a running turn.
+    const endsWith = (reply: string) =>
+      expect
+        .poll(() => transcriptOf(rig))
+        .toMatch(new RegExp(`"text":"${reply}".*"(turn_duration|task_complete)"`, 's'));
 
     await chat.type('Let us only think about caching');
-    await expect.poll(chat.screen).toContain('Understood.');
+    await endsWith('Understood.');
     expect(sent()).toContain('Only a person amends a goal');
     expect(await rig.json('goal', 'show')).toMatchObject({
       current: { statement: 'Caching', reason: expect.stringContaining('Let us only think about caching') },
@@ -62,7 +74,7 @@ describe.each(['claude', 'codex'])('an ordinary %s chat', (cli) => {
     rig.write({ 'a.txt': 'one\nBY-HAND\n' });
     await rig.json('goal', 'set', 'Build the cache', '--mode', 'implement');
     await chat.type('Carry on please');
-    await expect.poll(chat.screen).toContain('Gave up.');
+    await endsWith('Gave up.');
     expect(sent().match(/(?:The person|running,) (?:edited|created|deleted) \S+\./g)).toEqual([
       'The person edited a.txt.',
     ]);
