@@ -18,7 +18,7 @@ test('Retire keeps untracked files, a changed .env, a nested repository and a de
   };
   const rig = await testRig(seat, { files });
   rig.write({ '.env': 'MODE=main\n' });
-  const { task, worktree } = await rig.start('claude', 'Change the notes');
+  const { task, worktree, branch } = await rig.start('claude', 'Change the notes');
   await committed(rig, task);
   expect(read(worktree, '.env')).toBe('MODE=main\n');
 
@@ -32,8 +32,12 @@ test('Retire keeps untracked files, a changed .env, a nested repository and a de
   expect(existsSync(worktree)).toBe(false);
   rig.git('gc', '-q', '--prune=now');
   expect(rig.git('show', `${detached}:detached.txt`)).toBe('detached');
+  rig.git('switch', '-q', branch);
+  commit(rig, { 'later.txt': 'later\n' });
+  rig.git('switch', '-q', 'main');
 
   await rig.json('restore', task);
+  expect(read(worktree, 'later.txt')).toBe('later\n');
   for (const [name, content] of Object.entries(work)) expect(read(worktree, name)).toBe(content);
   expect(['detached.txt', 'notes.txt'].map((name) => existsSync(join(worktree, name)))).toEqual([true, false]);
   expect(gitIn(rig, join(worktree, 'nested'), 'status', '--porcelain')).toBe(' M inner.txt');

@@ -10,7 +10,7 @@ import { repositoryGit } from '../../verify/private-index';
 import { runTeardown } from '../../verify/setup';
 import { snapshot } from '../../verify/snapshot';
 import { removeBorrowed } from '../git/borrowed';
-import { keep, scratchCommit, treeOf } from '../git/commits';
+import { keep, mergeCommits, scratchCommit, treeOf } from '../git/commits';
 import { addWorktree, deleteBranch, moveFiles, removeWorktree, worktreeGit } from '../git/worktree';
 import { baseOf } from '../live';
 import { taskView } from '../overview';
@@ -131,11 +131,14 @@ async function restore(watcher: Watcher, task: Task, { ref, trash }: NonNullable
   const site = watcher.site(task);
   const gitDir = await addWorktree(site, task);
   const checkedOut = await git(repositoryGit(site), ['rev-parse', `refs/heads/${task.branch}`]);
-  await moveFiles(site, { ...task, gitDir }, checkedOut, ref);
+  // The saved files alone would undo what was committed on the branch since.
+  const { tree, conflicts } = await mergeCommits(site, ref, checkedOut);
+  await moveFiles(site, { ...task, gitDir }, checkedOut, tree);
   await takeFromTrash(task, gitDir, trash);
   await copyPersonalFiles(site, task.worktree, gitDir, []);
+  const note = `Its branch moved while it was retired, so there are conflict markers in ${conflicts.join(', ')}.`;
   return [
     { type: 'task.restored', task: task.id, gitDir },
-    { type: 'task.noted', task: task.id, topic: 'saved' },
+    { type: 'task.noted', task: task.id, topic: 'saved', note: conflicts.length > 0 ? note : undefined },
   ];
 }
