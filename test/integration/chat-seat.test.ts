@@ -1,6 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { execa } from 'execa';
 import { expect, test } from 'vitest';
+import { codexChats } from '../../src/agents/codex/chat';
+import { withServer } from '../../src/agents/codex/passing-server';
 import { approve } from '../../src/demo/sample';
 import { chatTool, installPlugin, openChat, openTerminal } from '../support/chat';
 import { programs, script, testRig, write } from '../support/rig';
@@ -64,4 +67,15 @@ test.each(['claude', 'codex'])('pair-watch lead opens a read-only %s lead with n
   expect(rig.journal()).toContain('"implementer":"codex"');
   expect(readFileSync(join(rig.home.home, '.codex/config.toml'), 'utf8')).not.toMatch(/pair.watch|hooks/);
   expect(existsSync(join(rig.home.home, '.claude/settings.json'))).toBe(false);
+});
+
+test('a message that waits in the queue of a Codex chat is not queued again', async () => {
+  const { root: cwd, env, model } = await testRig(script([]));
+  await execa('codex', ['exec', '-'], { cwd, env, extendEnv: false, input: 'Hello' });
+  const chat = { cli: 'codex', session: model.requests[0].session } as const;
+  for (const id of ['one', 'one', 'two']) await codexChats.post(chat, { id, text: 'Go on' }, env);
+  const queue = await withServer({ cwd, env, settings: {} }, (connection) =>
+    connection.call('thread/queue/list', { threadId: chat.session }),
+  );
+  expect(queue).toMatchObject({ data: [{ clientUserMessageId: 'pw:one' }, { clientUserMessageId: 'pw:two' }] });
 });

@@ -12,9 +12,10 @@ import { rolloutReader } from './chat-records';
 import { clientIdOf } from './items';
 import { leadArguments } from './lead';
 import { withServer } from './passing-server';
-import { textInput } from './protocol';
+import { page, textInput } from './protocol';
 
 const Opening = z.object({ payload: z.object({ cwd: z.string() }) });
+const Queue = page(z.object({ clientUserMessageId: z.string().nullish() }));
 
 export const codexChats: ChatRoute = {
   find,
@@ -44,11 +45,11 @@ async function find(session: string, env: Environment): Promise<Chat | undefined
 
 /** The queue of `codex queue`. Reached this way, it takes a long text and our own id, so nobody takes it for typing. */
 async function post({ session }: ChatId, { id, text }: { id: string; text: string }, env: Environment): Promise<void> {
-  await withServer({ cwd: '/', env, settings: { 'features.plugins': false } }, (connection) =>
-    connection.call('thread/queue/add', {
-      threadId: session,
-      input: textInput(text),
-      clientUserMessageId: clientIdOf(id),
-    }),
-  );
+  await withServer({ cwd: '/', env, settings: { 'features.plugins': false } }, async (connection) => {
+    const clientUserMessageId = clientIdOf(id);
+    // A watcher that died may have queued it already, and the chat's record shows it only once it is taken.
+    const { data } = await connection.ask(Queue, 'thread/queue/list', { threadId: session });
+    if (data.some((queued) => queued.clientUserMessageId === clientUserMessageId)) return;
+    await connection.call('thread/queue/add', { threadId: session, input: textInput(text), clientUserMessageId });
+  });
 }
