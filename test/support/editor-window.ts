@@ -1,6 +1,6 @@
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Locator, Page } from 'playwright-core';
-import { vi } from 'vitest';
 
 const THEMES = {
   dark: ['Dark Modern', 'vs-dark'],
@@ -9,8 +9,14 @@ const THEMES = {
 };
 
 /** For what the editor shows once or not at all, such as a hover over a thing that moves. `aim` must be safe to repeat. */
-export function untilItHolds(aim: (limit: { timeout: number }) => Promise<void>) {
-  return vi.waitFor(() => aim({ timeout: 5000 }), { timeout: 90_000 });
+export async function untilItHolds(aim: (limit: { timeout: number }) => Promise<void>) {
+  for (const deadline = Date.now() + 90_000; ; await sleep(50)) {
+    try {
+      return await aim({ timeout: 5000 });
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+  }
 }
 
 /** What a person can do in one window of the editor at `url`. Screenshots go to `output`. */
