@@ -196,10 +196,10 @@ test("a workspace of a seat's worktree and another repository shows the same tas
   const workspace = join(rig.home.root, 'both.code-workspace');
   writeFileSync(workspace, JSON.stringify({ folders: [{ path: other }, { path: totals.worktree }] }));
   // The editor sometimes opens a new workspace file with none of its folders.
-  await untilItHolds(async () => {
+  await untilItHolds(async (limit) => {
     await editor.open(workspace);
     await editor.command('View: Show Explorer');
-    await editor.treeItem('shop').waitFor({ timeout: 20_000 });
+    await editor.treeItem('shop').waitFor(limit);
   });
   await editor.showSidebar();
   await editor.treeItem(/^cart/).waitFor();

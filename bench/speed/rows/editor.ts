@@ -143,14 +143,14 @@ async function fiftyTasks(window: Editor, { client }: Stage, { task, seat }: Sta
     client.call('start', { goal: `Later ${index}`, after: [task], implementer: 'claude', checks: [CHECK] }),
   );
   const samples = await repeat(5, async (index) => {
-    // The editor gathers a tree's changes for 200 ms after the last.
-    await sleep(500);
     const held = index % 2 === 0;
     const seen = painted(
       window.page.locator('.sidebar'),
       '.monaco-list-row[data-index="1"]',
       held ? 'held' : '^(?!.*held)',
     );
+    // The watch must be in place first, and the editor gathers a tree's changes for 200 ms after the last.
+    await sleep(500);
     const start = Date.now();
     await client.call('hold', { seat, held });
     return (await seen) - start;
