@@ -159,3 +159,25 @@ test('a check kept for landing is cancelled, is granted its folder, and sends it
   await rig.json('land', task);
   expect(read(rig.root, 'notes.txt')).toBe('three\n');
 });
+
+test.for(['commit -qa --amend -m Amended', 'reset -q --hard HEAD~'])(
+  'a conflict with a base rewritten by git %s is resolved once, and lands',
+  async (rewrite) => {
+    const turns = [
+      edits(/conflict markers/, { 'notes.txt': 'resolved\n' }),
+      edits(/Your task/, { 'notes.txt': 'two\n' }),
+    ];
+    const rig = await testRig(script(turns), { files });
+    commit(rig, { 'notes.txt': 'dropped\n' });
+    const { task } = await rig.start('claude', 'Change the notes');
+    const first = await committed(rig, task);
+    rig.write({ 'notes.txt': 'amended\n' });
+    rig.git(...rewrite.split(' '));
+
+    expect((await rig.run(['land', task, '--squash'])).stderr).toContain('conflicts in notes.txt');
+    await committed(rig, task, first.commit);
+    await rig.json('land', task, '--squash');
+    expect(read(rig.root, 'notes.txt')).toBe('resolved\n');
+    expect(rig.git('log', '--format=%B')).not.toContain('Work by hand');
+  },
+);

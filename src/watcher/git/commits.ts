@@ -1,6 +1,6 @@
 import { PairWatchError } from '../../core/errors';
 import type { Task } from '../../core/state';
-import { git, resolveRevision, tryGit } from '../../system/git';
+import { git, isAncestor, resolveRevision, tryGit } from '../../system/git';
 import { repositoryGit } from '../../verify/private-index';
 import type { Site } from '../../verify/request';
 
@@ -91,11 +91,20 @@ export async function droppedBase(site: Site, task: Task, tip: string): Promise<
   return ahead.find((commit) => formerTips.includes(commit) && !own.includes(commit));
 }
 
+/** The same, while `ours` still holds its changes. An update takes them out, but leaves the commit in the history. */
+export async function droppedChanges(site: Site, task: Task, ours: string, tip: string): Promise<string | undefined> {
+  const dropped = await droppedBase(site, task, tip);
+  const predatesUpdate = task.mergedBase !== undefined && ours === task.commit;
+  return dropped && (predatesUpdate || (await isAncestor(repositoryGit(site), dropped, task.baseCommit)))
+    ? dropped
+    : undefined;
+}
+
 /** Merges the base into a commit of the task, touching no checkout. A conflicted file holds markers. */
 export async function mergeWithBase(site: Site, task: Task, ours: string, tip: string): Promise<Merge> {
   // Git cannot see that a squash brought our commits in, or that the base has dropped some, and would merge them again.
   const squashed = task.landings.findLast(({ how, error }) => how === 'squash' && !error)?.commit;
-  const unseen = [squashed, await droppedBase(site, task, tip)].filter((commit) => commit !== undefined);
+  const unseen = [squashed, await droppedChanges(site, task, ours, tip)].filter((commit) => commit !== undefined);
   const theirs =
     unseen.length > 0
       ? await scratchCommit(site, { tree: `${tip}^{tree}`, parents: [tip, ...unseen], message: 'Base' })

@@ -6,7 +6,7 @@ import { isAncestor } from '../../system/git';
 import { repositoryGit } from '../../verify/private-index';
 import { snapshot } from '../../verify/snapshot';
 import { lendAgain, removeBorrowed } from '../git/borrowed';
-import { baseTip, branchTip, keep, mergeWithBase, scratchCommit } from '../git/commits';
+import { baseTip, branchTip, droppedChanges, keep, mergeWithBase, scratchCommit } from '../git/commits';
 import { moveBranch, moveFiles, resetIndex } from '../git/worktree';
 import { baseOf } from '../live';
 import { message } from '../messages/message';
@@ -67,7 +67,8 @@ async function planUpdate(watcher: Watcher, task: Task): Promise<Plan | undefine
   const site = watcher.site(task);
   const context = repositoryGit(site);
   const base = await baseTip(site, task);
-  if (await isAncestor(context, base, baseOf(task))) return undefined;
+  const hasBase = await isAncestor(context, base, baseOf(task));
+  if (hasBase && !(await droppedChanges(site, task, baseOf(task), base))) return undefined;
   const from = await snapshot(site, task.worktree, { head: baseOf(task) });
   const work = await scratchCommit(site, {
     tree: from,
