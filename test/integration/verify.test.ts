@@ -193,6 +193,15 @@ describe('the check checkout', () => {
     ]);
   });
 
+  test('packages in a folder that a check made first do not outlast their manifest', async () => {
+    const { round } = testBench({ '.gitignore': 'node_modules\n', 'package.json': '{}' });
+    const run = { setup: '! grep -q left package.json || mkdir -p node_modules/left' };
+    const check = ['mkdir -p node_modules/.cache && ls node_modules'];
+    const installed = async (manifest) =>
+      (await round({ 'package.json': manifest }, check, { run })).checks[0].outputTail;
+    expect([await installed('{ }'), await installed('{"left":1}'), await installed('{  }')]).toEqual(['', 'left', '']);
+  });
+
   test('verifications at once queue within the pool, each on its own tree and ports', async () => {
     const { request, site } = testBench();
     const run = { concurrency: 2, env: { PORT: '{port+1}' } };

@@ -37,6 +37,9 @@ interface SetupRecord {
   made: string[];
 }
 
+/** Set-up's, even where a check made the folder first. */
+const PACKAGES = /(^|\/)(node_modules|\.?venv)\/$/;
+
 /** The files of a held slot. Every command starts on exactly the tracked files of the tree that it is run for. */
 export class Checkout {
   readonly files: TrackedFolder;
@@ -110,7 +113,7 @@ export class Checkout {
 
     await this.tearDown();
     // A package that an earlier set-up installed would hide that this tree does not ask for it.
-    await this.fill(content, { isOutdated: (name) => record?.made.includes(name) ?? true });
+    await this.fill(content, { isOutdated: (name) => PACKAGES.test(name) || (record?.made.includes(name) ?? true) });
     const context = gitIn(this.site, this.files);
     const earlier = new Set(await untrackedEntries(context));
     await this.copyIgnored();

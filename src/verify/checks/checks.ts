@@ -62,9 +62,10 @@ export async function runChecks(bench: Bench, request: ChecksRequest): Promise<{
 export async function runJob(bench: Bench, tree: string, job: Job, logFile: string, step: string): Promise<CommandRun> {
   const earlier = await recall(bench, tree, job.check.command, logFile);
   if (earlier) return earlier;
-  for (const builder of job.builders) await bench.execute(tree, { ...builder, logFile }, step);
+  const builds: CommandRun[] = [];
+  for (const builder of job.builders) builds.push(await bench.execute(tree, { ...builder, logFile }, step));
   const result = await bench.execute(tree, { ...job.check, logFile }, step);
-  await remember(bench, tree, result);
+  if (builds.every(({ outcome }) => outcome === 'pass')) await remember(bench, tree, result);
   return result;
 }
 
