@@ -10,7 +10,7 @@ import { noteLeadEvent, showPending, wakeLeads } from './news';
 import { couldChange, isInside } from './read-only';
 import { lastPrompts } from './record-lag';
 import { relay } from './relay';
-import { callSeatTool, hasItsBrief, hosts, passToolEvent, seatOfChat } from './seat';
+import { actsOnBrief, callSeatTool, hosts, passToolEvent, seatOfChat } from './seat';
 
 const LEAD_IS_READ_ONLY =
   'This chat leads Pair Watch seats, so it only reads: no edits, and only plain reading commands such as rg, cat and git diff. Give the work to a seat with `start` or `send`. If the person wants you to do it yourself, call `stopLeading`.';
@@ -39,7 +39,7 @@ export const chatWorkflow: Workflow = {
       return couldChange(call, [...folders, cwd, ...ours]) ? LEAD_IS_READ_ONLY : undefined;
     }
     const seat = seatOfChat(state, session);
-    if (!seat || !hasItsBrief(seat) || !hosts.has(session) || call.kind === 'other') return undefined;
+    if (!seat || !actsOnBrief(seat, session) || !hosts.has(session) || call.kind === 'other') return undefined;
     const { worktree } = watcher.task(seat.task);
     const stray = call.paths.find((path) => !isInside(path, worktree) && folders.some((each) => isInside(path, each)));
     return stray

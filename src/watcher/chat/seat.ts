@@ -7,6 +7,7 @@ import type { Seat, State, Task } from '../../core/state';
 import type { OperationName } from '../../protocol/operations';
 import type { Watcher } from '../watcher';
 import type { Caller } from '../workflow';
+import { lastPrompts } from './record-lag';
 import preface from './seat.md';
 import { wantChatHooks } from './wanted';
 
@@ -22,8 +23,14 @@ export function seatOfChat({ seats, tasks }: State, session: string | undefined)
   });
 }
 
-export function hasItsBrief({ briefed, outbox }: Seat): boolean {
+function hasItsBrief({ briefed, outbox }: Seat): boolean {
   return briefed && !outbox.some(({ kind }) => kind === 'brief');
+}
+
+/** The chat's record lags, so its first call after the brief may come before the brief counts as delivered. */
+export function actsOnBrief(seat: Seat, session: string): boolean {
+  const prompt = lastPrompts.get(session)?.text ?? '';
+  return hasItsBrief(seat) || seat.outbox.some(({ kind, text }) => kind === 'brief' && prompt.includes(text.trim()));
 }
 
 /** A chat shows the chat's credential even while it is a seat, and a seat must not direct seats. */
