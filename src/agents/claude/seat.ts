@@ -72,7 +72,11 @@ export class ClaudeSeat implements Seat {
         this.prompts.add(hook, payload);
         this.review();
       },
-      fact: (fact, past) => (past ? activity.recall(fact) : activity.learn(fact)),
+      fact: (fact, past) => {
+        if (past) return activity.recall(fact);
+        activity.learn(fact);
+        if (fact.kind === 'failure') setImmediate(() => this.review());
+      },
       caughtUp: () => {
         this.hasSession = true;
         this.review();
@@ -198,7 +202,9 @@ export class ClaudeSeat implements Seat {
     const quiet = turns.current ? stopped : this.record.status === 'idle';
     const over = quiet ? (turns.current ?? turns.paused) : undefined;
     // Esc before the model's first word may leave no record, so silence must count too, but only a long one.
-    const waitMs = over?.ending ? SETTLE_MS : UNEXPLAINED_MS;
+    const failure = over?.ending?.failure;
+    const explained = over?.ending && (failure?.cause !== 'quota' || failure.resetsAt);
+    const waitMs = explained ? SETTLE_MS : UNEXPLAINED_MS;
     this.lasting.when('turn over', over && `${over.id} ${!turns.current} ${waitMs}`, waitMs, () =>
       this.activity.settle(),
     );
