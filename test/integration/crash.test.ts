@@ -6,6 +6,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { connect, WatcherGone } from '../../src/protocol/client';
 import { AT_WRITE } from '../../src/watcher/sync/notice';
+import { processesOf } from '../support/field';
 import { programs, report, script, testRig, write } from '../support/rig';
 
 const KILLS = Number(process.env.PAIR_WATCH_KILLS ?? 40);
@@ -66,12 +67,6 @@ async function drive(rig, name, cli, onConnect) {
       client.close();
     }
   }
-}
-
-/** Processes of this rig, by their command line or folder. */
-function processesOf(rig) {
-  const lines = execaSync('ps', ['-eo', 'pid=,args=', '-ww']).stdout.split('\n');
-  return lines.filter((line) => line.includes(rig.home.root) && !line.includes('watcher.mjs'));
 }
 
 test(`${KILLS} kills of the watcher lose nothing, repeat nothing and orphan nothing`, {

@@ -4,6 +4,7 @@ import { expect, test, vi } from 'vitest';
 import { approve, sampleFiles } from '../../src/demo/sample';
 import { watcherFiles } from '../../src/protocol/wire';
 import { isAlive } from '../../src/system/processes';
+import { processesOf } from '../support/field';
 import { report, testRig, write } from '../support/rig';
 import { eventsOf, settings } from '../support/tasks';
 
@@ -186,6 +187,8 @@ test('a loop killed mid-turn is resumed, and a turn that hangs is timed out', as
     const command = rig.run(['loop', ...args, '--max-iterations', '1']);
     await expect.poll(() => rig.model.requests.at(-1)?.cli).toBe(cli);
     await rig.until(({ seats }) => seats.some((seat) => seat.cli === cli && seat.status === 'working' && !seat.queued));
+    // The turn's first hook would bring a killed watcher back.
+    await expect.poll(() => processesOf(rig).filter((line) => / revive |codex-revive\.sh$/.test(line))).toEqual([]);
     const { watcher } = await rig.json('status');
     command.kill('SIGKILL');
     await command;

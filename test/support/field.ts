@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
+import { execaSync } from 'execa';
 import { expect } from 'vitest';
 import type { Script, Step } from '../../src/demo/model';
 import { approve } from '../../src/demo/sample';
@@ -42,6 +43,12 @@ export async function kill(...pids: number[]) {
     if (isAlive(pid)) process.kill(pid, 'SIGKILL');
   }
   await expect.poll(() => pids.filter(isAlive)).toEqual([]);
+}
+
+/** Processes of this rig, by their command line, other than its watcher. */
+export function processesOf(rig: Rig) {
+  const lines = execaSync('ps', ['-eo', 'pid=,args=', '-ww']).stdout.split('\n');
+  return lines.filter((line) => line.includes(rig.home.root) && !line.includes('watcher.mjs'));
 }
 
 export const panePid = (rig: Rig, seat: string) =>
