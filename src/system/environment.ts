@@ -10,3 +10,10 @@ export function withoutMarkers(env: NodeJS.ProcessEnv): Environment {
   );
   return Object.fromEntries(kept);
 }
+
+/** Keeps calls to the watcher, which carry a token, away from the user's proxy. */
+export function loopbackUnproxied(env: Environment): Environment {
+  const bypassed = env.no_proxy || env.NO_PROXY;
+  const direct = bypassed === '*' ? bypassed : [bypassed, '127.0.0.1'].filter(Boolean).join(',');
+  return { NO_PROXY: direct, no_proxy: direct };
+}

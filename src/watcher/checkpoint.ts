@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
-import { closeSync, openSync, readFileSync, readSync, writeFileSync } from 'node:fs';
+import { readFileSync, readSync, writeFileSync } from 'node:fs';
 import { deserialize, serialize } from 'node:v8';
 import type { State } from '../core/state';
+import { withDescriptor } from '../system/files';
 import type { Position } from './journal';
 
 /** The state after the journal's first lines. It is only a cache: the journal alone is the record. */
@@ -43,14 +44,11 @@ function digestOf(journal: string, length: number, content: Buffer): string {
     .update(import.meta.url)
     .update(content);
   const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
-  const descriptor = openSync(journal, 'r');
-  try {
+  withDescriptor(journal, (descriptor) => {
     for (let at = 0, read = 1; at < length && read > 0; at += read) {
       read = readSync(descriptor, chunk, 0, Math.min(CHUNK_BYTES, length - at), at);
       hash.update(chunk.subarray(0, read));
     }
-  } finally {
-    closeSync(descriptor);
-  }
+  });
   return hash.digest('hex');
 }

@@ -1,7 +1,8 @@
-import { closeSync, fdatasyncSync, fstatSync, ftruncateSync, openSync, readSync, writeFileSync } from 'node:fs';
+import { fdatasyncSync, fstatSync, ftruncateSync, openSync, readSync, writeFileSync } from 'node:fs';
 import * as z from 'zod';
 import { errorData, PairWatchError } from '../core/errors';
 import { type Entry, entrySchema, FORMAT_VERSION } from '../core/events';
+import { withDescriptor } from '../system/files';
 
 const headerSchema = z.object({ journal: z.literal('pair-watch'), format: z.int() });
 
@@ -39,8 +40,7 @@ export function readJournal(file: string, take: (entry: Entry) => void, from = S
 }
 
 function bytesAfter(file: string, offset: number): Buffer {
-  const descriptor = openSync(file, 'r');
-  try {
+  return withDescriptor(file, (descriptor) => {
     const bytes = Buffer.allocUnsafe(fstatSync(descriptor).size - offset);
     // What a short read left out would be taken for a torn line, and cut off.
     for (let at = 0, read = 1; at < bytes.length; at += read) {
@@ -48,9 +48,7 @@ function bytesAfter(file: string, offset: number): Buffer {
       if (read === 0) return bytes.subarray(0, at);
     }
     return bytes;
-  } finally {
-    closeSync(descriptor);
-  }
+  });
 }
 
 export class JournalUnwritable extends PairWatchError {

@@ -1,5 +1,5 @@
-import { existsSync, realpathSync } from 'node:fs';
-import { basename, dirname, join, relative } from 'node:path';
+import { join, relative } from 'node:path';
+import { realTarget } from '../../system/files';
 import { isWithin } from '../../system/sandbox/mounts';
 import type { SeatSpec } from '../agent';
 import { configFolder } from './user-settings';
@@ -66,9 +66,9 @@ function sandboxSettings(spec: SeatSpec): object {
 export function outsideConfinement(spec: SeatSpec, paths: string[]): string | undefined {
   if (spec.confinement.mode === 'off') return undefined;
   const config = configFolder(spec.env);
-  const folders = [...writablePaths(spec), join(config, 'plans')].map(resolveLinks);
-  const isMemory = (path: string): boolean => /^projects\/[^/]+\/memory\//.test(relative(resolveLinks(config), path));
-  return paths.map(resolveLinks).find((path) => !isMemory(path) && !folders.some((folder) => holdsAny(folder, [path])));
+  const folders = [...writablePaths(spec), join(config, 'plans')].map(realTarget);
+  const isMemory = (path: string): boolean => /^projects\/[^/]+\/memory\//.test(relative(realTarget(config), path));
+  return paths.map(realTarget).find((path) => !isMemory(path) && !folders.some((folder) => holdsAny(folder, [path])));
 }
 
 /** A leading `//` makes a rule absolute; the rest is a gitignore pattern. */
@@ -95,6 +95,3 @@ function hiddenPaths({ confinement: { hidden }, privateDir, socketDir }: SeatSpe
 }
 
 /** Claude Code itself refuses to write to a link that leads nowhere yet. */
-function resolveLinks(path: string): string {
-  return existsSync(path) ? realpathSync(path) : join(resolveLinks(dirname(path)), basename(path));
-}

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { quote } from 'shell-quote';
 import type { Candidate } from '../../core/candidate';
-import type { Environment } from '../../system/environment';
+import { type Environment, loopbackUnproxied } from '../../system/environment';
 import type { SeatSpec } from '../agent';
 import type { Settings } from './user-settings';
 
@@ -21,16 +21,13 @@ export function withoutOverrides(env: Environment, candidate: Candidate): Enviro
 
 /** For the CLI's process. */
 export function addedEnvironment({ env, tempDir }: SeatSpec): Environment {
-  const bypassed = env.no_proxy || env.NO_PROXY;
-  const direct = bypassed === '*' ? bypassed : [bypassed, '127.0.0.1'].filter(Boolean).join(',');
   return {
     // The sandbox's proxy keeps its sockets in the temp folder, and /tmp is hidden.
     TMPDIR: tempDir,
     CLAUDE_CODE_TMPDIR: tempDir,
     // Inline, so that the editor's terminal scrolls, selects and finds as usual.
     CLAUDE_CODE_DISABLE_ALTERNATE_SCREEN: '1',
-    NO_PROXY: direct,
-    no_proxy: direct,
+    ...loopbackUnproxied(env),
   };
 }
 

@@ -2,7 +2,7 @@ import { lstat, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { quote } from 'shell-quote';
 import type { Candidate } from '../../core/candidate';
-import type { Environment } from '../../system/environment';
+import { type Environment, loopbackUnproxied } from '../../system/environment';
 import type { SeatSpec } from '../agent';
 import type { Settings } from './flags';
 import { hookDefinitions, TOOL_SERVER } from './hooks';
@@ -48,11 +48,9 @@ export function modelSettings({ model, effort }: Candidate): Settings {
 }
 
 export function serverEnvironment({ env, tempDir }: SeatSpec): Environment {
-  // Our token must not pass through the user's proxy.
-  const direct = [env.NO_PROXY ?? env.no_proxy, '127.0.0.1'].filter(Boolean).join(',');
   const proxied = Object.keys(env).some((name) => /^(http|all)_proxy$/i.test(name));
   // Codex makes its own TMPDIR writable to commands.
-  return { ...env, TMPDIR: tempDir, ...(proxied && { NO_PROXY: direct, no_proxy: direct }) };
+  return { ...env, TMPDIR: tempDir, ...(proxied && loopbackUnproxied(env)) };
 }
 
 /** From a file, the token shows neither in `ps` nor in the environment of the seat's commands. */

@@ -1,4 +1,4 @@
-import { closeSync, openSync, readSync } from 'node:fs';
+import { readSync } from 'node:fs';
 
 /** Offsets in a file. No JSON value is one, so a record cannot pass off its own content as a span. */
 export class Span {
@@ -11,15 +11,6 @@ export class Span {
   read(descriptor: number): Buffer {
     const bytes = Buffer.allocUnsafe(this.end - this.start);
     return bytes.subarray(0, readSync(descriptor, bytes, 0, bytes.length, this.start));
-  }
-}
-
-export function withDescriptor<Result>(file: string, use: (descriptor: number) => Result): Result {
-  const descriptor = openSync(file, 'r');
-  try {
-    return use(descriptor);
-  } finally {
-    closeSync(descriptor);
   }
 }
 

@@ -1,6 +1,7 @@
 import { open } from 'node:fs/promises';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { Span, withDescriptor } from './bytes';
+import { withDescriptor } from '../../system/files';
+import { Span } from './bytes';
 
 /** `line` lacks its newline, and its bytes are reused once the call returns. `end` is the offset of the next line. */
 export type OnLine = (line: Buffer, end: number) => void;

@@ -1,7 +1,8 @@
 // Only the end of the newest commands' output is kept. Decoding it as it passes would mostly be wasted, so its place is
 // noted, and what is still wanted is fetched when the file has been read.
 import type { CommandFact } from '../../core/transcript';
-import { Span, withDescriptor } from './bytes';
+import { withDescriptor } from '../../system/files';
+import { Span } from './bytes';
 import { detached, parseFields, text } from './values';
 
 export const TAIL_CHARACTERS = 2000;

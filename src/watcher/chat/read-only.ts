@@ -1,7 +1,7 @@
 import type { ToolCall } from '../../agents/agent';
 import { commandsIn, isReader } from '../../core/drift/commands';
+import { realTarget } from '../../system/files';
 import { isWithin } from '../../system/sandbox/mounts';
-import { realTarget } from '../sync/pair-edit';
 
 /** Whether a call could change one of these folders. A command could, unless it is known only to read. */
 export function couldChange({ kind, label, paths }: ToolCall, folders: string[]): boolean {

@@ -1,7 +1,7 @@
 import { openTranscript, type Transcript } from '../../agents/transcript';
 import type { TranscriptFacts } from '../../core/transcript';
 import type { Environment } from '../../system/environment';
-import { realTarget } from '../sync/pair-edit';
+import { realTarget } from '../../system/files';
 
 const MOST_OPEN_TRANSCRIPTS = 20;
 

@@ -1,12 +1,13 @@
 import { relative } from 'node:path';
 import { PairWatchError } from '../../core/errors';
 import { PAIR_EDIT, pairEditInput } from '../../protocol/sync-operations';
+import { realTarget } from '../../system/files';
 import { isWithin } from '../../system/sandbox/mounts';
 import { seatTool } from '../seats/tool';
 import type { Watcher } from '../watcher';
 import type { Workflow } from '../workflow';
 import { chatSession, chatTrackers, stopChatTrackers } from './chats';
-import { pairEdit, realTarget } from './pair-edit';
+import { pairEdit } from './pair-edit';
 import { followSwitches } from './plain-chats';
 import type { Queue } from './queue';
 import { seatSession, settleAttribution, taskTrackers, trackingEffects } from './seats';

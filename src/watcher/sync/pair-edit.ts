@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto';
-import { constants, existsSync, realpathSync } from 'node:fs';
+import { constants } from 'node:fs';
 import { lstat, mkdir, open, realpath } from 'node:fs/promises';
-import { basename, dirname, join, relative, resolve } from 'node:path';
+import { dirname, relative, resolve } from 'node:path';
 import type * as z from 'zod';
 import type { ToolCall } from '../../agents/agent';
 import { describeError, PairWatchError } from '../../core/errors';
 import type { pairEditInput } from '../../protocol/sync-operations';
+import { realTarget } from '../../system/files';
 import { isWithin } from '../../system/sandbox/mounts';
 import type { SyncSession } from './session';
 
@@ -36,11 +37,6 @@ export async function pairEdit(
     await tracker.authors.end(id, call);
   }
   return `Wrote ${path}.`;
-}
-
-/** Where a write to this path would land, though the path need not exist yet. */
-export function realTarget(path: string): string {
-  return existsSync(path) ? realpathSync(path) : join(realTarget(dirname(path)), basename(path));
 }
 
 async function writeUnlinked(file: string, text: string): Promise<void> {
