@@ -202,7 +202,7 @@ export class ClaudeSeat implements Seat {
     const quiet = turns.current ? stopped : this.record.status === 'idle';
     const over = quiet ? (turns.current ?? turns.paused) : undefined;
     // Esc before the model's first word may leave no record, so silence must count too, but only a long one.
-    const failure = over?.ending?.failure;
+    const failure = over?.ending?.outcome === 'failed' ? over.ending.failure : undefined;
     const explained = over?.ending && (failure?.cause !== 'quota' || failure.resetsAt);
     const waitMs = explained ? SETTLE_MS : UNEXPLAINED_MS;
     this.lasting.when('turn over', over && `${over.id} ${!turns.current} ${waitMs}`, waitMs, () =>
