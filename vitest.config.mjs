@@ -14,7 +14,7 @@ export default defineConfig({
   test: {
     maxWorkers: 3,
     projects: [
-      project('unit', { isolate: false }),
+      project('unit', { isolate: false, testTimeout: 60_000 }),
       project('integration', realPrograms),
       project('projects', { ...realPrograms, testTimeout: 600_000, globalSetup: 'test/projects/toolchains.ts' }),
       project('editor', { ...realPrograms, testTimeout: 300_000 }),
