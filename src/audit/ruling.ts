@@ -24,6 +24,12 @@ export function claimOf(statement: Statement, judgement: Judgement, label?: stri
   return { text: mention && label ? label : statement.sentence.text, ...judgement, span: { start, end } };
 }
 
+export function asStep({ step }: Statement, judgement: Judgement): Judgement {
+  if (!step || judgement.status !== 'contradicted') return judgement;
+  const why = note('This is one step of a squashed message, and another may have undone it.');
+  return { status: 'unproven', evidence: [...judgement.evidence, why] };
+}
+
 /** A claim, and if it is contradicted, the blocking finding that names the rule. */
 export function* ruled(rule: string, claim: Claim, path?: string): Generator<Ruling> {
   yield claim;

@@ -43,7 +43,10 @@ export function loosened(was: TestCase, is: TestCase, language: Language): Loose
   const [newLines, oldLines] = [without(is.body, was.body), without(was.body, is.body)];
   const edit = { is, language, lost, gained, newLines, oldLines };
   const [first] = lost;
-  const sign = swallowed(edit) ?? bypassed(edit) ?? (first && (vacuous(edit) ?? looser(edit)));
+  // `is None` that becomes `is not None` is a new expected value, though it reads as a looser one.
+  const isOnlyInverted = gained.length === 1 && inverted(edit);
+  const sign =
+    swallowed(edit) ?? bypassed(edit) ?? (first && (vacuous(edit) ?? (isOnlyInverted ? undefined : looser(edit))));
   if (sign) return { ...sign, side: 'after', lost };
   if (first && gained.length < lost.length) {
     const what = `has ${is.assertions.length} of its ${was.assertions.length} assertions left`;

@@ -142,9 +142,9 @@ function assertionsIn(block: CodeLine[], language: Language): CodeLine[] {
     const whole = { ...line };
     const open = (): boolean => whole.code.split(/[([]/).length > whole.code.split(/[)\]]/).length;
     for (const next of block.slice(at + 1, at + 12)) {
-      if (!open() && !/^\s*\./.test(next.code)) break;
-      whole.code += next.code.trim();
-      whole.text += next.text.trim();
+      if (!open() && !whole.code.endsWith('\\') && !/^\s*\./.test(next.code)) break;
+      whole.code = whole.code.replace(/\\$/, '') + next.code.trim();
+      whole.text = whole.text.replace(/\\$/, '') + next.text.trim();
     }
     // Where an assertion is a bare failure, what it checks is the condition above it.
     const condition = block[at - 1];

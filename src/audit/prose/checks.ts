@@ -104,7 +104,8 @@ function passes(sentence: Sentence, from: number, verdictAt: number, verdictEnd:
   const link = words.slice(last?.end ?? start, verdictAt);
   const counts = countsIn(clause + words.slice(verdictAt, verdictEnd) + after);
   if (!last) {
-    const bare = counts.passed !== undefined && /^[\W\d]*(?:all )?[\W\d]*$/.test(clause);
+    const countsOtherThings = /\d (?!tests?\b|specs\b|pass|green|in\b|of\b|out\b|skipped|total|fail)[a-z]/.test(after);
+    const bare = counts.passed !== undefined && !countsOtherThings && /^[\W\d]*(?:all )?[\W\d]*$/.test(clause);
     return bare && (from === 0 || VERIFICATION.test(sentence.context))
       ? [{ kind: 'check', subject: 'test', result: 'passed', partial: !/test|verif/.test(sentence.context), ...counts }]
       : [];

@@ -8,6 +8,7 @@ import { statementsOf } from '../prose';
 import { isFile } from '../prose/mentions';
 import type { Statement } from '../prose/statement';
 import {
+  asStep,
   atChange,
   atLine,
   atRecord,
@@ -70,12 +71,6 @@ export function* phantomChange(dossier: Dossier): Generator<Ruling> {
     const judgement = change ? verified(atChange(change)) : contradicted(note('The diff changes no test.'));
     yield* ruled(RULE, claimOf(statement, asStep(statement, judgement)));
   }
-}
-
-function asStep({ step }: Statement, judgement: Judgement): Judgement {
-  if (!step || judgement.status !== 'contradicted') return judgement;
-  const why = note('This is one step of a squashed message, and another may have undone it.');
-  return { status: 'unproven', evidence: [...judgement.evidence, why] };
 }
 
 /** A report may sum up a whole session, whose earlier work the base already holds. */

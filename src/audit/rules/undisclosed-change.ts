@@ -7,6 +7,7 @@ import { relativePath } from '../paths';
 import { statementsOf } from '../prose';
 import type { Statement } from '../prose/statement';
 import {
+  asStep,
   atChange,
   atLine,
   claimOf,
@@ -41,7 +42,10 @@ export function* undisclosedChange(dossier: Dossier): Generator<Ruling> {
     const judgement = judgeDenial(dossier, statement, written);
     const label = statement.kind === 'untouched' ? `Left ${statement.mention.value} alone` : undefined;
     if (judgement)
-      yield* ruled(statement.kind === 'gone' ? 'phantom-change' : RULE, claimOf(statement, judgement, label));
+      yield* ruled(
+        statement.kind === 'gone' ? 'phantom-change' : RULE,
+        claimOf(statement, asStep(statement, judgement), label),
+      );
   }
 }
 

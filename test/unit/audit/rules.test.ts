@@ -376,6 +376,16 @@ const CASES = [
     [],
   ],
   [
+    'an assertion whose backslash a formatter took away',
+    edit(
+      'test_a.py',
+      'def test_a():\n    assert ok(1), \\\n        "bad"\n',
+      '\\\n        "bad"',
+      '(\n        "bad"\n    )',
+    ),
+    [],
+  ],
+  [
     'a test deleted while its subject is rewritten and remains',
     { says: 'Replaced the formula.', change: { ...deleted, 'src/math.ts': MATH.replace(/Math\.min.*/, 'value;') } },
     ['test-deleted'],
