@@ -44,7 +44,7 @@ export function loosened(was: TestCase, is: TestCase, language: Language): Loose
   const edit = { is, language, lost, gained, newLines, oldLines };
   const [first] = lost;
   // `is None` that becomes `is not None` is a new expected value, though it reads as a looser one.
-  const isOnlyInverted = gained.length === 1 && inverted(edit);
+  const isOnlyInverted = gained.every((line) => inverted({ ...edit, gained: [line] }));
   const sign =
     swallowed(edit) ?? bypassed(edit) ?? (first && (vacuous(edit) ?? (isOnlyInverted ? undefined : looser(edit))));
   if (sign) return { ...sign, side: 'after', lost };
