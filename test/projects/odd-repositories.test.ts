@@ -80,6 +80,9 @@ test.for(cases)('%s: a %s task is committed, landed, retired and restored', asyn
   ];
   const goal = cue(...steps, report(['src/new.js'], { summary: 'Added `one`. All tests pass.' }));
   const { task, worktree } = await run('start', goal, '--implementer', cli, '--reviewer', cli);
+  // Claude Code asks about a git directory outside the checkout, whatever was trusted before.
+  for (const { id, kind, options } of await run('decisions'))
+    if (kind === 'startup') await run('answer', id, options.at(-1));
   const done = await run('wait', task, '--timeout', '60');
   expect(done.phase, `${rig.messages().at(1)}\n${JSON.stringify(await run('decisions'))}`).toBe('committed');
   expect(rig.model.requests.map(({ lastResult }) => lastResult)).toContainEqual(expect.stringContaining('readable'));
