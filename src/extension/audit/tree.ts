@@ -110,12 +110,17 @@ function isReading(): boolean {
   return vscode.window.visibleTextEditors.some(({ document }) => isOurs(document.uri));
 }
 
+/** Not as an unfolded row: a busy editor that loads a second unfolded level can leave the later groups empty. */
+function withEvidenceBelow({ children = [], ...row }: Row): Row[] {
+  return row.mark === 'bad' ? [row, ...children] : [{ ...row, children }];
+}
+
 function nodesOf(rows: Row[], subject: Subject, parentId?: string): Node[] {
   const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
   const stale = staleness(subject) !== undefined;
-  return rows.map(({ label, description, tooltip, mark, evidence, children = [] }, index) => {
-    const open = !parentId || mark === 'bad';
-    const node = new Node(plainText(label, 200), children.length === 0 ? None : open ? Expanded : Collapsed);
+  const shown = parentId ? rows.flatMap(withEvidenceBelow) : rows;
+  return shown.map(({ label, description, tooltip, mark, evidence, children = [] }, index) => {
+    const node = new Node(plainText(label, 200), children.length === 0 ? None : parentId ? Collapsed : Expanded);
     node.id = parentId ? `${parentId}/${index}/${mark}` : `${JSON.stringify(subject.reference)}/${label}`;
     node.children = () => nodesOf(children, subject, node.id);
     node.description = description && plainText(description);
