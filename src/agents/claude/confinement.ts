@@ -68,6 +68,7 @@ export function outsideConfinement(spec: SeatSpec, paths: string[]): string | un
   const config = configFolder(spec.env);
   const folders = [...writablePaths(spec), join(config, 'plans')].map(realTarget);
   const isMemory = (path: string): boolean => /^projects\/[^/]+\/memory\//.test(relative(realTarget(config), path));
+  // Claude Code itself refuses to write to a link that leads nowhere yet.
   return paths.map(realTarget).find((path) => !isMemory(path) && !folders.some((folder) => holdsAny(folder, [path])));
 }
 
@@ -93,5 +94,3 @@ function hiddenPaths({ confinement: { hidden }, privateDir, socketDir }: SeatSpe
   const covered = (path: string): boolean => hidden.some((folder) => folder !== '/tmp' && holdsAny(folder, [path]));
   return [...hidden, ...[privateDir, socketDir].filter((path) => !covered(path))];
 }
-
-/** Claude Code itself refuses to write to a link that leads nowhere yet. */

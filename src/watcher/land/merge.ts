@@ -47,7 +47,7 @@ export async function mergeTask(
   if (refused) return refused;
 
   const message = squash
-    ? await squashMessage(watcher, task, commit, [tip, dropped ?? tip])
+    ? await squashMessage(watcher, task, commit, dropped ? [tip, dropped] : [tip])
     : `Merge branch '${task.branch}'\n\nPair-Watch-Task: ${task.id}\n`;
   const target =
     unmoved && !squash

@@ -37,19 +37,16 @@ async function followSeat(watcher: Watcher, task: Task, seat: Seat, signal: Abor
   const launching = seat.process === 'wanted';
   const screen = launching || seat.chat ? '' : await screenIfEnded(watcher, seat);
   const { handle, confined } = await takeHold(watcher, task, seat, hostFor(watcher, seat, signal));
+  const launchAgain: Event[] = [
+    { type: 'seat.stopped', ...of },
+    { type: 'seat.resumed', ...of },
+  ];
   // A launch that the last watcher's death cut short is simply made again.
-  if (!handle && !launching && !seat.ready && !seat.chat && task.life === 'open')
-    return [
-      { type: 'seat.stopped', ...of },
-      { type: 'seat.resumed', ...of },
-    ];
+  if (!handle && !launching && !seat.ready && !seat.chat && task.life === 'open') return launchAgain;
   if (!handle) return [{ type: 'seat.exited', ...of, reason: 'It ended while no watcher was running.', screen }];
   if (!seat.chat && knowsAnotherPort(watcher, seat)) {
     await handle.stop();
-    return [
-      { type: 'seat.stopped', ...of },
-      { type: 'seat.resumed', ...of },
-    ];
+    return launchAgain;
   }
   if (!signal.aborted) {
     connections.live(seat).handle = handle;
