@@ -21,6 +21,23 @@ export interface TestSummary {
   line?: number;
 }
 
+/** One test, as the runner itself reported it. */
+export interface TestResult {
+  /** Its suites and its own name, joined by " > ". Two tests may share one. */
+  name: string;
+  /** Relative to the repository, where the runner says. */
+  file?: string;
+  status: 'passed' | 'failed' | 'skipped';
+}
+
+/** A check's run on some other tree than the work. */
+export interface OtherRun {
+  outcome: Outcome;
+  tests?: TestSummary;
+  results?: TestResult[];
+  logFile?: string;
+}
+
 /** Why a check did not run to an end. */
 export type Obstacle =
   | { kind: 'setup-failed' | 'no-sandbox' | 'command-missing'; message: string }
@@ -37,13 +54,15 @@ export interface CheckResult {
   logFile?: string;
   outputTail: string;
   tests?: TestSummary;
+  /** Every test that ran or was skipped. Absent where the runner gives no list. */
+  results?: TestResult[];
   obstacle?: Obstacle;
   /** It failed, then passed on the same tree. */
   flaky?: boolean;
   /** An earlier pass of the same tree, command and set-up. */
   cached?: boolean;
-  /** The same check on the base. Run only after a failure. */
-  onBase?: { outcome: Outcome; tests?: TestSummary; logFile?: string };
+  /** The same check on the base: after a failure, and wherever there are `results` to compare. */
+  onBase?: OtherRun;
   /** The outcome is `pass` because only these failed, and the user has accepted them. */
   knownFailures?: string[];
 }
@@ -54,9 +73,20 @@ export interface TestProbe {
   paths: string[];
 }
 
-export interface TestProbeResult extends TestProbe {
-  outcome: Outcome;
-  tests?: TestSummary;
+export interface TestProbeResult extends TestProbe, OtherRun {}
+
+/** Whether the tests notice when one changed piece of source is taken away. */
+export interface HunkEvidence {
+  path: string;
+  /** Lines in the work, both included. For a removal, the line that now stands there. */
+  start: number;
+  end: number;
+  status: 'held' | 'unheld' | 'not-tried';
+  how?: 'undone' | 'mutated';
+  /** A test that failed without it. */
+  test?: string;
+  /** Why it was not tried, or what the mutation was. A sentence. */
+  reason?: string;
   logFile?: string;
 }
 
@@ -90,6 +120,8 @@ export interface Verification {
   checks: CheckResult[];
   /** Absent when none was asked for, or when the audit or the checks had already shut the gate. */
   review?: Review;
+  /** Absent until it is known, which may be after the commit. */
+  hunks?: HunkEvidence[];
 }
 
 /** An empty list is did-not-run: having no check is never a pass. */
