@@ -5,11 +5,17 @@ export type Evidence = { text: string } & (
   | { kind: 'note' }
 );
 
+/** `unproven`: it was looked into, and the evidence does not settle it. `unchecked`: nothing here could check it. */
+export const claimStatuses = ['verified', 'contradicted', 'unproven', 'unchecked'] as const;
+
 export interface Claim {
+  /** The report's words. */
   text: string;
-  status: 'verified' | 'contradicted' | 'unproven';
+  status: (typeof claimStatuses)[number];
+  /** What was found, such as "src/tax.js changed". A tick stands for this. Absent when unchecked, and in older audits. */
+  fact?: string;
   evidence: Evidence[];
-  /** Character offsets in the report's summary. Absent for claims made in structured fields. */
+  /** Exactly the words of the report's summary that the status is about. Absent for claims made in structured fields. */
   span?: { start: number; end: number };
 }
 

@@ -95,6 +95,10 @@ export interface ReviewFinding {
   line?: number;
   severity: 'block' | 'warn' | 'info';
   message: string;
+  /** A shell command that shows the fault. */
+  command?: string;
+  /** Whether `command` showed the fault when we ran it. Absent: it was not run. */
+  reproduced?: boolean;
 }
 
 export interface Review {

@@ -13,6 +13,7 @@ const MARKS = {
   fail: ['red', '✗'],
   block: ['red', '✗'],
   unproven: ['yellow', '?'],
+  unchecked: ['dim', '·'],
   incomplete: ['yellow', '?'],
   'did-not-run': ['yellow', '?'],
   warn: ['yellow', '!'],

@@ -19,7 +19,7 @@ export interface Row {
 
 const MOST_UNFOLDED = 100;
 const FOLD_LENGTH = 500;
-const CLAIM_MARKS = { contradicted: 'bad', unproven: 'open', verified: 'good' } as const;
+const CLAIM_MARKS = { contradicted: 'bad', unproven: 'open', unchecked: 'idle', verified: 'good' } as const;
 const OUTCOME_MARKS = { pass: 'good', fail: 'bad', 'did-not-run': 'warn', 'not-applicable': 'idle' } as const;
 const SEVERITY_MARKS = { block: 'bad', warn: 'warn', info: 'info' } as const;
 

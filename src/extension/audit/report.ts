@@ -31,6 +31,7 @@ export class Reports implements vscode.HoverProvider, vscode.Disposable {
     verified: decoration('charts.green', { background: 'diffEditor.insertedLineBackground' }),
     contradicted: decoration('errorForeground', { sign: '✗', background: 'diffEditor.removedTextBackground' }),
     unproven: decoration('problemsWarningIcon.foreground', { sign: '?' }),
+    unchecked: decoration('descriptionForeground', {}),
   };
   private readonly heading = vscode.window.createTextEditorDecorationType({ fontWeight: 'bold' });
   private readonly faded = vscode.window.createTextEditorDecorationType({ opacity: '0.6' });
