@@ -38,7 +38,7 @@ export async function checkWorktrees(main: GitContext, { settings, own }: Config
 /** Tasks are kept by the repository's path, so after a move they seem to have gone. */
 export async function checkMove(main: GitContext): Promise<DiagnosisItem[]> {
   const fields = await gitList(main, ['worktree', 'list', '--porcelain', '-z']);
-  const ours = fields.flatMap((field) => /^worktree (.*\/pair-watch\/worktrees\/.*)/s.exec(field)?.[1] ?? []);
+  const ours = fields.flatMap((field) => /^worktree (.*\/pair-watch(?:-work)?\/worktrees\/.*)/s.exec(field)?.[1] ?? []);
   return ours.flatMap((worktree): DiagnosisItem[] => {
     const before = /^gitdir: (.*?)(\/\.git)?\/worktrees\/[^/]+$/s.exec(
       readIfPresent(join(worktree, '.git')) ?? '',

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { homedir, userInfo } from 'node:os';
 import { basename, dirname, isAbsolute, join } from 'node:path';
 import type { Environment } from './environment';
+import { realTarget } from './files';
 import type { Repository } from './git';
 
 /** Pair Watch's folders for one user. */
@@ -12,6 +13,10 @@ export interface UserPlaces {
   stateRoot: string;
   dataRoot: string;
   cacheRoot: string;
+  /** Holds every repository's worktrees. */
+  workRoot: string;
+  /** Holds every repository's check checkouts, and the temp folders. */
+  scratchRoot: string;
   /** Stable paths to our programs, which outlive an update of the extension. */
   bin: string;
 }
@@ -23,6 +28,8 @@ export interface Places extends UserPlaces {
   sockets: string;
   tmuxSocket: string;
   worktrees: string;
+  /** Check checkouts and the reviewer's copies. */
+  checkouts: string;
   trash: string;
   cache: string;
   /** Parent of each seat's temp folder. */
@@ -38,16 +45,22 @@ export function shortHash(text: string): string {
 }
 
 export function userPlaces(env: Environment): UserPlaces {
+  const home = env.HOME ?? homedir();
   const folder = (variable: string, fallback: string): string => {
     const given = env[variable];
-    return join(given && isAbsolute(given) ? given : join(env.HOME ?? homedir(), fallback), 'pair-watch');
+    return join(given && isAbsolute(given) ? given : join(home, fallback), 'pair-watch');
   };
   const dataRoot = folder('XDG_DATA_HOME', '.local/share');
+  const cacheRoot = folder('XDG_CACHE_HOME', '.cache');
+  // Many tools skip or refuse every file below a dot folder, so a project's tests fail there.
+  const undotted = (path: string): string => (realTarget(path).includes('/.') ? join(home, 'pair-watch-work') : path);
   return {
     configFile: join(folder('XDG_CONFIG_HOME', '.config'), 'config.json'),
     stateRoot: folder('XDG_STATE_HOME', '.local/state'),
     dataRoot,
-    cacheRoot: folder('XDG_CACHE_HOME', '.cache'),
+    cacheRoot,
+    workRoot: undotted(dataRoot),
+    scratchRoot: undotted(cacheRoot),
     bin: join(dataRoot, 'bin'),
   };
 }
@@ -65,9 +78,10 @@ export function placesFor({ commonDir }: Repository, env: Environment): Places {
     state,
     sockets,
     tmuxSocket: join(sockets, 'tmux.sock'),
-    worktrees: join(user.dataRoot, 'worktrees', key),
+    worktrees: join(user.workRoot, 'worktrees', key),
+    checkouts: join(user.scratchRoot, 'checkouts', key),
     trash: join(user.dataRoot, 'trash', key),
     cache: join(user.cacheRoot, key),
-    temp: shortOr(join(user.cacheRoot, 'tmp'), LONGEST_TEMP_FOLDER, '/var/tmp'),
+    temp: shortOr(join(user.scratchRoot, 'tmp'), LONGEST_TEMP_FOLDER, '/var/tmp'),
   };
 }

@@ -53,7 +53,7 @@ export async function checkSurroundings(site: Site, workplace: Workplace): Promi
   const home = homeOf(site);
   const homeInTemp = SHARED_TEMP.some((temp) => home.startsWith(`${temp}/`));
   const confinement = confinementFor(site, workplace, 'checks', {
-    readOnly: [poolFolder(site), site.places.dataRoot, ...(homeInTemp ? [home] : [])],
+    readOnly: [poolFolder(site), site.places.dataRoot, site.places.workRoot, ...(homeInTemp ? [home] : [])],
     // A seat's CLI may keep sockets in its temp folder. The check's own folder is opened again inside.
     hidden: ['/tmp', site.places.temp],
   });
@@ -61,7 +61,7 @@ export async function checkSurroundings(site: Site, workplace: Workplace): Promi
 }
 
 export function poolFolder({ places }: Site): string {
-  return join(places.cache, 'checkouts');
+  return places.checkouts;
 }
 
 export function homeOf({ env }: Site): string {
@@ -71,8 +71,8 @@ export function homeOf({ env }: Site): string {
 /** What holds the gate shut or the person's work. No grant opens these, and none is offered for them. */
 export function guardedPaths(site: Site): string[] {
   const { repository, places } = site;
-  const { stateRoot, sockets, dataRoot, cacheRoot, temp, configFile } = places;
-  const ours = [stateRoot, sockets, dataRoot, cacheRoot, temp, dirname(configFile)];
+  const { stateRoot, sockets, dataRoot, cacheRoot, workRoot, scratchRoot, temp, configFile } = places;
+  const ours = [stateRoot, sockets, dataRoot, cacheRoot, workRoot, scratchRoot, temp, dirname(configFile)];
   const checkout = isWithin(homeOf(site), repository.root) ? [] : [repository.root];
   return [...checkout, repository.commonDir, ...ours, ...controlFolders(site.env.XDG_RUNTIME_DIR), ...controlFolders()];
 }

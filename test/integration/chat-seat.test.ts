@@ -25,8 +25,8 @@ test.each(['claude', 'codex'])(
       return steps[request.step] ?? { say: `Ended ${request.messages.length}.` };
     });
     await installPlugin(rig, '--cli', cli);
-    await rig.home.trust(rig.places.dataRoot);
-    const flags = ['--add-dir', rig.places.dataRoot, ...(cli === 'claude' ? ['--name', 'my chat'] : [])];
+    await rig.home.trust(rig.places.workRoot);
+    const flags = ['--add-dir', rig.places.workRoot, ...(cli === 'claude' ? ['--name', 'my chat'] : [])];
     const chat = await openChat(rig, cli, ...flags);
     await chat.type('Before the task');
     await expect.poll(chat.screen).toContain('Ended 1.');

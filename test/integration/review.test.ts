@@ -198,7 +198,7 @@ test('an abort ends the review and frees its copies', async () => {
   const abort = new AbortController();
   const { site, reviewOf } = await setUp(() => new Promise(() => abort.abort(new Error('stopped'))));
   await expect(reviewOf(['codex'], undefined, { signal: abort.signal })).rejects.toThrow('stopped');
-  expect(readdirSync(join(site.places.cache, 'checkouts'))).toEqual(['review-1']);
+  expect(readdirSync(site.places.checkouts)).toEqual(['review-1']);
 });
 
 test('kept copies hold their trees and nothing else, and reviews at once have their own', async () => {

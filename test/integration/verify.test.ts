@@ -221,7 +221,7 @@ describe('the check checkout', () => {
   test("an abort frees the checkout, and a killed holder's locks are taken over", async () => {
     const { round, site } = testBench();
     const stop = new AbortController();
-    const pool = join(site.places.cache, 'checkouts');
+    const pool = site.places.checkouts;
     const running = round({ a: '1' }, ['touch started; sleep 600'], { signal: stop.signal });
     await expect.poll(() => existsSync(join(pool, '1/checkout/started'))).toBe(true);
     stop.abort(new Error('A newer report'));

@@ -33,7 +33,7 @@ export const chatWorkflow: Workflow = {
 
   beforeChatTool(watcher, { session, cwd }, call) {
     const { state, repository, places } = watcher;
-    const folders = [repository.root, places.worktrees];
+    const folders = [repository.root, places.worktrees, ...[...state.tasks.values()].map(({ worktree }) => worktree)];
     if (state.chat.leads.has(session)) {
       const ours = [places.stateRoot, places.configFile];
       return couldChange(call, [...folders, cwd, ...ours]) ? LEAD_IS_READ_ONLY : undefined;
