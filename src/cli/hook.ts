@@ -1,6 +1,8 @@
 import { type HookAction, type HookOutcome, runHook } from '../agents/claude/hook-program';
 import type { Cli } from '../core/candidate';
+import { behaveAsPlainNode } from '../system/plain-node';
 
+behaveAsPlainNode();
 const [action, subject, root = ''] = process.argv.slice(2);
 if (!action || !subject) {
   console.error(

@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Command, CommanderError } from 'commander';
 import { PairWatchError } from '../core/errors';
+import { behaveAsPlainNode } from '../system/plain-node';
 import { addAuditCommands } from './definitions/audit';
 import { addChatCommands } from './definitions/chat';
 import { addDriftCommands } from './definitions/drift';
@@ -13,6 +14,7 @@ import { addSyncCommands } from './definitions/sync';
 import { addTaskCommands } from './definitions/tasks';
 import { programsFolder, reportError } from './run';
 
+behaveAsPlainNode();
 const { version } = JSON.parse(readFileSync(join(programsFolder, 'build.json'), 'utf8'));
 const program = new Command('pair-watch')
   .description('Run Claude Code and Codex as supervised seats, and commit only the work that was checked.')
@@ -49,7 +51,8 @@ for (const add of [
 // A reader such as `head` may close the pipe early.
 process.stdout.on('error', () => process.exit());
 try {
-  await program.parseAsync();
+  // Left to guess, commander takes the editor's Electron for a packaged app, and this script's path for the command.
+  await program.parseAsync(process.argv, { from: 'node' });
 } catch (error) {
   const json = process.argv.includes('--json');
   if (!(error instanceof CommanderError)) reportError(error, json);

@@ -9,6 +9,7 @@ import { type ErrorData, errorData, PairWatchError } from '../core/errors';
 import { watcherFiles } from '../protocol/wire';
 import { withoutMarkers } from '../system/environment';
 import { type Places, placesFor } from '../system/places';
+import { behaveAsPlainNode } from '../system/plain-node';
 import { readBuild } from '../system/programs';
 import { controlServer } from './control-server';
 import { Credentials } from './credentials';
@@ -19,6 +20,7 @@ import { workflows } from './workflows';
 /** Long enough for a script's next command to find it still there. */
 const LINGER_MS = 3000;
 
+behaveAsPlainNode();
 const [root = '', commonDir = ''] = process.argv.slice(2);
 const repository = { root, commonDir };
 const env = withoutMarkers(process.env);
