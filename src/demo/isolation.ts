@@ -1,5 +1,6 @@
 import { mkdir, mkdtemp, readFile, realpath, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { quote } from 'shell-quote';
 import { parse, stringify } from 'smol-toml';
 import type { Environment } from '../system/environment';
 
@@ -20,6 +21,8 @@ export interface IsolationOptions {
   path: string;
   /** Keep it short, for socket paths, and outside /tmp, which the sandboxes hide. */
   parent?: string;
+  /** The login shell. */
+  shell?: string;
 }
 
 const MADE_UP_KEY = 'made-up-key-for-the-scripted-model';
@@ -29,6 +32,7 @@ export async function createIsolatedHome({
   modelUrl,
   path,
   parent = '/var/tmp',
+  shell = '/bin/bash',
 }: IsolationOptions): Promise<IsolatedHome> {
   const root = await realpath(await mkdtemp(join(parent, 'pw-')));
   const home = join(root, 'home');
@@ -38,7 +42,7 @@ export async function createIsolatedHome({
     HOME: home,
     PATH: path,
     LANG: process.platform === 'darwin' ? 'en_US.UTF-8' : 'C.UTF-8',
-    SHELL: '/bin/bash',
+    SHELL: shell,
     TMPDIR: join(root, 'tmp'),
     XDG_RUNTIME_DIR: join(root, 'run'),
     TMUX_TMPDIR: join(root, 'run'),
@@ -61,7 +65,10 @@ export async function createIsolatedHome({
     '[user]\n\tname = Pair Watch Demo\n\temail = demo@example.invalid\n[init]\n\tdefaultBranch = main\n',
   );
   // Both CLIs run commands in a login shell, and the system's profile may reset PATH.
-  await writeFile(join(home, '.profile'), `export PATH='${path.replaceAll("'", "'\\''")}'\n`);
+  await writeFile(join(home, '.profile'), `export PATH=${quote([path])}\n`);
+  await writeFile(join(home, '.zprofile'), '. ~/.profile\n');
+  // Without one, an interactive zsh opens its set-up menu.
+  await writeFile(join(home, '.zshrc'), '');
 
   return {
     root,

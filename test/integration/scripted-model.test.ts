@@ -9,6 +9,7 @@ const steps = [
   { shell: 'echo out; exit 3' },
   { write: { path: 'old.txt', content: 'replaced\n' } },
   { read: 'old.txt' },
+  [{ say: 'Two at once.' }, { shell: 'echo first' }, { shell: 'echo second' }],
   { say: 'Finished.' },
 ];
 
@@ -33,4 +34,5 @@ test.each([
   expect(model.requests).toMatchObject(steps.map((_, step) => ({ cli, kind: 'chat', messages: ['begin'], step, cwd })));
   expect(model.requests[1].lastResult).toMatch(/code 3[\s\S]*out/);
   expect(model.requests[3].lastResult).toContain('replaced');
+  expect(model.requests[4].results).toEqual([expect.stringContaining('first'), expect.stringContaining('second')]);
 });

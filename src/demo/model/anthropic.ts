@@ -3,17 +3,23 @@ import { existsSync } from 'node:fs';
 import { isAbsolute, resolve } from 'node:path';
 import { readAnthropicRequest } from './anthropic-request';
 import type { Dialect, Reply } from './dialect';
-import type { Failure, ModelError, ModelRequest, Step } from './script';
+import type { Failure, ModelError, ModelRequest, Part } from './script';
 
 type Block = { type: string; id?: string; text?: string; input?: unknown };
 
 /** The Messages API, as Claude Code uses it. */
 export const anthropic: Dialect = {
   read: readAnthropicRequest,
-  reply: (step, request) => ('error' in step ? failure(step) : message(blocks(step, request.cwd), request)),
+  reply: (step, request) =>
+    'error' in step
+      ? failure(step)
+      : message(
+          [step].flat().flatMap((part) => blocks(part, request.cwd)),
+          request,
+        ),
 };
 
-function blocks(step: Exclude<Step, Failure>, cwd: string): Block[] {
+function blocks(step: Part, cwd: string): Block[] {
   if ('say' in step) return [{ type: 'text', text: step.say }];
   if ('shell' in step) return [call('Bash', { command: step.shell })];
   if ('read' in step) return [call('Read', { file_path: within(cwd, step.read) })];

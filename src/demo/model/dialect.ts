@@ -19,9 +19,11 @@ export type Reply =
 
 export type HistoryEntry = { kind: 'message' | 'result'; text: string } | { kind: 'reply' };
 
-export function progress(history: HistoryEntry[]): Pick<ModelRequest, 'message' | 'messages' | 'step' | 'lastResult'> {
-  const texts = (kind: 'message' | 'result'): string[] =>
-    history.flatMap((entry) => (entry.kind === kind ? [entry.text] : []));
+export function progress(
+  history: HistoryEntry[],
+): Pick<ModelRequest, 'message' | 'messages' | 'step' | 'lastResult' | 'results'> {
+  const texts = (kind: 'message' | 'result', from = 0): string[] =>
+    history.slice(from).flatMap((entry) => (entry.kind === kind ? [entry.text] : []));
   const sinceMessage = history.slice(history.findLastIndex(({ kind }) => kind === 'message') + 1);
   const messages = texts('message');
   return {
@@ -29,6 +31,7 @@ export function progress(history: HistoryEntry[]): Pick<ModelRequest, 'message' 
     messages,
     step: sinceMessage.filter(({ kind }) => kind === 'reply').length,
     lastResult: texts('result').at(-1) ?? '',
+    results: texts('result', history.findLastIndex(({ kind }) => kind === 'reply') + 1),
   };
 }
 

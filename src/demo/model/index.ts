@@ -23,18 +23,20 @@ const dialects: Record<string, Dialect> = { '/v1/messages': anthropic, '/v1/resp
 export async function startScriptedModel(script: Script): Promise<ScriptedModel> {
   const requests: ModelRequest[] = [];
 
-  async function replyTo(incoming: IncomingMessage): Promise<Reply> {
+  async function replyTo(incoming: IncomingMessage, signal: AbortSignal): Promise<Reply> {
     const dialect = dialects[incoming.url?.split('?')[0] ?? ''];
     if (!dialect || incoming.method !== 'POST') return { status: 404, json: {} };
     const { request, sideAnswer } = dialect.read(await json(incoming), incoming.headers);
     if (sideAnswer !== undefined) return dialect.reply({ say: sideAnswer }, request);
     requests.push(request);
-    return dialect.reply(await script(request), request);
+    return dialect.reply(await script(request, signal), request);
   }
 
   const server = createServer(async (incoming, response) => {
+    const closed = new AbortController();
+    response.once('close', () => closed.abort());
     // Neither CLI retries a 400, so a broken script shows at once.
-    const reply = await replyTo(incoming).catch((error) => ({
+    const reply = await replyTo(incoming, closed.signal).catch((error) => ({
       status: 400,
       json: { error: { type: 'invalid_request_error', message: `The script failed: ${describeError(error)}` } },
     }));

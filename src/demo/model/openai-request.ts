@@ -14,6 +14,7 @@ const item = z.object({
   content: texts,
   output: texts,
 });
+type Item = z.infer<typeof item>;
 const requestBody = z.object({
   model: z.string(),
   input: z.array(item),
@@ -56,8 +57,13 @@ export function usesCodeMode(body: unknown): boolean {
   return requestBody.parse(body).input.some(({ type }) => type === 'additional_tools');
 }
 
-function history({ type, role, content, output }: z.infer<typeof item>): HistoryEntry[] {
-  if (role === 'assistant' || type.endsWith('_call')) return [{ kind: 'reply' }];
+function isFromModel(given: Item | undefined): boolean {
+  return given !== undefined && (given.role === 'assistant' || given.type.endsWith('_call'));
+}
+
+function history({ type, role, content, output }: Item, index: number, items: Item[]): HistoryEntry[] {
+  // The parts of one reply are separate items, side by side.
+  if (isFromModel(items[index])) return isFromModel(items[index - 1]) ? [] : [{ kind: 'reply' }];
   if (type.endsWith('_output')) return [{ kind: 'result', text: output.join('\n').replace(SCRIPT_HEADER, '').trim() }];
   const text = role === 'user' ? content.filter((part) => !BOILERPLATE.test(part)).join('\n') : '';
   return text ? [{ kind: 'message', text }] : [];

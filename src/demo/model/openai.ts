@@ -3,15 +3,16 @@ import { resolve } from 'node:path';
 import { quote } from 'shell-quote';
 import type { Dialect, Reply } from './dialect';
 import { readOpenaiRequest, usesCodeMode } from './openai-request';
-import type { Failure, ModelError, ModelRequest, Step } from './script';
+import type { Failure, ModelError, ModelRequest, Part } from './script';
 
 /** The Responses API, as Codex uses it. */
 export const openai: Dialect = {
   read: readOpenaiRequest,
-  reply: (step, request) => ('error' in step ? failure(step) : response(item(step, request))),
+  reply: (step, request) =>
+    'error' in step ? failure(step) : response([step].flat().map((part) => item(part, request))),
 };
 
-function item(step: Exclude<Step, Failure>, { cwd, body }: ModelRequest): object {
+function item(step: Part, { cwd, body }: ModelRequest): object {
   const call_id = `call_${randomUUID().replaceAll('-', '')}`;
   const direct = (name: string, input: object | string, namespace?: string): object =>
     typeof input === 'string'
@@ -53,13 +54,13 @@ function patch(path: string, content: string): string {
   return ['*** Begin Patch', `*** Add File: ${path}`, ...lines.map((line) => `+${line}`), '*** End Patch'].join('\n');
 }
 
-function response(item: object): Reply {
+function response(items: object[]): Reply {
   const id = `resp_${randomUUID()}`;
   const usage = { input_tokens: 100, output_tokens: 20, total_tokens: 120 };
   return {
     events: [
       { type: 'response.created', response: { id } },
-      { type: 'response.output_item.done', item },
+      ...items.map((item) => ({ type: 'response.output_item.done', item })),
       { type: 'response.completed', response: { id, usage } },
     ],
   };

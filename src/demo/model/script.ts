@@ -16,6 +16,8 @@ export interface ModelRequest {
   step: number;
   /** The text of the newest tool result, or '' before the first. */
   lastResult: string;
+  /** The results of all the tool calls in the model's last reply. */
+  results: string[];
   /** '' in the first request of a Claude Code session that a peer's message began: the model is not told until later. */
   cwd: string;
   /** The request as it was sent. */
@@ -32,9 +34,12 @@ export interface Failure {
   retryAfter?: number;
 }
 
-/** One reply of the model. Paths are absolute, or relative to the session's folder. */
-export type Step =
-  /** Ends the turn. */
+/** One reply of the model. A list is one reply with several parts, such as a text and two tool calls. */
+export type Step = Part | Part[] | Failure;
+
+/** Paths are absolute, or relative to the session's folder. */
+export type Part =
+  /** Ends the turn, unless the reply also calls a tool. */
   | { say: string }
   | { shell: string }
   /** Through the CLI's edit tool. Codex ends the file with a newline. */
@@ -47,11 +52,11 @@ export type Step =
   /** Asks for approval of a plan. Codex has no such tool, and says it. */
   | { plan: string }
   | { answer: object }
-  | Failure
   /** An Anthropic content block or an OpenAI output item, sent as it is. A missing id or call id is filled in. */
   | { raw: object };
 
-export type Script = (request: ModelRequest) => Step | Promise<Step>;
+/** `signal` fires if the CLI stops waiting. */
+export type Script = (request: ModelRequest, signal?: AbortSignal) => Step | Promise<Step>;
 
 export interface Turn {
   when: RegExp;
