@@ -34,5 +34,6 @@ test.each([
   expect(model.requests).toMatchObject(steps.map((_, step) => ({ cli, kind: 'chat', messages: ['begin'], step, cwd })));
   expect(model.requests[1].lastResult).toMatch(/code 3[\s\S]*out/);
   expect(model.requests[3].lastResult).toContain('replaced');
-  expect(model.requests[4].results).toEqual([expect.stringContaining('first'), expect.stringContaining('second')]);
+  // Calls may run side by side, and end in any order.
+  expect(model.requests[4].results.map((text) => /first|second/.exec(text)?.[0]).sort()).toEqual(['first', 'second']);
 });
