@@ -59,8 +59,11 @@ export class JournalUnwritable extends PairWatchError {
 }
 
 export interface Journal {
-  /** On disk when it returns. If it throws, the journal is as it was. */
-  append(entry: Entry): void;
+  /**
+   * On disk when it returns. If it throws, the journal is as it was. The line gets its end only after `apply`, so an
+   * entry that cannot be applied is never replayed, even after a kill.
+   */
+  append(entry: Entry, apply: () => void): void;
   /** Where it ended when it was opened. */
   opened: Position;
 }
@@ -70,17 +73,26 @@ export function openJournal(file: string, take: (entry: Entry) => void, from?: P
   const opened = readJournal(file, take, from);
   let { length } = opened;
   ftruncateSync(descriptor, length);
-  const write = (value: object): void => {
-    const line = Buffer.from(`${JSON.stringify(value)}\n`);
+  const write = (text: string): void => {
     try {
-      writeFileSync(descriptor, line);
-      fdatasyncSync(descriptor);
-      length += line.length;
+      writeFileSync(descriptor, text);
+      if (text === '\n') fdatasyncSync(descriptor);
     } catch (error) {
-      ftruncateSync(descriptor, length);
       throw new JournalUnwritable(file, error);
     }
   };
-  if (length === 0) write({ journal: 'pair-watch', format: FORMAT_VERSION });
-  return { append: write, opened };
+  const append = (value: object, apply?: () => void): void => {
+    const line = JSON.stringify(value);
+    try {
+      write(line);
+      apply?.();
+      write('\n');
+      length += Buffer.byteLength(line) + 1;
+    } catch (error) {
+      ftruncateSync(descriptor, length);
+      throw error;
+    }
+  };
+  if (length === 0) append({ journal: 'pair-watch', format: FORMAT_VERSION });
+  return { append, opened };
 }

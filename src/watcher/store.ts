@@ -1,4 +1,4 @@
-import { type Event, entrySchema } from '../core/events';
+import { type Entry, type Event, entrySchema } from '../core/events';
 import { emptyState, fold, type State } from '../core/state';
 import { loadCheckpoint, saveCheckpoint } from './checkpoint';
 import { type Journal, openJournal } from './journal';
@@ -14,7 +14,10 @@ export class Store {
   private readonly journal: Journal;
   private readonly listeners = new Set<(events: Event[]) => void>();
 
-  constructor(file: string) {
+  constructor(
+    file: string,
+    private readonly giveUp: (cause: unknown) => void = exitWith,
+  ) {
     const checkpoint = loadCheckpoint(file);
     const state = checkpoint?.state ?? emptyState();
     this.state = state;
@@ -31,11 +34,24 @@ export class Store {
     for (let next = events.length > 0 ? events : this.consequences(); next.length > 0; next = this.consequences()) {
       // What is written must be readable, and state must hold no more than a replay would give it.
       const entry = entrySchema.parse({ at: Date.now(), events: next });
-      this.journal.append(entry);
-      fold(this.state, entry);
+      this.append(entry);
       recorded.push(...next);
     }
     this.announce(recorded);
+  }
+
+  private append(entry: Entry): void {
+    let isFolded = false;
+    try {
+      this.journal.append(entry, () => {
+        isFolded = true;
+        fold(this.state, entry);
+      });
+    } catch (error) {
+      // The state now holds what the journal does not, and only a replay mends that.
+      if (isFolded) this.giveUp(error);
+      throw error;
+    }
   }
 
   /** Tells listeners of a change. With no events, it is in something that the journal does not hold. */
@@ -66,4 +82,9 @@ export class Store {
       check();
     });
   }
+}
+
+function exitWith(cause: unknown): never {
+  console.error(cause);
+  process.exit(1);
 }
