@@ -1,6 +1,6 @@
 import type { Cli } from './candidate';
 import type { Contract } from './contract';
-import type { Question } from './questions';
+import type { Choice, DecisionKind, Question } from './questions';
 import type { Outcome, Verification } from './verification';
 
 export type Phase =
@@ -79,8 +79,9 @@ export interface DecisionView extends Question {
   id: string;
   task: string;
   seat?: string;
-  /** Such as ask, question, plan, permission, startup, land or rounds. */
-  kind: string;
+  kind: DecisionKind;
+  /** Every way to answer. `options` has the labels of those that need no words. */
+  choices: Choice[];
   openedAt: number;
   /** The person said "later". */
   deferred: boolean;

@@ -62,7 +62,16 @@ export const operations = {
   answer: operation<AnsweredDecisionView>()(
     'Answer a decision. If it was already answered, nothing changes and the first answer is returned.',
     ['user'],
-    z.strictObject({ decision, text: z.string().describe('An option, options joined by ", ", or free text.') }),
+    z.strictObject({
+      decision,
+      choice: z.string().optional().describe('The id of one of its choices.'),
+      text: z
+        .string()
+        .default('')
+        .describe(
+          'With a choice, the words that go with it. Otherwise an option, its number, options joined by ", ", or free text.',
+        ),
+    }),
   ),
   defer: operation<null>()('Put a decision off until later.', ['user'], z.strictObject({ decision })),
   history: operation<AnsweredDecisionView[]>()(

@@ -3,6 +3,7 @@ import type { RepositoryConfig } from '../core/settings';
 import type { Grant } from '../core/verification';
 import { saveUserChoice } from '../system/configuration';
 import type { Watcher } from './watcher';
+import type { Option } from './workflow';
 
 export function describeGrant(grant: Grant): string {
   switch (grant.kind) {
@@ -26,7 +27,27 @@ export function remember<Key extends keyof RepositoryConfig>(
   saveUserChoice(watcher.places, ['repositories', watcher.repository.root, key], value);
 }
 
-export function saveGrant(watcher: Watcher, grant: Grant): void {
+function saveGrant(watcher: Watcher, grant: Grant): void {
   const others = watcher.configuration().own.grants?.filter((each) => !isDeepStrictEqual(each, grant)) ?? [];
   remember(watcher, 'grants', [...others, grant]);
+}
+
+/** Saves the grant, and then brings about `then`. */
+export function grantOption(grant: Grant, then: Option['chosen']): Option {
+  return {
+    id: `grant-${grant.kind}`,
+    label: describeGrant(grant),
+    does: 'It is remembered for this repository.',
+    risky: true,
+    chosen(answer) {
+      saveGrant(answer.watcher, grant);
+      return then(answer);
+    },
+  };
+}
+
+/** For a check that the sandbox stopped: what it lacked, or no sandbox at all. */
+export function grantOptions(lacked: Grant, command: string, then: Option['chosen']): Option[] {
+  const grants: Grant[] = lacked.kind === 'unconfined' ? [lacked] : [lacked, { kind: 'unconfined', command }];
+  return grants.map((grant) => grantOption(grant, then));
 }

@@ -5,7 +5,9 @@ import type { AnsweredDecisionView, DecisionView, Overview, SeatView, TaskView }
 import { contractFile } from './contract/file';
 import { duetStep } from './duet/relays';
 import { loopStep } from './loop/standing';
+import { questionOf } from './options';
 import type { Watcher } from './watcher';
+import type { Ask } from './workflow';
 
 export function overviewOf(watcher: Watcher): Overview {
   const tasks = [...watcher.state.tasks.values()].filter(({ life }) => life !== 'abandoned');
@@ -13,7 +15,9 @@ export function overviewOf(watcher: Watcher): Overview {
   return {
     tasks: tasks.map((task) => taskView(watcher, task)),
     seats: tasks.flatMap((task) => task.seats.map((seat) => seatView(watcher, task, seat))),
-    decisions: open.sort((a, b) => a.openedAt - b.openedAt).map(decisionView),
+    decisions: open
+      .sort((a, b) => a.openedAt - b.openedAt)
+      .map((each) => decisionView(each, watcher.runner.askOf(each))),
   };
 }
 
@@ -87,8 +91,13 @@ function seatView(watcher: Watcher, task: Task, seat: Seat): SeatView {
   };
 }
 
-export function decisionView({ id, task, seat, kind, question, openedAt, deferred }: Decision): DecisionView {
-  return { id, task, seat, kind, ...question, openedAt, deferred };
+/** An open decision offers what its ask offers now, which may be more than when an earlier release opened it. */
+export function decisionView(
+  { id, task, seat, kind, question, openedAt, deferred }: Decision,
+  ask?: Ask,
+): DecisionView {
+  const choices = ask?.options.map(({ chosen: _, relayable: __, ...choice }) => choice) ?? [];
+  return { id, task, seat, kind, ...(ask ? questionOf(ask) : question), choices, openedAt, deferred };
 }
 
 export function closedDecisionView(decision: Decision): AnsweredDecisionView | undefined {

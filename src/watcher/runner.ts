@@ -1,9 +1,10 @@
 import { describeError, type ErrorData, PairWatchError } from '../core/errors';
 import type { Event } from '../core/events';
 import { isRetired } from '../core/progress';
-import type { Task } from '../core/state';
+import type { Decision, Task } from '../core/state';
 import { fenced } from '../core/text';
 import { explained } from './disk-space';
+import { questionOf, retry } from './options';
 import type { Watcher } from './watcher';
 import type { Ask, Effect, Job } from './workflow';
 
@@ -34,8 +35,9 @@ export class Runner {
     this.watcher.store.record();
   }
 
-  askFor(task: string, key: string): Ask | undefined {
-    return this.asks.get(`${task} ${key}`);
+  /** What an open decision asks now. */
+  askOf({ task, key, closed }: Decision): Ask | undefined {
+    return closed ? undefined : this.asks.get(`${task} ${key}`);
   }
 
   /** The jobs now running, of one task or of all. */
@@ -63,7 +65,7 @@ export class Runner {
           if (!alreadyAsked) return [opened(task, effect, `d${state.decisions.size + 1}`)];
         }
       }
-      const unwanted = [...task.openDecisions.values()].filter(({ key }) => !this.askFor(task.id, key));
+      const unwanted = [...task.openDecisions.values()].filter((decision) => !this.askOf(decision));
       if (unwanted.length > 0) return unwanted.map(({ id }) => ({ type: 'decision.withdrawn', task: task.id, id }));
     }
     clearTimeout(this.timer);
@@ -118,20 +120,9 @@ export class Runner {
   }
 }
 
-function opened(
-  task: Task,
-  { key, kind, seat, question, options, detail, multiSelect, freeText }: Ask,
-  id: string,
-): Event {
-  return {
-    type: 'decision.opened',
-    task: task.id,
-    id,
-    key,
-    kind,
-    seat,
-    question: { question, options, detail, multiSelect, freeText },
-  };
+function opened(task: Task, ask: Ask, id: string): Event {
+  const { key, kind, seat } = ask;
+  return { type: 'decision.opened', task: task.id, id, key, kind, seat, question: questionOf(ask) };
 }
 
 function retryAsk(task: Task, { key, title }: Job, error: ErrorData, count: number): Ask {
@@ -140,8 +131,6 @@ function retryAsk(task: Task, { key, title }: Job, error: ErrorData, count: numb
     kind: 'error',
     question: `${title} failed. Try again?`,
     detail: fenced(describeError(error)),
-    options: ['Retry'],
-    freeText: false,
-    answered: () => [{ type: 'effect.retried', task: task.id, key }],
+    options: [retry(() => [{ type: 'effect.retried', task: task.id, key }])],
   };
 }

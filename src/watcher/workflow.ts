@@ -3,7 +3,7 @@ import type { SeatEvent, ToolCall } from '../agents/agent';
 import type { Chat, ChatEvent } from '../agents/chat';
 import type { ErrorData } from '../core/errors';
 import type { Event } from '../core/events';
-import type { Question } from '../core/questions';
+import type { Choice, DecisionKind, Question } from '../core/questions';
 import type { Configuration } from '../core/settings';
 import type { Seat, State, Task } from '../core/state';
 import type { Role } from '../protocol/operation';
@@ -48,12 +48,19 @@ export interface Consequence {
 }
 
 /** A decision. It is open while it is wanted, withdrawn when it is not, and never asked twice under one key. */
-export interface Ask extends Question {
+export interface Ask extends Omit<Question, 'options' | 'freeText'> {
   key: string;
-  kind: string;
+  kind: DecisionKind;
   seat?: string;
-  /** What the answer brings about. A throw refuses the answer. */
-  answered(answer: string, by: string, watcher: Watcher): Event[];
+  /** Free text is an option too: one whose words are required. */
+  options: Option[];
+}
+
+export interface Option extends Choice {
+  /** The person may choose it through a lead chat. Nothing that opens the gate, changes its checks or loosens confinement may be. */
+  relayable?: boolean;
+  /** What it brings about. A throw refuses the answer. */
+  chosen(answer: { by: string; words: string; watcher: Watcher }): Event[];
 }
 
 /** Work with side effects. It is aborted when no longer wanted, and run again after a crash, so it must be idempotent. */

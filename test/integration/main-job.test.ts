@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { turns } from '../../src/demo/model';
 import { sampleGoal, sampleScript } from '../../src/demo/sample';
-import { report, script, testRig, typeInto, write } from '../support/rig';
+import { connect } from '../../src/protocol/client';
+import { programs, report, script, testRig, typeInto, write } from '../support/rig';
 
 describe.each(['claude', 'codex'])('%s', (cli) => {
   test('a task goes from one line to a landed commit, and comes back from retirement', async () => {
@@ -170,14 +171,21 @@ test("Claude's plan and permission prompts become decisions", async () => {
     call('ExitPlanMode'),
   ];
   const rig = await testRig((request) =>
-    script([{ when: /Your task/, steps: [...plan(request), write(outside, 'x\n'), report([])] }])(request),
+    script([
+      { when: /Your task/, steps: [...plan(request), write(outside, 'x\n'), report([])] },
+      { when: /carts table/, steps: [write(outside, 'x\n'), report([])] },
+    ])(request),
   );
   outside = join(rig.home.root, 'outside.txt');
   const { task } = await rig.start('claude', 'Plan a note');
   const proposal = await rig.decision('plan');
   expect(proposal.detail).toContain('Add a note');
-  await rig.json('answer', proposal.id, 'Approve');
+  const editor = await connect({ cwd: rig.root, env: rig.env, programs });
+  await editor.call('answer', { decision: proposal.id, choice: 'approve-1', text: 'But keep the carts table' });
+  editor.close();
   const permission = await rig.decision('permission');
+  // The words reached the model before its first step under the plan.
+  expect(JSON.stringify(rig.model.requests.at(-1).body)).toContain('But keep the carts table');
   expect(permission.question + permission.detail).toContain(outside);
   await rig.json('answer', permission.id, 'Deny');
 

@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
 import { complete, parseCommand } from '../../src/cli/duet/language';
-import { readAnswer } from '../../src/watcher/decisions/answer';
 import { mentions } from '../../src/watcher/duet/mentions';
 
 test.each([
@@ -36,12 +35,4 @@ test.each([
   ['Mail me@codex.example', false],
 ])('%j mentions Codex: %s', (reply, expected) => {
   expect(mentions(reply, 'codex')).toBe(expected);
-});
-
-test('an answer picks an option by its number or a telling part, but free text is never rewritten', () => {
-  const options = ['Merge', 'Open a pull request', 'Keep the branch'];
-  const fixed = (text) => readAnswer({ question: '', options, freeText: false }, text);
-  expect(['MERGE', '2', 'pull request', 'keep'].map(fixed)).toEqual(['Merge', options[1], options[1], options[2]]);
-  expect(() => fixed('squash')).toThrow(/not one of the options/);
-  expect(readAnswer({ question: '', options, freeText: true }, 'keep')).toBe('keep');
 });

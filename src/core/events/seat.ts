@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { promptKinds } from '../questions';
 import { event, failureSchema, questionSchema, text, texts } from './common';
 
 const seat = text;
@@ -35,8 +36,7 @@ export const seatEvents = [
   event('prompt.opened', {
     seat,
     id: text,
-    /** `ask` is our own tool; the others are the CLI's. */
-    kind: z.enum(['ask', 'question', 'plan', 'permission', 'startup']),
+    kind: z.enum(promptKinds),
     questions: z.array(questionSchema),
   }),
   event('prompt.answered', { seat, id: text, answer: text }),

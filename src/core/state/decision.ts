@@ -1,10 +1,11 @@
 import type { decisionEvents } from '../events/decision';
+import type { DecisionKind } from '../questions';
 import type { Decision, Folding, Reducers } from './types';
 
 type Type = (typeof decisionEvents)[number]['shape']['type']['value'];
 
 /** Kinds in which the seat did the asking, so that the answer may back its claim of approval. */
-export const SEAT_QUESTIONS = ['ask', 'question', 'plan', 'permission'];
+export const SEAT_QUESTIONS: DecisionKind[] = ['ask', 'question', 'plan', 'permission'];
 
 function close(id: string, { state, task, at }: Folding, by: string, answer?: string): Decision | undefined {
   const decision = state.decisions.get(id);

@@ -51,7 +51,10 @@ export function showPending(watcher: Watcher, lead: Lead): Pending {
   called.delete(lead.session);
   if (news.length > 0) store.record({ type: 'lead.shown', session: lead.session, news });
   return {
-    decisions: open.map((decision) => ({ ...decisionView(decision), notRelayable: notRelayable(decision) })),
+    decisions: open.map((decision) => {
+      const ask = watcher.runner.askOf(decision);
+      return { ...decisionView(decision, ask), notRelayable: notRelayable(ask?.options ?? []) };
+    }),
     tasks: tasks
       .filter(({ id }) => !isRetired(watcher.task(id)))
       .map(({ id, goal, phase, commit, summary, gate, notes }) => ({

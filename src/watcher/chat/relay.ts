@@ -1,33 +1,19 @@
 import type { Chat } from '../../agents/chat';
 import { chatRoutes } from '../../agents/chats';
 import { PairWatchError } from '../../core/errors';
-import type { Question } from '../../core/questions';
-import type { Decision } from '../../core/state';
-import { answerDecision, findDecision, readAnswer } from '../decisions/answer';
+import { answerDecision, findDecision } from '../decisions/answer';
+import { readAnswer } from '../decisions/read-answer';
+import { optionForWords } from '../options';
 import { closedDecisionView } from '../overview';
-import type { Handlers } from '../workflow';
+import type { Handlers, Option } from '../workflow';
 import { leading } from './leads';
 import { findQuote, type Typed } from './quote';
 import { onceRecorded } from './record-lag';
 
 const RELAYED = 'person, relayed by the lead chat';
-/** No answer to these opens the gate, changes what it checks or loosens confinement. */
-const OPEN_KINDS = /^(ask|question|plan|silent|unconfirmed|stalled|exited|error|quota|model-error|land|after)$/;
-/** Of every other kind, only these options. */
-const HARMLESS = [
-  'Retry',
-  'Keep waiting',
-  'Tell the seat',
-  'Leave it',
-  'Send the findings back',
-  'Have the seat fix them',
-  'Verify again instead',
-  'Do not commit',
-];
 
-export function notRelayable({ kind, question: { options } }: Decision): string[] | 'all' {
-  if (OPEN_KINDS.test(kind)) return [];
-  const barred = options.filter((option) => !HARMLESS.includes(option));
+export function notRelayable(options: Option[]): string[] | 'all' {
+  const barred = options.filter(({ relayable }) => !relayable).map(({ label }) => label);
   return barred.length === options.length ? 'all' : barred;
 }
 
@@ -52,23 +38,19 @@ export const relay: Handlers['relay'] = async (watcher, { decision: id, quote },
       `Quote them exactly, or ask them to answer like "${id}: ANSWER".`,
     );
   }
-  const answer = answerIn(decision.question, words.text);
-  if (!OPEN_KINDS.test(decision.kind) && !(HARMLESS.includes(answer) && decision.question.options.includes(answer))) {
+  const view = answerDecision(watcher, decision, RELAYED, (ask) => {
+    const answer = readAnswer(ask, optionForWords(ask.options) ? words.text : words.text.replace(/[.!]+$/, ''));
+    if (answer.option.relayable) return answer;
     throw new PairWatchError(
       'refused',
       `That answer to ${id} cannot come through a chat.`,
       `The person can give it in the Decisions view, or with pair-watch answer ${id} in their own terminal.`,
     );
-  }
-  const view = answerDecision(watcher, decision, answer, RELAYED);
+  });
   const { session } = lead;
   watcher.store.record({ type: 'lead.relayed', task: decision.task, session, decision: id, words: words.id, quote });
   return view;
 };
-
-function answerIn(question: Question, words: string): string {
-  return readAnswer(question, question.freeText ? words : words.replace(/[.!]+$/, ''));
-}
 
 async function typedSince(chat: Chat, since: number): Promise<Typed[]> {
   const typed: Typed[] = [];

@@ -7,7 +7,8 @@ import { seatTool } from '../seats/tool';
 import type { Workflow } from '../workflow';
 import { answerDecision, findDecision } from './answer';
 import { notifyOfDecisions } from './notify';
-import { promptEffect } from './prompts';
+import { promptEffects } from './prompts';
+import { readAnswer } from './read-answer';
 
 const askInput = z.object({
   question: z
@@ -25,7 +26,7 @@ export const decisionsWorkflow: Workflow = {
 
   *next(task) {
     if (task.life !== 'open') return;
-    for (const seat of task.seats) for (const prompt of seat.prompts.values()) yield promptEffect(task, seat, prompt);
+    for (const seat of task.seats) for (const prompt of seat.prompts.values()) yield* promptEffects(task, seat, prompt);
   },
 
   tools: [
@@ -63,8 +64,8 @@ export const decisionsWorkflow: Workflow = {
   ],
 
   handlers: {
-    answer: (watcher, { decision, text }, { name }) =>
-      answerDecision(watcher, findDecision(watcher, decision), text, name),
+    answer: (watcher, { decision, choice, text }, { name }) =>
+      answerDecision(watcher, findDecision(watcher, decision), name, (ask) => readAnswer(ask, text, choice)),
     defer(watcher, { decision }) {
       const { id, task, closed } = findDecision(watcher, decision);
       if (!closed) watcher.store.record({ type: 'decision.deferred', task, id });

@@ -1,13 +1,12 @@
 import { isFinished } from '../../core/progress';
 import type { Seat, State, Task } from '../../core/state';
 import { describeContract } from '../launch/brief';
-import { personSays } from '../messages';
+import { writeToSeat } from '../messages';
 import { message } from '../messages/message';
 import type { Ask, Effect } from '../workflow';
 
 /** An editor may save TASK.md at every pause in the typing. */
 const TYPING_MS = 2000;
-const STOP = 'Tell it to stop and explain';
 
 export function* driftEffects(task: Task, { drift }: State): Iterable<Effect> {
   if (task.life !== 'open') return;
@@ -37,14 +36,20 @@ function ignoredAsk(task: Task, seat: Seat, key: string, fact: string): Ask {
     kind: 'drift',
     seat: seat.id,
     question: `Seat ${seat.id} carried on after a warning. ${fact} Choose, or write to it.`,
-    options: [STOP, 'Let it continue'],
-    freeText: true,
-    answered(answer, by) {
-      if (answer === 'Let it continue') return [];
-      if (answer !== STOP) return personSays(task, seat, answer, by);
-      return [
-        message(seat, 'notice', `${fact} The person asks you to stop that, and to explain with \`ask\` or \`report\`.`),
-      ];
-    },
+    options: [
+      {
+        id: 'stop',
+        label: 'Tell it to stop and explain',
+        chosen: () => [
+          message(
+            seat,
+            'notice',
+            `${fact} The person asks you to stop that, and to explain with \`ask\` or \`report\`.`,
+          ),
+        ],
+      },
+      { id: 'continue', label: 'Let it continue', chosen: () => [] },
+      writeToSeat(task, seat),
+    ],
   };
 }

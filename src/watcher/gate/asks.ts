@@ -3,18 +3,18 @@ import { PairWatchError } from '../../core/errors';
 import type { Event } from '../../core/events';
 import type { Judgement, Round, Task } from '../../core/state';
 import { fenced, oneLine, plural } from '../../core/text';
-import type { Grant } from '../../core/verification';
-import { describeGrant, remember, saveGrant } from '../grants';
-import { personSays } from '../messages';
+import { isBareRefusal } from '../decisions/read-answer';
+import { grantOptions, remember } from '../grants';
+import { personSays, writeToSeat } from '../messages';
 import { message } from '../messages/message';
-import type { Watcher } from '../watcher';
-import type { Ask } from '../workflow';
+import { retry } from '../options';
+import { isStale } from '../overview';
+import type { Ask, Option } from '../workflow';
 import { seatOf } from './judge';
 
-type Choices = Record<string, (watcher: Watcher, by: string) => Event[]>;
-type Shape = Pick<Ask, 'kind' | 'question' | 'detail'> & { choices: Choices; written?: Ask['answered'] };
+type Shape = Pick<Ask, 'kind' | 'question' | 'detail' | 'options'>;
 
-const REFUSAL = /^(n|no|none|nope|skip|cancel|stop|abort|never ?mind|don'?t)\W*$/i;
+const AGAINST_COMMITTING = /^\W*((please|no|wait)\W+)*(do ?n['’o]?t|never)( \w+)? (commit|merge|land)\b/i;
 
 /** Wakes the seat with what it must put right. */
 export function sendBack(task: Task, round: Round, findings: string): Event[] {
@@ -32,92 +32,121 @@ export function noChecksAsk(task: Task): Ask {
     question: 'No check was found in this repository. Write the command that must pass, or go on without one.',
     detail:
       'Your answer is remembered for this repository. Without a check, work is still audited and reviewed, and each commit says that nothing was run.',
-    options: ['Go on without checks'],
-    freeText: true,
-    answered(answer, by, watcher) {
-      if (answer === 'Go on without checks') return [{ type: 'checks.waived', task: task.id, by }];
-      if (REFUSAL.test(answer))
-        throw new PairWatchError(
-          'input',
-          `"${answer}" is not a command.`,
-          'Write one, or answer "Go on without checks".',
-        );
-      remember(watcher, 'checks', [{ command: answer }]);
-      const unchecked = [...watcher.state.tasks.values()].filter(
-        ({ contract, life }) => contract.checks.length === 0 && life === 'open',
-      );
-      return unchecked.map(({ id, contract }) => ({
-        type: 'contract.amended',
-        task: id,
-        contract: { ...contract, checks: [{ command: answer }] },
-        by,
-        reason: 'A check was named',
-      }));
-    },
+    options: [
+      {
+        id: 'waive',
+        label: 'Go on without checks',
+        risky: true,
+        chosen: ({ by }) => [{ type: 'checks.waived', task: task.id, by }],
+      },
+      { id: 'command', label: 'Use this command', words: 'required', chosen: useCheck },
+    ],
   };
 }
 
+const useCheck: Option['chosen'] = ({ words: command, by, watcher }) => {
+  if (isBareRefusal(command))
+    throw new PairWatchError('input', `"${command}" is not a command.`, 'Write one, or answer "Go on without checks".');
+  remember(watcher, 'checks', [{ command }]);
+  const unchecked = [...watcher.state.tasks.values()].filter(
+    ({ contract, life }) => contract.checks.length === 0 && life === 'open',
+  );
+  return unchecked.map(({ id, contract }) => ({
+    type: 'contract.amended',
+    task: id,
+    contract: { ...contract, checks: [{ command }] },
+    by,
+    reason: 'A check was named',
+  }));
+};
+
 export function overrideAsk(task: Task, round: Round, { tree }: Judgement): Ask {
+  const of = { task: task.id, round: round.number };
+  const cancelled: Event[] = [{ type: 'round.closed', ...of, why: 'cancelled' }];
   return {
     key: `override ${round.number} ${round.occasion}`,
     kind: 'override',
     question:
       'Why should this be committed although the gate is shut? Your reason goes into the commit and its receipt.',
-    options: ['Do not commit', 'Verify again instead'],
-    freeText: true,
-    answered(reason, by) {
-      const of = { task: task.id, round: round.number };
-      if (reason === 'Do not commit' || REFUSAL.test(reason))
-        return [{ type: 'round.closed', ...of, why: 'cancelled' }];
-      return [
-        reason === 'Verify again instead'
-          ? { type: 'round.retried', ...of }
-          : { type: 'gate.overridden', ...of, tree, by, reason },
-      ];
-    },
+    options: [
+      { id: 'cancel', label: 'Do not commit', says: 'no', relayable: true, chosen: () => cancelled },
+      retry(() => [{ type: 'round.retried', ...of }], 'Verify again instead'),
+      {
+        id: 'commit',
+        label: 'Commit with this reason',
+        does: 'Commits work that did not pass.',
+        words: 'required',
+        risky: true,
+        chosen({ words: reason, by, watcher }) {
+          if (isBareRefusal(reason) || AGAINST_COMMITTING.test(reason)) {
+            const hint = 'Choose "Do not commit", or give a reason for committing.';
+            throw new PairWatchError('input', 'That reads as a refusal, so nothing was committed.', hint);
+          }
+          return [
+            isStale(watcher, task, round)
+              ? { type: 'round.outdated', ...of }
+              : { type: 'gate.overridden', ...of, tree, by, reason },
+          ];
+        },
+      },
+    ],
   };
 }
 
-/** The decision for a round that neither passes nor goes back by itself. Overriding the gate is always among its options. */
+/** The decision for a round that neither passes nor goes back by itself. */
 export function shutGateAsk(task: Task, round: Round, judgement: Judgement, findings: string): Ask {
-  const { choices, written, ...question } = shapeOf(task, round, judgement, findings);
-  const all: Choices = {
-    ...choices,
-    'Commit anyway': () => [{ type: 'override.proposed', task: task.id, round: round.number }],
+  const shape = shapeOf(task, round, judgement, findings);
+  const override: Option = {
+    id: 'override',
+    label: 'Commit anyway',
+    does: 'Asks for your reason first.',
+    chosen: () => [{ type: 'override.proposed', task: task.id, round: round.number }],
   };
-  // A tree that is not the one reported on, or that holds no change, is not there to be committed.
-  const options = Object.keys(round.outdated || round.empty ? choices : all);
   return {
-    ...question,
+    ...shape,
     key: `gate ${round.number} ${round.occasion} ${judgement.contractVersion}`,
     seat: round.seat,
-    options,
-    freeText: written !== undefined,
-    answered: (answer, by, watcher) =>
-      (options.includes(answer) ? all[answer]?.(watcher, by) : written?.(answer, by, watcher)) ?? [],
+    // A tree that is not the one reported on, or that holds no change, is not there to be committed.
+    options: round.outdated || round.empty ? shape.options : [...shape.options, override],
   };
 }
 
 function shapeOf(task: Task, round: Round, { holdup }: Judgement, findings: string): Shape {
   const retried = { type: 'round.retried', task: task.id, round: round.number } as const;
-  const retry = (): Event[] => [retried];
+  const again = (): Event[] => [retried];
   const back = (text: string): Event[] => [...sendBack(task, round, text), { type: 'rounds.extended', task: task.id }];
-  const grant = (given: Grant): Choices => ({
-    [describeGrant(given)](watcher) {
-      saveGrant(watcher, given);
-      return retry();
-    },
+  const tellSeat = (text: string, label = 'Tell the seat'): Option => ({
+    id: 'send-back',
+    label,
+    words: 'optional',
+    relayable: true,
+    chosen: ({ words, by }) => [...back(text), ...(words ? personSays(task, seatOf(task, round), words, by) : [])],
   });
+
   if (!holdup || round.outdated || round.rejection !== undefined) {
+    const verify: Option = {
+      id: 'verify',
+      label: 'Verify the work as it is',
+      relayable: true,
+      chosen: ({ by }) => [{ type: 'verify.requested', task: task.id, by }],
+    };
     return {
       kind: 'rounds',
-      question: `The work has not passed after ${plural(task.returns + 1, 'round')}. Choose, or write to the seat.`,
+      question: round.outdated
+        ? 'The work changed after it was verified, so nothing was committed. Choose, or write to the seat.'
+        : `The work has not passed after ${plural(task.returns + 1, 'round')}. Choose, or write to the seat.`,
       detail: findings,
-      choices: {
-        'Send the findings back': () => back(findings),
-        'Leave it': () => [{ type: 'round.closed', task: task.id, round: round.number, why: 'cancelled' }],
-      },
-      written: (text, by) => [...back(findings), ...personSays(task, seatOf(task, round), text, by)],
+      options: [
+        ...(round.outdated ? [verify] : []),
+        tellSeat(findings, 'Send the findings back'),
+        {
+          id: 'leave',
+          label: 'Leave it',
+          relayable: true,
+          chosen: () => [{ type: 'round.closed', task: task.id, round: round.number, why: 'cancelled' }],
+        },
+        writeToSeat(task, seatOf(task, round), () => back(findings)),
+      ],
     };
   }
   if (holdup.kind === 'old-failures') {
@@ -125,15 +154,20 @@ function shapeOf(task: Task, round: Round, { holdup }: Judgement, findings: stri
       kind: 'known-failures',
       question: `${oneLine(holdup.command)} fails, but only in ${plural(holdup.tests.length, 'test')} that also failed before this work.`,
       detail: fenced(holdup.tests.join('\n')),
-      choices: {
-        'Accept them as known failures'(watcher) {
-          remember(watcher, 'knownFailures', [
-            ...new Set([...(watcher.configuration().own.knownFailures ?? []), ...holdup.tests]),
-          ]);
-          return retry();
+      options: [
+        {
+          id: 'accept',
+          label: 'Accept them as known failures',
+          risky: true,
+          chosen({ watcher }) {
+            remember(watcher, 'knownFailures', [
+              ...new Set([...(watcher.configuration().own.knownFailures ?? []), ...holdup.tests]),
+            ]);
+            return again();
+          },
         },
-        'Have the seat fix them': () => back(findings),
-      },
+        tellSeat(findings, 'Have the seat fix them'),
+      ],
     };
   }
   if (holdup.kind === 'timeout') {
@@ -142,11 +176,10 @@ function shapeOf(task: Task, round: Round, { holdup }: Judgement, findings: stri
       kind: 'timeout',
       question: `${oneLine(holdup.command)} did not finish in ${holdup.seconds} s.`,
       detail: `If you keep waiting, it runs again with ${timeoutSeconds} s.`,
-      choices: {
-        'Keep waiting': () => [{ ...retried, timeoutSeconds }],
-        'Tell the seat': () =>
-          back(`- ${oneLine(holdup.command)} did not finish in ${holdup.seconds} s. Something may hang.`),
-      },
+      options: [
+        retry(() => [{ ...retried, timeoutSeconds }], 'Keep waiting'),
+        tellSeat(`- ${oneLine(holdup.command)} did not finish in ${holdup.seconds} s. Something may hang.`),
+      ],
     };
   }
   if (holdup.kind === 'denied') {
@@ -154,12 +187,10 @@ function shapeOf(task: Task, round: Round, { holdup }: Judgement, findings: stri
       kind: 'grant',
       question: `The sandbox stopped ${oneLine(holdup.command)}, so it did not run. What you allow is remembered for this repository.`,
       detail: fenced(holdup.message),
-      choices: {
-        ...grant(holdup.grant),
-        ...grant({ kind: 'unconfined', command: holdup.command }),
-        'Tell the seat': () =>
-          back(`- The sandbox stopped ${oneLine(holdup.command)}: ${oneLine(holdup.message, 500)}`),
-      },
+      options: [
+        ...grantOptions(holdup.grant, holdup.command, again),
+        tellSeat(`- The sandbox stopped ${oneLine(holdup.command)}: ${oneLine(holdup.message, 500)}`),
+      ],
     };
   }
   if (holdup.kind === 'check') {
@@ -168,7 +199,7 @@ function shapeOf(task: Task, round: Round, { holdup }: Judgement, findings: stri
       kind: 'check',
       question: `${oneLine(holdup.command)} did not pass. ${oneLine(holdup.message, 200)}`,
       detail,
-      choices: { Retry: retry, 'Tell the seat': () => back(`- ${oneLine(holdup.command)} did not pass:\n${detail}`) },
+      options: [retry(again), tellSeat(`- ${oneLine(holdup.command)} did not pass:\n${detail}`)],
     };
   }
   return {
@@ -176,7 +207,14 @@ function shapeOf(task: Task, round: Round, { holdup }: Judgement, findings: stri
     question:
       'The review did not run, so nothing was committed. Retry, or write another reviewer as CLI:MODEL(EFFORT).',
     detail: fenced(holdup.message),
-    choices: { Retry: retry },
-    written: (text) => [{ ...retried, reviewers: [formatCandidate(parseCandidate(text))] }],
+    options: [
+      retry(again),
+      {
+        id: 'reviewer',
+        label: 'Use this reviewer',
+        words: 'required',
+        chosen: ({ words }) => [{ ...retried, reviewers: [formatCandidate(parseCandidate(words))] }],
+      },
+    ],
   };
 }

@@ -26,8 +26,15 @@ export function commitMessage(
     ]),
     ...(ran.length === 0 ? [['Check', 'none was run']] : []),
     ['Reviewer', review ? `${review.reviewer} (${review.outcome})` : 'none was run'],
-    ...(round.override ? [['Override', round.override.reason]] : []),
   ];
   const body = inert(words.slice(0, LONGEST_MESSAGE)).replace(/^(?=\s*Pair-Watch-|---(\s|$))/gim, '> ');
-  return `${body}\n\n${trailers.map(([key, value = '']) => `Pair-Watch-${key}: ${oneLine(value, VALUE_LENGTH)}`).join('\n')}\n`;
+  const lines = trailers.map(([key, value = '']) => `Pair-Watch-${key}: ${oneLine(value, VALUE_LENGTH)}`);
+  if (round.override) lines.push(`Pair-Watch-Override: ${folded(round.override.reason)}`);
+  return `${body}\n\n${lines.join('\n')}\n`;
+}
+
+/** Git joins a trailer's indented lines, and hooks such as commitlint refuse long ones. */
+function folded(text: string): string {
+  const lines = oneLine(text, LONGEST_MESSAGE).match(new RegExp(`\\S.{0,${VALUE_LENGTH - 1}}(?= |$)|\\S+`, 'g'));
+  return lines?.join('\n ') ?? '';
 }

@@ -82,7 +82,10 @@ function* roundEffects(task: Task, state: State, round: Round, maxRounds: number
     round.rejection &&
     `- The commit-msg hook refused the message. Give a better \`commitMessage\`:\n${fenced(round.rejection)}`;
   const findings = round.outdated ? OUTDATED : (rejection ?? judgement?.findings ?? '');
-  const seatsToFix = round.outdated || round.rejection !== undefined || !(judgement?.holdup || hasGivenUp(task, round));
+  // Whoever was about to override is the one to hear that the work has changed.
+  const seatsToFix = round.outdated
+    ? !round.override && !round.overrideProposed
+    : round.rejection !== undefined || !(judgement?.holdup || hasGivenUp(task, round));
   if (judgement && round.overrideProposed && !round.outdated) yield overrideAsk(task, round, judgement);
   else if (!judgement || (seatsToFix && task.returns < maxRounds)) yield { record: sendBack(task, round, findings) };
   else yield shutGateAsk(task, round, judgement, findings);

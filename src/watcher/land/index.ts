@@ -3,19 +3,19 @@ import type { Event } from '../../core/events';
 import { isFinished, isLanded, isMerged } from '../../core/progress';
 import type { State, Task } from '../../core/state';
 import { fenced } from '../../core/text';
-import type { Landing } from '../../core/views';
-import { describeGrant, saveGrant } from '../grants';
+import { type Landing, landings } from '../../core/views';
+import { grantOptions } from '../grants';
 import { message } from '../messages/message';
 import { taskView } from '../overview';
-import type { Ask, Workflow } from '../workflow';
+import type { Ask, Option, Workflow } from '../workflow';
 import { mergeTask } from './merge';
 import { openPullRequest, reviewComments } from './pull-request';
 
-const CHOICES: Record<string, Landing> = {
-  Merge: 'merge',
-  Squash: 'squash',
-  'Open a pull request': 'pull-request',
-  'Keep the branch': 'keep',
+const LANDINGS: Record<Landing, Pick<Option, 'label' | 'does'>> = {
+  merge: { label: 'Merge', does: 'Brings the commits onto the base branch.' },
+  squash: { label: 'Squash', does: 'Brings the work onto the base branch as one commit.' },
+  'pull-request': { label: 'Open a pull request', does: 'Pushes the branch.' },
+  keep: { label: 'Keep the branch', does: 'Lands nothing.' },
 };
 
 /** Takes a gated commit to where the person wants it. */
@@ -105,7 +105,7 @@ function isNextToLand({ tasks }: State, task: Task): boolean {
 
 /** Landing by command answers the open land decision, so that the history says who chose. */
 function closedBy(task: Task, how: Landing, by: string): Event[] {
-  const answer = Object.keys(CHOICES).find((option) => CHOICES[option] === how) ?? how;
+  const answer = LANDINGS[how].label;
   return [...task.openDecisions.values()]
     .filter(({ kind }) => kind === 'land')
     .map(({ id }) => ({ type: 'decision.answered', task: task.id, id, answer, by }));
@@ -117,18 +117,19 @@ function landAsk(task: Task, commit: string): Ask {
   const failure = last?.commit === commit && last.error ? [fenced(describeError(PairWatchError.from(last.error)))] : [];
   const how = round?.override ? 'is committed by override' : 'passed and is committed';
   const wanted = task.wantedGrants.findLast(({ seat, message }) => !seat && failure[0]?.includes(message));
-  const grants = wanted ? [wanted.grant, { kind: 'unconfined', command: wanted.command } as const] : [];
+  const land =
+    (way: Landing): Option['chosen'] =>
+    ({ by }) => [{ type: 'land.requested', task: task.id, by, how: way, commit }];
   return {
     key: `land ${commit} ${task.landings.length}`,
     kind: 'land',
     question: `The work ${how} as ${commit.slice(0, 7)}. Land it${task.baseBranch ? ` on ${task.baseBranch}` : ''}?`,
     detail: [...failure, round?.report.summary].join('\n\n'),
-    options: [...new Set(grants.map(describeGrant)), ...Object.keys(CHOICES).slice(task.baseBranch ? 0 : 2)],
-    freeText: false,
-    answered(answer, by, watcher) {
-      const grant = grants.find((each) => describeGrant(each) === answer);
-      if (grant) saveGrant(watcher, grant);
-      return [{ type: 'land.requested', task: task.id, by, how: CHOICES[answer] ?? last?.how ?? 'keep', commit }];
-    },
+    options: [
+      ...(wanted ? grantOptions(wanted.grant, wanted.command, land(last?.how ?? 'keep')) : []),
+      ...landings
+        .slice(task.baseBranch ? 0 : 2)
+        .map((id) => ({ id, ...LANDINGS[id], risky: id !== 'keep', relayable: true, chosen: land(id) })),
+    ],
   };
 }

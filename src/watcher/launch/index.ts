@@ -1,5 +1,6 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { ConfinementMode } from '../../core/confinement';
 import type { Event } from '../../core/events';
 import { candidateOf, isLanded, isRetired } from '../../core/progress';
 import type { Task } from '../../core/state';
@@ -9,9 +10,10 @@ import { copyIgnoredFiles } from '../../verify/setup';
 import { removeContract, writeContract } from '../contract/file';
 import { baseTip, keep } from '../git/commits';
 import { addWorktree, deleteBranch, moveFiles, removeWorktree } from '../git/worktree';
+import { retireTask } from '../options';
 import { runSettings } from '../run-settings';
 import type { Watcher } from '../watcher';
-import type { Ask, Workflow } from '../workflow';
+import type { Ask, Option, Workflow } from '../workflow';
 import { setupEffects } from './setup';
 import { awaitedTasks } from './start';
 
@@ -53,32 +55,24 @@ function afterAsk(task: Task, other: Task): Ask {
     key: `after ${other.id}`,
     kind: 'after',
     question: `This task waits for ${other.id}, whose work has not reached the local ${other.baseBranch ?? 'base'}.`,
-    options: ['Start from the base as it is now', 'Retire the task'],
-    freeText: false,
-    answered: (answer, by) => [
-      answer === 'Retire the task'
-        ? { type: 'retire.requested', task: task.id, by }
-        : { type: 'task.released', task: task.id },
+    options: [
+      {
+        id: 'start',
+        label: 'Start from the base as it is now',
+        relayable: true,
+        chosen: () => [{ type: 'task.released', task: task.id }],
+      },
+      retireTask(task),
     ],
   };
 }
 
-const SANDBOX_CHOICES = {
-  "Use the CLI's permission prompts": 'prompts',
-  'Turn confinement off': 'off',
-  'I have fixed the sandbox': undefined,
-};
-
-function sandboxAsk(task: Task): Ask {
+function sandboxOption(label: string, mode?: ConfinementMode): Option {
   return {
-    key: 'sandbox',
-    kind: 'confinement',
-    question: 'No sandbox can start on this machine. How should seats run?',
-    detail: `${task.notes.get('sandbox')}\n\nWithout a sandbox, checks run with your own rights. Your choice is saved in your configuration.`,
-    options: Object.keys(SANDBOX_CHOICES),
-    freeText: false,
-    answered(answer, _, watcher) {
-      const mode = SANDBOX_CHOICES[answer as keyof typeof SANDBOX_CHOICES];
+    id: mode ?? 'fixed',
+    label,
+    risky: mode !== undefined,
+    chosen({ watcher }) {
       if (mode) saveUserChoice(watcher.places, ['confinement'], mode);
       const waiting = [...watcher.state.tasks.values()].filter(({ needsSandboxChoice }) => needsSandboxChoice);
       return waiting.flatMap(({ id }): Event[] => [
@@ -86,6 +80,20 @@ function sandboxAsk(task: Task): Ask {
         { type: 'task.noted', task: id, topic: 'sandbox' },
       ]);
     },
+  };
+}
+
+function sandboxAsk(task: Task): Ask {
+  return {
+    key: 'sandbox',
+    kind: 'confinement',
+    question: 'No sandbox can start on this machine. How should seats run?',
+    detail: `${task.notes.get('sandbox')}\n\nWithout a sandbox, checks run with your own rights. Your choice is saved in your configuration.`,
+    options: [
+      sandboxOption("Use the CLI's permission prompts", 'prompts'),
+      sandboxOption('Turn confinement off', 'off'),
+      sandboxOption('I have fixed the sandbox'),
+    ],
   };
 }
 

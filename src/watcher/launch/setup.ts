@@ -6,8 +6,9 @@ import { fenced } from '../../core/text';
 import { runSetup } from '../../verify/setup';
 import { prepareCheckout } from '../../verify/verify';
 import { fillSubmodules } from '../git/borrowed';
-import { describeGrant, remember, saveGrant } from '../grants';
+import { grantOption, remember } from '../grants';
 import { baseOf } from '../live';
+import { retireTask, retry } from '../options';
 import { runSettings } from '../run-settings';
 import type { Ask, Effect } from '../workflow';
 
@@ -25,20 +26,18 @@ export function* setupEffects(task: Task, { settings, own }: Configuration): Ite
     const running = task.seats.filter(({ process }) => process !== 'gone');
     if (running.length > 0 && running.every(({ ready }) => ready)) yield trustAsk(task, commands);
   } else if (failure) {
-    const retry: Event = { type: 'task.setup-retried', task: task.id };
+    const again = (): Event[] => [{ type: 'task.setup-retried', task: task.id }];
     const { grant } = failure;
     yield {
       key: `setup ${attempt}`,
       kind: 'setup',
       question: failure.message,
       detail: fenced(failure.output),
-      options: [...(grant ? [describeGrant(grant)] : []), 'Retry', 'Start without it'],
-      freeText: false,
-      answered(answer, _, watcher) {
-        if (answer === 'Start without it') return [{ type: 'task.setup-ended', task: task.id }];
-        if (grant && answer !== 'Retry') saveGrant(watcher, grant);
-        return [retry];
-      },
+      options: [
+        ...(grant ? [grantOption(grant, again)] : []),
+        retry(again),
+        { id: 'skip', label: 'Start without it', chosen: () => [{ type: 'task.setup-ended', task: task.id }] },
+      ],
     };
   } else if (!done && task.seats.some(({ ready }) => ready)) {
     yield {
@@ -89,13 +88,19 @@ function trustAsk(task: Task, commands: string[]): Ask {
     kind: 'trust',
     question: `You have not trusted this repository yet. May the commands in its ${SETTINGS_FILE} run, in the sandbox?`,
     detail: fenced(commands.join('\n')),
-    options: ['Yes, I trust this repository', 'No, retire the task'],
-    freeText: false,
-    answered(answer, by, watcher) {
-      if (answer.startsWith('No')) return [{ type: 'retire.requested', task: task.id, by }];
-      remember(watcher, 'trusted', true);
-      watcher.configuration();
-      return [];
-    },
+    options: [
+      {
+        id: 'trust',
+        label: 'Yes, I trust this repository',
+        says: 'yes',
+        risky: true,
+        chosen({ watcher }) {
+          remember(watcher, 'trusted', true);
+          watcher.configuration();
+          return [];
+        },
+      },
+      { ...retireTask(task, 'No, retire the task'), says: 'no' },
+    ],
   };
 }

@@ -7,7 +7,7 @@ import { takeEdits } from '../contract';
 import { assertWorktree } from '../git/worktree';
 import { briefFor } from '../launch/brief';
 import type { Watcher } from '../watcher';
-import type { Job, Workflow } from '../workflow';
+import type { Job, Option, Workflow } from '../workflow';
 import { message } from './message';
 
 const CONFIRM_TIMEOUT_MS = 10_000;
@@ -109,5 +109,16 @@ async function confirmation(watcher: Watcher, task: Task, seat: Seat, id: string
     state: await watcher.store
       .until(state, AbortSignal.timeout(CONFIRM_TIMEOUT_MS))
       .catch(() => 'unconfirmed' as const),
+  };
+}
+
+/** Free text that goes to the seat as the person's words, after what `first` brings about. */
+export function writeToSeat(task: Task, seat: Seat, first: () => Event[] = () => []): Option {
+  return {
+    id: 'write',
+    label: 'Send to the seat',
+    words: 'required',
+    relayable: true,
+    chosen: ({ words, by }) => [...first(), ...personSays(task, seat, words, by)],
   };
 }

@@ -6,7 +6,7 @@ import { isFinished } from '../../core/progress';
 import type { Seat, State, Task } from '../../core/state';
 import { fenced } from '../../core/text';
 import { listeningPorts } from '../../verify/loopback';
-import { describeGrant, saveGrant } from '../grants';
+import { describeGrant, grantOption } from '../grants';
 import { message } from '../messages/message';
 import type { Watcher } from '../watcher';
 import type { Ask, Workflow } from '../workflow';
@@ -76,23 +76,22 @@ function grantAsk(task: Task, seat: Seat, key: string, { grant, command, message
     seat: seat.id,
     question: `The sandbox stopped a command of seat ${seat.id}. What you allow is remembered for this repository.`,
     detail: `${fenced(`${command}\n\n${cause}`)}\n\nAllowing it restarts the seat's CLI, which keeps its conversation.`,
-    options: [allow, 'Keep it blocked'],
-    freeText: false,
-    answered(answer, _, watcher): Event[] {
-      if (answer !== allow) return [];
-      saveGrant(watcher, grant);
-      if (seat.process !== 'running') return [];
-      const restarted: Event = { type: 'seat.restarted', task: task.id, seat: seat.id };
-      const shell = grant.kind === 'port' ? ' If your shell is not bash, run it through `bash -c`.' : '';
-      const text = `The person chose "${allow}", and your CLI was restarted to apply it. Try the command again, and continue.${shell}`;
-      // A seat that has reported must change nothing more.
-      const hasReported = !seat.owes && task.rounds.some(({ closed }) => !closed);
-      if (hasReported) return [restarted];
-      // A question that it asked meanwhile is most likely about this, and the person should not answer twice.
-      const moot = [...seat.prompts.values()].filter(({ kind }) => kind === 'ask');
-      const closed = moot.map(({ id }): Event => ({ type: 'prompt.closed', task: task.id, seat: seat.id, id }));
-      const askAgain = moot.length > 0 ? ' If this does not settle your question, ask it again.' : '';
-      return [restarted, ...closed, message(seat, 'notice', text + askAgain)];
-    },
+    options: [
+      grantOption(grant, (): Event[] => {
+        if (seat.process !== 'running') return [];
+        const restarted: Event = { type: 'seat.restarted', task: task.id, seat: seat.id };
+        const shell = grant.kind === 'port' ? ' If your shell is not bash, run it through `bash -c`.' : '';
+        const text = `The person chose "${allow}", and your CLI was restarted to apply it. Try the command again, and continue.${shell}`;
+        // A seat that has reported must change nothing more.
+        const hasReported = !seat.owes && task.rounds.some(({ closed }) => !closed);
+        if (hasReported) return [restarted];
+        // A question that it asked meanwhile is most likely about this, and the person should not answer twice.
+        const moot = [...seat.prompts.values()].filter(({ kind }) => kind === 'ask');
+        const closed = moot.map(({ id }): Event => ({ type: 'prompt.closed', task: task.id, seat: seat.id, id }));
+        const askAgain = moot.length > 0 ? ' If this does not settle your question, ask it again.' : '';
+        return [restarted, ...closed, message(seat, 'notice', text + askAgain)];
+      }),
+      { id: 'refuse', label: 'Keep it blocked', says: 'no', chosen: () => [] },
+    ],
   };
 }

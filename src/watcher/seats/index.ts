@@ -5,9 +5,10 @@ import type { Seat, Task } from '../../core/state';
 import { fenced } from '../../core/text';
 import type { Environment } from '../../system/environment';
 import { findPane } from '../../system/tmux';
+import { retireTask } from '../options';
 import { overviewOf } from '../overview';
 import type { Watcher } from '../watcher';
-import type { Ask, Workflow } from '../workflow';
+import type { Ask, Option, Workflow } from '../workflow';
 import { holdSeat, stopSeat } from './process';
 
 /** Keeps each seat's CLI running while its task is open, and ends it when the task is not. */
@@ -122,19 +123,21 @@ function launchFailed(task: Task, seat: Seat, error: ErrorData): Event[] {
 }
 
 function exitedAsk(task: Task, seat: Seat, { reason, screen }: NonNullable<Seat['exit']>): Ask {
-  const of = { task: task.id, seat: seat.id };
+  const resume = (id: string, label: string, afresh: boolean): Option => ({
+    id,
+    label,
+    relayable: true,
+    chosen({ watcher }) {
+      watcher.live(task).env = watcher.latestEnv;
+      return [{ type: 'seat.resumed', task: task.id, seat: seat.id, afresh }];
+    },
+  });
   return {
     key: `exited ${seat.id} ${seat.generation}`,
     kind: 'exited',
     seat: seat.id,
     question: `Seat ${seat.id} has exited. ${reason}`,
     detail: screen.trim() ? fenced(screen.trim()) : undefined,
-    options: ['Resume', 'Start a new conversation', 'Retire the task'],
-    freeText: false,
-    answered(answer, by, watcher) {
-      if (answer === 'Retire the task') return [{ type: 'retire.requested', task: task.id, by }];
-      watcher.live(task).env = watcher.latestEnv;
-      return [{ type: 'seat.resumed', ...of, afresh: answer !== 'Resume' }];
-    },
+    options: [resume('resume', 'Resume', false), resume('afresh', 'Start a new conversation', true), retireTask(task)],
   };
 }

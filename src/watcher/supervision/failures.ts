@@ -3,9 +3,9 @@ import type { Event } from '../../core/events';
 import type { Seat, Task } from '../../core/state';
 import { fenced, oneLine } from '../../core/text';
 import { message } from '../messages/message';
+import { retry } from '../options';
 import type { Effect } from '../workflow';
 
-const WAIT_FOR_RESET = 'Wait for the reset';
 const UNKNOWN_RESET_MS = 30 * 60_000;
 /** Our clock may be a little ahead of the provider's. */
 const RESET_MARGIN_MS = 2000;
@@ -63,11 +63,13 @@ export function* failureEffects(task: Task, seat: Seat, failure: ModelFailure): 
     question: `Seat ${seat.id} stopped: ${reason}.`,
     detail: fenced(failure.message),
     options: [
-      ...(failure.cause === 'quota' ? [WAIT_FOR_RESET] : []),
-      ...(fallsBack ? [`Hand over to ${next}`] : []),
-      'Retry now',
+      ...(failure.cause === 'quota'
+        ? [{ id: 'wait', label: 'Wait for the reset', relayable: true, chosen: () => [] }]
+        : []),
+      ...(fallsBack
+        ? [{ id: 'hand-over', label: `Hand over to ${next}`, relayable: true, chosen: () => handOver }]
+        : []),
+      retry(goOn, 'Retry now'),
     ],
-    freeText: false,
-    answered: (answer) => (answer === WAIT_FOR_RESET ? [] : answer === 'Retry now' ? goOn() : handOver),
   };
 }

@@ -1,8 +1,9 @@
 import { isLooping } from '../../core/progress';
 import type { Seat, Task } from '../../core/state';
 import { fenced } from '../../core/text';
-import { personSays } from '../messages';
+import { writeToSeat } from '../messages';
 import { message } from '../messages/message';
+import { restartOrWait } from '../options';
 import type { Effect, Workflow } from '../workflow';
 import { failureEffects, waitNote } from './failures';
 import { stallEffects } from './stalls';
@@ -43,6 +44,7 @@ function* silence(task: Task, seat: Seat): Iterable<Effect> {
     yield { notBefore, record: [message(seat, 'reminder', text)] };
     return;
   }
+  const excused = { type: 'seat.excused', task: task.id, seat: seat.id } as const;
   yield {
     notBefore,
     key: `silent ${seat.id} ${seat.turnsEnded}`,
@@ -50,20 +52,26 @@ function* silence(task: Task, seat: Seat): Iterable<Effect> {
     seat: seat.id,
     question: `Seat ${seat.id} stopped without a report, even after a reminder. Choose, or write to it.`,
     detail: lastTurn.reply && `Its last words:\n\n${fenced(lastTurn.reply)}`,
-    options: ['Tell it to continue', 'Verify the work as it is', 'Leave it'],
-    freeText: true,
-    answered(answer, by) {
-      const excused = { type: 'seat.excused', task: task.id, seat: seat.id } as const;
-      if (answer === 'Leave it') return [excused];
-      if (answer === 'Verify the work as it is') return [excused, { type: 'verify.requested', task: task.id, by }];
-      if (answer === 'Tell it to continue')
-        return [message(seat, 'notice', 'The person asks you to continue, and then to call `report`.')];
-      return personSays(task, seat, answer, by);
-    },
+    options: [
+      {
+        id: 'continue',
+        label: 'Tell it to continue',
+        relayable: true,
+        chosen: () => [message(seat, 'notice', 'The person asks you to continue, and then to call `report`.')],
+      },
+      {
+        id: 'verify',
+        label: 'Verify the work as it is',
+        relayable: true,
+        chosen: ({ by }) => [excused, { type: 'verify.requested', task: task.id, by }],
+      },
+      { id: 'leave', label: 'Leave it', relayable: true, chosen: () => [excused] },
+      writeToSeat(task, seat),
+    ],
   };
 }
 
-function* unconfirmed(task: Task, seat: Seat): Iterable<Effect> {
+function* unconfirmed(_task: Task, seat: Seat): Iterable<Effect> {
   const pending = seat.outbox.find(({ handedAt }) => handedAt);
   if (!pending?.handedAt) return;
   yield {
@@ -73,8 +81,6 @@ function* unconfirmed(task: Task, seat: Seat): Iterable<Effect> {
     seat: seat.id,
     question: `Seat ${seat.id} is idle, but its record does not show our last message.`,
     detail: 'Look at its terminal for a dialog. A restart keeps the conversation and sends the message again.',
-    options: ['Restart the seat', 'Keep waiting'],
-    freeText: false,
-    answered: (answer) => (answer === 'Keep waiting' ? [] : [{ type: 'seat.restarted', task: task.id, seat: seat.id }]),
+    options: restartOrWait(seat),
   };
 }

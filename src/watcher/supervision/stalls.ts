@@ -4,6 +4,7 @@ import type { Seat, Task } from '../../core/state';
 import { fenced } from '../../core/text';
 import { captureScreen, findPane } from '../../system/tmux';
 import { message } from '../messages/message';
+import { restartOrWait } from '../options';
 import { secretsOf, withoutSecrets } from '../seats/secrets';
 import type { Watcher } from '../watcher';
 import type { Effect } from '../workflow';
@@ -31,10 +32,7 @@ export function* stallEffects(task: Task, seat: Seat): Iterable<Effect> {
     seat: seat.id,
     question: `Seat ${seat.id} has been silent for a long time, with no command running.`,
     detail: fenced(seat.stall.screen),
-    options: ['Restart the seat', 'Keep waiting'],
-    freeText: false,
-    answered: (answer) =>
-      answer === 'Keep waiting' ? [stirred] : [{ type: 'seat.restarted', task: task.id, seat: seat.id }],
+    options: restartOrWait(seat, [stirred]),
   };
 }
 
