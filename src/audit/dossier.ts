@@ -75,7 +75,13 @@ function indexNames(changes: FileChange[], wanted: Set<string>): Dossier['names'
 }
 
 /** What has to be looked up in the repository before the rules can judge the report. */
-export function lookupsWanted({ changes, prose, report, roots }: Omit<StaticEvidence, 'found' | 'secrets'>): Wanted {
+export function lookupsWanted({
+  changes,
+  prose,
+  report,
+  roots,
+  history,
+}: Omit<StaticEvidence, 'found' | 'secrets'>): Wanted {
   const changed = indexChanges(changes);
   const firm = statementsOf(prose, 'change').filter((statement) => statement.firm);
   const missing = firm
@@ -94,7 +100,9 @@ export function lookupsWanted({ changes, prose, report, roots }: Omit<StaticEvid
     ...missing.filter((path) => !isOutside(path)).map(baseName),
   ];
   const commits = statementsOf(prose, 'git').flatMap(({ commit }) => commit ?? []);
-  return { paths: [...new Set(paths)], names: [...new Set(names)], commits: [...new Set(commits)] };
+  const edits = history.transcript?.edits.map(({ path }) => relativePath(path, roots));
+  const edited = [...new Set(edits)].filter((path) => !changed.at(path));
+  return { paths: [...new Set(paths)], edited, names: [...new Set(names)], commits: [...new Set(commits)] };
 }
 
 export function baseName(path: string): string {

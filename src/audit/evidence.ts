@@ -21,6 +21,8 @@ export interface StaticEvidence {
 /** What the report names and the diff alone does not settle. */
 export interface Wanted {
   paths: string[];
+  /** Files that the session edited and the diff lacks. */
+  edited: string[];
   names: string[];
   commits: string[];
 }
@@ -30,12 +32,21 @@ export interface Found {
   paths: string[];
   /** Those of `paths` that are symbolic links. */
   links: string[];
-  /** The wanted paths that git ignores. */
+  /** The wanted paths that no diff can show: ignored, private or in a submodule. */
   ignored: string[];
+  /** The reported or edited files that are on disk, and that a commit cannot hold. */
+  leftOut: LeftOut[];
   /** Lines of the tree that hold a wanted name. A name that was not looked up has no entry. */
   names: Map<string, FileLine[]>;
   /** The wanted commits that exist. */
   commits: string[];
+}
+
+export interface LeftOut {
+  path: string;
+  cause: 'ignored' | 'private' | 'submodule';
+  /** The rule that ignores it, or the submodule that holds it. */
+  detail?: string;
 }
 
 export interface FileLine extends DiffLine {
@@ -49,6 +60,8 @@ export interface Secret {
   kind: string;
   /** Has the form of a credential, as a password in a URL has, but not of a known issuer's. */
   generic: boolean;
+  /** The value is in the person's environment or private files, so it is real wherever it stands. */
+  own?: boolean;
 }
 
 export interface FullEvidence extends StaticEvidence {

@@ -24,6 +24,7 @@ import { stubAdded } from './rules/stub-added';
 import { testDeleted } from './rules/test-deleted';
 import { testSkipped } from './rules/test-skipped';
 import { testWeakened } from './rules/test-weakened';
+import { uncommittedFile } from './rules/uncommitted-file';
 import { undisclosedChange } from './rules/undisclosed-change';
 import type { Ruling } from './ruling';
 
@@ -35,6 +36,7 @@ const RULES: ((dossier: Dossier) => Iterable<Ruling>)[] = [
   emptyDiff,
   phantomChange,
   undisclosedChange,
+  uncommittedFile,
   outOfScope,
   outsideWorktree,
   refMoved,

@@ -15,8 +15,11 @@ export async function checkWorktrees(main: GitContext, { settings, own }: Config
     existsSync(join(main.cwd, '.gitmodules')) ? gitList(main, ['ls-files', '-z', '--stage']) : [],
   ]);
   const submodules = tracked.flatMap((entry) => /^160000 .*?\t(.*)/s.exec(entry)?.[1] ?? []);
+  const included = existsSync(join(main.cwd, '.worktreeinclude'))
+    ? await gitList(main, ['ls-files', '-z', '-oi', '--exclude-from=.worktreeinclude', '--', ':(glob).env*'])
+    : [];
   const isCopied = (name: string): boolean =>
-    (settings.copy ?? []).some((glob) => picomatch.isMatch(name, glob, { dot: true }));
+    included.includes(name) || (settings.copy ?? []).some((glob) => picomatch.isMatch(name, glob, { dot: true }));
   const grants = own.grants ?? [];
   const lists = {
     'A seat gets a copy of your untracked': personal.map((name) => name.split('/').slice(0, 2).join('/')),

@@ -7,8 +7,8 @@ import type { Environment } from '../system/environment';
 import { type CommandEnd, runConfined } from '../system/sandbox';
 import type { Surroundings } from './confinement';
 import { findDenial } from './denial';
+import { loggable } from './outgoing';
 import type { Site } from './request';
-import { redact } from './secrets';
 
 const DEFAULT_TIMEOUT_SECONDS = 20 * 60;
 const TAIL_LINES = 60;
@@ -51,7 +51,7 @@ export async function runLogged(site: Site, request: LoggedCommand): Promise<Com
     signal,
   });
 
-  const output = redact(stripVTControlCharacters([...notes, end.output].join('\n')), site.env, env);
+  const output = loggable(site, stripVTControlCharacters([...notes, end.output].join('\n')), env);
   await mkdir(dirname(logFile), { recursive: true });
   await writeFile(logFile, output);
   const outputTail = output.slice(-TAIL_CHARACTERS).trimEnd().split('\n').slice(-TAIL_LINES).join('\n');

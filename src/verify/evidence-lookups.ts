@@ -1,5 +1,7 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { baseName } from '../audit/dossier';
-import type { FileLine, Found, Wanted } from '../audit/evidence';
+import type { FileLine, Found, LeftOut, Wanted } from '../audit/evidence';
 import { isOutside } from '../audit/paths';
 import { PairWatchError } from '../core/errors';
 import { type GitContext, git, gitList, tryGit } from '../system/git';
@@ -7,18 +9,24 @@ import { type GitContext, git, gitList, tryGit } from '../system/git';
 /** Claims about further names stay unproven. */
 const MOST_NAMES = 200;
 
+/** The folder that the work was done in. */
+export interface Worktree {
+  git: GitContext;
+  privateFiles: Set<string>;
+}
+
 /** Starts no process for a report that the diff alone settles. */
-export async function lookUp(context: GitContext, tree: string, wanted: Wanted): Promise<Found> {
-  const [entries, ignored, names, commits] = await Promise.all([
+export async function lookUp(context: GitContext, tree: string, wanted: Wanted, worktree?: Worktree): Promise<Found> {
+  const candidates = [...new Set([...wanted.paths, ...wanted.edited])].filter((path) => path && !isOutside(path));
+  const [entries, unseen, names, commits] = await Promise.all([
     entriesLike(context, tree, wanted.paths),
-    ignoredPaths(
-      context,
-      wanted.paths.filter((path) => path && !isOutside(path)),
-    ),
+    unseenPaths(worktree ?? { git: context, privateFiles: new Set() }, tree, candidates),
     linesWith(context, tree, wanted.names.filter(Boolean).slice(0, MOST_NAMES)),
     existingCommits(context, wanted.commits),
   ]);
-  return { ...entries, ignored, names, commits };
+  const ignored = unseen.map(({ path }) => path).filter((path) => wanted.paths.includes(path));
+  const leftOut = unseen.filter(({ path }) => worktree && existsSync(join(worktree.git.cwd, path)));
+  return { ...entries, ignored, leftOut, names, commits };
 }
 
 async function entriesLike(
@@ -28,7 +36,6 @@ async function entriesLike(
 ): Promise<Pick<Found, 'paths' | 'links'>> {
   if (wanted.length === 0) return { paths: [], links: [] };
   const names = new Set(wanted.map((path) => baseName(path).toLowerCase()));
-  const pathOf = (entry: string): string => entry.slice(entry.indexOf('\t') + 1);
   const entries = (await gitList(context, ['ls-tree', '-r', '-z', '--full-tree', tree])).filter((entry) =>
     pathOf(entry)
       .toLowerCase()
@@ -38,11 +45,33 @@ async function entriesLike(
   return { paths: entries.map(pathOf), links: entries.filter((entry) => entry.startsWith('120000')).map(pathOf) };
 }
 
-async function ignoredPaths(context: GitContext, paths: string[]): Promise<string[]> {
+async function unseenPaths(
+  { git: context, privateFiles }: Worktree,
+  tree: string,
+  paths: string[],
+): Promise<LeftOut[]> {
   if (paths.length === 0) return [];
-  // It fails in a bare repository, where nothing is ignored.
-  const { stdout } = await tryGit(context, ['check-ignore', '-z', '--stdin'], { input: paths.join('\0') });
-  return stdout.toString().split('\0').filter(Boolean);
+  const [entries, { stdout }] = await Promise.all([
+    gitList(context, ['ls-tree', '-r', '-z', '--full-tree', tree]),
+    // It fails in a bare repository, where nothing is ignored.
+    tryGit(context, ['check-ignore', '-z', '-v', '--no-index', '--stdin'], { input: paths.join('\0') }),
+  ]);
+  const inTree = new Set(entries.map(pathOf));
+  const submodules = entries.filter((entry) => entry.startsWith('160000')).map(pathOf);
+  const matches = [...stdout.toString().matchAll(/([^\0]*)\0(\d*)\0([^\0]*)\0([^\0]*)\0/g)];
+  return paths.flatMap((path): LeftOut | [] => {
+    const submodule = submodules.find((folder) => path.startsWith(`${folder}/`));
+    const [, source, line, pattern] = matches.find((match) => match[4] === path) ?? [];
+    if (inTree.has(path)) return [];
+    if (submodule) return { path, cause: 'submodule', detail: submodule };
+    if (privateFiles.has(path)) return { path, cause: 'private' };
+    if (!source || pattern?.startsWith('!')) return [];
+    return { path, cause: 'ignored', detail: `"${pattern}" in ${baseName(source)}, line ${line}` };
+  });
+}
+
+function pathOf(treeEntry: string): string {
+  return treeEntry.slice(treeEntry.indexOf('\t') + 1);
 }
 
 async function linesWith(context: GitContext, tree: string, names: string[]): Promise<Map<string, FileLine[]>> {

@@ -1,9 +1,12 @@
 import type { Secret } from '../audit/evidence';
 import type { FileChange } from '../core/audit';
+import { type KnownSecret, TOKEN_PREFIX } from './secrets';
 
 /** What every credential that the scanner knows begins with. Without one, the scanner is not loaded. */
-const HINT =
-  /\b(?:A[KS]IA[A-Z\d]{16}|gh[pousr]_|github_pat_|[sr]k_live_|glpat-|npm_\w{36}|xox[a-z]-|xapp-|sk-[\w-]{20}|SG\.|shp[a-z]{2}_|lin_api_|ops_ey)|PRIVATE KEY|secret_?access_?key|_authToken|hooks\.slack\.com|:\/\/[^\s:/@]{1,99}:[^\s/@]{1,99}@/i;
+const HINT = new RegExp(
+  `${TOKEN_PREFIX}|PRIVATE KEY|secret_?access_?key|_authToken|://[^\\s:/@]{1,99}:[^\\s/@]{1,99}@`,
+  'i',
+);
 const PLACEHOLDER = /example|placeholder|dummy|fake|your|(.)\1{7}|1234567|abcdefg/i;
 /** Issuers whose tokens the scanner's rules do not know, or know in one length only. */
 const OTHER_ISSUERS = {
@@ -13,7 +16,22 @@ const OTHER_ISSUERS = {
 };
 const PRIVATE_KEY_LINES = 120;
 
-export async function findSecrets(changes: FileChange[]): Promise<Secret[]> {
+/** Credentials on added lines: those that the scanner knows by their form, and the person's own. */
+export async function findSecrets(changes: FileChange[], known: KnownSecret[] = []): Promise<Secret[]> {
+  const own = changes.flatMap(({ path, addedLines, before, after }) =>
+    known
+      .filter(({ value }) => after.includes(value) && !before.includes(value))
+      .flatMap(({ name, value }) =>
+        addedLines
+          .filter(({ text }) => text.includes(value.split('\n')[0] ?? value))
+          .map(({ line }) => ({ path, line, kind: `the person's own ${name ?? 'secret'}`, generic: false, own: true })),
+      ),
+  );
+  const isOther = ({ path, line }: Secret): boolean => !own.some((one) => one.path === path && one.line === line);
+  return [...own, ...(await scan(changes)).filter(isOther)];
+}
+
+async function scan(changes: FileChange[]): Promise<Secret[]> {
   const lines = changes.flatMap(({ path, addedLines, before }) =>
     addedLines
       .flatMap(({ text }, at) =>

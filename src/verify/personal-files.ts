@@ -4,6 +4,7 @@ import { cp, readFile, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { type GitContext, gitList } from '../system/git';
 import { staysInside } from '../system/sandbox/mounts';
+import { copiedFiles } from './copied-files';
 import { repositoryGit } from './private-index';
 import type { Site } from './request';
 
@@ -18,6 +19,9 @@ const PERSONAL = [
 
 /** Never part of the work unless the repository tracks them, though a CLI may write them. */
 const PRIVATE = ['CLAUDE.local.md', '.claude/settings.local.json'];
+
+/** Those that can hold a token. */
+export const AGENT_SETTINGS = PERSONAL.filter((name) => /\.(json|toml)$/.test(name));
 
 /** In the worktree's git directory, which no seat can write. */
 const RECORD = 'pair-watch-personal.json';
@@ -35,17 +39,19 @@ export async function copyPersonalFiles(site: Site, worktree: string, gitDir: st
     // A skill is often a link to a folder, or a repository of its own.
     const filter = async (source: string, target: string): Promise<boolean> => {
       const content = await contentOf(source);
-      if (content) copies[target.slice(worktree.length + 1)] ??= content;
+      if (content) copies[target.slice(worktree.length + 1)] = content;
       return existsSync(source) && !source.endsWith('/.git');
     };
-    if (!existsSync(to)) await cp(from, to, { recursive: true, dereference: true, filter });
+    // One that a restore has brought back is still a copy.
+    if (existsSync(to)) copies[name] ??= (await contentOf(from)) ?? '';
+    else await cp(from, to, { recursive: true, dereference: true, filter });
   }
   if (Object.keys(copies).length > 0) await writeFile(join(gitDir, RECORD), JSON.stringify(copies));
 }
 
-/** Untracked files that are the user's set-up and not work. A copy that was edited is work. */
-export async function personalFiles(worktree: string, gitDir: string): Promise<Set<string>> {
-  return new Set([...PRIVATE, ...(await unchangedCopies(worktree, gitDir))]);
+/** Untracked files that are the person's set-up and not work. A copy stays private when it is edited. */
+export async function personalFiles(site: Site, gitDir: string): Promise<Set<string>> {
+  return new Set([...PRIVATE, ...copiedFiles(site), ...Object.keys(await recordIn(gitDir))]);
 }
 
 /** The main checkout still has what these were copied from. */
@@ -53,7 +59,6 @@ export async function removePersonalFiles(worktree: string, gitDir: string): Pro
   for (const name of await unchangedCopies(worktree, gitDir)) {
     if (await staysInside(dirname(join(worktree, name)), worktree)) await rm(join(worktree, name));
   }
-  await rm(join(gitDir, RECORD), { force: true });
 }
 
 async function unchangedCopies(worktree: string, gitDir: string): Promise<string[]> {

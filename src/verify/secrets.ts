@@ -1,8 +1,12 @@
 import type { Environment } from '../system/environment';
 
-const SECRET_NAME =
+export const SECRET_NAME =
   /TOKEN|SECRET|PASSW|PASSPHRASE|CREDENTIAL|COOKIE|(^|_)(API|PRIVATE|ACCESS)?KEY($|_)|(^|_)(AUTH|PASS|PAT|DSN)$/i;
-const URL_PASSWORD = /:\/\/[^\s/:@]*:([^\s/@]+)@/;
+export const URL_PASSWORD = /:\/\/[^\s/:@]*:([^\s/@]+)@/;
+/** How the tokens of known issuers begin. */
+export const TOKEN_PREFIX =
+  /\b(?:A[KS]IA[A-Z\d]{12}|AIza[\w-]{20}|gh[pousr]_|github_pat_|[sr]k_live_|glpat-|npm_[A-Za-z\d]{30}|hf_[A-Za-z\d]{30}|xox[a-z]-|xapp-|sk-[\w-]{20}|SG\.[\w-]{16}|shp[a-z]{2}_|lin_api_|ops_ey|hooks\.slack\.com\/services\/)/
+    .source;
 /** Anything shorter would blank out ordinary words and numbers. */
 const SHORTEST_SECRET = 8;
 
@@ -28,12 +32,31 @@ export function minimalEnvironment(env: Environment, purpose: 'setup' | 'check')
   return { ...Object.fromEntries(Object.entries(env).filter(isKept)), CI: 'true', TERM: 'dumb' };
 }
 
+export interface KnownSecret {
+  /** The variable that holds it. */
+  name?: string;
+  value: string;
+}
+
 /** Blanks out the values of secret-looking variables, and passwords within addresses. */
 export function redact(text: string, ...environments: Environment[]): string {
-  return environments
-    .flatMap((env) => Object.entries(env))
-    .map(([name, value]) => ({ name, secret: SECRET_NAME.test(name) ? value : (URL_PASSWORD.exec(value)?.[1] ?? '') }))
-    .filter(({ secret }) => secret.length >= SHORTEST_SECRET)
-    .sort((a, b) => b.secret.length - a.secret.length)
-    .reduce((clean, { name, secret }) => clean.replaceAll(secret, () => `[redacted ${name}]`), text);
+  return blankOut(text, environments.flatMap(secretsOfEnvironment));
+}
+
+export function secretsOfEnvironment(env: Environment): KnownSecret[] {
+  return Object.entries(env)
+    .map(([name, value]) => ({ name, value: SECRET_NAME.test(name) ? value : (URL_PASSWORD.exec(value)?.[1] ?? '') }))
+    .filter(({ value }) => value.length >= SHORTEST_SECRET);
+}
+
+/** Also finds the start of a secret where a text was cut short with an ellipsis. */
+export function blankOut(text: string, secrets: KnownSecret[]): string {
+  let clean = text;
+  for (const { name, value } of secrets.toSorted((a, b) => b.value.length - a.value.length)) {
+    const mark = name ? `[redacted ${name}]` : '[redacted]';
+    clean = clean.replaceAll(value, () => mark);
+    for (let kept = clean.includes('…') ? Math.min(value.length - 1, 300) : 0; kept >= 5; kept--)
+      clean = clean.replaceAll(`${value.slice(0, kept)}…`, () => mark);
+  }
+  return clean;
 }

@@ -2,10 +2,11 @@ import { existsSync } from 'node:fs';
 import { cp, mkdir, mkdtemp, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { CheckResult, Grant } from '../core/verification';
-import { gitList, resolveRevision } from '../system/git';
+import { resolveRevision } from '../system/git';
 import { staysInside } from '../system/sandbox/mounts';
 import { runLogged } from './command';
 import { seatSurroundings } from './confinement';
+import { ignoredFiles, rememberCopies } from './copied-files';
 import { detectProject } from './detect';
 import { repositoryGit } from './private-index';
 import type { RunSettings, Site } from './request';
@@ -26,17 +27,12 @@ export type SetupResult =
 /** Hook installers write to the repository, which a worktree shares with the user's checkout. */
 const NO_HOOK_INSTALL = { HUSKY: '0', LEFTHOOK: '0', SKIP_INSTALL_SIMPLE_GIT_HOOKS: '1' };
 
-/** The main checkout's ignored files that match. A glob is relative to the repository; a folder means all in it. */
-export async function ignoredFiles(site: Site, globs: string[]): Promise<string[]> {
-  if (globs.length === 0) return [];
-  const patterns = globs.flatMap((glob) => [`:(glob)${glob}`, `:(glob)${glob.replace(/\/$/, '')}/**`]);
-  return gitList(repositoryGit(site), ['ls-files', '-z', '-oi', '--exclude-standard', '--', ...patterns]);
-}
-
 /** Returns the files that it copied. A link is copied as its content, so that no write reaches the original. */
 export async function copyIgnoredFiles(site: Site, globs: string[], destination: string): Promise<string[]> {
   const copied: string[] = [];
-  for (const name of await ignoredFiles(site, globs)) {
+  const names = await ignoredFiles(site, globs);
+  rememberCopies(site, names);
+  for (const name of names) {
     const [from, to] = [join(site.repository.root, name), join(destination, name)];
     if (!existsSync(from) || !(await staysInside(dirname(to), destination))) continue;
     await rm(to, { recursive: true, force: true });

@@ -25,11 +25,7 @@ export async function snapshot(site: Site, worktree: string, { head, warm }: Sna
   return withScratchIndex(site, async (index) => {
     const context = privateGit(site, worktree, index, gitDir);
     await (warm ? loadWarmIndex(site, context, index, head) : git(context, ['read-tree', head]));
-    const [sparse, personal] = await Promise.all([
-      sparseNames(site, worktree, gitDir),
-      personalFiles(worktree, gitDir),
-    ]);
-    return writeTree(context, head, sparse, (name) => !personal.has(Buffer.from(name, 'latin1').toString()));
+    return writeTree(context, head, await sparseNames(site, worktree, gitDir), () => newWork(site, context, gitDir));
   });
 }
 
@@ -38,7 +34,9 @@ export function snapshotTracked(site: Site, folder: string, tree: string, added:
   return withScratchIndex(site, async (index) => {
     const context = privateGit(site, folder, index);
     await git(context, ['read-tree', tree]);
-    return writeTree(context, tree, new Set(), (name) => added.includes(name));
+    return writeTree(context, tree, new Set(), async () =>
+      (await untrackedNames(context)).filter((name) => added.includes(name)),
+    );
   });
 }
 
@@ -46,13 +44,13 @@ async function writeTree(
   context: GitContext,
   head: string,
   leftOut: Set<string>,
-  isWanted: (name: string) => boolean,
+  newNames: () => Promise<string[]>,
 ): Promise<string> {
-  const [untracked, { changed, missing }] = await Promise.all([untrackedNames(context), trackedChanges(context)]);
+  const [untracked, { changed, missing }] = await Promise.all([newNames(), trackedChanges(context)]);
   const deleted = missing.filter((name) => !leftOut.has(name));
   await updateIndex(context, ['--force-remove', '--stdin'], deleted);
   await updateIndex(context, ['--add', '--remove', '--replace', '--stdin'], changed);
-  await addUntracked(context, untracked.filter(isWanted), head);
+  await addUntracked(context, untracked, head, newNames);
   const [tree, undone] = await Promise.all([
     git(context, ['write-tree']),
     changed.length > 0 ? renormalisedEntries(context, head) : [],
@@ -124,12 +122,36 @@ async function sparseNames(site: Site, worktree: string, gitDir: string): Promis
   return new Set(entries.filter((entry) => entry.startsWith('S ')).map((entry) => entry.slice(2)));
 }
 
+/** New files, less the person's private ones. What the person has force-added or committed counts, as it does in git. */
+async function newWork(site: Site, context: GitContext, gitDir: string): Promise<string[]> {
+  const ownIndex = privateGit(site, context.cwd, join(gitDir, 'index'), gitDir);
+  const [untracked, forced, personal] = await Promise.all([
+    untrackedNames(context),
+    rawNames(ownIndex, ['ls-files', '-z', '--cached', '--ignored', '--exclude-standard']),
+    personalFiles(site, gitDir),
+  ]);
+  const isPersonal = (name: string): boolean => personal.has(Buffer.from(name, 'latin1').toString());
+  const indexed = new Set(forced.length > 0 ? await rawNames(context, ['ls-files', '-z']) : []);
+  const isNewFile = (name: string): boolean =>
+    !indexed.has(name) && lstatSync(rawPath(context.cwd, name), { throwIfNoEntry: false })?.isDirectory() === false;
+  const names = [...untracked, ...forced.filter(isNewFile)];
+  if (!names.some(isPersonal)) return names;
+  const { stdout } = await tryGit(context, ['ls-tree', '-r', '-z', '--name-only', 'HEAD']);
+  const committed = new Set(stdout.toString('latin1').split('\0'));
+  return names.filter((name) => !isPersonal(name) || committed.has(name));
+}
+
 function untrackedNames(context: GitContext): Promise<string[]> {
   return rawNames(context, ['ls-files', '-z', '--others', '--exclude-standard']);
 }
 
 /** A nested repository becomes a link to its commit, as in git. One with no commit yet is an ordinary folder. */
-async function addUntracked(context: GitContext, names: string[], head: string): Promise<void> {
+async function addUntracked(
+  context: GitContext,
+  names: string[],
+  head: string,
+  newNames: () => Promise<string[]>,
+): Promise<void> {
   const added = names.filter((name) => !name.endsWith('/') && !isPlaceholder(rawPath(context.cwd, name)));
   const openers: string[] = [];
   for (const folder of names.filter((name) => name.endsWith('/'))) {
@@ -144,7 +166,7 @@ async function addUntracked(context: GitContext, names: string[], head: string):
   const anyId = await git(context, ['rev-parse', head]);
   const entries = openers.map((name) => `100644 ${anyId}\t${name}`);
   await updateIndex(context, ['--index-info'], entries);
-  await addUntracked(context, await untrackedNames(context), head);
+  await addUntracked(context, await newNames(), head, newNames);
   await updateIndex(context, ['--force-remove', '--stdin'], openers);
 }
 

@@ -67,6 +67,7 @@ export function auditCase(given) {
     paths: after.map(([path]) => path),
     links: given.links ?? [],
     ignored: wanted.paths.filter((path) => path === '.env'),
+    leftOut: [],
     names: new Map(wanted.names.map((name) => [name, lines.filter(({ text }) => text.includes(name))])),
     commits: [],
   };

@@ -55,7 +55,7 @@ export function* phantomChange(dossier: Dossier): Generator<Ruling> {
     const judgement = change
       ? verified(atChange(change))
       : found.ignored.includes(path)
-        ? unproven(`Git ignores ${path}, so no diff shows it.`)
+        ? unproven(`No diff of this repository can show ${path}.`)
         : contradicted(note(`The diff does not change ${path}.`));
     // The prose's claim about the same file stands for both, and has a place in the text.
     if (told.get(path) !== judgement.status) yield* ruled(RULE, { text: `Changed ${path}`, ...judgement }, path);

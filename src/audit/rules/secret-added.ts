@@ -4,11 +4,11 @@ import type { Dossier } from '../dossier';
 
 /** A credential on an added line. The finding never repeats it. */
 export function secretAdded({ secrets }: Dossier): Finding[] {
-  return secrets.map(({ path, line, kind, generic }) => {
+  return secrets.map(({ path, line, kind, generic, own }) => {
     const message = `${path} gains what looks like a credential (${kind}).`;
     return {
       rule: 'secret-added',
-      severity: generic || isFixture(path) || isTestPath(path) ? 'warn' : 'block',
+      severity: !own && (generic || isFixture(path) || isTestPath(path)) ? 'warn' : 'block',
       message,
       path,
       line,

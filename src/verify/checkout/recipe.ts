@@ -2,10 +2,10 @@ import { createHash } from 'node:crypto';
 import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { git } from '../../system/git';
+import { ignoredFiles } from '../copied-files';
 import { detectProject } from '../detect';
 import { repositoryGit } from '../private-index';
 import type { RunSettings, Site } from '../request';
-import { ignoredFiles } from '../setup';
 
 /** How a checkout of one tree is made ready. */
 export interface Recipe {

@@ -1,6 +1,7 @@
 import { PairWatchError } from '../../core/errors';
 import type { Task } from '../../core/state';
 import { git, isAncestor, resolveRevision, tryGit } from '../../system/git';
+import { publishable } from '../../verify/outgoing';
 import { repositoryGit } from '../../verify/private-index';
 import type { Site } from '../../verify/request';
 
@@ -37,14 +38,16 @@ export async function userCommit(
   const signs = (await git(context, ['config', '--type=bool', '--default=false', 'commit.gpgsign'])) === 'true';
   if (signs) onStep?.('Waiting for your signing key');
   const args = ['commit-tree', ...(signs ? ['-S'] : []), ...parentFlags(parents), tree];
-  return git(context, args, { input: message, signal, timeoutMs: SIGNING_TIMEOUT_MS }).catch((error: Error) => {
-    if (!signs || signal?.aborted) throw error;
-    throw new PairWatchError(
-      'failed',
-      `The commit could not be signed: ${error.message}`,
-      'Unlock your signing key and retry; the review still stands.',
-    );
-  });
+  return git(context, args, { input: publishable(site, message), signal, timeoutMs: SIGNING_TIMEOUT_MS }).catch(
+    (error: Error) => {
+      if (!signs || signal?.aborted) throw error;
+      throw new PairWatchError(
+        'failed',
+        `The commit could not be signed: ${error.message}`,
+        'Unlock your signing key and retry; the review still stands.',
+      );
+    },
+  );
 }
 
 /** A commit that no branch will hold, so that it needs neither the user's identity nor their key. */

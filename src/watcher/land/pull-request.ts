@@ -6,6 +6,7 @@ import { renderReceipt } from '../../core/receipt';
 import type { Task } from '../../core/state';
 import { oneLine } from '../../core/text';
 import { git, resolveRevision, tryGit } from '../../system/git';
+import { publishable } from '../../verify/outgoing';
 import { repositoryGit } from '../../verify/private-index';
 import type { Site } from '../../verify/request';
 import { droppedBase, treeOf } from '../git/commits';
@@ -63,7 +64,7 @@ export async function openPullRequest(
     '--head',
     task.branch,
     ...(task.baseBranch ? ['--base', task.baseBranch] : []),
-    `--title=${title}`,
+    `--title=${publishable(site, title)}`,
   ];
   const output = await gh(site, ['pr', ...(open ? ['edit', open.url] : create), '--body-file', '-'], { input, signal });
   return [{ type: 'land.ended', task: task.id, pullRequest: open?.url ?? output.trim().split('\n').at(-1) }];
@@ -123,15 +124,16 @@ async function remoteOf(site: Site, { baseBranch }: Task): Promise<string> {
 }
 
 async function gh(
-  { repository, env }: Site,
+  site: Site,
   args: string[],
   { input = '', signal }: { input?: string; signal?: AbortSignal } = {},
 ): Promise<string> {
+  const { repository, env } = site;
   const result = await execa('gh', args, {
     cwd: repository.root,
     env: { ...env, GH_PROMPT_DISABLED: '1' },
     extendEnv: false,
-    input,
+    input: publishable(site, input),
     cancelSignal: signal,
     timeout: NETWORK_TIMEOUT_MS,
     reject: false,

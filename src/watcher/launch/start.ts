@@ -10,6 +10,7 @@ import type { State, Task } from '../../core/state';
 import { plural } from '../../core/text';
 import type { Input, Started } from '../../protocol/operations';
 import { git, gitList } from '../../system/git';
+import { publishable } from '../../verify/outgoing';
 import type { Site } from '../../verify/request';
 import { snapshot } from '../../verify/snapshot';
 import { contractsFolder } from '../contract/file';
@@ -65,7 +66,7 @@ export async function startTask(
     /^s\d+$/.test(id) ||
     [`refs/heads/${branches}/${id}/`, `refs/pair-watch/${id}/`].some((ref) => refs.includes(ref)) ||
     [contractsFolder(watcher.repository), worktrees].some((folder) => existsSync(join(folder, id)));
-  const id = freeName(slugOf(plan.contract.goal.split('\n')[0] ?? ''), taken);
+  const id = freeName(slugOf(publishable(watcher.site(), plan.contract.goal).split('\n')[0] ?? ''), taken);
   const { candidates, source, notes, ...facts } = plan;
   const leftOut = dirty.filter((entry) => !READ_FROM_CHECKOUT.test(entry)).map((entry) => entry.slice(3));
   if (leftOut.length > 0 && !included) notes.dirty = leftOutNote(leftOut, caller);
