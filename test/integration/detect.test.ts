@@ -9,6 +9,8 @@ const node = (fields, files = {}) => ({ 'package.json': manifest(fields), '.giti
 const plainTest = 'def test_a(): pass\n';
 const unitTest = 'import unittest\nclass T(unittest.TestCase):\n    def test_a(self): pass\n';
 const venv = "python3 -m venv .venv && echo '*' > .venv/.gitignore && .venv/bin/pip install";
+const pnpmWorkspace = { 'pnpm-workspace.yaml': "packages:\n  - 'libs/**'\n", 'pnpm-lock.yaml': '' };
+const workflow = (...runs) => JSON.stringify({ jobs: { test: { steps: runs.map((run) => ({ run })) } } });
 
 test.each([
   ['npm', node({}, { 'package-lock.json': '' }), ['npm test'], 'npm ci'],
@@ -84,6 +86,78 @@ test.each([
     ['cd api && go test ./...', 'cd web && npm test'],
     '(cd web && npm install --no-package-lock)',
   ],
+  [
+    'projects further down',
+    { 'apps/shop/api/go.mod': '', "apps/it's mine/Cargo.toml": '' },
+    [`cd "apps/it's mine" && cargo test --no-fail-fast`, 'cd apps/shop/api && go test ./...'],
+    undefined,
+  ],
+  [
+    'npm workspaces two levels down',
+    node({ scripts: {}, workspaces: ['src/*'] }, { 'package-lock.json': '', 'src/a/package.json': manifest() }),
+    ['npm test --workspaces --if-present'],
+    'npm ci',
+  ],
+  [
+    'a pnpm workspace',
+    node({ scripts: {} }, { ...pnpmWorkspace, 'libs/ui/a/package.json': manifest() }),
+    ['pnpm -r --no-bail test'],
+    'pnpm install --frozen-lockfile',
+  ],
+  [
+    'CMake, beside a make target that runs a demo',
+    {
+      'CMakeLists.txt': 'option(X_BUILD_TESTS "Tests" OFF)',
+      'tests/CMakeLists.txt': 'enable_testing()',
+      Makefile: 'test: demo\n',
+    },
+    [
+      'cmake -S . -B build -DX_BUILD_TESTS=ON && cmake --build build --parallel 4 && ctest --test-dir build --output-on-failure',
+    ],
+    "mkdir -p build && echo '*' > build/.gitignore",
+  ],
+  ['CMake with no tests', { 'CMakeLists.txt': 'project(a)' }, [], undefined],
+  [
+    'Gradle',
+    { gradlew: '', 'settings.gradle.kts': '', 'app/build.gradle.kts': '' },
+    ['./gradlew test --continue --no-daemon --console=plain'],
+    undefined,
+  ],
+  ['Maven', { 'pom.xml': '', 'core/pom.xml': '' }, ['mvn --batch-mode --fail-at-end test'], undefined],
+  ['.NET', { 'Shop.sln': '', 'A/A.csproj': 'xunit' }, ['dotnet test Shop.sln'], 'dotnet restore Shop.sln'],
+  [
+    'Ruby',
+    { Gemfile: '', 'spec/a_spec.rb': '', '.gitignore': '/vendor/bundle\r\n' },
+    ['BUNDLE_PATH=vendor/bundle bundle exec rspec'],
+    'BUNDLE_PATH=vendor/bundle bundle install',
+  ],
+  [
+    'PHP',
+    { 'composer.json': '{}', 'phpunit.xml.dist': '', '.gitignore': 'vendor/\n' },
+    ['vendor/bin/phpunit'],
+    'composer install --no-interaction',
+  ],
+  ['just', { justfile: 'x := "a"\ncheck name:\n  a\ntest *args: build\n  b\n' }, ['just test'], undefined],
+  [
+    'a command that only CI names, after its build',
+    {
+      '.github/workflows/ci.yml': workflow(
+        'sudo apt-get install zig',
+        'zig build',
+        'zig build test',
+        'make deploy-test',
+      ),
+    },
+    ['zig build && zig build test'],
+    undefined,
+  ],
+  [
+    "a command that only the agents' instructions name",
+    { 'AGENTS.md': 'Use `./run-tests.sh $FILE` for one file, or:\r\n```sh\r\n$ ./run-tests.sh # all\r\n```\r\n' },
+    ['./run-tests.sh'],
+    undefined,
+  ],
+  ['a broken workflow', { '.github/workflows/ci.yml': 'jobs: [' }, [], undefined],
 ])('%s', async (_name, files, checks, setup) => {
   const { context } = testRepository(files);
   const project = await detectProject(context, 'HEAD');
@@ -96,7 +170,7 @@ test('names the manifests and the run command, from the tree and not the checkou
   );
   write({ 'package.json': null });
   expect(await detectProject({ ...context, cwd: `${root}/p` }, 'HEAD')).toMatchObject({
-    manifests: ['package.json', 'package-lock.json', 'p/a/package.json'],
+    manifests: ['p/a/package.json', 'package-lock.json', 'package.json'],
     run: 'npm run dev',
   });
 });
@@ -114,4 +188,18 @@ test("npm's set-up and check run, and leave nothing in the diff", async () => {
   const options = { shell: true, cwd: root, env: { ...env, npm_config_offline: 'true' }, extendEnv: false };
   expect((await execa(`${setup} && ${checks[0].command}`, options)).stdout).toContain('installed');
   expect(git('status', '--porcelain')).toBe('');
+});
+
+test('a subfolder has its own checks, and the rest of the repository is checked when it is touched', async () => {
+  const { context } = testRepository(
+    node({}, { ...pnpmWorkspace, 'libs/a/package.json': manifest(), 'libs/a/src/a.js': '', 'api/go.mod': '' }),
+  );
+  expect(await detectProject(context, 'HEAD', 'libs/a/src')).toMatchObject({
+    setup: 'pnpm install --frozen-lockfile',
+    checks: [
+      { command: 'cd libs/a && pnpm test' },
+      { command: 'pnpm test', paths: ['!libs/a/**'] },
+      { command: 'cd api && go test ./...', paths: ['api/**'] },
+    ],
+  });
 });

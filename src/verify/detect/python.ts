@@ -1,11 +1,12 @@
 import { parse } from 'smol-toml';
 import * as z from 'zod';
 import { tryGit } from '../../system/git';
-import { type Findings, type Folder, present, readText, selfIgnore } from './folder';
+import { type Findings, type Folder, findings, hasFile, present, readText, selfIgnore, upwards } from './folder';
 
 const MANIFESTS = ['pyproject.toml', 'setup.py', 'setup.cfg', 'uv.lock', 'poetry.lock'];
 const REQUIREMENTS = /^((dev|test)[-_])?requirements([-_./](base|dev|tests?|testing))?\.txt$/;
 const TEST_FILE = /(^|\/)(test[^/]*|[^/]*_test)\.py$/;
+const PROGRAMS = /^(python3?|pytest|tox|nox|uv|poetry|hatch|pdm)$/;
 const TEST_GROUPS = ['test', 'tests', 'testing', 'dev'];
 
 const groups = z.record(z.string(), z.array(z.unknown())).optional();
@@ -16,6 +17,11 @@ const pyprojectSchema = z.object({
   tool: z.object({ poetry: z.unknown().optional() }).optional(),
 });
 type Pyproject = z.infer<typeof pyprojectSchema>;
+
+interface Interpreter {
+  python: string;
+  setup?: string;
+}
 
 export async function detectPython(folder: Folder): Promise<Findings | undefined> {
   const files = [...folder.files];
@@ -28,25 +34,36 @@ export async function detectPython(folder: Folder): Promise<Findings | undefined
   if (tests.length === 0 && !(declared && files.some((file) => file.endsWith('.py')))) return undefined;
 
   const texts = await Promise.all([...manifests, ...configuration].map((name) => readText(folder, name)));
+  const plainTests = await needsPytest(folder, tests);
   const pytest =
+    plainTests ||
     texts.some((text) => /\bpytest\b/.test(text)) ||
-    files.some((file) => /^(tests?\/)?conftest\.py$/.test(file)) ||
-    (await needsPytest(folder, tests));
+    files.some((file) => /^(tests?\/)?conftest\.py$/.test(file));
   const listed = requirements.filter((name) => /^\s*[^#\s]/m.test(texts[manifests.indexOf(name)] ?? ''));
-  const { python, setup } = environment(
-    folder,
-    readPyproject(await readText(folder, 'pyproject.toml')),
-    listed,
-    pytest,
-  );
+  const pyproject = readPyproject(await readText(folder, 'pyproject.toml'));
   const django = folder.files.has('manage.py');
-  const runner = pytest ? '-m pytest' : django ? 'manage.py test' : unittest(folder, tests);
+  const runners = [
+    ...(pytest ? ['-m pytest'] : []),
+    ...(django ? ['manage.py test'] : []),
+    // The project may name pytest for tests that do without it.
+    ...(django || plainTests ? [] : [unittest(folder, tests)]),
+  ];
+  const inEnvironment = ({ python, setup }: Interpreter, chosen = runners.slice(0, 1)): Findings =>
+    findings(folder, PROGRAMS, {
+      tests: tests.length > 0 ? chosen.map((runner) => `${python} ${runner}`) : [],
+      setup,
+      run: django ? `${python} manage.py runserver` : undefined,
+    });
+  const system = { python: hasSourceLayout(folder) ? 'PYTHONPATH=src python3' : 'python3' };
+  const venv = virtualEnvironment(folder, pyproject, listed, pytest) ?? system;
   return {
-    test: tests.length > 0 ? `${python} ${runner}` : undefined,
-    setup,
-    run: django ? `${python} manage.py runserver` : undefined,
-    manifests,
+    ...inEnvironment(lockedEnvironment(folder, pyproject) ?? venv),
+    fallbacks: [...inEnvironment(venv).tests, ...inEnvironment(system, runners).tests],
   };
+}
+
+function hasSourceLayout(folder: Folder): boolean {
+  return !folder.files.has('src/__init__.py') && hasFile(folder, /^src\/.*\.py$/);
 }
 
 /** A broken file declares nothing here; the project's own tools will say what is wrong with it. */
@@ -75,33 +92,42 @@ function unittest({ files }: Folder, tests: string[]): string {
   return `-m unittest discover${start ? ` -s ${start}` : ''}${suffixed ? " -p '*test*.py'" : ''}`;
 }
 
-function environment(
-  { files }: Folder,
-  pyproject: Pyproject,
-  requirements: string[],
-  pytest: boolean,
-): { python: string; setup?: string } {
-  const extras = TEST_GROUPS.filter((name) => pyproject.project?.['optional-dependencies']?.[name]);
-  const testGroups = TEST_GROUPS.filter((name) => pyproject['dependency-groups']?.[name]);
+function testExtras(pyproject: Pyproject): { extras: string[]; testGroups: string[] } {
+  return {
+    extras: TEST_GROUPS.filter((name) => pyproject.project?.['optional-dependencies']?.[name]),
+    testGroups: TEST_GROUPS.filter((name) => pyproject['dependency-groups']?.[name]),
+  };
+}
+
+function lockedEnvironment(folder: Folder, pyproject: Pyproject): Interpreter | undefined {
+  const { extras, testGroups } = testExtras(pyproject);
   // uv and Poetry make a virtual environment that ignores itself.
-  if (files.has('uv.lock')) {
+  if (folder.files.has('pyproject.toml') && upwards(folder).some(({ files }) => files.has('uv.lock'))) {
     const flags = [...extras.map((name) => ` --extra ${name}`), ...testGroups.map((name) => ` --group ${name}`)];
     return { python: 'uv run --no-sync python', setup: `uv sync --frozen${flags.join('')}` };
   }
-  if (files.has('poetry.lock')) {
+  if (folder.files.has('poetry.lock')) {
     const flags = extras.map((name) => ` --extras ${name}`).join('');
     return {
       python: 'poetry run python',
       setup: `POETRY_VIRTUALENVS_IN_PROJECT=true poetry install --no-interaction${flags}`,
     };
   }
+  return undefined;
+}
 
+function virtualEnvironment(
+  folder: Folder,
+  pyproject: Pyproject,
+  requirements: string[],
+  pytest: boolean,
+): Interpreter | undefined {
+  const { extras, testGroups } = testExtras(pyproject);
   const dependencies = pyproject.project?.dependencies ?? [];
-  const sourceLayout = [...files].some((file) => /^src\/.*\.py$/.test(file));
   const editable =
-    files.has('setup.py') ||
+    folder.files.has('setup.py') ||
     pyproject.tool?.poetry !== undefined ||
-    (pyproject['build-system'] !== undefined && (sourceLayout || dependencies.length + extras.length > 0));
+    (pyproject['build-system'] !== undefined && (hasSourceLayout(folder) || dependencies.length + extras.length > 0));
   const named = [
     ...(editable
       ? []
@@ -113,7 +139,7 @@ function environment(
     ...(editable ? [extras.length > 0 ? `-e '.[${extras.join(',')}]'` : '-e .'] : []),
     ...named.map((entry) => `'${entry.replaceAll("'", '"')}'`),
   ];
-  if (install.length === 0) return { python: 'python3' };
+  if (install.length === 0) return undefined;
   const steps = [
     'python3 -m venv .venv',
     selfIgnore('.venv'),
