@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { quote } from 'shell-quote';
+import { normalizeText } from '../../core/text';
 import { type GitContext, git, gitList, tryGit } from '../../system/git';
 
 /** A folder of a git tree. Names are relative to it. */
@@ -65,7 +66,7 @@ export function upwards(folder: Folder): Folder[] {
 export async function readText({ git: context, tree, path, files }: Folder, name: string): Promise<string> {
   if (!files.has(name)) return '';
   const { stdout } = await tryGit(context, ['cat-file', 'blob', `${tree}:${path}${name}`]);
-  return new TextDecoder().decode(stdout);
+  return normalizeText(stdout.toString());
 }
 
 /** Whether a line of some file that fits a glob matches this extended regular expression. */
