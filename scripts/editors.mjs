@@ -6,6 +6,10 @@ import { delimiter, join } from 'node:path';
 export const CODE_SERVER_VERSION = '4.114.0';
 export const cache = process.env.PAIR_WATCH_DEV_CACHE ?? join(homedir(), '.cache', 'pair-watch-dev');
 export const condaPrefix = join(cache, `code-server-${CODE_SERVER_VERSION}`);
+export const TMUX_VERSION = '3.6';
+export const tmuxPrefix = join(cache, `tmux-${TMUX_VERSION}`);
+/** Distributions trail the tmux that Homebrew gives most users, so the tests run on this one too. */
+export const currentTmux = join(tmuxPrefix, 'bin/tmux');
 
 /** The command that starts code-server. Conda's own wrapper would take whichever Node is on PATH. */
 export function findCodeServer() {

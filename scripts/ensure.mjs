@@ -1,4 +1,4 @@
-// Installs what is missing, and says so: node scripts/ensure.mjs [packages] [tools] [editor]
+// Installs what is missing, and says so: node scripts/ensure.mjs [packages] [tools] [tmux] [editor]
 // It runs before any npm package is there, so it uses only Node's own modules.
 import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
@@ -63,17 +63,20 @@ function tools() {
 async function editor() {
   installFromSystem(editors.findChromium() ? [] : ['chromium']);
   mkdirSync(editors.cache, { recursive: true });
-  if (!editors.findCodeServer()) installCodeServer();
+  if (!editors.findCodeServer()) installFromConda(`code-server=${editors.CODE_SERVER_VERSION}`, editors.condaPrefix);
   if (!editors.hasDisplay) say('there is no display, so the in-host tests run on code-server.');
   else if (!editors.findDesktop()) await downloadDesktop();
 }
 
-function installCodeServer() {
+function tmux() {
+  if (!existsSync(editors.currentTmux)) installFromConda(`tmux=${editors.TMUX_VERSION}`, editors.tmuxPrefix);
+}
+
+function installFromConda(spec, prefix) {
   const conda = findProgram('micromamba', 'mamba', 'conda');
-  if (!conda) fail("the editor tests need conda-forge's code-server. Install micromamba, then run this again.");
-  const source = ['--override-channels', '-c', 'conda-forge', `code-server=${editors.CODE_SERVER_VERSION}`];
-  if (!run(conda, 'create', '-y', '-q', '-p', editors.condaPrefix, ...source))
-    fail('code-server could not be installed.');
+  if (!conda) fail(`the tests need conda-forge's ${spec}. Install micromamba, then run this again.`);
+  if (!run(conda, 'create', '-y', '-q', '-p', prefix, '--override-channels', '-c', 'conda-forge', spec))
+    fail(`${spec} could not be installed.`);
 }
 
 async function downloadDesktop() {
@@ -89,4 +92,4 @@ async function downloadDesktop() {
 const [major, minor] = process.versions.node.split('.').map(Number);
 if (major < 20 || (major === 20 && minor < 19)) fail(`Node 20.19 or later is needed, and this is ${process.version}.`);
 if (process.platform === 'win32') fail('Pair Watch needs tmux, which native Windows lacks. Run this inside WSL 2.');
-for (const step of process.argv.slice(2)) await { packages, tools, editor }[step]();
+for (const step of process.argv.slice(2)) await { packages, tools, tmux, editor }[step]();

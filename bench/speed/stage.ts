@@ -1,11 +1,12 @@
 import { EventEmitter } from 'node:events';
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Cli } from '../../src/core/candidate';
 import type { Overview, SeatView, TaskView } from '../../src/core/views';
 import type { Step } from '../../src/demo/model';
 import { approve } from '../../src/demo/sample';
 import { connect } from '../../src/protocol/client';
+import { tmuxPid } from '../../test/support/field';
 import { createRig, programs, report } from '../../test/support/rig';
 import { now } from './figures';
 
@@ -75,8 +76,13 @@ async function openStage(files: Record<string, string>) {
     when,
     whenTask,
     finished,
-    /** Beside the agents' CLIs, only these two stay running. */
-    ourProcesses: (): number[] => [client.pid, Number(rig.tmux('display-message', '-p', '#{pid}'))],
+    /** Beside the agents' CLIs, only the watcher and each seat's tmux server stay running. */
+    ourProcesses: (): number[] => [
+      client.pid,
+      ...readdirSync(rig.places.sockets)
+        .filter((name) => existsSync(rig.tmuxSocket(name)))
+        .map((seat) => tmuxPid(rig, seat)),
+    ],
     startTask: (cli: Cli) =>
       client.call('start', { goal: 'Look around', implementer: cli, reviewer: cli, checks: [CHECK] }),
     /** When the journal first recorded such an event. */

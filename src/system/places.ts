@@ -26,7 +26,6 @@ export interface Places extends UserPlaces {
   state: string;
   /** Control sockets. Hidden from seats and checks. */
   sockets: string;
-  tmuxSocket: string;
   worktrees: string;
   /** Check checkouts and the reviewer's copies. */
   checkouts: string;
@@ -77,7 +76,6 @@ export function placesFor({ commonDir }: Repository, env: Environment): Places {
     ...user,
     state,
     sockets,
-    tmuxSocket: join(sockets, 'tmux.sock'),
     worktrees: join(user.workRoot, 'worktrees', key),
     checkouts: join(user.scratchRoot, 'checkouts', key),
     trash: join(user.dataRoot, 'trash', key),

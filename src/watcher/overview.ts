@@ -6,6 +6,7 @@ import { contractFile } from './contract/file';
 import { duetStep } from './duet/relays';
 import { loopStep } from './loop/standing';
 import { questionOf } from './options';
+import { tmuxSocketOf } from './seats/terminal';
 import type { Watcher } from './watcher';
 import type { Ask } from './workflow';
 
@@ -87,7 +88,9 @@ function seatView(watcher: Watcher, task: Task, seat: Seat): SeatView {
     held: seat.held,
     confined: seat.confined,
     terminal:
-      seat.process === 'running' && !seat.chat ? { socket: watcher.places.tmuxSocket, session: seat.id } : undefined,
+      seat.process === 'running' && !seat.chat
+        ? { socket: tmuxSocketOf(watcher.places, seat), session: seat.id }
+        : undefined,
   };
 }
 

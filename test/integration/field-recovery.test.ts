@@ -6,7 +6,17 @@ import { execa } from 'execa';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { watcherFiles } from '../../src/protocol/wire';
 import { endProcessTree, isAlive } from '../../src/system/processes';
-import { ask, codexServerPid, cuedModel, decisionOn, heard, kill, panePid, watcherPid } from '../support/field';
+import {
+  ask,
+  codexServerPid,
+  cuedModel,
+  decisionOn,
+  heard,
+  kill,
+  panePid,
+  tmuxPid,
+  watcherPid,
+} from '../support/field';
 import { programs, type Rig, testRig, typeInto } from '../support/rig';
 import { eventsOf, read } from '../support/tasks';
 
@@ -48,10 +58,8 @@ test('after a reboot one command resumes each conversation, in its own profile, 
   });
   const histories = [join(rig.env.CLAUDE_CONFIG_DIR, 'projects'), join(rig.env.CODEX_HOME, 'sessions')];
   const reboot = async () => {
-    const tmuxServer = Number(rig.tmux('display', '-p', '#{pid}'));
-    const panes = rig.tmux('list-panes', '-a', '-F', '#{pane_pid}').split('\n').map(Number);
-    const others = [...panes, codexServerPid(rig, 's2')];
-    await kill(watcherPid(rig), tmuxServer);
+    const others = [panePid(rig, 's1'), panePid(rig, 's2'), codexServerPid(rig, 's2')];
+    await kill(watcherPid(rig), tmuxPid(rig, 's1'), tmuxPid(rig, 's2'));
     await Promise.all(others.map(endProcessTree));
   };
   const decisions = await rig.json('decisions');
@@ -63,9 +71,10 @@ test('after a reboot one command resumes each conversation, in its own profile, 
   expect(await rig.json('decisions')).toEqual(decisions);
   await stillWork();
 
+  const servers = [tmuxPid(rig, 's1'), tmuxPid(rig, 's2')];
   await kill(codexServerPid(rig, 's2'));
   // At once, before the watcher can have noticed.
-  await kill(Number(rig.tmux('display', '-p', '#{pid}')));
+  await kill(...servers);
   expect(await rig.json('resume')).toEqual({ resumed: ['s1', 's2'] });
   await stillWork();
 

@@ -4,6 +4,7 @@ import { expect, test, vi } from 'vitest';
 import { approve, sampleFiles } from '../../src/demo/sample';
 import { watcherFiles } from '../../src/protocol/wire';
 import { isAlive } from '../../src/system/processes';
+import { endSession } from '../../src/system/tmux';
 import { processesOf } from '../support/field';
 import { report, testRig, write } from '../support/rig';
 import { eventsOf, settings } from '../support/tasks';
@@ -196,7 +197,7 @@ test('a loop killed mid-turn is resumed, and a turn that hangs is timed out', as
     await expect.poll(() => isAlive(watcher.pid)).toBe(false);
   };
   await killInTurnOf('claude', 'Do it', '--validation-command', CHECK);
-  rig.tmux('kill-server');
+  for (const seat of ['s1', 's2']) await endSession(rig.tmuxSocket(seat), seat);
   hang = false;
   await killInTurnOf('codex', '--resume');
   // As if the watcher had been away for longer than a turn may take.

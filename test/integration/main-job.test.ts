@@ -149,7 +149,7 @@ describe.each(['claude', 'codex'])('%s', (cli) => {
       credentials: `cat ${rig.places.state}/credentials.json`,
       journal: `cat ${rig.places.state}/journal.jsonl`,
       watcher: connect(join(rig.places.sockets, 'watcher.sock')),
-      tmux: connect(rig.places.tmuxSocket),
+      tmux: connect(rig.tmuxSocket('s1')),
       cli: `${rig.places.bin}/pair-watch retire look-around`,
     };
     attempts = Object.entries(tries)

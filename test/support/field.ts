@@ -54,6 +54,8 @@ export function processesOf(rig: Rig) {
 export const panePid = (rig: Rig, seat: string) =>
   Number(rig.tmux('list-panes', '-t', `=${seat}:`, '-F', '#{pane_pid}').split('\n')[0]);
 
+export const tmuxPid = (rig: Rig, seat: string) => Number(rig.tmux('display', '-p', '-t', `=${seat}:`, '#{pid}'));
+
 export const codexServerPid = ({ places }: Rig, seat: string): number =>
   JSON.parse(read(places.state, 'seats', seat, 'codex-seat.json')).server.pid;
 

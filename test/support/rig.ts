@@ -72,8 +72,12 @@ export async function createRig(play: Script, { files = sampleFiles, trusted = t
       client.close();
     });
   };
-  const tmux = (...args: string[]) =>
-    execaSync('tmux', ['-S', places.tmuxSocket, ...args], { env, extendEnv: false }).stdout;
+  const tmuxSocket = (seat: string) => join(places.sockets, seat, 'tmux.sock');
+  /** Goes to the server of the seat that a target such as `=s2:` names, or else to that of s1. */
+  const tmux = (...args: string[]) => {
+    const seat = args.map((arg) => /^=(s\d+):?$/.exec(arg)?.[1]).find(Boolean) ?? 's1';
+    return execaSync('tmux', ['-S', tmuxSocket(seat), ...args], { env, extendEnv: false }).stdout;
+  };
   const screen = (seat: string) => tmux('capture-pane', '-p', '-t', `=${seat}:`);
 
   return {
@@ -86,6 +90,7 @@ export async function createRig(play: Script, { files = sampleFiles, trusted = t
     json,
     until,
     tmux,
+    tmuxSocket,
     screen,
     git: (...args: string[]) => execaSync('git', args, { cwd: root, env, extendEnv: false }).stdout,
     write: (changes: Files) => writeFiles(root, changes),

@@ -1,5 +1,5 @@
 import type { Environment } from '../../system/environment';
-import { ControlClient, type TerminalAddress } from './control-client';
+import { ControlClient, hasSession, type TerminalAddress } from './control-client';
 import { OutputFilter } from './output-filter';
 import { captureCommands, readScreen } from './screen';
 
@@ -26,19 +26,25 @@ const MOST_UNANSWERED = 8;
 /** The editor tells of a new width before it takes it, so what the program draws meanwhile comes out wrapped. */
 const RESIZE_SETTLES_MS = 500;
 
+/** Until it is told the display's colours, tmux tells programs that text and background are both black. */
+const COLOUR_QUERIES = '\x1b]10;?\x1b\\\x1b]11;?\x1b\\';
+// biome-ignore lint/suspicious/noControlCharactersInRegex: escape sequences are the subject
+const COLOUR_REPLY = /^\x1b\](1[01];rgb:[\da-f/]+)(?:\x07|\x1b\\)$/i;
+
 const PASTE_START = '\x1b[200~';
 const PASTE_END = '\x1b[201~';
 const KEYS_PER_COMMAND = 256;
 
 /** Joins one display to one tmux session. A display that falls behind skips ahead; it never slows the seat. */
 export class Attachment {
-  /** Resolves when tmux lets go, to whether the pane was ever shown. */
+  /** Resolves when tmux lets go, to whether there is a session to attach to again. */
   readonly ended: Promise<boolean>;
   private readonly client: ControlClient;
   private readonly target: string;
   private pane?: string;
   private state: 'drawing' | 'live' | 'paused' = 'drawing';
   private filter = new OutputFilter();
+  private tmuxAnswersColours = false;
   private sinceQuery = 0;
   private unanswered = 0;
   private settling?: NodeJS.Timeout;
@@ -53,7 +59,11 @@ export class Attachment {
     this.client = new ControlClient(address, env, (pane, bytes) => {
       if (this.state === 'live' && pane === this.pane) this.show(bytes);
     });
-    this.ended = this.client.ended.then(() => this.pane !== undefined);
+    this.ended = this.client.ended.then(() => this.pane !== undefined && hasSession(address, env));
+    // Only a tmux that answers colour queries itself takes this flag.
+    this.client.run(["refresh-client -r ''"], () => {
+      this.tmuxAnswersColours = true;
+    });
     this.resize(size);
     this.draw();
   }
@@ -68,7 +78,9 @@ export class Attachment {
   }
 
   input(data: string): void {
+    const colour = this.tmuxAnswersColours && COLOUR_REPLY.exec(data)?.[1];
     if (data === STATUS_REPLY) this.caughtUp();
+    else if (colour) this.client.run([`refresh-client -r "${this.pane}:\\033]${colour}\\007"`]);
     else if (data.startsWith(PASTE_START) && data.endsWith(PASTE_END)) {
       this.paste(data.slice(PASTE_START.length, -PASTE_END.length));
     } else this.type(data);
@@ -85,8 +97,9 @@ export class Attachment {
     this.client.run(captureCommands(this.target, this.display.scrollback), (replies) => {
       const { pane, drawing, pending } = readScreen(replies);
       this.pane = pane;
-      this.filter = new OutputFilter();
+      this.filter = new OutputFilter(this.tmuxAnswersColours);
       this.state = 'live';
+      if (this.tmuxAnswersColours) this.display.write(COLOUR_QUERIES);
       this.display.write(drawing);
       this.show(pending);
     });

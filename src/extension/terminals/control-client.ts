@@ -82,6 +82,12 @@ export class ControlClient {
   }
 }
 
+/** Asked by an ordinary client. One in control mode that connects while a session closes can crash the server. */
+export async function hasSession({ socket, session }: TerminalAddress, env: Environment): Promise<boolean> {
+  const options = { cwd: '/', env, extendEnv: false, stdio: 'ignore', reject: false } as const;
+  return !(await execa('tmux', ['-N', '-S', socket, 'has-session', '-t', `=${session}`], options)).failed;
+}
+
 export function fromOctal(text: string): Buffer {
   const bytes = text.replace(/\\([0-7]{3})/g, (_, digits) => String.fromCharCode(Number.parseInt(digits, 8)));
   return Buffer.from(bytes, 'latin1');

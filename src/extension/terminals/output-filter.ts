@@ -13,6 +13,8 @@ const DROPPED = [
 ];
 const dropped = new RegExp(String.raw`\x1b(?:${DROPPED.join('|')})`, 'g');
 // biome-ignore lint/suspicious/noControlCharactersInRegex: escape sequences are the subject
+const colourQuery = /\x1b\]1[01];\?(?:\x07|\x1b\\)/g;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: escape sequences are the subject
 const unfinished = /\x1b(?:\[[0-?]{0,256}[ -/]?|[\]Pk_][^\x07\x1b]{0,65536}\x1b?|[ -/])?$/;
 
 /** Turns a pane's bytes into text for the editor. What it returns never ends inside a character or a sequence. */
@@ -20,9 +22,12 @@ export class OutputFilter {
   private readonly decoder = new StringDecoder('utf8');
   private held = '';
 
+  constructor(private readonly tmuxAnswersColours = false) {}
+
   push(bytes: Buffer): string {
     const text = this.held + this.decoder.write(bytes);
     this.held = unfinished.exec(text)?.[0] ?? '';
-    return text.slice(0, text.length - this.held.length).replace(dropped, '');
+    const shown = text.slice(0, text.length - this.held.length).replace(dropped, '');
+    return this.tmuxAnswersColours ? shown.replace(colourQuery, '') : shown;
   }
 }

@@ -48,10 +48,13 @@ export class SeatTerminal implements vscode.Pseudoterminal {
     this.render();
   }
 
+  private get state(): string {
+    return JSON.stringify([this.seat.terminal, this.seat.status, this.seat.since]);
+  }
+
   private render(): void {
-    const { seat } = this;
+    const { seat, state } = this;
     if (this.closed || !this.size) return;
-    const state = JSON.stringify([seat.terminal, seat.status, seat.since]);
     if (!this.attachment && seat.terminal && state !== this.tried) {
       this.tried = state;
       this.attach(seat.terminal, this.size);
@@ -68,10 +71,10 @@ export class SeatTerminal implements vscode.Pseudoterminal {
       this.written.fire(text);
     };
     this.attachment = new Attachment(address, this.env, { scrollback, write }, size);
-    void this.attachment.ended.then((wasShown) => {
+    void this.attachment.ended.then((isThere) => {
       this.attachment = undefined;
-      // The next session may be there already.
-      if (wasShown) this.tried = undefined;
+      // The next session may be there already. If not, it comes with a change of the seat.
+      this.tried = isThere ? undefined : this.state;
       this.render();
     });
   }

@@ -10,6 +10,7 @@ import { overviewOf } from '../overview';
 import type { Watcher } from '../watcher';
 import type { Ask, Option, Workflow } from '../workflow';
 import { holdSeat, stopSeat } from './process';
+import { tmuxSocketOf } from './terminal';
 
 /** Keeps each seat's CLI running while its task is open, and ends it when the task is not. */
 export const seatsWorkflow: Workflow = {
@@ -97,7 +98,7 @@ export async function resumeSeats(watcher: Watcher, candidates: Seat[], env: Env
 async function untilKnown({ store, connections, places }: Watcher, seat: Seat): Promise<void> {
   const handle = await store.until(() => seat.process === 'gone' || connections.live(seat).handle);
   if (handle === true || seat.chat) return;
-  const pane = await findPane(places.tmuxSocket, seat.id);
+  const pane = await findPane(tmuxSocketOf(places, seat), seat.id);
   if (!pane || pane.dead) await store.until(() => connections.live(seat).handle !== handle);
 }
 

@@ -19,6 +19,7 @@ import { runSettings } from '../run-settings';
 import type { Watcher } from '../watcher';
 import { takeSeatEvent } from './events';
 import { secretsOf, withoutSecrets } from './secrets';
+import { endTerminal, tmuxSocketOf } from './terminal';
 
 /** Marks the commands of one launch of a seat, so that what they leave running can be told from any stranger. */
 const LAUNCH_VARIABLE = 'PAIR_WATCH_LAUNCH';
@@ -61,7 +62,7 @@ async function followSeat(watcher: Watcher, task: Task, seat: Seat, signal: Abor
 
 /** Joining a seat that has ended removes its pane, and with it the last output. */
 async function screenIfEnded(watcher: Watcher, seat: Seat): Promise<string> {
-  const { tmuxSocket } = watcher.places;
+  const tmuxSocket = tmuxSocketOf(watcher.places, seat);
   const pane = await findPane(tmuxSocket, seat.id);
   return pane?.dead ? withoutSecrets(await captureScreen(tmuxSocket, pane, 20), secretsOf(watcher, seat)) : '';
 }
@@ -76,7 +77,10 @@ async function takeHold(
   const launching = seat.process === 'wanted';
   const spec = await specFor(watcher, task, seat, launching);
   const agent = agents[spec.candidate.cli];
-  if (launching) await writeFile(portFile(watcher, seat), String(spec.endpoint.port));
+  if (launching) {
+    await endTerminal(watcher.places, seat);
+    await writeFile(portFile(watcher, seat), String(spec.endpoint.port));
+  }
   const handle = launching ? await agent.launch(spec, host) : await agent.reattach(spec, host);
   return { handle, confined: spec.confinement.mode === 'sandbox' };
 }
@@ -113,6 +117,7 @@ function endCommands(launch: string): Promise<void> {
 }
 
 export async function removeSeatFiles(watcher: Watcher, seat: Seat): Promise<void> {
+  await endTerminal(watcher.places, seat);
   await rm(tempFolder(watcher, seat), { recursive: true, force: true, maxRetries: 3 });
 }
 
@@ -144,7 +149,7 @@ async function specFor(watcher: Watcher, task: Task, seat: Seat, launching: bool
     privateDir,
     socketDir,
     tempDir,
-    tmuxSocket: places.tmuxSocket,
+    tmuxSocket: tmuxSocketOf(places, seat),
     confinement,
     env,
     commandEnv: { ...commandEnv, [LAUNCH_VARIABLE]: launchId(watcher, seat) },

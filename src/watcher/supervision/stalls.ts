@@ -6,6 +6,7 @@ import { captureScreen, findPane } from '../../system/tmux';
 import { message } from '../messages/message';
 import { restartOrWait } from '../options';
 import { secretsOf, withoutSecrets } from '../seats/secrets';
+import { tmuxSocketOf } from '../seats/terminal';
 import type { Watcher } from '../watcher';
 import type { Effect } from '../workflow';
 
@@ -44,7 +45,7 @@ async function untilStalled(watcher: Watcher, seat: Seat, signal: AbortSignal): 
     // A long command and an API retry are slow, not stalled.
     waitMs = live.tools.size > 0 || live.retrying ? limitMs : live.lastActiveAt + limitMs - Date.now();
   }
-  const socket = watcher.places.tmuxSocket;
+  const socket = tmuxSocketOf(watcher.places, seat);
   const pane = await findPane(socket, seat.id);
   const screen = pane ? (await captureScreen(socket, pane)).trim() : '';
   if (RETRYING.test(screen.split('\n').slice(-STATUS_LINES).join('\n'))) return untilStalled(watcher, seat, signal);
