@@ -33,6 +33,7 @@ export function describeTask(task: TaskView, seats: SeatView[] = [], decisions: 
   const facts = [
     (PHASE_COLOURS[phase] ?? colors.cyan)(phase),
     step && oneLine(step, 60),
+    task.halt && colors.yellow(task.halt.reason),
     task.paused && colors.yellow('paused until you write to it'),
     commit?.slice(0, 7),
     changes?.files &&
@@ -57,7 +58,7 @@ export function describeDecision(
     full && detail
       ? inert(detail)
           .split('\n')
-          .filter((line) => !/^`{3,}$/.test(line))
+          .filter((line) => !/^`{3,}(diff)?$/.test(line))
       : [];
   const cut =
     detailLines.length > DETAIL_LINES

@@ -1,6 +1,7 @@
-import { type Candidate, parseCandidate } from './candidate';
+import { type Candidate, cliTitles, parseCandidate } from './candidate';
+import { stopReasons } from './loop';
 import type { Seat, Task } from './state';
-import type { Landing, Phase, SeatStatus } from './views';
+import type { Landing, Phase, SeatStatus, TaskView } from './views';
 
 export function isRetired(task: Task): boolean {
   return task.life === 'retired' || task.life === 'abandoned';
@@ -12,6 +13,23 @@ export function isBusy(seat: Seat): boolean {
 
 export function isLooping({ loop }: Task): boolean {
   return loop !== undefined && !loop.stopped;
+}
+
+/** Why a loop ended without what it was asked for. It holds until a seat is given more to do and reports on that. */
+export function shortfallOf({ loop, rounds }: Task): string | undefined {
+  const last = rounds.at(-1);
+  if (!loop?.stopped || (last?.seat && !last.interim)) return undefined;
+  const unmet = loop.settings.until.filter((condition) => !loop.iterations.at(-1)?.met.includes(condition));
+  if (unmet.length === 0 && loop.stopped !== 'unavailable' && loop.stopped !== 'cancelled') return undefined;
+  return `The loop stopped because ${stopReasons[loop.stopped]}.${unmet.length > 0 ? ` Not met: ${unmet.join(', ')}.` : ''}`;
+}
+
+export function haltOf(task: Task): TaskView['halt'] {
+  const { loop, duet, personWords } = task;
+  if (duet?.halt?.personWords === personWords.length) return { kind: 'relays', reason: duet.halt.reason };
+  const reason = shortfallOf(task);
+  if (!reason) return undefined;
+  return { kind: loop?.stopped === 'unavailable' || loop?.stopped === 'cancelled' ? loop.stopped : 'gave-up', reason };
 }
 
 /** The newest commit has reached its base or a pull request, or has landed in one of the given ways. */
@@ -78,4 +96,9 @@ export function statusOf(task: Task, seat: Seat): SeatStatus {
 /** The candidate that the seat runs on now. */
 export function candidateOf({ candidates }: Seat): Candidate {
   return parseCandidate(candidates[0] ?? '');
+}
+
+/** What people call a seat. Every view names its task beside it, and no task has two seats of one CLI. */
+export function seatTitle(seat: Seat): string {
+  return cliTitles[candidateOf(seat).cli];
 }

@@ -25,9 +25,9 @@ export function shortened(text: string, longest: number): string {
 }
 
 /** A Markdown code block that its content cannot close. */
-export function fenced(text: string): string {
+export function fenced(text: string, language = ''): string {
   const fence = fenceFor(text, 3);
-  return `${fence}\n${text.trimEnd()}\n${fence}`;
+  return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
 }
 
 /** The same within a line. The text must hold no line break. */

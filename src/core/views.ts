@@ -1,5 +1,6 @@
 import type { Cli } from './candidate';
 import type { Contract } from './contract';
+import type { Goal } from './drift/goal';
 import type { Choice, DecisionKind, Question } from './questions';
 import type { Outcome, Verification } from './verification';
 
@@ -39,6 +40,14 @@ export interface TaskView {
   step?: string;
   /** It is `working`, but nothing will happen until the person acts. */
   paused: boolean;
+  /** It is on its way out, or back. */
+  transition?: 'retiring' | 'restoring';
+  /** Its newest commit is on its base branch. */
+  merged: boolean;
+  /** Its loop, or its duet's relaying, has stopped short, and why. */
+  halt?: { kind: 'gave-up' | 'unavailable' | 'cancelled' | 'relays'; reason: string };
+  /** The goal that the person's words seem to ask for, and the one of `notes` that says so. */
+  proposal?: { goal: Goal; note: string };
   /** The step can be cancelled. */
   cancellable: boolean;
   /** How many reports have been taken up. */
@@ -51,6 +60,8 @@ export interface TaskView {
   pullRequest?: string;
   /** Things worth knowing that need no answer, such as uncommitted changes left out. */
   notes: string[];
+  /** Those of the notes that tell of trouble. */
+  warnings: string[];
 }
 
 export interface SeatView {
@@ -102,6 +113,12 @@ export interface Overview {
   decisions: DecisionView[];
 }
 
+export interface RoundSummary extends Pick<GateView, 'audit' | 'checks' | 'review'> {
+  commit?: string;
+  /** The person's reason, if it was committed although it did not pass. */
+  override?: string;
+}
+
 export interface RoundView extends Verification {
   task: string;
   /** From 1. */
@@ -109,6 +126,10 @@ export interface RoundView extends Verification {
   rounds: number;
   /** The tree of the round before, to show only what changed since. */
   previousTree?: string;
+  /** The worktree as it is now, where that is known. */
+  currentTree?: string;
+  /** Every round of the task, oldest first. */
+  history: RoundSummary[];
   /** Checks or the review are still running. */
   running: boolean;
   stale: boolean;

@@ -29,6 +29,7 @@ export const pairOperations = {
     ['user', 'chat'],
     z.strictObject({
       goal: z.string().describe('What to do. Lines such as "- [ ] item" become the checklist.'),
+      includeChanges: z.boolean().optional().describe("Start from the checkout's uncommitted changes too."),
       firstAgent: cli.default('claude'),
       maxIterations: iterations.default(DEFAULT_ITERATIONS).describe('An iteration is one turn of each.'),
       turnTimeoutSeconds: z.number().positive().default(1800),

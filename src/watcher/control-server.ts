@@ -91,8 +91,10 @@ function callOperation(watcher: Watcher, name: OperationName, given: unknown, ca
   }
   refuseSeat(watcher, name, caller);
   const parsed = input.safeParse(given);
-  if (!parsed.success)
-    throw new PairWatchError('input', `The input of ${name} is not valid: ${z.prettifyError(parsed.error)}`);
+  if (!parsed.success) {
+    const faults = parsed.error.issues.map(({ path, message }) => [path.at(-1), message].filter(Boolean).join(': '));
+    throw new PairWatchError('input', `That is not valid. ${faults.join('; ')}.`);
+  }
   const handler = watcher.workflows.find(({ handlers }) => handlers?.[name])?.handlers?.[name];
   if (!handler) throw new Error(`No workflow handles ${name}.`);
   if (caller.role === 'user') watcher.latestEnv = caller.env;

@@ -1,5 +1,5 @@
 import { formatCandidate } from '../core/candidate';
-import { candidateOf, isLooping, isPaused, isRetired, phaseOf, statusOf } from '../core/progress';
+import { candidateOf, haltOf, isLooping, isMerged, isPaused, isRetired, phaseOf, statusOf } from '../core/progress';
 import type { Decision, Round, Seat, Task } from '../core/state';
 import type { AnsweredDecisionView, DecisionView, Overview, SeatView, TaskView } from '../core/views';
 import { contractFile } from './contract/file';
@@ -9,6 +9,13 @@ import { questionOf } from './options';
 import { tmuxSocketOf } from './seats/terminal';
 import type { Watcher } from './watcher';
 import type { Ask } from './workflow';
+
+const TROUBLE_TOPICS = /^(conflict|contract|drift|wait)/;
+const TRANSITIONS: Partial<Record<Task['life'], TaskView['transition']>> = {
+  retiring: 'retiring',
+  saved: 'retiring',
+  restoring: 'restoring',
+};
 
 export function overviewOf(watcher: Watcher): Overview {
   const tasks = [...watcher.state.tasks.values()].filter(({ life }) => life !== 'abandoned');
@@ -52,6 +59,10 @@ export function taskView(watcher: Watcher, task: Task): TaskView {
     startedAt: task.createdAt,
     step: job ? (live.step ?? job.title) : (loopStep(task) ?? duetStep(task)),
     paused: isPaused(task),
+    transition: TRANSITIONS[task.life],
+    merged: isMerged(task),
+    halt: haltOf(task),
+    proposal: proposalOf(watcher, task),
     cancellable:
       task.landing !== undefined ||
       isLooping(task) ||
@@ -65,7 +76,14 @@ export function taskView(watcher: Watcher, task: Task): TaskView {
     summary: round?.report.summary,
     pullRequest: task.landings.findLast(({ pullRequest }) => pullRequest)?.pullRequest,
     notes: [...task.notes.values()],
+    warnings: [...task.notes].flatMap(([topic, note]) => (TROUBLE_TOPICS.test(topic) ? note : [])),
   };
+}
+
+function proposalOf({ state }: Watcher, { notes, seats }: Task): TaskView['proposal'] {
+  const note = notes.get('drift');
+  const goal = seats.map(({ id }) => state.drift.watched.get(id)?.proposal).find(Boolean);
+  return note && goal ? { goal, note } : undefined;
 }
 
 function seatView(watcher: Watcher, task: Task, seat: Seat): SeatView {

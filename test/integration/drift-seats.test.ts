@@ -21,7 +21,7 @@ describe.each(['claude', 'codex'])('drift watch in a %s seat', (cli) => {
     );
     const { task, seat, worktree } = await rig.start(cli, 'Fix the build', '--check', 'true');
     const { question, options } = await rig.decision('drift');
-    expect(question).toMatch(/carried on after a warning\. \[WATCHER:LOOP\] This has failed 10 times/);
+    expect(question).toMatch(/carried on after a warning\. This has failed 10 times/);
     expect(options).toContain('Let it continue');
     await rig.seatIs(seat, 'waiting');
     expect(tagged(rig, 'WATCHER:LOOP')).toHaveLength(1);

@@ -66,7 +66,7 @@ test('the console addresses and relays, three rounds of conversation end, and so
   for (const cli of ['claude', 'codex'])
     expect(told(rig, cli).filter((text) => /Your view/.test(text))).toHaveLength(3);
   const { timeline } = await rig.json('log');
-  const times = timeline.filter(({ text }) => text === 'Relayed s1 to s2 (mention)').map(({ at }) => at);
+  const times = timeline.filter(({ text }) => text === 'Relayed Claude Code to Codex (mention)').map(({ at }) => at);
   expect(times.slice(1).map((at, index) => at - times[index] >= 8000)).toEqual([true, true]);
   expect(await rig.json('decisions')).toEqual([]);
 });

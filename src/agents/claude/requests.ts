@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { fenced, oneLine } from '../../core/text';
+import { codeSpan, fenced, oneLine } from '../../core/text';
 import type { SeatPrompt } from '../agent';
 import { type ToolEnd, toolCall } from './tool-calls';
 
@@ -79,7 +79,7 @@ function permission({ tool_name: name, tool_input: input, permission_suggestions
   );
   const question = `Allow Claude Code to ${kind === 'shell' ? 'run' : 'use'} ${oneLine(label)}?`;
   const detail = [
-    fenced(kind === 'shell' ? label : JSON.stringify(input, undefined, 2)),
+    kind === 'shell' ? fenced(label) : describeInput(input),
     ...(rules.length > 0 ? [`"${ALLOW_ALIKE}" also allows:`, fenced(rules.flatMap(ruleNames).join('\n'))] : []),
   ].join('\n\n');
   const options = rules.length > 0 ? [ALLOW, ALLOW_ALIKE, DENY] : [ALLOW, DENY];
@@ -92,6 +92,27 @@ function permission({ tool_name: name, tool_input: input, permission_suggestions
     },
     answersIn: ({ failed }) => (failed ? undefined : [ALLOW]),
   };
+}
+
+const Written = z.object({ file_path: z.string(), content: z.string() });
+const Edited = z.object({
+  file_path: z.string(),
+  old_string: z.string(),
+  new_string: z.string(),
+  replace_all: z.boolean().optional(),
+});
+
+/** A write is shown as a diff. The file is not read for it: it may be one that nobody else should see. */
+function describeInput(input: PermissionRequest['tool_input']): string {
+  const lines = (sign: string, text: string): string => text.replace(/\n$/, '').replace(/^/gm, sign);
+  const diff = (what: string, path: string, ...parts: string[]): string =>
+    `${what} ${codeSpan(oneLine(path, 1000))}:\n\n${fenced(parts.join('\n'), 'diff')}`;
+  const written = Written.safeParse(input).data;
+  if (written) return diff('The whole of', written.file_path, lines('+', written.content));
+  const edited = Edited.safeParse(input).data;
+  if (!edited) return fenced(JSON.stringify(input, undefined, 2));
+  const { file_path, old_string, new_string, replace_all } = edited;
+  return diff(replace_all ? 'Everywhere in' : 'In', file_path, lines('-', old_string), lines('+', new_string));
 }
 
 const Rules = z.object({ rules: z.array(z.object({ toolName: z.string(), ruleContent: z.string().optional() })) });

@@ -1,4 +1,5 @@
 import type { Question } from '../../core/questions';
+import { fenced } from '../../core/text';
 import type { SeatPrompt } from '../agent';
 import { bareCommand } from './items';
 import type { ServerRequest, ThreadItem } from './protocol';
@@ -19,9 +20,12 @@ export function relayOf({ method, params }: ServerRequest, running: Map<string, 
       return permission('May Codex run this command?', [params.reason, bareCommand(params.command ?? '')], decision);
     case 'item/fileChange/requestApproval': {
       const item = running.get(params.itemId);
-      const changes = item?.type === 'fileChange' ? item.changes.map(({ path, diff }) => `${path}\n${diff}`) : [];
+      const changes =
+        item?.type === 'fileChange' ? item.changes.map(({ path, diff }) => fenced(`${path}\n${diff}`, 'diff')) : [];
       const shown = changes.length ? changes : ["The seat's terminal shows the edit."];
-      return permission('May Codex make this edit?', [params.reason, ...shown], decision);
+      const relay = permission('May Codex make this edit?', [], decision);
+      const detail = [params.reason && verbatim(params.reason), ...shown].filter(Boolean).join('\n\n');
+      return { ...relay, questions: relay.questions.map((question) => ({ ...question, detail })) };
     }
     case 'item/permissions/requestApproval':
       return permission(

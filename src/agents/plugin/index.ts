@@ -65,7 +65,10 @@ export function proposeUninstall(env: Environment): Proposal {
   const changes = installed.map(({ cli, file }) => `${cliTitles[cli]}: remove the plugin, and our entries in ${file}.`);
   return {
     changes: changes.length > 0 ? [...changes, `Delete ${folder}.`] : [],
-    notes: [],
+    notes:
+      changes.length > 0
+        ? ['Then restart the chats that are open. Until you do, they print errors from our hooks.']
+        : [],
     apply: () =>
       withInstallations(places, async (installations, save) => {
         for (const installation of installations.values()) {

@@ -1,5 +1,5 @@
 import { quote } from 'shell-quote';
-import { oneLine, plural } from '../text';
+import { codeSpan, oneLine, plural } from '../text';
 import type { Goal } from './goal';
 import { type Loop, loopIn } from './loops';
 import type { Turn } from './turns';
@@ -78,7 +78,7 @@ export function looping({ label, failure, count }: Loop): Intervention {
   return {
     tag: 'WATCHER:LOOP',
     key: `${label}\n${failure}`,
-    fact: `This has failed ${count} times in the same way: ${JSON.stringify(oneLine(label, 200))}.`,
+    fact: `This has failed ${count} times in the same way: ${codeSpan(oneLine(label, 200))}.`,
     advice: 'Find the cause or take another approach before you try it again, or ask the person.',
   };
 }

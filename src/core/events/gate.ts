@@ -19,6 +19,10 @@ const judgementSchema = z.object({
   file: text,
   /** What the seat must put right. */
   findings: text,
+  /** The words of the report that were found false. */
+  disproved: z.array(z.object({ start: z.number(), end: z.number() })).optional(),
+  /** What the reviewer warned of. */
+  warnings: texts.optional(),
   /** Why the seat is not the one to wake. */
   holdup: z
     .discriminatedUnion('kind', [

@@ -35,5 +35,6 @@ export const duetEvents = [
   event('duet.relayed', { from: seat, to: seat, how: z.enum(['manual', 'converse', 'mention']) }),
   event('duet.converse-began', { rounds: z.number(), first: seat }),
   event('duet.watch-began', {}),
-  event('duet.stopped', { reason: text }),
+  /** `asked`: the person stopped it. */
+  event('duet.stopped', { reason: text, asked: z.boolean().optional() }),
 ] as const;

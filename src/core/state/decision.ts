@@ -17,7 +17,13 @@ function close(id: string, { state, task, at }: Folding, by: string, answer?: st
 
 export const decisionReducers: Reducers<Type> = {
   'decision.opened'({ type: _, ...facts }, { state, task, at }) {
-    const decision = { ...facts, openedAt: at, deferred: false };
+    // A prompt's later questions keep its place in the queue.
+    const prompts = [...(state.seats.get(facts.seat ?? '')?.prompts.values() ?? [])];
+    const begun = prompts.find(
+      ({ kind, answers, questions }) =>
+        kind === facts.kind && answers.length > 0 && questions[answers.length]?.question === facts.question.question,
+    );
+    const decision = { ...facts, openedAt: begun?.openedAt ?? at, deferred: false };
     state.decisions.set(decision.id, decision);
     task.openDecisions.set(decision.key, decision);
   },
@@ -29,8 +35,10 @@ export const decisionReducers: Reducers<Type> = {
     const decision = close(id, into, by, answer);
     if (!decision) return;
     into.task.answeredKeys.add(decision.key);
-    if (SEAT_QUESTIONS.includes(decision.kind))
-      into.task.answers.push({ question: decision.question.question, answer });
+    if (!SEAT_QUESTIONS.includes(decision.kind)) return;
+    const { question, options } = decision.question;
+    into.task.answers.push({ question, answer });
+    if (!options.includes(answer)) into.task.directions.push(answer);
   },
   'decision.withdrawn'({ id }, into) {
     close(id, into, 'watcher');

@@ -2,6 +2,9 @@ import type { Goal, GoalVersion } from '../drift/goal';
 import type { driftEvents } from '../events/drift';
 import type { RepositoryReducers, Task } from './types';
 
+/** The topic of the note that shows a seat's warning until the next report. */
+export const WARNING_TOPIC = 'drift warning';
+
 /** What drift watch knows of one seat or chat, under one goal. */
 export interface Watched {
   goal: string;
@@ -55,7 +58,7 @@ export const driftReducers: RepositoryReducers<(typeof driftEvents)[number]['sha
     ];
     // A seat that is still to be briefed gets the new goal in its brief.
     const announced = task.seats.every(({ briefed }) => !briefed);
-    state.drift.goals.set(id, { versions, wordsBefore: task.personWords.length, announced });
+    state.drift.goals.set(id, { versions, wordsBefore: task.directions.length, announced });
   },
   'goal.announced'({ task }, { state }) {
     const goal = state.drift.goals.get(task);

@@ -5,6 +5,8 @@ import type { Reducers } from './types';
 export interface Duet {
   /** For each seat, how many of its turns have been dealt with. */
   heard: Map<string, number>;
+  /** Why relaying ended by itself. The person's next words make that old news. */
+  halt?: { reason: string; personWords: number };
   converse?: { rounds: number; relayed: number; awaited: string };
   watch?: {
     /** Relays since the person last spoke, which `personWords` counts. */
@@ -43,9 +45,11 @@ export const duetReducers: Reducers<Type> = {
     duet.converse = { rounds, relayed: 0, awaited: first };
   }),
   'duet.watch-began': ofDuet((duet, _, { task }) => {
+    duet.halt = undefined;
     duet.watch ??= { relayed: 0, personWords: task.personWords.length, pending: [], lastRelayAt: new Map() };
   }),
-  'duet.stopped': ofDuet((duet) => {
+  'duet.stopped': ofDuet((duet, { reason, asked }, { task }) => {
+    duet.halt = asked ? undefined : { reason, personWords: task.personWords.length };
     duet.converse = undefined;
     duet.watch = undefined;
   }),

@@ -1,5 +1,6 @@
 import type { gateEvents } from '../events/gate';
 import { isLanded } from '../progress';
+import { WARNING_TOPIC } from './drift';
 import { seatResponded } from './seat';
 import type { Folding, Reducers, Round, Task } from './types';
 
@@ -44,6 +45,7 @@ export const gateReducers: Reducers<Type> = {
     task.settled = false;
     task.verifyRequestedBy = undefined;
     task.heldReports = [];
+    task.notes.delete(WARNING_TOPIC);
     const seat = state.seats.get(facts.seat ?? '');
     if (seat && facts.callId) seat.seen.add(facts.callId);
     // The seat has since been told something else and has acted on that, so its earlier question is moot.

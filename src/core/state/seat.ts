@@ -160,9 +160,9 @@ export const seatReducers: Reducers<Type> = {
     if (seat.outbox.some((message) => message.id === id && message.kind === 'brief')) seat.briefedAt ??= at;
     seat.outbox = seat.outbox.filter((message) => message.id !== id);
   }),
-  'prompt.opened': ofSeat((seat, event, _, task) => {
+  'prompt.opened': ofSeat((seat, event, at, task) => {
     seat.seen.add(event.id);
-    seat.prompts.set(event.id, { ...event, answers: [], askedUnder: task.contractVersion });
+    seat.prompts.set(event.id, { ...event, answers: [], askedUnder: task.contractVersion, openedAt: at });
     if (event.kind !== 'ask') return;
     seatResponded(seat);
     task.settled = false;

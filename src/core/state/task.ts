@@ -15,6 +15,7 @@ export function newTask({ type: _, task: id, ...facts }: EventOf<'task.created'>
     contractVersion: 1,
     writtenVersion: 0,
     personWords: [],
+    directions: [],
     chatWords: [],
     personEdits: facts.included?.paths ?? [],
     notes: new Map(),
@@ -78,6 +79,7 @@ export const taskReducers: Reducers<Type> = {
   },
   'person.said'({ id, text, by }, { task }) {
     task.personWords.push({ id, text, by });
+    task.directions.push(text);
     task.contractVersion++;
     task.returns = 0;
   },

@@ -38,6 +38,8 @@ export interface Task extends Facts<'task.created'> {
   contractVersion: number;
   writtenVersion: number;
   personWords: Facts<'person.said'>[];
+  /** Those words, and the answers that the person typed, oldest first. Either can redirect the work. */
+  directions: string[];
   /** What a lead chat or a pull request has told the seats. It informs the review, and is nobody's approval. */
   chatWords: Facts<'chat.said'>[];
   personEdits: string[];
@@ -152,6 +154,7 @@ export interface Message extends Facts<'message.queued'> {
 export interface Prompt extends Facts<'prompt.opened'> {
   /** The contract's version when it opened. */
   askedUnder: number;
+  openedAt: number;
   answers: string[];
 }
 

@@ -69,7 +69,16 @@ export class Audits implements vscode.Disposable {
     const audit = this.branchAudits.get(reference.branchAudit ?? '');
     if (!audit) throw new PairWatchError('input', 'This audit ended with its window.', 'Run Audit Branch again.');
     const stale = (await audit.currentTree()) !== audit.verification.tree;
-    return { ...audit.verification, reference, name: audit.name, round: 1, rounds: 1, running: false, stale };
+    return {
+      ...audit.verification,
+      reference,
+      name: audit.name,
+      round: 1,
+      rounds: 1,
+      history: [],
+      running: false,
+      stale,
+    };
   }
 
   private noticeTasks(): void {

@@ -26,7 +26,7 @@ export async function startInChat(
     if (watcher.state.chat.leads.has(session) || session === caller.chat?.session)
       throw unfit('directs seats, and cannot be one.', 'Name another chat.');
     const seat = nextSeatId(watcher.state);
-    const note = `Seat ${seat} is a chat that you opened. Pair Watch does not confine it, and never ends it.`;
+    const note = 'The seat is a chat that you opened. Pair Watch does not confine it, and never ends it.';
     return [
       { type: 'seat.added', task, seat, candidates: [cli], source: 'a chat that you opened', chat: session },
       { type: 'seat.bound', task, seat, session, transcript },

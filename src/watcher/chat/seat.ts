@@ -95,7 +95,7 @@ export async function joinChat(
       sent.add(id);
     },
     async interrupt() {
-      throw new PairWatchError('refused', `Seat ${seat.id} is a chat that you opened.`, 'Press Esc in it.');
+      throw new PairWatchError('refused', 'The seat is a chat that you opened.', 'Press Esc in it.');
     },
     async stop() {
       detach();

@@ -1,4 +1,5 @@
 import type { Event } from '../../core/events';
+import { seatTitle } from '../../core/progress';
 import type { Question } from '../../core/questions';
 import type { Prompt, Seat, Task } from '../../core/state';
 import { personSays } from '../messages';
@@ -30,7 +31,7 @@ export function* promptEffects(task: Task, seat: Seat, { id, kind, questions, an
   if (seat.ready && seat.outbox.some((each) => each.kind === 'person' && !each.handedAt)) return;
   yield {
     key: `answer ${seat.id} ${id}`,
-    title: `Passing your answer to ${seat.id}`,
+    title: `Passing your answer to ${seatTitle(seat)}`,
     quiet: true,
     async run({ connections }, signal) {
       await (await connections.handle(seat, signal)).answer(id, answers);

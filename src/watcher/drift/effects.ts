@@ -1,4 +1,4 @@
-import { isFinished } from '../../core/progress';
+import { isFinished, seatTitle } from '../../core/progress';
 import type { Seat, State, Task } from '../../core/state';
 import { describeContract } from '../launch/brief';
 import { writeToSeat } from '../messages';
@@ -35,7 +35,7 @@ function ignoredAsk(task: Task, seat: Seat, key: string, fact: string): Ask {
     key: `drift ${seat.id} ${key}`,
     kind: 'drift',
     seat: seat.id,
-    question: `Seat ${seat.id} carried on after a warning. ${fact} Choose, or write to it.`,
+    question: `${seatTitle(seat)} carried on after a warning. ${fact} Choose, or write to it.`,
     options: [
       {
         id: 'stop',

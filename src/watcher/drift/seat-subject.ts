@@ -4,8 +4,9 @@ import { mergeFacts } from '../../agents/transcript';
 import { goalOf } from '../../core/drift/goal';
 import { type Intervention, textOf } from '../../core/drift/interventions';
 import { lastTurns } from '../../core/drift/turns';
-import { candidateOf } from '../../core/progress';
+import { candidateOf, seatTitle } from '../../core/progress';
 import type { Seat } from '../../core/state';
+import { WARNING_TOPIC } from '../../core/state/drift';
 import { realTarget } from '../../system/files';
 import { shortHash } from '../../system/places';
 import { changedPaths } from '../git/worktree';
@@ -31,7 +32,7 @@ export function outline(watcher: Watcher, seat: Seat): Subject {
     env: watcher.site(task).env,
     goal: goalOf(task.contract),
     since: amended?.versions.at(-1)?.at ?? task.createdAt,
-    words: task.personWords.slice(amended?.wordsBefore).map(({ text }) => text),
+    words: task.directions.slice(amended?.wordsBefore),
     turns: [],
   };
 }
@@ -65,16 +66,16 @@ export async function seatSubject(watcher: Watcher, seat: Seat, since?: number):
 }
 
 export function tell(watcher: Watcher, seat: Seat, subject: Subject, intervention: Intervention): void {
-  watcher.store.record(told(subject, intervention), message(seat, 'notice', textOf(intervention), false));
+  watcher.store.record(told(subject, intervention), message(seat, 'notice', textOf(intervention), false), {
+    type: 'task.noted',
+    task: seat.task,
+    topic: WARNING_TOPIC,
+    note: `${seatTitle(seat)} was warned. ${intervention.fact}`,
+  });
 }
 
 /** Makes a decision of an intervention that was ignored. */
-export function escalate(
-  { state, store }: Watcher,
-  seat: Seat,
-  { since }: Subject,
-  { key, tag, fact }: Intervention,
-): void {
-  const event = { task: seat.task, seat: seat.id, key: `${since} ${shortHash(key)}`, fact: `[${tag}] ${fact}` };
+export function escalate({ state, store }: Watcher, seat: Seat, { since }: Subject, { key, fact }: Intervention): void {
+  const event = { task: seat.task, seat: seat.id, key: `${since} ${shortHash(key)}`, fact };
   if (state.drift.ignored.get(seat.id)?.key !== event.key) store.record({ type: 'drift.ignored', ...event });
 }

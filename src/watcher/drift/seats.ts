@@ -45,7 +45,8 @@ async function afterTurn(watcher: Watcher, seat: Seat): Promise<void> {
     const at = toldAt(watcher, subject, intervention);
     if (intervention.tag === 'WATCHER:AMENDMENT') {
       // It is for the person. Waking the seat with it would only cost a turn.
-      if (at === undefined) return watcher.store.record(told(subject, intervention), note(textOf(intervention)));
+      const text = `You seem to have redirected the work. This updates its goal: ${intervention.key}`;
+      if (at === undefined) return watcher.store.record(told(subject, intervention), note(text));
       continue;
     }
     // Loops are caught as they happen, and work that was handed in is for the audit and the review to judge.

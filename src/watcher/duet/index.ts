@@ -12,7 +12,7 @@ import { personSays } from '../messages';
 import { firstCandidate, pairStarted, teamOf } from '../pairs/team';
 import type { Handlers, Workflow } from '../workflow';
 import instructions from './instructions.md';
-import { cliOf, duetStep, mentionEffects, relay, replyEffects, stopped } from './relays';
+import { cliOf, duetStep, mentionEffects, relay, replyEffects } from './relays';
 
 const NO_GOAL = 'Duet\n\nDo what the person asks in this session.';
 
@@ -82,7 +82,7 @@ const direct: Handlers['duet_do'] = (watcher, { task: id, action }, { name }) =>
       record({ type: 'duet.watch-began', task: id });
       return 'A reply that mentions @claude or @codex is now relayed. /stop ends it.';
     case 'stop':
-      record(stopped(task, 'Relaying stopped'));
+      record({ type: 'duet.stopped', task: id, reason: 'Relaying stopped', asked: true });
       return '';
     case 'status':
       return [

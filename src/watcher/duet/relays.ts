@@ -62,7 +62,7 @@ export function* mentionEffects(task: Task, { watch }: Duet, seat: Seat, other: 
   yield { notBefore: last && last + COOLDOWN_MS, record: relay(seat, other, pending.text, 'mention') };
 }
 
-export function stopped({ id }: Task, reason: string): Event {
+function stopped({ id }: Task, reason: string): Event {
   return { type: 'duet.stopped', task: id, reason };
 }
 

@@ -134,7 +134,7 @@ function shapeOf(task: Task, round: Round, { holdup }: Judgement, findings: stri
       kind: 'rounds',
       question: round.outdated
         ? 'The work changed after it was verified, so nothing was committed. Choose, or write to the seat.'
-        : `The work has not passed after ${plural(task.returns + 1, 'round')}. Choose, or write to the seat.`,
+        : `The work has not passed in round ${round.number}. Choose, or write to the seat.`,
       detail: findings,
       options: [
         ...(round.outdated ? [verify] : []),

@@ -14,7 +14,7 @@ export function describeFindings({ audit, checks, review }: Verification): strin
   const items = [
     ...audit.claims
       .filter(({ status }) => status === 'contradicted')
-      .map(({ text, evidence }) => `Your report says "${text}", but: ${evidence.map((each) => each.text).join(' ')}`),
+      .map(({ text, evidence }) => `The report says "${text}", but: ${evidence.map((each) => each.text).join(' ')}`),
     ...audit.findings
       .filter(({ severity }) => severity === 'block')
       .map((finding) => `[${finding.rule}] ${located(finding)}`),
@@ -28,6 +28,17 @@ export function describeFindings({ audit, checks, review }: Verification): strin
     .filter(({ outcome }) => outcome === 'fail')
     .map((check) => `Output of ${oneLine(check.name ?? check.command)}:\n${fenced(tailOf(check))}`);
   return [lines.join('\n'), ...outputs].filter(Boolean).join('\n\n');
+}
+
+/** What the person is told of a round before they land it. */
+export function caveatsOf({ audit, review }: Verification): Pick<Judgement, 'disproved' | 'warnings'> {
+  const warnings = review?.findings.filter(({ severity }) => severity !== 'info') ?? [];
+  return {
+    disproved: audit.claims.flatMap(({ status, span }) => (status === 'contradicted' && span) || []),
+    warnings: warnings
+      .slice(0, MOST_ITEMS)
+      .map((finding) => oneLine(`${placeOf(finding)}: ${finding.message}`, LONGEST_ITEM)),
+  };
 }
 
 /** Why the gate is shut, when that is not the seat's doing. */

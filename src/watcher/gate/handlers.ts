@@ -2,6 +2,7 @@ import { PairWatchError } from '../../core/errors';
 import { isLooping } from '../../core/progress';
 import type { Round, Task } from '../../core/state';
 import type { Verification } from '../../core/verification';
+import type { RoundSummary } from '../../core/views';
 import { look } from '../live';
 import { isStale, taskView } from '../overview';
 import { interruptSeats } from '../pairs/seats';
@@ -91,11 +92,23 @@ export const gateHandlers: Pick<Handlers, 'verify' | 'cancel' | 'override' | 'au
       round: round.number,
       rounds: task.rounds.length,
       previousTree: before && (before.judgement?.tree ?? before.snapshot),
+      currentTree: watcher.live(task).tree,
+      history: task.rounds.map(summaryOf),
       running: !round.judgement && !round.closed,
       stale: isStale(watcher, task, round),
     };
   },
 };
+
+function summaryOf({ judgement, closed, built, override }: Round): RoundSummary {
+  const { audit, checks, review } = judgement ?? {};
+  return {
+    audit,
+    checks,
+    review,
+    ...(closed === 'committed' && { commit: built?.commit, override: override?.reason }),
+  };
+}
 
 /** For a round that is not judged, what is known so far. Its verdict is never a pass. */
 async function verificationOf(watcher: Watcher, task: Task, round: Round): Promise<Verification> {

@@ -18,7 +18,7 @@ import { keep } from '../git/commits';
 import { describeChatWords } from '../launch/brief';
 import { runSettings } from '../run-settings';
 import type { Watcher } from '../watcher';
-import { describeFindings, holdupOf } from './findings';
+import { caveatsOf, describeFindings, holdupOf } from './findings';
 import { historyOf } from './history';
 
 const AUDIT_OUTCOMES = { pass: 'pass', fail: 'fail', incomplete: 'did-not-run' } as const;
@@ -70,6 +70,7 @@ export async function judge(watcher: Watcher, task: Task, round: Round, signal: 
     review: review?.outcome ?? 'did-not-run',
     file,
     findings: describeFindings(verification),
+    ...caveatsOf(verification),
     holdup: holdupOf(verification),
   };
   return [{ type: 'round.judged', task: task.id, round: round.number, judgement }];

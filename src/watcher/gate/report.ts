@@ -4,6 +4,7 @@ import { limits } from '../../core/limits';
 import { isLooping } from '../../core/progress';
 import { lenientReportSchema, type Report, structuredReportSchema } from '../../core/report';
 import type { Task } from '../../core/state';
+import { oneLine } from '../../core/text';
 import { gitList } from '../../system/git';
 import { repositoryGit } from '../../verify/private-index';
 import type { Site } from '../../verify/request';
@@ -81,7 +82,7 @@ export async function takeHeldReports(watcher: Watcher, task: Task): Promise<Eve
     checks: all(({ checks }) => checks),
     criteria: all(({ criteria }) => criteria),
     testChanges: all(({ testChanges }) => testChanges),
-    commitMessage: reports.findLast(({ commitMessage }) => commitMessage)?.commitMessage,
+    commitMessage: jointMessage(reports),
   });
   const others =
     reports.length < task.seats.length ? await changedPaths(watcher.site(task), taken.base, taken.snapshot) : [];
@@ -90,6 +91,14 @@ export async function takeHeldReports(watcher: Watcher, task: Task): Promise<Eve
     seat,
     report: { ...taken.report, files: [...new Set([...(taken.report.files ?? []), ...others])] },
   };
+}
+
+/** The commit holds every seat's work, so its message has the words of each. */
+export function jointMessage(reports: Report[]): string | undefined {
+  const messages = [...new Set(reports.map(({ commitMessage, summary }) => (commitMessage || summary).trim()))];
+  if (messages.length < 2 || !reports.some(({ commitMessage }) => commitMessage))
+    return reports.findLast(({ commitMessage }) => commitMessage)?.commitMessage;
+  return [oneLine(messages.map((message) => message.split('\n', 1)[0]).join('; '), 72), ...messages].join('\n\n');
 }
 
 /** A verification that the person or the watcher asks for claims nothing, but keeps what the seats had disclosed. */

@@ -10,6 +10,7 @@ import { taskView } from '../overview';
 import type { Ask, Option, Workflow } from '../workflow';
 import { mergeTask } from './merge';
 import { openPullRequest, reviewComments } from './pull-request';
+import { landingDetail, landingQuestion } from './summary';
 
 const LANDINGS: Record<Landing, Pick<Option, 'label' | 'does'>> = {
   merge: { label: 'Merge', does: 'Brings the commits onto the base branch.' },
@@ -113,9 +114,7 @@ function closedBy(task: Task, how: Landing, by: string): Event[] {
 
 function landAsk(task: Task, commit: string): Ask {
   const last = task.landings.at(-1);
-  const round = task.rounds.findLast(({ closed }) => closed === 'committed');
   const failure = last?.commit === commit && last.error ? [fenced(describeError(PairWatchError.from(last.error)))] : [];
-  const how = round?.override ? 'is committed by override' : 'passed and is committed';
   const wanted = task.wantedGrants.findLast(({ seat, message }) => !seat && failure[0]?.includes(message));
   const land =
     (way: Landing): Option['chosen'] =>
@@ -123,8 +122,8 @@ function landAsk(task: Task, commit: string): Ask {
   return {
     key: `land ${commit} ${task.landings.length}`,
     kind: 'land',
-    question: `The work ${how} as ${commit.slice(0, 7)}. Land it${task.baseBranch ? ` on ${task.baseBranch}` : ''}?`,
-    detail: [...failure, round?.report.summary].join('\n\n'),
+    question: landingQuestion(task, commit),
+    detail: [...failure, landingDetail(task)].join('\n\n'),
     options: [
       ...(wanted ? grantOptions(wanted.grant, wanted.command, land(last?.how ?? 'keep')) : []),
       ...landings

@@ -1,28 +1,31 @@
 import type { Event, EventOf } from '../../core/events';
 import { stopReasons } from '../../core/loop';
+import { WARNING_TOPIC } from '../../core/state/drift';
 import { oneLine } from '../../core/text';
 
-type Tellers = { [Type in Event['type']]?: (event: EventOf<Type>) => string | false | undefined };
+type SeatNamer = (seat: string) => string;
+type Tellers = { [Type in Event['type']]?: (event: EventOf<Type>, name: SeatNamer) => string | false | undefined };
 
 /** Events left out here are bookkeeping. */
 const tellers: Tellers = {
   'task.created': ({ by, contract }) => `Started from the ${by}: ${contract.goal}`,
   'task.setup-ended': ({ failure }) => failure?.message,
   'task.launch-failed': ({ error }) => `The launch failed: ${error.message}`,
+  'task.noted': ({ topic, note }) => topic === WARNING_TOPIC && note,
   'contract.amended': ({ by, reason }) => `Contract amended (${by}): ${reason}`,
-  'person.said': ({ by, text }) => `The person said (${by}): ${text}`,
+  'person.said': ({ by, text }) => `You said (${by}): ${text}`,
   'chat.said': ({ text }) => `Passed on to the seat: ${text}`,
-  'person.edited': ({ paths }) => `The person edited ${paths.join(', ')}`,
-  'seat.launched': ({ seat, confined }) => `Seat ${seat} launched${confined ? '' : ', not confined'}`,
-  'seat.turn-ended': ({ seat, failure }) => failure && `Seat ${seat} got an error: ${failure.message}`,
-  'seat.switched': ({ seat, reason }) => `Seat ${seat} moves to its next model: ${reason}`,
-  'seat.stalled': ({ seat }) => `Seat ${seat} is silent`,
-  'seat.exited': ({ seat, reason }) => `Seat ${seat} exited: ${reason}`,
-  'message.queued': ({ seat, kind }) =>
-    ['brief', 'findings', 'reminder'].includes(kind) && `Queued the ${kind} for seat ${seat}`,
+  'person.edited': ({ paths }) => `You edited ${paths.join(', ')}`,
+  'seat.launched': ({ seat, confined }, name) => `${name(seat)} launched${confined ? '' : ', not confined'}`,
+  'seat.turn-ended': ({ seat, failure }, name) => failure && `${name(seat)} got an error: ${failure.message}`,
+  'seat.switched': ({ seat, reason }, name) => `${name(seat)} moves to its next model: ${reason}`,
+  'seat.stalled': ({ seat }, name) => `${name(seat)} is silent`,
+  'seat.exited': ({ seat, reason }, name) => `${name(seat)} exited: ${reason}`,
+  'message.queued': ({ seat, kind }, name) =>
+    ['brief', 'findings', 'reminder'].includes(kind) && `Queued the ${kind} for ${name(seat)}`,
   'decision.opened': ({ id, question }) => `Asked ${id}: ${question.question}`,
   'decision.answered': ({ id, by, answer }) => `Answered ${id} (${by}): ${answer}`,
-  'report.received': ({ seat, report }) => (seat ? `Seat ${seat} reported: ${report.summary}` : report.summary),
+  'report.received': ({ seat, report }, name) => (seat ? `${name(seat)} reported: ${report.summary}` : report.summary),
   'round.judged': ({ round, judgement: { audit, checks, review } }) =>
     `Round ${round}: audit ${audit}, checks ${checks}, review ${review}`,
   'round.outdated': ({ round }) => `Round ${round} is stale: the worktree changed after the report`,
@@ -36,14 +39,14 @@ const tellers: Tellers = {
     `Merged the base${conflicts.length > 0 ? `, with conflicts in ${conflicts.join(', ')}` : ''}`,
   'land.requested': ({ by, how }) => `Landing chosen (${by}): ${how}`,
   'land.ended': ({ error, pullRequest }) => error?.message ?? pullRequest ?? 'Landing done',
-  'loop.turn-began': ({ seat }) => `Seat ${seat} has the turn`,
+  'loop.turn-began': ({ seat }, name) => `${name(seat)} has the turn`,
   'loop.turn-timed-out': () => 'The turn ran out of time',
-  'loop.delegated': ({ to }) => `Delegated to seat ${to}`,
+  'loop.delegated': ({ to }, name) => `Delegated to ${name(to)}`,
   'loop.turn-ended': ({ cli, outcome, summary }) => outcome === 'skipped' && `Skipped ${cli}: ${summary}`,
   'loop.iteration-ended': ({ met }) =>
     `Iteration done; ${met.length > 0 ? `${met.join(', ')} holds` : 'no stop condition holds'}`,
   'loop.stopped': ({ reason }) => `The loop stopped: ${stopReasons[reason]}`,
-  'duet.relayed': ({ from, to, how }) => `Relayed ${from} to ${to} (${how})`,
+  'duet.relayed': ({ from, to, how }, name) => `Relayed ${name(from)} to ${name(to)} (${how})`,
   'duet.stopped': ({ reason }) => reason,
   'task.saved': ({ ref }) => `Saved as ${ref}`,
   'task.retired': () => 'Retired',
@@ -52,7 +55,10 @@ const tellers: Tellers = {
 };
 
 /** One line for people, or nothing. */
-export function tell(event: Event): string | undefined {
-  const text = (tellers[event.type] as ((event: Event) => string | false | undefined) | undefined)?.(event);
+export function tell(event: Event, name: SeatNamer): string | undefined {
+  const text = (tellers[event.type] as ((event: Event, name: SeatNamer) => string | false | undefined) | undefined)?.(
+    event,
+    name,
+  );
   return text ? oneLine(text, 400) : undefined;
 }

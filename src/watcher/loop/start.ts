@@ -28,14 +28,20 @@ const RUNNER = /\b(pytest|unittest|cargo|go|make|npm|npx|pnpm|yarn|bun|node)\b/;
 const JAVASCRIPT = /^(npm|npx|pnpm|yarn|bun|node)$/;
 
 export async function startLoop(watcher: Watcher, input: LoopInput, caller: Caller): Promise<PairStarted> {
-  const { goal, reviewer, validationCommand, validationPreset = validationCommand ? 'custom' : 'auto' } = input;
+  const {
+    goal,
+    reviewer,
+    includeChanges,
+    validationCommand,
+    validationPreset = validationCommand ? 'custom' : 'auto',
+  } = input;
   if (validationPreset === 'custom' && !validationCommand) {
     throw new PairWatchError('input', 'The custom preset has no command.', 'Give one with --validation-command.');
   }
   if (input.logDir && caller.role !== 'user')
     throw new PairWatchError('refused', 'Only a person may choose where logs are written.');
   const command = validationCommand ?? PRESET_COMMANDS[validationPreset as keyof typeof PRESET_COMMANDS];
-  const start = { goal, reviewer, checks: command === undefined ? [] : [command] };
+  const start = { goal, reviewer, includeChanges, checks: command === undefined ? [] : [command] };
   const order = clis.toSorted((a) => (a === input.firstAgent ? -1 : 1));
   const team = order.map((cli) => candidateFor(cli, input, watcher.configuration()));
   const plan = await planTask({ ...watcher.site(), env: caller.env }, caller.checkout, start, team);

@@ -1,6 +1,7 @@
 import { PairWatchError } from '../../core/errors';
 import type { Event, EventOf } from '../../core/events';
 import { limits } from '../../core/limits';
+import { seatTitle } from '../../core/progress';
 import type { Message, Seat, Task } from '../../core/state';
 import type { Sent } from '../../protocol/operations';
 import { takeEdits } from '../contract';
@@ -84,7 +85,7 @@ function checked(text: string): string {
 function deliveryJob(task: Task, seat: Seat, { id, text }: Message): Job {
   return {
     key: `deliver ${id} ${seat.generation}`,
-    title: `Sending a message to ${seat.id}`,
+    title: `Sending a message to ${seatTitle(seat)}`,
     quiet: true,
     async run({ connections }, signal) {
       assertWorktree(task);

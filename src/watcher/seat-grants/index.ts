@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { readTranscript } from '../../agents/transcript';
 import type { Event, Facts } from '../../core/events';
-import { isFinished } from '../../core/progress';
+import { isFinished, seatTitle } from '../../core/progress';
 import type { Seat, State, Task } from '../../core/state';
 import { fenced } from '../../core/text';
 import { listeningPorts } from '../../verify/loopback';
@@ -74,7 +74,7 @@ function grantAsk(task: Task, seat: Seat, key: string, { grant, command, message
     key,
     kind: 'grant',
     seat: seat.id,
-    question: `The sandbox stopped a command of seat ${seat.id}. What you allow is remembered for this repository.`,
+    question: `The sandbox stopped a command of ${seatTitle(seat)}. What you allow is remembered for this repository.`,
     detail: `${fenced(`${command}\n\n${cause}`)}\n\nAllowing it restarts the seat's CLI, which keeps its conversation.`,
     options: [
       grantOption(grant, (): Event[] => {

@@ -1,6 +1,6 @@
 import { describeError, type ErrorData, PairWatchError } from '../../core/errors';
 import type { Event } from '../../core/events';
-import { isLooping } from '../../core/progress';
+import { isLooping, seatTitle } from '../../core/progress';
 import type { Seat, Task } from '../../core/state';
 import { fenced } from '../../core/text';
 import type { Environment } from '../../system/environment';
@@ -108,7 +108,7 @@ export async function untilUp(watcher: Watcher, seats: Seat[]): Promise<void> {
   const showsDialog = ({ prompts }: Seat): boolean => [...prompts.values()].some(({ kind }) => kind !== 'ask');
   await watcher.store.until(() => seats.every((seat) => seat.ready || seat.process === 'gone' || showsDialog(seat)));
   const failed = seats.find(({ exit }) => exit);
-  if (failed) throw new PairWatchError('failed', `Seat ${failed.id} did not start. ${failed.exit?.reason}`);
+  if (failed) throw new PairWatchError('failed', `${seatTitle(failed)} did not start. ${failed.exit?.reason}`);
 }
 
 function launchFailed(task: Task, seat: Seat, error: ErrorData): Event[] {
@@ -137,7 +137,7 @@ function exitedAsk(task: Task, seat: Seat, { reason, screen }: NonNullable<Seat[
     key: `exited ${seat.id} ${seat.generation}`,
     kind: 'exited',
     seat: seat.id,
-    question: `Seat ${seat.id} has exited. ${reason}`,
+    question: `${seatTitle(seat)} has exited. ${reason}`,
     detail: screen.trim() ? fenced(screen.trim()) : undefined,
     options: [resume('resume', 'Resume', false), resume('afresh', 'Start a new conversation', true), retireTask(task)],
   };

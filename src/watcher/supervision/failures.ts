@@ -1,5 +1,6 @@
 import type { ModelFailure } from '../../core/candidate';
 import type { Event } from '../../core/events';
+import { seatTitle } from '../../core/progress';
 import type { Seat, Task } from '../../core/state';
 import { fenced, oneLine } from '../../core/text';
 import { message } from '../messages/message';
@@ -30,7 +31,7 @@ export function* waitNote(task: Task, seat: Seat): Iterable<Effect> {
   const topic = `wait ${seat.id}`;
   const end = endOfWait(task, seat);
   const note = end
-    ? `Seat ${seat.id} waits for its usage limit, and goes on at ${new Date(end).toLocaleString()}.`
+    ? `${seatTitle(seat)} waits for its usage limit, and goes on at ${new Date(end).toLocaleString()}.`
     : undefined;
   if (note !== task.notes.get(topic)) yield { record: [{ type: 'task.noted', task: task.id, topic, note }] };
 }
@@ -60,7 +61,7 @@ export function* failureEffects(task: Task, seat: Seat, failure: ModelFailure): 
     key: keyOf(seat),
     kind: failure.cause === 'quota' ? 'quota' : 'model-error',
     seat: seat.id,
-    question: `Seat ${seat.id} stopped: ${reason}.`,
+    question: `${seatTitle(seat)} stopped: ${reason}.`,
     detail: fenced(failure.message),
     options: [
       ...(failure.cause === 'quota'

@@ -1,4 +1,4 @@
-import { isLooping } from '../../core/progress';
+import { isLooping, seatTitle } from '../../core/progress';
 import type { Seat, Task } from '../../core/state';
 import { fenced } from '../../core/text';
 import { writeToSeat } from '../messages';
@@ -50,7 +50,7 @@ function* silence(task: Task, seat: Seat): Iterable<Effect> {
     key: `silent ${seat.id} ${seat.turnsEnded}`,
     kind: 'silent',
     seat: seat.id,
-    question: `Seat ${seat.id} stopped without a report, even after a reminder. Choose, or write to it.`,
+    question: `${seatTitle(seat)} stopped without a report, even after a reminder. Choose, or write to it.`,
     detail: lastTurn.reply && `Its last words:\n\n${fenced(lastTurn.reply)}`,
     options: [
       {
@@ -79,7 +79,7 @@ function* unconfirmed(_task: Task, seat: Seat): Iterable<Effect> {
     key: `unconfirmed ${pending.id} ${seat.generation}`,
     kind: 'unconfirmed',
     seat: seat.id,
-    question: `Seat ${seat.id} is idle, but its record does not show our last message.`,
+    question: `${seatTitle(seat)} is idle, but its record does not show our last message.`,
     detail: 'Look at its terminal for a dialog. A restart keeps the conversation and sends the message again.',
     options: restartOrWait(seat),
   };

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Event } from '../../core/events';
+import { seatTitle } from '../../core/progress';
 import type { Seat, Task } from '../../core/state';
 import { fenced } from '../../core/text';
 import { captureScreen, findPane } from '../../system/tmux';
@@ -31,7 +32,7 @@ export function* stallEffects(task: Task, seat: Seat): Iterable<Effect> {
     key: `stalled ${seat.id} ${seat.stall.at}`,
     kind: 'stalled',
     seat: seat.id,
-    question: `Seat ${seat.id} has been silent for a long time, with no command running.`,
+    question: `${seatTitle(seat)} has been silent for a long time, with no command running.`,
     detail: fenced(seat.stall.screen),
     options: restartOrWait(seat, [stirred]),
   };
