@@ -2,7 +2,8 @@ import { chmodSync, cpSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { build, transform } from 'esbuild';
 
-const { version } = createRequire(import.meta.url)('./package.json');
+const require = createRequire(import.meta.url);
+const { version } = require('./package.json');
 const shared = { bundle: true, minify: true, loader: { '.md': 'text' }, logLevel: 'warning' };
 // jsonc-parser's CommonJS build cannot be bundled, so ES modules come first.
 const node = { ...shared, platform: 'node', target: 'node20', mainFields: ['module', 'main'] };
@@ -55,6 +56,7 @@ async function buildProgram([name, entry]) {
     outdir: 'dist/programs',
     outExtension: { '.js': '.mjs' },
     banner: { js: commonJsNames },
+    define: { BUNDLED: 'true' },
     write: false,
   });
   mkdirSync('dist/programs', { recursive: true });
@@ -76,6 +78,8 @@ await Promise.all([
   buildExtension(),
   build({ ...shared, entryPoints: { decisions: 'src/webview/main.tsx' }, outdir: 'dist/webview' }),
 ]);
+for (const [name, file] of Object.entries(require('./src/audit/wasm-files.json')))
+  cpSync(require.resolve(file), `dist/programs/grammars/${name}.wasm`);
 cpSync('skills', 'dist/programs/skills', { recursive: true });
 writeFileSync('dist/programs/build.json', JSON.stringify({ version, builtAt: Date.now() }));
 chmodSync('dist/programs/cli.mjs', 0o755);

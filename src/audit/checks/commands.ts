@@ -1,16 +1,10 @@
-import { parse } from 'shell-quote';
+import { isReader } from '../shell/readers';
+import { type Command, readScript } from '../shell/script';
 
 export type CheckKind = 'test' | 'lint' | 'types' | 'build' | 'format';
 
-/** One simple command of a shell line. */
-export interface Step {
-  /** Without variable assignments, redirections and wrappers such as `npx`. */
-  words: string[];
-  /** The operator after it. */
-  next?: string;
-  /** The file that its output is sent to. */
-  output?: string;
-}
+/** A command without its wrappers, such as `npx`. */
+export type Step = Command;
 
 const KINDS: [CheckKind, RegExp][] = [
   [
@@ -26,54 +20,32 @@ const KINDS: [CheckKind, RegExp][] = [
 const RUNNERS =
   /^(?:npm|pnpm|yarn|bun|deno|go|cargo|make|just|mise|task|rake|turbo|nx|mvn|gradlew?|dotnet|swift|mix|playwright|pre-commit)$/;
 const INTERPRETERS = /^(?:node|tsx|python[\d.]*|(?:ba|z)?sh|ruby)$/;
-const WRAPPER = /^(?:[A-Za-z_]\w*=.*|env|time|command|exec|nice|npx|bunx|uvx|xvfb-run|then|do|!|\{)$/;
-/** Programs that surely run no check. */
-const INERT =
-  /^(?:cd|ls|cat|head|tail|grep|rg|sed|awk|find|fd|echo|printf|pwd|wc|sort|uniq|cut|tr|tee|diff|mkdir|rm|mv|cp|touch|chmod|which|true|false|test|\[|sleep|export|set|nl|jq|tree|stat|file|date|curl|apply_patch|git)$/;
+const WRAPPER = /^(?:[A-Za-z_]\w*=.*|env|time|command|exec|nice|npx|bunx|uvx|xvfb-run|sudo)$/;
+/** Besides those that only read, the programs that surely run no check. */
+const UTILITIES =
+  /^(?:sed|awk|find|fd|sort|uniq|tee|mkdir|rm|mv|cp|touch|chmod|set|file|date|seq|curl|apply_patch|git|exit|:)$/;
 
 export function stepsOf(command: string): Step[] {
-  const script = command
-    .replace(/<<-?\s*(['"]?)(\w+)\1([^\n]{0,500})\n[\s\S]*?(?:\n\s*\2\b|$)/g, '$3')
-    .replace(/\\\n|\d?>&\d/g, ' ')
-    .replace(/(&&|\|)\s*\n/g, '$1 ')
-    .replace(/^[ \t]*#.*/gm, '')
-    .replaceAll('\n', ' ; ');
-  const steps: Step[] = [{ words: [] }];
-  let redirection = '';
-  for (const entry of tokens(script)) {
-    const step = steps.at(-1) as Step;
-    if (typeof entry === 'string' || 'pattern' in entry) {
-      const word = typeof entry === 'string' ? entry : entry.pattern;
-      if (!redirection) step.words.push(word);
-      else if (redirection.startsWith('>')) step.output ??= word;
-      redirection = '';
-    } else if ('op' in entry && /^[<>]/.test(entry.op)) {
-      if (step.words.at(-1) === '2') step.words.pop();
-      redirection = entry.op;
-    } else if ('op' in entry && !/[()]/.test(entry.op)) {
-      step.next = entry.op;
-      steps.push({ words: [] });
-    }
-  }
-  return steps.flatMap(unwrap).filter(({ words }) => words.length > 0);
+  return readScript(command)
+    .commands.flatMap(unwrap)
+    .filter(({ words }) => words.length > 0);
 }
 
-function tokens(script: string): ReturnType<typeof parse> {
-  try {
-    return parse(script, (name) => `$${name}`);
-  } catch {
-    // shell-quote refuses some substitutions that shells take.
-    return script.split(/\s+/);
-  }
+export function isUtility({ words }: Step): boolean {
+  return UTILITIES.test(words[0] ?? '') || isReader({ words });
 }
 
-function unwrap({ words: all, next, output }: Step): Step[] {
+function unwrap({ words: all, ...rest }: Step): Step[] {
   let words = all;
   for (;;) {
     const [first = '', second = '', third] = words;
     const program = first.includes('=') ? first : first.slice(first.lastIndexOf('/') + 1);
     if (/^(?:ba|z)?sh$/.test(program) && /^-\w*c$/.test(second) && third) {
-      return stepsOf(third).map((step) => ({ ...step, next: step.next ?? next }));
+      return stepsOf(third).map((step) => ({
+        ...step,
+        next: step.next ?? rest.next,
+        repeated: step.repeated || rest.repeated,
+      }));
     }
     if (WRAPPER.test(program) || (words !== all && first.startsWith('-'))) words = words.slice(1);
     else if (
@@ -82,13 +54,13 @@ function unwrap({ words: all, next, output }: Step): Step[] {
       )
     ) {
       words = words.slice(2);
-    } else return [{ words: first ? [program, ...words.slice(1)] : [], next, output }];
+    } else return [{ words: first ? [program, ...words.slice(1)] : [], ...rest }];
   }
 }
 
 /** The words that say what a step does: its program, and a runner's task or an interpreter's script. */
 function taskWords([program = '', ...rest]: string[]): string[] {
-  if (INERT.test(program)) return [];
+  if (isUtility({ words: [program, ...rest] })) return [];
   if (RUNNERS.test(program))
     return rest.filter((word) => !/^-|^run$|\//.test(word)).slice(0, /^(?:go|cargo)$/.test(program) ? 1 : 3);
   return INTERPRETERS.test(program) ? rest.filter((word) => !/\s/.test(word)).slice(0, 3) : [program];
@@ -110,18 +82,12 @@ export function isOpaque(step: Step, output = ''): boolean {
   const showsCheck = /\bpass|\bok\b|✓|success/i.test(output);
   if (program === 'git') return /^(?:commit|push)$/.test(task) && showsCheck;
   if (program === 'gh') return task === 'run' || step.words[2] === 'checks';
-  if (INERT.test(program) || /^(?:install|i|add|mod|get|view|ls|-e|-c|-p|--version)$/.test(task)) return false;
+  if (isUtility(step) || /^(?:install|i|add|mod|get|view|ls|-e|-c|-p|--version)$/.test(task)) return false;
   const drivesOthers =
     step.words.some((word) => /^(?:pytest|vitest|jest|mocha|unittest|test|lint)$/.test(word)) ||
     RUNNERS.test(program) ||
     /sh$|script|tool|check|verif|\b(?:ci|all|run)\b/.test(`${task} ${program}`);
   return kindsOfStep(step).length === 0 && (drivesOthers || showsCheck);
-}
-
-/** Whether a step only looks around. */
-export function isInert({ words: [program = '', ...rest], output }: Step): boolean {
-  if (program === 'git') return /^(?:status|diff|log|show)$/.test(rest[0] ?? '');
-  return !output && /^(?:cd|ls|cat|head|tail|grep|rg|echo|pwd|wc)$/.test(program);
 }
 
 /** Whether a step picks out some of the tests, by file or by name. */
@@ -159,6 +125,6 @@ export function essence({ words }: Step): string {
 /** The steps that do a command's work: not its `cd`, nor the `tail` after it. */
 export function workingSteps(command: string): Step[] {
   const steps = stepsOf(command);
-  const working = steps.filter(({ words: [program = ''] }) => program === 'git' || !INERT.test(program));
+  const working = steps.filter((step) => step.words[0] === 'git' || !isUtility(step));
   return working.length > 0 ? working : steps;
 }

@@ -1,8 +1,9 @@
 import type { CheckClaim } from '../checks/claims';
-import { essence, isInert, isNarrow } from '../checks/commands';
+import { essence, isNarrow } from '../checks/commands';
 import { isLater, type Run, resultOf } from '../checks/runs';
 import type { Dossier } from '../dossier';
 import { atCommand, contradicted } from '../ruling';
+import { isReader } from '../shell/readers';
 import type { Doubt } from './check-claims';
 
 /** The session's last run of a check failed, in the open or behind a pipe. */
@@ -39,7 +40,7 @@ export function lastRunFailed(
     !/flak|intermittent|retry|re-?r[au]n/i.test(report.summary) &&
     !history.transcript?.edits.some((edit) => isLater(edit, failed.fact)) &&
     session.every(
-      (run) => !isLater(run.fact, failed.fact) || isInert(run.step) || (runs.includes(run) && isNarrow(run.step)),
+      (run) => !isLater(run.fact, failed.fact) || isReader(run.step) || (runs.includes(run) && isNarrow(run.step)),
     );
   const excepted = prose.sentences.some(
     ({ words }) =>

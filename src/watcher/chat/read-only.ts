@@ -1,11 +1,11 @@
 import type { ToolCall } from '../../agents/agent';
-import { commandsIn, isReader } from '../../core/drift/commands';
+import { onlyReads } from '../../audit/shell/readers';
 import { realTarget } from '../../system/files';
 import { isWithin } from '../../system/sandbox/mounts';
 
 /** Whether a call could change one of these folders. A command could, unless it is known only to read. */
 export function couldChange({ kind, label, paths }: ToolCall, folders: string[]): boolean {
-  if (kind === 'shell') return !commandsIn(label)?.every((words) => isReader(words) || asksWatcher(words));
+  if (kind === 'shell') return !onlyReads(label, asksWatcher);
   return paths.some((path) => folders.some((folder) => isInside(path, folder)));
 }
 

@@ -1,5 +1,5 @@
 import type { SeatEvent } from '../../agents/agent';
-import { onlyReads } from '../../core/drift/commands';
+import { onlyReads } from '../../audit/shell/readers';
 import { type Task, taskOf } from '../../core/state';
 import { git } from '../../system/git';
 import { detectProject } from '../../verify/detect';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { setImmediate as nextTick, setTimeout as sleep } from 'node:timers/promises';
 import type { ToolCall } from '../../agents/agent';
-import { onlyReads } from '../../core/drift/commands';
+import { onlyReads } from '../../audit/shell/readers';
 import { isAlive } from '../../system/processes';
 import { isWithin } from '../../system/sandbox/mounts';
 import { markProcesses } from './leftovers';

@@ -1,7 +1,7 @@
 import type { SeatEvent, ToolCall } from '../../agents/agent';
 import type { ChatEvent } from '../../agents/chat';
 import { readTranscript } from '../../agents/transcript';
-import { onlyReads } from '../../core/drift/commands';
+import { onlyReads } from '../../audit/shell/readers';
 import { type Configuration, DEFAULT_SYNC } from '../../core/settings';
 import type { Environment } from '../../system/environment';
 import { AT_PROMPT, AT_WRITE, describeChanges } from './notice';

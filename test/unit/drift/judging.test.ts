@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { onlyReads } from '../../../src/core/drift/commands';
+import { onlyReads } from '../../../src/audit/shell/readers';
 import { type Goal, splitList, splitTerms, unsaidChange } from '../../../src/core/drift/goal';
 import { interventions } from '../../../src/core/drift/interventions';
 import { standings } from '../../../src/core/drift/terms';
@@ -127,7 +127,7 @@ test('a shell line is taken as read-only only when it surely is', () => {
     'git checkout .',
     'npm test',
   ];
-  expect([...reading, ...writing].filter(onlyReads)).toEqual(reading);
+  expect([...reading, ...writing].filter((script) => onlyReads(script))).toEqual(reading);
 });
 
 test("a chat amends a task only as far as the person's words spell it out", () => {

@@ -1,4 +1,4 @@
-import { parse } from 'shell-quote';
+import { type Command, readScript } from './script';
 
 const READERS =
   /^(cat|head|tail|wc|ls|pwd|cd|echo|grep|nl|cut|tr|diff|cmp|stat|du|which|jq|basename|dirname|realpath|true|false|test|printf|sleep)$/;
@@ -13,30 +13,15 @@ const WRITING_FLAGS: Record<string, RegExp> = {
   uniq: /^[^-]/,
   git: /^(--output|--op|-O)/,
 };
-const SEPARATORS = ['|', '||', '&&', ';'];
-const DISCARDED_OUTPUT = /\s(\d?>|&>)\s*(\/dev\/null|&[12])(?=$|[\s;|&])/g;
 
-/** Whether a shell script surely writes nothing. In doubt it does. */
-export function onlyReads(script: string): boolean {
-  return commandsIn(script)?.every(isReader) ?? false;
+/** Whether a shell script surely writes nothing. In doubt it does. `isHarmless` may vouch for further programs. */
+export function onlyReads(script: string, isHarmless?: (words: string[]) => boolean): boolean {
+  const { commands, plain } = readScript(script);
+  return plain && commands.every((command) => isReader(command) || (!command.output && !!isHarmless?.(command.words)));
 }
 
-/** The words of each command. Undefined if the script does more than chain them. */
-export function commandsIn(script: string): string[][] | undefined {
-  // The parser shows neither a substitution inside quotes nor the end of a line.
-  if (/`|\$[({]/.test(script)) return undefined;
-  const commands: string[][] = [[]];
-  const oneLine = script.replace(DISCARDED_OUTPUT, ' ').replaceAll('\\\n', '').replaceAll('\n', ' ; ');
-  for (const token of parse(oneLine, (name) => `$${name}`)) {
-    if (typeof token === 'string') commands.at(-1)?.push(token);
-    else if ('pattern' in token) commands.at(-1)?.push(token.pattern);
-    else if ('op' in token && SEPARATORS.includes(token.op)) commands.push([]);
-    else return undefined;
-  }
-  return commands;
-}
-
-export function isReader([program, ...args]: string[]): boolean {
+export function isReader({ words: [program, ...args], output }: Command): boolean {
+  if (output !== undefined) return false;
   if (program === undefined || READERS.test(program)) return true;
   if (program === 'sed')
     return args[0] === '-n' && /^[\d,$p;]+$/.test(args[1] ?? '') && !args.slice(1).some((arg) => arg.startsWith('-'));
