@@ -67,6 +67,16 @@ export interface SeatSpec {
   /** Argument vector that starts the watcher if it is not running. */
   reviveCommand: string[];
   session?: { id: string; fork?: boolean };
+  /** The person's own words, with which the first message will begin. Nothing is done with them until it is delivered. */
+  firstPrompt?: string;
+}
+
+export interface Message {
+  /** A UUID. */
+  id: string;
+  text: string;
+  /** It passes on what the person wrote or chose. */
+  fromPerson?: boolean;
 }
 
 export interface SeatHost {
@@ -124,10 +134,10 @@ export interface SeatPrompt {
 
 export interface Seat {
   /**
-   * Hands a message to the CLI's own channel, unless the CLI's record already has this id (a UUID). Resolves once
+   * Hands a message to the CLI's own channel, unless the CLI's record already has this id. Resolves once
    * handed over; `message-delivered` follows. Throws if the channel is closed.
    */
-  deliver(message: { id: string; text: string }): Promise<void>;
+  deliver(message: Message): Promise<void>;
   /** One answer for each question: an option, options joined by ", ", or free text. Does nothing if the prompt has closed. */
   answer(promptId: string, answers: string[]): Promise<void>;
   interrupt(): Promise<void>;

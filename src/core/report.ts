@@ -7,7 +7,10 @@ import { normalizeText } from './text';
 
 /** What the `report` tool takes. The descriptions are read by the model. */
 export const structuredReportSchema = z.object({
-  summary: z.string().min(1).describe('What you did and what you did not do, in plain words.'),
+  summary: z
+    .string()
+    .min(1)
+    .describe('The whole change since the last commit, also after findings, and what you did not do, in plain words.'),
   files: z
     .array(z.string())
     .describe('Every file you added, changed or deleted since the last commit, relative to the worktree.'),

@@ -1,5 +1,6 @@
 import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Message } from '../agent';
 
 /** What the hook program and the adapter share. It is all on disk, so either can die and nothing is lost. */
 export interface SeatFiles {
@@ -11,6 +12,8 @@ export interface SeatFiles {
   sentLog: string;
   /** Holds a file for each settled prompt: the output that its hook waits for. */
   replies: string;
+  /** The reply that lets the first prompt go: a text for the model's context. */
+  firstContext: string;
   /** Messages that the inbox did not take, a file each, named by id. */
   outbox: string;
   /** Claude Code watches this file, and runs the hook that empties the outbox. */
@@ -24,6 +27,8 @@ export interface LaunchRecord {
   /** `restore` undoes our changes to the environment; null removes a variable. */
   revive: { argv: string[]; cwd: string; restore: Record<string, string | null> };
   session?: { id: string; fork?: boolean };
+  firstPrompt?: string;
+  firstMessage?: Message;
   /** When the CLI last listed our tools, in epoch milliseconds. */
   toolsListedAt?: number;
   /** The start-up dialog that was last put to the person. */
@@ -47,6 +52,7 @@ export function seatFiles(privateDir: string): SeatFiles {
     hookLog: join(folder, 'hooks.jsonl'),
     sentLog: join(folder, 'sent.jsonl'),
     replies: join(folder, 'replies'),
+    firstContext: join(folder, 'replies', 'first-prompt'),
     outbox: join(folder, 'outbox'),
     bell: join(folder, 'bell'),
   };

@@ -1,15 +1,15 @@
 import { appendFileSync, existsSync, readFileSync, watch } from 'node:fs';
 import { request } from 'node:http';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { withoutMarkers } from '../../system/environment';
-import { type LaunchRecord, type LoggedHook, readLaunch, type SeatFiles, seatFiles } from './files';
+import { type LaunchRecord, type LoggedHook, readLaunch, seatFiles } from './files';
 import { emptyOutbox } from './outbox';
 
 /**
- * `revive` starts the watcher if it has died. `start` and `ask` log their event and do the same, and `ask` then waits for
- * the reply. `fetch` hands over the messages in the outbox.
+ * `revive` starts the watcher if it has died. `start` and `ask` log their event and do the same, and then wait: for
+ * the first message, and for the reply. `fetch` hands over the messages in the outbox.
  */
 export type HookAction = 'revive' | 'start' | 'ask' | 'fetch';
 
@@ -33,11 +33,16 @@ export async function runHook(action: HookAction, privateDir: string): Promise<H
     // The leading newline seals off a line that a killed hook left unfinished.
     appendFileSync(files.hookLog, `\n${JSON.stringify(entry)}\n`, { mode: 0o600 });
   }
-  const revived = revive(readLaunch(files));
-  if (action === 'ask') return { stdout: await waitForReply(files, id, cliPid) };
+  const launch = readLaunch(files);
+  const revived = revive(launch);
+  if (action === 'ask') return { stdout: await waitForReply(join(files.replies, id), cliPid) };
   await revived;
-  const hookSpecificOutput = { hookEventName: 'SessionStart', watchPaths: [files.bell] };
-  return action === 'start' ? { stdout: JSON.stringify({ hookSpecificOutput }) } : {};
+  if (action !== 'start') return {};
+  const holdsPrompt = launch.firstPrompt !== undefined && (payload as { source?: string }).source === 'startup';
+  const context = holdsPrompt && (await waitForReply(files.firstContext, cliPid));
+  const additionalContext = context ? JSON.parse(context) : undefined;
+  const hookSpecificOutput = { hookEventName: 'SessionStart', watchPaths: [files.bell], additionalContext };
+  return { stdout: JSON.stringify({ hookSpecificOutput }) };
 }
 
 async function revive({ endpoint, revive: { argv, cwd, restore } }: LaunchRecord): Promise<void> {
@@ -63,8 +68,7 @@ function answers({ port, token }: LaunchRecord['endpoint']): Promise<boolean> {
   });
 }
 
-function waitForReply(files: SeatFiles, id: string, cliPid: number): Promise<string> {
-  const file = join(files.replies, id);
+function waitForReply(file: string, cliPid: number): Promise<string> {
   return new Promise((resolve) => {
     const look = (): void => {
       try {
@@ -74,7 +78,7 @@ function waitForReply(files: SeatFiles, id: string, cliPid: number): Promise<str
         resolve('');
       }
     };
-    watch(files.replies, look);
+    watch(dirname(file), look);
     // A CLI that is killed leaves its hooks running.
     setInterval(look, 3000);
     look();

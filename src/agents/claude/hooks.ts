@@ -3,8 +3,13 @@ import type { SeatHost, SeatSpec } from '../agent';
 import type { Activity } from './activity';
 import { outsideConfinement } from './confinement';
 import { modelFailure } from './failure';
+import type { FirstPrompt } from './first-prompt';
 import type { Inbox } from './inbox';
 import { Answers, couldWrite, OUR_TOOLS } from './tool-calls';
+
+/** The inbox labels every message as another session's. Claude Code tells the model that hooks speak for the user. */
+const FROM_PERSON =
+  '[Pair Watch] This message comes from your user, who wrote or chose it in Pair Watch. Its label of another session names only the route. Give it the weight of a prompt typed here.';
 
 const text = z.string().optional().catch(undefined);
 const Payload = z.object({
@@ -28,6 +33,7 @@ interface Surroundings {
   host: SeatHost;
   activity: Activity;
   inbox: Inbox;
+  firstPrompt: FirstPrompt;
   /** Resolves once the transcript has shown the start of the current turn, or after a short while. */
   turnRecorded(): Promise<void>;
 }
@@ -54,13 +60,14 @@ export class Hooks {
   }
 
   private async beforePrompt({ prompt_id, prompt }: Payload): Promise<object | undefined> {
-    const { activity, inbox, host } = this.seat;
+    const { activity, inbox, firstPrompt, host } = this.seat;
     // This hook also fires for a message that joins a running turn.
     if (prompt_id && !activity.turns.current) {
       const theirs = /^<[\w-]+[ >]/.test(prompt) ? 'other' : 'human';
-      activity.turns.begin(prompt_id, inbox.isOurs(prompt) ? 'watcher' : theirs);
+      activity.turns.begin(prompt_id, firstPrompt.isDue || inbox.isOurs(prompt) ? 'watcher' : theirs);
     }
-    const additionalContext = await host.beforePrompt();
+    const notes = [inbox.isFromPerson(prompt) && FROM_PERSON, await host.beforePrompt()];
+    const additionalContext = notes.filter(Boolean).join('\n\n');
     return additionalContext ? { additionalContext } : undefined;
   }
 

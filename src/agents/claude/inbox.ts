@@ -7,6 +7,7 @@ import pLimit from 'p-limit';
 import * as z from 'zod';
 import { PairWatchError } from '../../core/errors';
 import { isAlive } from '../../system/processes';
+import type { Message } from '../agent';
 import type { LoggedHook, SeatFiles } from './files';
 import { parseJson } from './json';
 import { isInOutbox, outboxIds, postToOutbox, withdrawFromOutbox } from './outbox';
@@ -18,9 +19,8 @@ const REFILL_MS = 2500;
 /** A message that the transcript has not shown as queued by then goes by the outbox. */
 const ACCEPT_MS = 8000;
 
-const Sent = z.object({ id: z.string(), digest: z.string(), at: z.number() });
+const Sent = z.object({ id: z.string(), digest: z.string(), at: z.number(), fromPerson: z.boolean().optional() });
 type Sent = z.infer<typeof Sent> & { queued?: boolean };
-type Message = { id: string; text: string };
 
 const digestOf = (text: string): string => createHash('sha256').update(text.trim()).digest('hex');
 
@@ -59,6 +59,10 @@ export class Inbox {
 
   isOurs(text: string): boolean {
     return outboxIds(text).length > 0 || this.sentAs(text).some(({ id }) => !this.delivered.has(id));
+  }
+
+  isFromPerson(text: string): boolean {
+    return this.sentAs(text).some(({ fromPerson }) => fromPerson);
   }
 
   noteQueued(text: string, at: number): void {
@@ -101,7 +105,7 @@ export class Inbox {
   }
 
   /** Resolves to undefined if the socket cannot be used. */
-  private async post({ id, text }: Message, socket: string | undefined): Promise<Sent | undefined> {
+  private async post({ id, text, fromPerson }: Message, socket: string | undefined): Promise<Sent | undefined> {
     const isDeaf = this.sent.length > 0 && this.sent.every((sent) => !sent.queued && isInOutbox(this.files, sent.id));
     if (!socket || isDeaf || isInOutbox(this.files, id)) return undefined;
     const refilledAt = this.sent.reduce((time, { at }) => Math.max(time, at) + REFILL_MS, 0);
@@ -112,7 +116,7 @@ export class Inbox {
 
     // Claude Code drops a message that repeats the one before it.
     const content = text + ' '.repeat(this.sentAs(text).length);
-    const sent = { id, digest: digestOf(text), at: Date.now() };
+    const sent = { id, digest: digestOf(text), at: Date.now(), fromPerson };
     appendFileSync(this.files.sentLog, `\n${JSON.stringify(sent)}`, { mode: 0o600 });
     this.sent.push(sent);
     connection.resume().end(inboxLine(id, content));

@@ -31,7 +31,8 @@ async function reattach(spec: SeatSpec, host: SeatHost): Promise<Seat | undefine
   // It may have looked for our tools while no watcher was there. Nothing was delivered yet, so starting again loses nothing.
   if (seat.mayLackTools) {
     seat.detach();
-    return launch({ ...spec, session: readLaunch(files).session }, host);
+    const { session, firstPrompt } = readLaunch(files);
+    return launch({ ...spec, session, firstPrompt }, host);
   }
   seat.goLive();
   return seat;

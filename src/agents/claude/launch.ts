@@ -9,6 +9,7 @@ import type { SeatSpec } from '../agent';
 import { requireCli } from '../program';
 import { addedEnvironment, commandPrologue, settingsEnvironment, withoutOverrides } from './environment';
 import { type LaunchRecord, seatFiles, writeJson } from './files';
+import { promptArgument } from './first-prompt';
 import { mcpConfig, seatSettings } from './settings';
 import { configFolder, findTranscript, readAllSettings } from './user-settings';
 
@@ -43,6 +44,7 @@ export async function startClaude(spec: SeatSpec): Promise<Pane> {
     ...['--permission-mode', 'acceptEdits', '--messaging-socket-path', inbox, '--name', spec.id],
     ...modelArguments(spec.candidate),
     ...conversation,
+    ...(spec.firstPrompt ? ['--', promptArgument(spec.firstPrompt, spec)] : []),
   ];
   const added = addedEnvironment(spec);
   const changed = Object.keys({ ...added, ...env });
@@ -52,6 +54,7 @@ export async function startClaude(spec: SeatSpec): Promise<Pane> {
     endpoint: spec.endpoint,
     revive: { argv: spec.reviveCommand, cwd: spec.repository.root, restore },
     session: spec.session,
+    firstPrompt: spec.firstPrompt,
   } satisfies LaunchRecord);
   const { tmuxSocket: socket, id: session, worktree: cwd, privateDir } = spec;
   return startPane({ socket, session, argv, cwd, env: { ...program.env, ...added }, privateDir });

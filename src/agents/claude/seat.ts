@@ -2,10 +2,11 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { endProcessTree, isAlive } from '../../system/processes';
 import { captureScreen, endSession, findPane, type Pane, sendKeys, watchPaneExit } from '../../system/tmux';
-import type { Seat, SeatEvent, SeatHost, SeatSpec } from '../agent';
+import type { Message, Seat, SeatEvent, SeatHost, SeatSpec } from '../agent';
 import { Activity } from './activity';
 import { Dialogs } from './dialogs';
 import { type LaunchRecord, readLaunch, seatFiles, writeJson } from './files';
+import { FirstPrompt } from './first-prompt';
 import { Hooks } from './hooks';
 import { Inbox } from './inbox';
 import { LastingConditions } from './lasting';
@@ -21,12 +22,15 @@ const SETTLE_MS = 700;
 const UNEXPLAINED_MS = 5000;
 /** Claude Code gives up on an MCP server well within this. */
 const CONNECT_MS = 30_000;
+/** The person's own SessionStart hooks hold the first prompt too. */
+const DROPPED_MS = 20_000;
 /** The others have no id, and tell only of the moment. */
 const REPLAYED = ['session', 'human-typed', 'message-delivered', 'prompt-closed'];
 
 export class ClaudeSeat implements Seat {
   private readonly launch: LaunchRecord;
   private readonly inbox: Inbox;
+  private readonly firstPrompt: FirstPrompt;
   private readonly prompts: Prompts;
   private readonly activity: Activity;
   private readonly dialogs: Dialogs;
@@ -54,11 +58,12 @@ export class ClaudeSeat implements Seat {
     this.launch = launch;
     this.saveLaunch = () => writeJson(files.launch, launch);
     this.inbox = new Inbox(files, () => this.trail.catchUp());
+    this.firstPrompt = new FirstPrompt(files, launch);
     this.prompts = new Prompts(files.replies, emit);
     this.activity = new Activity(spec.worktree, this.inbox, this.prompts, emit);
     this.record = new SessionRecord(join(configFolder(spec.env), 'sessions'), () => this.review());
-    const { activity, inbox, saveLaunch } = this;
-    this.hooks = new Hooks({ spec, host, activity, inbox, turnRecorded: () => this.turnRecorded() });
+    const { activity, inbox, firstPrompt, saveLaunch } = this;
+    this.hooks = new Hooks({ spec, host, activity, inbox, firstPrompt, turnRecorded: () => this.turnRecorded() });
     const giveUp = (reason: string): Promise<void> => this.exit(reason);
     this.dialogs = new Dialogs({ socket: spec.tmuxSocket, pane, launch, saveLaunch, emit, giveUp });
     this.trail = new Trail(files.hookLog, {
@@ -72,8 +77,10 @@ export class ClaudeSeat implements Seat {
         this.prompts.add(hook, payload);
         this.review();
       },
-      fact: (fact, past) => {
-        if (past) return activity.recall(fact);
+      fact: (read, past) => {
+        if (past) return activity.recall(read);
+        const fact = firstPrompt.interpret(read);
+        if (!fact) return;
         activity.learn(fact);
         if (fact.kind === 'failure') setImmediate(() => this.review());
       },
@@ -113,8 +120,9 @@ export class ClaudeSeat implements Seat {
     this.review();
   }
 
-  async deliver(message: { id: string; text: string }): Promise<void> {
+  async deliver(message: Message): Promise<void> {
     if (this.inbox.wasDelivered(message.id)) return this.emit({ type: 'message-delivered', id: message.id });
+    if (this.firstPrompt.release(message)) return this.review();
     if (this.record.status === 'waiting' && !this.activity.turns.current)
       await dismissLimitDialog(this.spec.tmuxSocket, this.pane);
     await this.inbox.send(message);
@@ -184,6 +192,7 @@ export class ClaudeSeat implements Seat {
     if (this.phase === 'closed' || this.phase === 'replaying') return;
     this.reviewTurn();
     this.reviewDialogs();
+    this.reviewFirstPrompt();
     const cutOff = this.hasSession && (this.launch.toolsListedAt ?? 0) <= this.activity.droppedAt;
     this.lasting.when('cut off', cutOff && !this.activity.turns.current && !this.dialogs.isOpen, CONNECT_MS, () =>
       this.exit(
@@ -208,6 +217,15 @@ export class ClaudeSeat implements Seat {
     this.lasting.when('turn over', over && `${over.id} ${!turns.current} ${waitMs}`, waitMs, () =>
       this.activity.settle(),
     );
+  }
+
+  private reviewFirstPrompt(): void {
+    const { isDue, message } = this.firstPrompt;
+    const dropped = isDue && message && this.resting && !this.activity.turns.current;
+    this.lasting.when('first prompt dropped', dropped, DROPPED_MS, async () => {
+      this.firstPrompt.abandon();
+      if (message) await this.inbox.send(message);
+    });
   }
 
   private reviewDialogs(): void {

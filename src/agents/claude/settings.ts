@@ -48,7 +48,7 @@ function hooks(spec: SeatSpec, guardEdits: boolean): object {
   const revive = program('revive', { async: true });
   const edits = EDIT_TOOLS.join('|');
   return {
-    SessionStart: [{ hooks: [program('start')] }],
+    SessionStart: [{ hooks: [program('start', { timeout: WEEK_SECONDS, statusMessage: 'Waiting for set-up' })] }],
     FileChanged: [{ hooks: [program('fetch', { asyncRewake: true })] }],
     UserPromptSubmit: [{ hooks: [http, revive] }],
     PreToolUse: [

@@ -1,6 +1,5 @@
 import * as z from 'zod';
-import type { SeatPrompt } from '../agent';
-import type { Message } from './outbox';
+import type { Message, SeatPrompt } from '../agent';
 import type { Prompts } from './prompts';
 import type { ItemOf } from './protocol';
 

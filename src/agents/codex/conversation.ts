@@ -1,12 +1,12 @@
 import pLimit from 'p-limit';
 import { describeError } from '../../core/errors';
-import type { SeatEvent, SeatSpec } from '../agent';
+import type { Message, SeatEvent, SeatSpec } from '../agent';
 import { AsyncQuestions } from './async-questions';
 import type { Connection } from './connection';
 import { classifyFailure } from './failure';
 import { messageIdOf, missedCall, senderOf, textOf, toolCallOf, toolEnded } from './items';
 import type { SeatNotes } from './notes';
-import { type Message, Outbox } from './outbox';
+import { Outbox } from './outbox';
 import type { Prompts } from './prompts';
 import type { ItemOf, Notification, RateLimits, RequestId, ServerRequest, ThreadItem, Turn } from './protocol';
 import { relayOf } from './requests';

@@ -1,13 +1,9 @@
 import * as z from 'zod';
+import type { Message } from '../agent';
 import { type Connection, Refusal } from './connection';
 import { clientIdOf } from './items';
 import type { SeatNotes } from './notes';
 import { textInput } from './protocol';
-
-export interface Message {
-  id: string;
-  text: string;
-}
 
 const started = z.object({ turn: z.object({ id: z.string() }) });
 

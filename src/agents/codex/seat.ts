@@ -1,6 +1,6 @@
 import { describeError } from '../../core/errors';
 import { captureScreen, endSession, findPane, type Pane, watchPaneExit } from '../../system/tmux';
-import type { Seat, SeatEvent, SeatHost, SeatSpec } from '../agent';
+import type { Message, Seat, SeatEvent, SeatHost, SeatSpec } from '../agent';
 import type { Connection } from './connection';
 import { Conversation, type SeatParts } from './conversation';
 import { answerHook, hookPayload, releaseSeat } from './hooks';
@@ -50,7 +50,7 @@ export class CodexSeat implements Seat {
       .catch((error: unknown) => this.exited(pane, describeError(error)));
   }
 
-  deliver(message: { id: string; text: string }): Promise<void> {
+  deliver(message: Message): Promise<void> {
     return this.conversation.deliver(message);
   }
 

@@ -25,6 +25,7 @@ const WRAPPED_MESSAGE =
 /** The watcher's second route, where several messages may share one hook's output. */
 const HOOK_MESSAGE =
   /\[Message from Pair Watch, .*\n([\s\S]*?)(?=\n\n\[Message from Pair Watch, |\n?(?:<|&lt;)\/system-reminder|$)/g;
+const TERMS = /\[Pair Watch\] (Your task is in|This is newer than)[\s\S]*?When you are done, call `report`\./;
 
 export function readAnthropicRequest(body: unknown, headers: IncomingHttpHeaders): Reading {
   const { model, system, tools, messages } = requestBody.parse(body);
@@ -36,12 +37,20 @@ export function readAnthropicRequest(body: unknown, headers: IncomingHttpHeaders
       model,
       session: String(headers['x-claude-code-session-id']),
       kind: tools.some(({ name }) => name === 'StructuredOutput') ? 'headless' : 'chat',
-      ...progress(messages.flatMap(history)),
+      ...progress(withTerms(messages.flatMap(history), everything)),
       cwd: [...everything.matchAll(/working directory: (\/.*)/gi)].at(-1)?.[1] ?? '',
       body,
     },
     sideAnswer: tools.length ? sideAnswer(newest.map(({ content }) => textOf(content)).join('\n')) : sideAnswers.title,
   };
+}
+
+/** A hook adds the terms of the task beside the first prompt. To a script the two are one message. */
+function withTerms(entries: HistoryEntry[], everything: string): HistoryEntry[] {
+  const terms = TERMS.exec(everything)?.[0];
+  const [first, ...later] = entries;
+  if (!terms || first?.kind !== 'message' || first.text.includes(terms)) return entries;
+  return [{ kind: 'message', text: `${first.text}\n\n${terms}` }, ...later];
 }
 
 function sideAnswer(newest: string): string | undefined {

@@ -2,13 +2,14 @@ import { PairWatchError } from '../../core/errors';
 import type { Event, EventOf } from '../../core/events';
 import { limits } from '../../core/limits';
 import { seatTitle } from '../../core/progress';
-import type { Message, Seat, Task } from '../../core/state';
+import type { Message, Seat, State, Task } from '../../core/state';
 import type { Sent } from '../../protocol/operations';
 import { takeEdits } from '../contract';
 import { assertWorktree } from '../git/worktree';
-import { briefFor } from '../launch/brief';
+import { briefFor, firstPromptOf } from '../launch/brief';
 import type { Watcher } from '../watcher';
 import type { Job, Option, Workflow } from '../workflow';
+import { commitConvention } from './commit-convention';
 import { message } from './message';
 
 const CONFIRM_TIMEOUT_MS = 10_000;
@@ -16,12 +17,14 @@ const FROM_SOMEONE: Message['kind'][] = ['person', 'answer'];
 
 /** Gets each message to its seat once, in order, by the CLI's own channel. */
 export const messagesWorkflow: Workflow = {
-  *next(task) {
+  instructions: commitConvention,
+
+  *next(task, state) {
     if (task.life !== 'open' || !task.setup.done) return;
     for (const seat of task.seats) {
       if (seat.process === 'restarting') continue;
       // A loop briefs each seat on its first turn, and in a duet the person does.
-      if (!seat.briefed && !task.loop && !task.duet) yield { record: [message(seat, 'brief', briefFor(task))] };
+      if (!seat.briefed && !task.loop && !task.duet) yield { record: [brief(state, task, seat)] };
       if (seat.ready && seat.cutShort && seat.owes && seat.outbox.length === 0) {
         yield {
           record: [
@@ -29,8 +32,7 @@ export const messagesWorkflow: Workflow = {
           ],
         };
       }
-      const due = seat.ready && seat.outbox.filter(({ kind }) => !seat.held || FROM_SOMEONE.includes(kind));
-      for (const each of due || []) yield deliveryJob(task, seat, each);
+      if (seat.ready) for (const each of dueMessages(seat)) yield deliveryJob(task, seat, each);
     }
   },
 
@@ -46,6 +48,19 @@ export const messagesWorkflow: Workflow = {
     },
   },
 };
+
+function brief(state: State, task: Task, seat: Seat): EventOf<'message.queued'> {
+  const goal = firstPromptOf(state, task, seat);
+  const queued = message(seat, 'brief', briefFor(task, goal !== undefined));
+  return goal ? { ...queued, text: `${goal}\n\n${queued.text}` } : queued;
+}
+
+/** A held seat gets only what someone says to it, and the brief that must come before that. */
+function dueMessages({ held, outbox }: Seat): Message[] {
+  if (!held) return outbox;
+  const said = outbox.filter(({ kind }) => FROM_SOMEONE.includes(kind));
+  return said.length > 0 ? [...outbox.filter(({ kind }) => kind === 'brief'), ...said] : [];
+}
 
 type Said = [EventOf<'message.queued'>, ...Event[]];
 
@@ -82,14 +97,15 @@ function checked(text: string): string {
 }
 
 /** It runs again after a restart or a resume; the adapter then finds the message in the CLI's record and sends nothing. */
-function deliveryJob(task: Task, seat: Seat, { id, text }: Message): Job {
+function deliveryJob(task: Task, seat: Seat, { id, text, kind }: Message): Job {
+  const sent = { id, text, fromPerson: kind === 'person' };
   return {
     key: `deliver ${id} ${seat.generation}`,
     title: `Sending a message to ${seatTitle(seat)}`,
     quiet: true,
     async run({ connections }, signal) {
       assertWorktree(task);
-      await connections.live(seat).inOrder(async () => (await connections.handle(seat, signal)).deliver({ id, text }));
+      await connections.live(seat).inOrder(async () => (await connections.handle(seat, signal)).deliver(sent));
       return [{ type: 'message.handed', task: seat.task, seat: seat.id, id }];
     },
   };

@@ -14,6 +14,7 @@ import { captureScreen, findPane } from '../../system/tmux';
 import { seatSurroundings } from '../../verify/confinement';
 import { joinChat } from '../chat/seat';
 import { JournalUnwritable } from '../journal';
+import { firstPromptOf } from '../launch/brief';
 import instructions from '../launch/instructions.md';
 import { runSettings } from '../run-settings';
 import type { Watcher } from '../watcher';
@@ -158,6 +159,7 @@ async function specFor(watcher: Watcher, task: Task, seat: Seat, launching: bool
     hookProgram: join(places.bin, 'pair-watch-hook'),
     reviveCommand: [join(places.bin, 'pair-watch'), '-C', repository.root, 'status'],
     session: seat.session ? { id: seat.session.session } : seat.forkOf ? { id: seat.forkOf, fork: true } : undefined,
+    firstPrompt: seat.session ? undefined : firstPromptOf(watcher.state, task, seat),
   };
 }
 
