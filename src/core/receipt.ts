@@ -32,7 +32,8 @@ export function renderVerification(verification: Verification): string {
 }
 
 /** A check's result in our own words, with nothing that an agent or a program wrote. */
-export function describeCheck({ outcome, exitCode, tests, flaky, cached, onBase, knownFailures }: CheckResult): string {
+export function describeCheck(check: CheckResult): string {
+  const { outcome, exitCode, tests, flaky, hung, cached, onBase, knownFailures } = check;
   const facts = [
     outcome.replaceAll('-', ' '),
     outcome === 'fail' && exitCode !== undefined && `exit code ${exitCode}`,
@@ -40,8 +41,11 @@ export function describeCheck({ outcome, exitCode, tests, flaky, cached, onBase,
     tests?.failuresOnly && tests.failed > 0 && `${tests.failed} failed`,
     knownFailures && 'no new failures',
     flaky && 'flaky: it failed once, then passed',
+    hung && 'the runner did not exit after its summary, and was ended',
     cached && 'from an earlier run on the same tree',
-    onBase && { pass: 'passes on the base', fail: 'also fails on the base', 'did-not-run': '' }[onBase.outcome],
+    onBase &&
+      (outcome === 'fail' || knownFailures) &&
+      { pass: 'passes on the base', fail: 'also fails on the base', 'did-not-run': '' }[onBase.outcome],
   ];
   return facts.filter(Boolean).join('; ');
 }

@@ -59,11 +59,15 @@ export interface CheckResult {
   obstacle?: Obstacle;
   /** It failed, then passed on the same tree. */
   flaky?: boolean;
+  /** The runner printed its summary and did not exit. It was ended, and judged on the summary. */
+  hung?: boolean;
   /** An earlier pass of the same tree, command and set-up. */
   cached?: boolean;
   /** The same check on the base: after a failure, and wherever there are `results` to compare. */
   onBase?: OtherRun;
-  /** The outcome is `pass` because only these failed, and the user has accepted them. */
+  /** It fails just as on the base. `acceptable`: the failing tests' names are the whole failure. */
+  asOnBase?: { acceptable: boolean };
+  /** The outcome is `pass` because only these failed, as they do on the base, and the user has accepted them. */
   knownFailures?: string[];
 }
 

@@ -21,6 +21,8 @@ export interface ConfinedCommand {
   /** Folders that look empty and take writes, which then vanish. Linux only. */
   scratch?: string[];
   timeoutMs: number;
+  /** Asked now and then while the command is silent. True ends it, as a timeout does. */
+  hasHung?(output: string, quietMs: number): boolean;
   signal?: AbortSignal;
 }
 
@@ -43,6 +45,7 @@ echo started >&2
 
 /** How long a background process may hold the output open once the command has ended. */
 const LINGER_MS = 2000;
+const QUIET_CHECK_MS = 2000;
 const PROBE_TIMEOUT_MS = 30_000;
 const onMac = process.platform === 'darwin';
 
@@ -71,14 +74,20 @@ export async function runConfined(request: ConfinedCommand): Promise<CommandEnd>
   const stop = (): void => {
     if (child.pid) stopping ??= endProcessTree(child.pid);
   };
-  let timer = setTimeout(
-    () => {
-      timedOut = true;
-      stop();
-    },
-    Math.min(timeoutMs, 2 ** 31 - 1),
-  );
-  child.stdout.on('data', (chunk: Buffer) => output.add(chunk));
+  const giveUp = (): void => {
+    timedOut = true;
+    stop();
+  };
+  let timer = setTimeout(giveUp, Math.min(timeoutMs, 2 ** 31 - 1));
+  let quietMs = 0;
+  const quiet = setInterval(() => {
+    quietMs += QUIET_CHECK_MS;
+    if (reportedExit() === undefined && request.hasHung?.(output.text(), quietMs)) giveUp();
+  }, QUIET_CHECK_MS);
+  child.stdout.on('data', (chunk: Buffer) => {
+    output.add(chunk);
+    quietMs = 0;
+  });
   child.stderr.on('data', (chunk: Buffer) => {
     markers = (markers + chunk).slice(0, 4000);
     if (reportedExit() === undefined) return;
@@ -87,6 +96,7 @@ export async function runConfined(request: ConfinedCommand): Promise<CommandEnd>
   });
   signal?.addEventListener('abort', stop);
   const result = await child;
+  clearInterval(quiet);
   clearTimeout(timer);
   signal?.removeEventListener('abort', stop);
   await stopping;

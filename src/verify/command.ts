@@ -1,10 +1,12 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import { readTestSummary } from '../audit/runner-output';
+import { readTestSummary, reportsFailure } from '../audit/runner-output';
 import type { CheckResult, Obstacle, Outcome } from '../core/verification';
 import type { Environment } from '../system/environment';
 import { type CommandEnd, runConfined } from '../system/sandbox';
+import { hangWatch } from './checks/hang';
+import type { TestPlan } from './checks/plan';
 import type { Surroundings } from './confinement';
 import { findDenial } from './denial';
 import { loggable } from './outgoing';
@@ -14,7 +16,11 @@ const DEFAULT_TIMEOUT_SECONDS = 20 * 60;
 const TAIL_LINES = 60;
 const TAIL_CHARACTERS = 6000;
 
-export type CommandRun = CheckResult & { outcome: Outcome };
+export type CommandRun = CheckResult & {
+  outcome: Outcome;
+  /** It left something in the checkout that a later check might need. */
+  builds?: boolean;
+};
 
 export interface LoggedCommand {
   command: string;
@@ -29,6 +35,8 @@ export interface LoggedCommand {
   notes?: string[];
   scratch?: string[];
   timeoutSeconds?: number;
+  /** How the command runs its tests, where that is known. */
+  plan?: TestPlan;
   signal?: AbortSignal;
 }
 
@@ -41,6 +49,7 @@ export async function runLogged(site: Site, request: LoggedCommand): Promise<Com
   );
   const confinement = isFree ? { ...surroundings.confinement, mode: 'off' as const } : surroundings.confinement;
   const env = { ...request.env, ...surroundings.commandEnv };
+  const hang = hangWatch(request.plan, request.timeoutSeconds !== undefined);
   const end = await runConfined({
     command: request.script ?? command,
     cwd,
@@ -48,6 +57,7 @@ export async function runLogged(site: Site, request: LoggedCommand): Promise<Com
     confinement,
     scratch,
     timeoutMs: seconds * 1000,
+    hasHung: hang.hasHung,
     signal,
   });
 
@@ -56,19 +66,23 @@ export async function runLogged(site: Site, request: LoggedCommand): Promise<Com
   await writeFile(logFile, output);
   const outputTail = output.slice(-TAIL_CHARACTERS).trimEnd().split('\n').slice(-TAIL_LINES).join('\n');
   const result = { command, durationMs: end.durationMs, logFile, outputTail };
+  const tests = readTestSummary(output);
+  const hasFailed = reportsFailure(output, tests);
+  if (end.kind === 'timeout' && hang.isSettled(output))
+    return { ...result, outcome: hasFailed ? 'fail' : 'pass', tests, hung: true };
   if (end.kind !== 'exited') return { ...result, outcome: 'did-not-run', obstacle: interruption(end, seconds) };
 
   const { exitCode } = end;
-  const tests = readTestSummary(output);
-  if (exitCode === 0) return { ...result, outcome: 'pass', exitCode, tests };
+  if (exitCode === 0) return { ...result, outcome: hasFailed ? 'fail' : 'pass', exitCode, tests };
   const obstacle =
     findDenial(site, { command, output, confinement, failedTests: tests?.failed }) ??
     (tests?.failed ? undefined : missingCommand(exitCode, outputTail));
   return { ...result, outcome: obstacle ? 'did-not-run' : 'fail', exitCode, tests, obstacle };
 }
 
-function interruption(end: CommandEnd, seconds: number): Obstacle {
+function interruption(end: CommandEnd, limit: number): Obstacle {
   if (end.kind === 'no-sandbox') return { kind: 'no-sandbox', message: end.message };
+  const seconds = Math.min(limit, Math.ceil(end.durationMs / 1000));
   return { kind: 'timeout', message: `It was stopped after ${seconds} seconds.`, seconds };
 }
 

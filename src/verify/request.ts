@@ -51,6 +51,8 @@ export interface VerifyRequest {
   stage: 'round' | 'land';
   /** Run the repository's pre-commit hook first. If it reformats, its output is the tree that is judged. */
   preCommit: boolean;
+  /** Shown to the commit-msg hook before anything else is run. */
+  commitMessage?: string;
   /** Absent: no review. */
   review?: ReviewSettings;
   /** Logs are written here. */

@@ -2,9 +2,11 @@ import { audit, probesWanted, type StaticEvidence } from '../audit';
 import type { CheckResult, TestProbeResult, Verification } from '../core/verification';
 import { gitList } from '../system/git';
 import { Bench } from './checkout/bench';
+import { isKnownToWork } from './checks/cache';
 import { runChecks } from './checks/checks';
 import { runProbes } from './checks/probes';
 import { gatherEvidence } from './evidence';
+import { askCommitMessageHook } from './hooks/commit-message';
 import { runPreCommitHook } from './hooks/pre-commit';
 import { PendingReview } from './pending-review';
 import { repositoryGit } from './private-index';
@@ -13,7 +15,7 @@ import type { VerifyRequest } from './request';
 export { prepareCheckout, pruneCheckouts } from './checkout/upkeep';
 export { runCommitMessageHook } from './hooks/commit-message';
 
-/** A review starts beside checks that take longer than this. Checks that fail sooner cost no review. */
+/** A review starts beside checks that take longer than this, if they are known to work. The others cost no review. */
 const SLOW_CHECKS_MS = 5000;
 /** Running new tests on the base can only bring a warning, which is not worth waiting out a longer suite again. */
 const LONG_SUITE_MS = 60_000;
@@ -38,6 +40,13 @@ export async function verify(original: VerifyRequest): Promise<Verification> {
   const bench = new Bench({ site, run, base, signal, onStep });
   const review = new PendingReview(() => ({ request, soFar }));
   try {
+    const { commitMessage: message } = request;
+    const refusal =
+      message && evidence.changes.length > 0 && (await askCommitMessageHook(bench, { ...request, message })).refusal;
+    if (refusal) {
+      checks = [refusal];
+      return judge();
+    }
     if (request.preCommit && evidence.changes.length > 0) {
       const { tree, rejection } = await runPreCommitHook(bench, request.tree, outputDir);
       if (rejection) checks = [rejection];
@@ -49,16 +58,18 @@ export async function verify(original: VerifyRequest): Promise<Verification> {
     }
 
     const hookResults = checks;
-    review.startAfter(SLOW_CHECKS_MS);
     const runs = await runChecks(bench, {
       ...request,
       checks: request.contract.checks,
       changedPaths: changedPaths(evidence),
-      onRetry: () => review.postpone(),
+      onStart: (due) => {
+        if (due.every(({ command }) => isKnownToWork(site, command))) review.startAfter(SLOW_CHECKS_MS);
+      },
+      onDoubt: () => review.postpone(),
       onResult: (result) => {
         checks = [...checks, result];
         soFar = judge();
-        if (result.outcome === 'fail') review.abort();
+        if (result.outcome === 'fail' || result.outcome === 'did-not-run') review.abort();
       },
     });
     checks = [...hookResults, ...runs.map(({ result }) => result)];

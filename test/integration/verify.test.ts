@@ -40,7 +40,8 @@ describe('checks', () => {
   test('flaky, timed out, missing and not applicable are each told apart', async () => {
     const { round } = testBench();
     const checks = [
-      'test -e $TMPDIR/second || { touch $TMPDIR/second; false; }',
+      // The package cache is the one place that outlasts a run.
+      'test -e $npm_config_cache.second || { touch $npm_config_cache.second; false; }',
       { command: 'sleep 600', timeoutSeconds: 0.2 },
       'no-such-program',
       { command: 'false', paths: ['src/**'] },
@@ -154,7 +155,7 @@ describe('confinement', () => {
 });
 
 describe('the check checkout', () => {
-  test('keeps its path, ignored output and file times, and undoes all else that a run left', async () => {
+  test('keeps its path and file times, and undoes all that a run left', async () => {
     const { round, base } = testBench({ '.gitignore': 'out\n', same: 'a\n', 'src/b': 'b\n', 'lib/c': 'c\n' });
     let rounds = 0;
     const output = async (...commands: string[]) =>
@@ -164,10 +165,10 @@ describe('the check checkout', () => {
     const first = await output(
       `${look}; ${disguisedEdit}; echo "*" >src/.gitignore; touch stray src/extra; rm -rf .git`,
     );
-    const second = await output(`${look}; ls out; cat src/b; ls -A src; git rev-parse HEAD; git status -s`);
-    expect(second).toBe([first, 'time', 'b', 'b', base, 'A  new'].join('\n'));
+    const second = await output(`${look}; ls; cat src/b; ls -A src; git rev-parse HEAD; git status -s`);
+    expect(second).toBe([first, 'lib', 'new', 'same', 'src', 'b', 'b', base, 'A  new'].join('\n'));
 
-    await output('mv lib out/lib; ln -s out/lib lib');
+    await output('mkdir out; mv lib out/lib; ln -s out/lib lib');
     expect(await output('test ! -L lib && cat lib/c')).toBe('c');
     await output('echo "* eol=crlf" >.gitattributes; echo X >same');
     expect(await output('wc -c <same; echo X >same', 'cat same')).toBe('2\na');
@@ -175,19 +176,19 @@ describe('the check checkout', () => {
     expect(checks[0].outputTail).toBe('3');
   });
 
-  test('set-up runs ahead of time, again when a manifest changes, and its failure is did-not-run', async () => {
+  test('set-up runs ahead of time, again for another tree, and its failure is did-not-run', async () => {
     const { round, site, base, request } = testBench({ '.gitignore': 'runs\nbuilt\n', 'package.json': '{}' });
     const run = { setup: 'echo x >>runs; mkdir -p unignored; touch unignored/tool; ! grep broken package.json' };
     const count = ['test -e unignored/tool && echo x >>built && echo $(cat runs | wc -l) $(cat built | wc -l)'];
     await prepareCheckout(site, base, (await request({}, [], { run })).run);
     const steps: string[] = [];
-    const first = await round({ a: '1' }, count, { run, onProgress: (step) => steps.push(step) });
+    const report = { summary: 'Nothing to do.', files: [], checks: [{ command: count[0], passed: true }] };
+    const first = await round({}, count, { run, report, onProgress: (step) => steps.push(step) });
     expect(first.checks[0].outputTail).toBe('1 1');
     expect(steps.join()).not.toContain('Setting up');
     const second = await round({ 'package.json': '{ }' }, count, { run, onProgress: (step) => steps.push(step) });
     expect(steps.join()).toContain('Setting up');
-    // What the first set-up made is gone, and what the first check built is not.
-    expect(second.checks[0].outputTail).toBe('1 2');
+    expect(second.checks[0].outputTail).toBe('1 1');
     expect((await round({ 'package.json': '{"name":"broken"}' }, count, { run })).checks).toMatchObject([
       { command: count[0], outcome: 'did-not-run', obstacle: { kind: 'setup-failed' } },
     ]);

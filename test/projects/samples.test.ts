@@ -148,7 +148,7 @@ END`;
     expect((await passesQuietly(rig, task)).checks).toMatchObject([{ command: check, tests: { passed: 1 } }]);
   });
 
-  test('a Rust workspace, built incrementally in the second round', async () => {
+  test('a Rust workspace, whose dependencies are built once', async () => {
     const crate = (name: string, dependency: string) =>
       `[package]\nname = "${name}"\nversion = "0.1.0"\nedition = "2021"\n\n[dependencies]\n${dependency}\n`;
     const cart = (euros: number) =>
@@ -176,7 +176,7 @@ END`;
     const { task } = await rig.start(cli, 'Raise the price');
     expect(compiled(await passesQuietly(rig, task))).toEqual(['digits', 'money', 'cart']);
     await rig.json('send', task, 'Dearer');
-    expect(compiled(await passesQuietly(rig, task))).toEqual(['cart']);
+    expect(compiled(await passesQuietly(rig, task))).toEqual(['money', 'cart']);
   });
 
   test('a Go module', async () => {

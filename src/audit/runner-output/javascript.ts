@@ -2,6 +2,7 @@ import { captures, countOf, type RunnerReader, summaryLines, unique } from './re
 
 export const nodeTest: RunnerReader = {
   runner: 'node:test',
+  command: /^(node|tsx)( \S+)* --test( |$)/,
   tallies: (lines) =>
     lines.flatMap((line, index) => {
       if (!/^[#ℹ] tests \d+$/.test(line)) return [];
@@ -40,6 +41,7 @@ function specFailures(lines: string[]): string[] {
 
 export const vitest: RunnerReader = {
   runner: 'vitest',
+  command: /^vitest\b/,
   tallies: summaryLines(/^ *Tests {2}(?:\d+ [a-z].* \(\d+\)|no tests)$/, { failed: 'failed', skipped: 'skipped|todo' }),
   failing: (lines) =>
     unique(captures(lines, /^ ?FAIL {2}(?=.* > |.* \]$)(.+?)(?: \[ .* \])?$/).map((name) => name.trim())),
@@ -47,6 +49,7 @@ export const vitest: RunnerReader = {
 
 export const jest: RunnerReader = {
   runner: 'jest',
+  command: /^(jest|react-scripts test|node( \S+)* \S*jest(\.js)?)( |$)/,
   tallies: summaryLines(/^Tests: +(?:\d+ \w+, )*\d+ total$/, { failed: 'failed', skipped: 'skipped|todo' }),
   failing(lines) {
     let file = '';
@@ -65,6 +68,7 @@ const MOCHA_SUMMARY = /^ {1,2}\d+ passing \(\d+\w+\)$/;
 
 export const mocha: RunnerReader = {
   runner: 'mocha',
+  command: /^_?mocha\b/,
   tallies: (lines) =>
     lines.flatMap((line, index) => {
       if (!MOCHA_SUMMARY.test(line)) return [];

@@ -2,6 +2,7 @@ import { captures, type RunnerReader, summaryLines, unique } from './reader';
 
 export const pytest: RunnerReader = {
   runner: 'pytest',
+  command: /^(pytest|python[\d.]*( -\S+)* -m pytest)\b/,
   tallies: summaryLines(
     /^(?:=+ )?(?:no tests ran|\d+ (?:passed|failed|skipped|deselected|xfailed|xpassed|warnings?|errors?)(?:, \d+ [a-z ]+)*) in [\d.]+(?:s| seconds)(?: \([\d:]+\))?(?: =+)?$/,
     { failed: 'failed|errors?', skipped: 'skipped|xfailed' },
@@ -11,6 +12,7 @@ export const pytest: RunnerReader = {
 
 export const unittest: RunnerReader = {
   runner: 'unittest',
+  command: /^python[\d.]*( -\S+)* (-m unittest|manage\.py test)\b/,
   tallies(lines) {
     let start = 0;
     return lines.flatMap((line, index) => {

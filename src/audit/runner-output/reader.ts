@@ -9,6 +9,8 @@ export interface Tally {
 /** One runner's conventions. Lines are free of colour codes and trailing space. */
 export interface RunnerReader {
   runner: string;
+  /** Matches a command that starts it. */
+  command: RegExp;
   tallies(lines: string[]): Tally[];
   /** Failing tests, and files or packages that could not load. Asked only when the runner was recognised. */
   failing(lines: string[]): string[];
@@ -37,6 +39,18 @@ export function summaryLines(pattern: RegExp, words: { failed: string; skipped: 
           }
         : [],
     );
+}
+
+/** For runners whose summary is one line. The pattern names its groups: `failed`, `errors`, `skipped`, and `passed` or `total`. */
+export function countLines(pattern: RegExp): RunnerReader['tallies'] {
+  return (lines) =>
+    lines.flatMap((line, index) => {
+      const groups = pattern.exec(line)?.groups;
+      if (!groups) return [];
+      const count = (name: string): number => Number(groups[name] ?? 0);
+      const [failed, skipped] = [count('failed') + count('errors'), count('skipped')];
+      return { index, failed, skipped, passed: Math.max(count('passed'), count('total') - failed - skipped) };
+    });
 }
 
 export function unique(names: string[]): string[] {

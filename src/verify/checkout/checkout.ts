@@ -1,27 +1,17 @@
 import { existsSync } from 'node:fs';
-import { mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { removeFolder } from '../../system/folders';
 import { type CommandRun, type LoggedCommand, runLogged } from '../command';
 import { checkSurroundings } from '../confinement';
-import { rawPath } from '../private-index';
 import type { RunSettings, Site } from '../request';
 import { minimalEnvironment } from '../secrets';
 import { copyIgnoredFiles, describeFailure } from '../setup';
-import {
-  fillFolder,
-  fillSubmodules,
-  gitIn,
-  isStray,
-  type Leftovers,
-  restoreTracked,
-  type TrackedFolder,
-  untrackedEntries,
-} from './files';
+import { type Filled, fillFolder, gitIn, restoreTracked, type TrackedFolder, untrackedEntries } from './files';
 import { writeGitDirectory } from './git-directory';
+import { hasNewFiles, readInventory, restoreInventory, writeInventory } from './inventory';
 import type { Slot } from './pool';
-import type { Recipe } from './recipe';
+import type { Recipe, Stage } from './recipe';
 
 export interface Content {
   base: string;
@@ -29,25 +19,19 @@ export interface Content {
   recipe: Recipe;
 }
 
-export type CheckoutCommand = Pick<LoggedCommand, 'command' | 'script' | 'logFile' | 'timeoutSeconds'>;
+export type CheckoutCommand = Omit<LoggedCommand, 'cwd' | 'env' | 'surroundings' | 'notes' | 'scratch' | 'signal'>;
 
-interface SetupRecord {
-  stamp: string;
-  /** What was copied in or made by set-up. It lasts as long as the stamp, whether the tree ignores it or not. */
-  made: string[];
-}
+/** An install that wrote anywhere else has built something, perhaps from the sources. */
+const PACKAGES =
+  /(^|\/)(node_modules|\.?venv|vendor|\.bundle|[^/]+\.egg-info|__pycache__|\.husky\/_)\/$|(^|\/)\.(yarn\/|pnp\.)/;
 
-/** Set-up's, even where a check made the folder first. */
-const PACKAGES = /(^|\/)(node_modules|\.?venv)\/$/;
-
-/** The files of a held slot. Every command starts on exactly the tracked files of the tree that it is run for. */
+/** The files of a held slot. */
 export class Checkout {
-  readonly files: TrackedFolder;
-  private readonly recordFile: string;
+  private readonly files: TrackedFolder;
   private readonly begunFile: string;
-  private loaded?: { tree: string; failure?: CommandRun };
+  private filled: Filled = { folders: [], empty: [] };
+  /** The tracked files or the git directory may have been written to. */
   private touched = false;
-  private notes: string[] = [];
 
   constructor(
     private readonly site: Site,
@@ -56,110 +40,137 @@ export class Checkout {
     private readonly onStep?: (step: string) => void,
   ) {
     this.files = { directory: slot.directory, index: join(slot.folder, 'index') };
-    this.recordFile = join(slot.folder, 'setup.json');
     this.begunFile = join(slot.folder, 'setup-begun');
   }
 
   get wasSetUp(): boolean {
-    return existsSync(this.recordFile);
+    return existsSync(this.inventoryFile(0));
   }
 
-  /** If set-up fails, the command did not run. */
-  async execute(content: Content, command: CheckoutCommand, step: string): Promise<CommandRun> {
-    const failure = await this.load(content, command.logFile.replace(/(\.log)?$/, '-setup.log'));
-    if (failure) return { ...failure, command: command.command };
-    this.onStep?.(step);
-    // A file that a hook makes and does not stage will not be committed, so no check may find it.
-    if (command.script) this.loaded = undefined;
-    return this.spawn(command, 'check');
+  /** Makes this what a fresh clone of the tree and its set-up would be. Returns why set-up failed, if it did. */
+  async reset(content: Content, setupLog: string): Promise<CommandRun | undefined> {
+    const { install, build } = content.recipe;
+    const stages = build ? [install, build] : [install];
+    const usable = await this.usableStages(content.tree, stages);
+    const done = (await this.fill(content, usable.roots)) ? usable.count : 0;
+    for (const [index, stage] of [...stages.entries()].slice(done)) {
+      const failure = await this.runStage(content, stage, index, setupLog);
+      if (failure) return failure;
+    }
+    await this.emptyTemp();
+    return undefined;
   }
 
-  /** Returns why set-up failed, if it did. */
-  async load(content: Content, setupLog: string): Promise<CommandRun | undefined> {
-    if (this.loaded?.tree !== content.tree) {
-      this.loaded = undefined;
-      this.loaded = { tree: content.tree, failure: await this.prepare(content, setupLog) };
-    }
-    if (this.touched && !this.loaded.failure) {
-      await restoreTracked(gitIn(this.site, this.files), content.tree);
-      await writeGitDirectory(this.site, this.files, content.base);
-      this.touched = false;
-    }
-    return this.loaded.failure;
+  /** Runs a command beside what earlier ones made since the reset. The tracked files are always the tree's. */
+  async execute(content: Content, command: CheckoutCommand): Promise<CommandRun> {
+    const { folder, directory, tempDir } = this.slot;
+    const marker = join(folder, 'started');
+    await this.restore(content);
+    await writeFile(marker, String(Date.now()));
+    const result = await this.spawn(command, 'check');
+    // Tests leave litter in the temp folder, and rows in a database. Other commands put them there for a purpose.
+    const prepared = !result.tests && (this.run.teardown !== undefined || (await hasNewFiles(tempDir, marker)));
+    return prepared || (await hasNewFiles(directory, marker)) ? { ...result, builds: true } : result;
   }
 
   /** Undoes a set-up that was begun here, finished or not. If teardown fails, the next set-up will say what is wrong. */
   async tearDown(): Promise<void> {
     const { teardown: command } = this.run;
-    await rm(this.recordFile, { force: true });
     // A standalone audit knows no teardown, and leaves it to the next user of the slot.
     if (!command || !existsSync(this.begunFile)) return;
     await this.spawn({ command, logFile: join(this.slot.folder, 'teardown.log') }, 'setup');
     await rm(this.begunFile, { force: true });
   }
 
-  private async prepare(content: Content, logFile: string): Promise<CommandRun | undefined> {
-    const { setup, stamp } = content.recipe;
-    const record = await readFile(this.recordFile, 'utf8').then(
-      (text) => JSON.parse(text) as SetupRecord,
-      () => undefined,
-    );
-    if (record?.stamp === stamp) {
-      await this.fill(content, { keep: record.made });
-      await this.copyIgnored();
-      if (this.wasSetUp && record.made.every((name) => existsSync(rawPath(this.slot.directory, name))))
-        return undefined;
-    }
+  private inventoryFile(stage: number): string {
+    return join(this.slot.folder, `stage-${stage + 1}.json`);
+  }
 
+  /** How many stages need not run again, and what they made. It tears down before any other does. */
+  private async usableStages(tree: string, stages: Stage[]): Promise<{ count: number; roots: string[] }> {
+    // What needs a teardown, such as a database, lies outside the checkout, where a check's changes cannot be seen.
+    const hasServices = this.run.teardown !== undefined && stages.length > 1;
+    if (hasServices) await this.tearDown();
+    for (let count = hasServices ? 1 : stages.length; count > 0; count--) {
+      const file = this.inventoryFile(count - 1);
+      await rm(this.inventoryFile(count), { force: true });
+      const inventory = await readInventory(file);
+      if (!inventory || inventory.stamp !== stages[count - 1]?.stamp || (inventory.tree ?? tree) !== tree) continue;
+      if (await restoreInventory(file, this.slot.directory, inventory)) return { count, roots: inventory.roots };
+    }
+    await rm(this.inventoryFile(0), { force: true });
     await this.tearDown();
-    // A package that an earlier set-up installed would hide that this tree does not ask for it.
-    await this.fill(content, { isOutdated: (name) => PACKAGES.test(name) || (record?.made.includes(name) ?? true) });
-    const context = gitIn(this.site, this.files);
-    const earlier = new Set(await untrackedEntries(context));
-    await this.copyIgnored();
+    return { count: 0, roots: [] };
+  }
+
+  private async runStage(
+    content: Content,
+    stage: Stage,
+    index: number,
+    logFile: string,
+  ): Promise<CommandRun | undefined> {
+    const { site, slot } = this;
+    const { command, stamp } = stage;
+    const copied = index === 0 ? await copyIgnoredFiles(site, this.run.copy, slot.directory) : [];
+    // A copy may have replaced a file that this tree tracks.
+    this.touched ||= copied.length > 0;
+    const before = command ? await untrackedEntries(site, this.filled) : [];
     await writeFile(this.begunFile, '');
-    if (setup) {
-      this.onStep?.(`Setting up: ${setup}`);
-      const result = await this.spawn({ command: setup, logFile }, 'setup');
+    if (command) {
+      this.onStep?.(`Setting up: ${command}`);
+      await this.emptyTemp();
+      const result = await this.spawn({ command, logFile }, 'setup');
       if (result.outcome !== 'pass') return setupFailure(result);
     }
-    // Only ignored files were left, so a folder that now holds others is set-up's too.
-    for (const name of await untrackedEntries(context, '--exclude-standard', '--no-empty-directory'))
-      earlier.delete(name);
-    const made = (await untrackedEntries(context)).filter((name) => !earlier.has(name) && !isStray(name));
-    await writeFileAtomic(this.recordFile, JSON.stringify({ stamp, made } satisfies SetupRecord));
+    const entries = command || copied.length > 0 ? await untrackedEntries(site, this.filled) : [];
+    // The compiler's cache is no part of an install.
+    const roots = entries.filter(
+      (name) => index > 0 || !content.recipe.caches.some((kept) => kept.startsWith(`/${name}*`)),
+    );
+    const hasBuilt = command && roots.some((name) => !before.includes(name) && !PACKAGES.test(name));
+    const tree = hasBuilt ? content.tree : undefined;
+    await writeInventory(this.inventoryFile(index), slot.directory, { stamp, tree, roots });
     return undefined;
   }
 
-  /** Whatever state an earlier run left, an empty folder works. If it does not, that error is the one to show. */
-  private async fill(content: Content, leftovers: Leftovers): Promise<void> {
-    const { folder, directory, tempDir } = this.slot;
-    await removeFolder(tempDir);
-    await mkdir(tempDir, { recursive: true, mode: 0o700 });
-    await this.writeFiles(content, leftovers).catch(async () => {
-      const indexes = (await readdir(folder)).filter((name) => name.startsWith('index'));
-      await Promise.all([this.recordFile, directory, ...indexes.map((name) => join(folder, name))].map(removeFolder));
-      await this.writeFiles(content, {});
-    });
+  /** Whatever state an earlier run left, an empty folder works. False if it came to that. */
+  private async fill({ base, tree, recipe }: Content, names: string[]): Promise<boolean> {
+    const { site, files, slot } = this;
+    const write = async (): Promise<void> => {
+      this.filled = await fillFolder(site, files, tree, { names, patterns: recipe.caches });
+      await writeGitDirectory(site, files, base);
+      this.touched = false;
+    };
+    try {
+      await write();
+      return true;
+    } catch {
+      const records = (await readdir(slot.folder)).filter((name) => /^(index|stage-)/.test(name));
+      await Promise.all([slot.directory, ...records.map((name) => join(slot.folder, name))].map(removeFolder));
+      await write();
+      return false;
+    }
   }
 
-  private async writeFiles({ base, tree }: Content, leftovers: Leftovers): Promise<void> {
-    const { site, files } = this;
-    await fillFolder(site, files, tree, leftovers);
-    const [empty] = await Promise.all([fillSubmodules(site, files, tree), writeGitDirectory(site, files, base)]);
-    this.notes = empty.map((path) => `[The submodule ${path} is empty: the main checkout does not have its commit.]`);
+  private async restore({ base, tree }: Content): Promise<void> {
+    if (!this.touched) return;
+    await restoreTracked(gitIn(this.site, this.files), tree);
+    await writeGitDirectory(this.site, this.files, base);
   }
 
-  private async copyIgnored(): Promise<void> {
-    // A copy may have replaced a file that this tree tracks.
-    this.touched = (await copyIgnoredFiles(this.site, this.run.copy, this.slot.directory)).length > 0;
+  private async emptyTemp(): Promise<void> {
+    await removeFolder(this.slot.tempDir);
+    await mkdir(this.slot.tempDir, { recursive: true, mode: 0o700 });
   }
 
   private async spawn(command: CheckoutCommand, purpose: 'setup' | 'check'): Promise<CommandRun> {
-    const { site, run, notes } = this;
+    const { site, run } = this;
     const { directory, tempDir, id, signal } = this.slot;
     const surroundings = await checkSurroundings(site, { worktree: directory, tempDir, id, run });
     const env = minimalEnvironment(site.env, purpose);
+    const notes = this.filled.empty.map(
+      (path) => `[The submodule ${path} is empty: the main checkout does not have its commit.]`,
+    );
     this.touched = true;
     return runLogged(site, { ...command, cwd: directory, env, surroundings, notes, signal });
   }

@@ -4,9 +4,8 @@ import { dirname, join } from 'node:path';
 import { removeFolder } from '../../system/folders';
 import { type GitContext, git, submodulesIn, tryGit } from '../../system/git';
 import { shortHash } from '../../system/places';
-import { privateGit, rawNames, rawPath } from '../private-index';
+import { privateGit, rawNames } from '../private-index';
 import type { Site } from '../request';
-import { trackedChanges } from '../snapshot';
 
 /** A folder that checks write, and the index, out of their reach, that says what we last put in it. */
 export interface TrackedFolder {
@@ -14,16 +13,6 @@ export interface TrackedFolder {
   index: string;
   /** The repository that has its objects. Absent: the site's. */
   gitDir?: string;
-}
-
-/** Left among tracked files, these would change how git writes files or which leftovers it spares. */
-const RULE_FILE = /(^|\/)\.git(attributes|ignore)$/;
-/** Python takes compiled code to be current if the source has the same size and the same time to the second. */
-const BYTECODE = /(^|\/)__pycache__\/$/;
-
-/** Removed for each new tree, whether ignored or not. */
-export function isStray(name: string): boolean {
-  return RULE_FILE.test(name) || BYTECODE.test(name);
 }
 
 export function gitIn(site: Site, { directory, index, gitDir }: TrackedFolder): GitContext {
@@ -47,69 +36,63 @@ export async function switchTree(context: GitContext, index: string, tree: strin
 }
 
 /** What is on disk and not tracked, ignored or not. A folder that holds nothing tracked is one entry. */
-export function untrackedEntries(context: GitContext, ...flags: string[]): Promise<string[]> {
-  return rawNames(context, ['ls-files', '-z', '--others', '--directory', ...flags]);
+export async function untrackedEntries(site: Site, filled: Filled): Promise<string[]> {
+  const lists = filled.folders.map(async ({ prefix, ...folder }) =>
+    (await rawNames(gitIn(site, folder), ['ls-files', '-z', '--others', '--directory'])).map((name) => prefix + name),
+  );
+  return (await Promise.all(lists)).flat();
 }
 
-/** Which untracked entries go or stay, whether the tree ignores them or not. */
-export interface Leftovers {
-  keep?: string[];
-  isOutdated?(name: string): boolean;
+export interface Filled {
+  /** The checkout, and each submodule with its path. */
+  folders: (TrackedFolder & { prefix: string })[];
+  /** Submodules whose commit the main checkout does not have. */
+  empty: string[];
 }
 
-/** Leaves the tree and what it ignores. */
+/** What stays beside the tracked files. */
+export interface Kept {
+  names: string[];
+  patterns: string[];
+}
+
+/** Leaves the tree, its submodules as far as the main checkout has their objects, what is kept, and nothing else. */
 export async function fillFolder(
   site: Site,
   folder: TrackedFolder,
   tree: string,
-  { keep = [], isOutdated }: Leftovers = {},
-): Promise<void> {
+  kept: Kept,
+  prefix = '',
+): Promise<Filled> {
   const context = gitIn(site, folder);
+  const names = kept.names.filter((name) => name.startsWith(prefix)).map((name) => name.slice(prefix.length));
+  const spared = [...(prefix ? [] : kept.patterns), ...names.map(exactPattern)];
+  const clean = (): Promise<string> => git(context, ['clean', '-ffdxq', ...spared.map((each) => `--exclude=${each}`)]);
   await mkdir(folder.directory, { recursive: true });
+  // First too, as a stray .gitattributes would change how files are written, and a link may stand in a folder's place.
+  await clean();
   await switchTree(context, folder.index, tree);
-  const [entries, { missing }] = await Promise.all([untrackedEntries(context), trackedChanges(context)]);
-  const strays = entries.filter((name) => isStray(name) || isOutdated?.(name));
-  for (const name of strays) {
-    const path = rawPath(folder.directory, name);
-    // Installed packages are too many files for Node's `rm`.
-    if (name.endsWith('/') && !isStray(name)) await removeFolder(path.toString());
-    await rm(path, { recursive: true, force: true });
-  }
-  // A file counts as missing here when a link has taken the place of its folder.
-  if (missing.length > 0 || strays.some((name) => name.endsWith('.gitattributes'))) {
-    await rm(folder.index);
-    await restoreTracked(context, tree);
-  }
-  if (entries.every((name) => keep.includes(name))) return;
-  const spared = keep.map(
-    (name) =>
-      `--exclude=/${Buffer.from(name, 'latin1')
-        .toString()
-        .replace(/[\\*?[ ]/g, '\\$&')}`,
-  );
-  await git(context, ['clean', '-ffdq', ...spared]);
-}
+  const [submodules] = await Promise.all([submodulesIn(context, tree), clean()]);
 
-/** Fills submodules from the objects that the main checkout has, and names those that stay empty. */
-export async function fillSubmodules(
-  site: Site,
-  folder: TrackedFolder,
-  tree: string,
-  source = site.repository.root,
-): Promise<string[]> {
-  const empty: string[] = [];
-  for (const { path, commit } of await submodulesIn(gitIn(site, folder), tree)) {
+  const filled: Filled = { folders: [{ ...folder, prefix }], empty: [] };
+  for (const { path, commit } of submodules) {
     const directory = join(folder.directory, path);
-    const gitDir = join(source, path, '.git');
+    const gitDir = join(site.repository.root, prefix, path, '.git');
     const inner = { directory, gitDir, index: join(dirname(folder.index), `index-${shortHash(directory)}`) };
     if ((await tryGit(gitIn(site, inner), ['cat-file', '-e', commit])).exitCode === 0) {
-      await fillFolder(site, inner, commit);
-      empty.push(...(await fillSubmodules(site, inner, commit, join(source, path))).map((name) => `${path}/${name}`));
+      const { folders, empty } = await fillFolder(site, inner, commit, kept, `${prefix}${path}/`);
+      filled.folders.push(...folders);
+      filled.empty.push(...empty);
     } else {
-      await rm(directory, { recursive: true, force: true });
+      await removeFolder(directory);
       await mkdir(directory);
-      empty.push(path);
+      filled.empty.push(prefix + path);
     }
   }
-  return empty;
+  return filled;
+}
+
+function exactPattern(rawName: string): string {
+  const name = Buffer.from(rawName, 'latin1').toString();
+  return `/${name.replace(/[\\*?[ ]/g, '\\$&')}`;
 }

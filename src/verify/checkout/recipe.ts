@@ -1,17 +1,28 @@
 import { createHash } from 'node:crypto';
 import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { git } from '../../system/git';
+import { gitList } from '../../system/git';
 import { ignoredFiles } from '../copied-files';
 import { detectProject } from '../detect';
 import { repositoryGit } from '../private-index';
 import type { RunSettings, Site } from '../request';
+import { compilerCaches } from './compiler-caches';
+import { installReadsSources, isManifest, splitSetup } from './install';
+
+/** A part of the set-up. What it made is used again while its stamp holds and nothing has altered it. */
+export interface Stage {
+  command?: string;
+  stamp: string;
+}
 
 /** How a checkout of one tree is made ready. */
 export interface Recipe {
-  setup?: string;
-  /** Changes whenever set-up must run again. */
-  stamp: string;
+  /** The copied files and the installed packages. Other trees may share it. */
+  install: Stage;
+  /** The rest of the set-up, which may read any file. */
+  build?: Stage;
+  /** Patterns for `git clean` to spare. */
+  caches: string[];
 }
 
 export function digest(value: unknown): string {
@@ -21,19 +32,29 @@ export function digest(value: unknown): string {
 /** Detection may read the candidate: it only chooses among commands of ours, and they run confined. */
 export async function recipeFor(site: Site, run: RunSettings, tree: string): Promise<Recipe> {
   const context = repositoryGit(site);
-  const [project, copied] = await Promise.all([detectProject(context, tree), copiedVersions(site, run)]);
-  const setup = (run.setup ?? project.setup) || undefined;
-  const named = (setup?.match(/[\w./-]+/g) ?? []).filter((word) => !word.includes('..'));
-  const inputs = [...project.manifests, ...named].map((path) => `${tree}:${path}\n`).join('');
-  const found = await git(context, ['cat-file', '--batch-check=%(objecttype) %(objectname)'], { input: inputs });
-  const versions = found.split('\n').filter((line) => line.startsWith('blob '));
-  return { setup, stamp: digest([setup, versions, copied, run.env, run.confinement]) };
+  const [project, copied, entries] = await Promise.all([
+    detectProject(context, tree),
+    ignoredFiles(site, run.copy),
+    gitList(context, ['ls-tree', '-r', '-z', '--full-tree', tree]),
+  ]);
+  const files = entries.map((entry) => entry.slice(entry.indexOf('\t') + 1));
+  const { install, build } = splitSetup(run.setup ?? project.setup ?? '');
+  const named = new Set([...project.manifests, ...copied, ...(install?.match(/[\w./-]+/g) ?? [])]);
+  const manifests = entries.filter((_, at) => install && (named.has(files[at] ?? '') || isManifest(files[at] ?? '')));
+  const inputs = install && (await installReadsSources(context, tree, files, install)) ? tree : manifests;
+  const shadowed = files.filter((file) => named.has(file));
+  const stamp = digest([install, inputs, shadowed, await versionsOf(site, copied), run.env, run.confinement]);
+  return {
+    install: { command: install, stamp },
+    build: build ? { command: build, stamp: digest([stamp, build, tree]) } : undefined,
+    caches: await compilerCaches(context, tree, files),
+  };
 }
 
-async function copiedVersions(site: Site, run: RunSettings): Promise<unknown[]> {
+function versionsOf(site: Site, names: string[]): Promise<unknown[]> {
   const version = async (name: string): Promise<unknown> => {
     const stats = await stat(join(site.repository.root, name)).catch(() => undefined);
     return [name, stats?.size, stats?.mtimeMs];
   };
-  return Promise.all((await ignoredFiles(site, run.copy)).map(version));
+  return Promise.all(names.map(version));
 }

@@ -21,7 +21,7 @@ export async function prepareCheckout(site: Site, base: string, run: RunSettings
     const checkout = new Checkout(site, run, slot);
     if (checkout.wasSetUp) return;
     const tree = await git(repositoryGit(site), ['rev-parse', `${base}^{tree}`]);
-    await checkout.load({ base, tree, recipe: await recipeFor(site, run, tree) }, join(slot.folder, 'setup.log'));
+    await checkout.reset({ base, tree, recipe: await recipeFor(site, run, tree) }, join(slot.folder, 'setup.log'));
   } finally {
     await slot.release();
   }
@@ -32,9 +32,20 @@ export async function prepareCheckout(site: Site, base: string, run: RunSettings
  * a day. All can be made again, and none holds anyone's work.
  */
 export async function pruneCheckouts(site: Site, run: RunSettings): Promise<void> {
+  const earlierPool = { ...site, places: { ...site.places, checkouts: join(site.places.cache, 'checkouts') } };
+  await removeSlots(site, run, UNUSED_CHECKOUT_MS);
+  // The first release kept them in the cache folder.
+  await removeSlots(earlierPool, run, 0);
+  for (const folder of [resultsFolder(site), indexesFolder(site), auditLogsFolder(site)]) {
+    for (const name of await namesIn(folder))
+      if (await isOlder(join(folder, name), DAY_MS)) await removeFolder(join(folder, name));
+  }
+}
+
+async function removeSlots(site: Site, run: RunSettings, unusedMs: number): Promise<void> {
   const pool = poolFolder(site);
   for (const name of await namesIn(pool)) {
-    const isUnused = /^(review-)?\d+$/.test(name) && (await isOlder(join(pool, name), UNUSED_CHECKOUT_MS));
+    const isUnused = /^(review-)?\d+$/.test(name) && (await isOlder(join(pool, name), unusedMs));
     const slot = isUnused ? await trySlot(site, name) : undefined;
     if (!slot) continue;
     try {
@@ -43,10 +54,6 @@ export async function pruneCheckouts(site: Site, run: RunSettings): Promise<void
     } finally {
       await slot.release();
     }
-  }
-  for (const folder of [resultsFolder(site), indexesFolder(site), auditLogsFolder(site)]) {
-    for (const name of await namesIn(folder))
-      if (await isOlder(join(folder, name), DAY_MS)) await removeFolder(join(folder, name));
   }
 }
 

@@ -1,16 +1,22 @@
-import { cp, mkdir, readFile } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { cp, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import type { Bench } from '../checkout/bench';
 import { digest } from '../checkout/recipe';
 import type { CommandRun } from '../command';
 import type { Site } from '../request';
+import { minimalEnvironment } from '../secrets';
+import type { Job } from './job';
 
-/** Tools and services change in ways that no key can see. */
-const LIFETIME_MS = 24 * 60 * 60 * 1000;
+const HOUR_MS = 60 * 60 * 1000;
+/** Tools and services change in ways that no key can see, and a person who meets a failure sets out to change them. */
+const LIFETIME_MS = { pass: 24 * HOUR_MS, fail: HOUR_MS, 'did-not-run': 0 };
 
 interface Entry {
   at: number;
+  /** It is HEAD in the checkout, and a check may look only at what differs from it. */
+  base: string;
   result: CommandRun;
 }
 
@@ -19,17 +25,18 @@ export function resultsFolder({ places }: Site): string {
   return join(places.state, 'check-results');
 }
 
-/** An earlier result of this command on this tree, with its log copied to `logFile`. */
+/** An earlier result of this job on this tree, with its log copied to `logFile`. */
 export async function recall(
   bench: Bench,
   tree: string,
-  command: string,
+  job: Job,
   logFile: string,
+  { anyBase = false } = {},
 ): Promise<CommandRun | undefined> {
-  const path = await entryPath(bench, tree, command);
+  const path = await entryPath(bench, tree, job);
   try {
-    const { at, result } = JSON.parse(await readFile(`${path}.json`, 'utf8')) as Entry;
-    if (Date.now() - at > LIFETIME_MS) return undefined;
+    const { at, base, result } = JSON.parse(await readFile(`${path}.json`, 'utf8')) as Entry;
+    if (Date.now() - at > LIFETIME_MS[result.outcome] || (base !== bench.options.base && !anyBase)) return undefined;
     await cp(`${path}.log`, logFile);
     return { ...result, logFile, cached: true };
   } catch {
@@ -37,17 +44,34 @@ export async function recall(
   }
 }
 
-export async function remember(bench: Bench, tree: string, result: CommandRun): Promise<void> {
+export async function remember(bench: Bench, tree: string, job: Job, result: CommandRun): Promise<void> {
   if (result.outcome === 'did-not-run' || !result.logFile) return;
-  const path = await entryPath(bench, tree, result.command);
-  await mkdir(resultsFolder(bench.options.site), { recursive: true, mode: 0o700 });
+  const { site, base } = bench.options;
+  const path = await entryPath(bench, tree, job);
+  await mkdir(resultsFolder(site), { recursive: true, mode: 0o700 });
   await cp(result.logFile, `${path}.log`);
-  await writeFileAtomic(`${path}.json`, JSON.stringify({ at: Date.now(), result } satisfies Entry), { fsync: false });
+  const entry: Entry = { at: Date.now(), base, result };
+  await writeFileAtomic(`${path}.json`, JSON.stringify(entry), { fsync: false });
 }
 
-async function entryPath(bench: Bench, tree: string, command: string): Promise<string> {
-  // The base is HEAD in the checkout, and a check may look only at what differs from it.
-  const { site, run, base } = bench.options;
-  const { stamp } = await bench.recipe(tree);
-  return join(resultsFolder(site), digest([base, tree, command, stamp, run.grants, site.env.PATH]));
+/** Whether the command has lately passed in this repository, and has not been stuck since. */
+export function isKnownToWork(site: Site, command: string): boolean {
+  return existsSync(worksFile(site, command));
+}
+
+export async function noteWhetherItWorks(site: Site, command: string, works: boolean): Promise<void> {
+  await mkdir(resultsFolder(site), { recursive: true, mode: 0o700 });
+  await (works ? writeFile(worksFile(site, command), command) : rm(worksFile(site, command), { force: true }));
+}
+
+function worksFile(site: Site, command: string): string {
+  return join(resultsFolder(site), `${digest(command)}.works`);
+}
+
+async function entryPath(bench: Bench, tree: string, { check, builders }: Job): Promise<string> {
+  const { site, run } = bench.options;
+  const { install, build } = await bench.recipe(tree);
+  const commands = [...builders, check].map(({ command }) => command);
+  const variables = Object.entries(minimalEnvironment(site.env, 'check')).sort();
+  return join(resultsFolder(site), digest([tree, commands, install, build, run.grants, variables]));
 }

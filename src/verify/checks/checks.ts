@@ -1,123 +1,132 @@
-import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Check } from '../../core/contract';
 import { scopeMatcher } from '../../core/scope';
 import type { CheckResult } from '../../core/verification';
-import { git } from '../../system/git';
 import type { Bench } from '../checkout/bench';
 import type { CommandRun } from '../command';
 import { showsRefusal } from '../denial';
 import { repositoryGit } from '../private-index';
 import type { VerifyRequest } from '../request';
-import { recall, remember } from './cache';
+import { noteWhetherItWorks, recall, remember } from './cache';
+import { attempt, type Job, runOnBase, titleOf } from './job';
+import { failsAsBefore, isAcceptable, logOf } from './old-failures';
+import { planOf } from './plan';
 
 export interface ChecksRequest extends Pick<VerifyRequest, 'tree' | 'stage' | 'outputDir'> {
   checks: Check[];
   changedPaths: string[];
+  /** Called with the checks that apply. */
+  onStart(due: Check[]): void;
   /** Called as each check is settled. */
   onResult(result: CheckResult): void;
-  /** Called when a check has failed once and is about to run again. */
-  onRetry(): void;
+  /** Called when a check has not passed, and more is run to find out why. */
+  onDoubt(): void;
 }
 
-/** A check, and the earlier ones that may have built something that it needs. */
-export interface Job {
-  check: Check;
-  builders: Check[];
+export interface CheckRun {
+  job: Job;
+  result: CheckResult;
 }
 
-/** Runs the checks in order, and then those that failed on the base, to tell new failures from old. */
-export async function runChecks(bench: Bench, request: ChecksRequest): Promise<{ job: Job; result: CheckResult }[]> {
-  const { tree, checks, outputDir } = request;
-  const logFile = (index: number, suffix = ''): string => join(outputDir, `check-${index + 1}${suffix}.log`);
-  const known = await Promise.all(
-    checks.map(async (check, index) => {
-      if (!applies(check, request)) return notApplicable(check);
-      const earlier = await recall(bench, tree, check.command, logFile(index));
-      const result = earlier && excuseKnownFailures(earlier, bench.options.run.knownFailures);
-      return result?.outcome === 'pass' ? result : undefined;
-    }),
-  );
-  const runs: { job: Job; result: CheckResult }[] = [];
-  for (const [index, check] of checks.entries()) {
-    const earlier = known[index];
-    const isNeeded = earlier !== undefined && mayBuild(earlier) && known.includes(undefined, index);
-    // After a build that did not pass, a check may pass on some other tree's output.
-    const isSound = runs.every(({ result }) => ['pass', 'not-applicable'].includes(result.outcome) || result.tests);
-    const result =
-      earlier && !isNeeded ? earlier : await runCheck(bench, request, check, logFile.bind(null, index), isSound);
-    const builders = runs.filter((run) => mayBuild(run.result)).map(({ job }) => job.check);
-    runs.push({ job: { check, builders }, result: { ...result, name: check.name } });
-    request.onResult({ ...result, name: check.name });
-  }
-  for (const [index, run] of runs.entries()) {
-    const { outcome, obstacle } = run.result;
-    if (outcome === 'fail' || (run.result.exitCode !== undefined && obstacle))
-      run.result = await againstBase(bench, run.job, run.result, logFile(index, '-base'));
+/** Runs the checks in order, as one would in a fresh clone. */
+export async function runChecks(bench: Bench, request: ChecksRequest): Promise<CheckRun[]> {
+  const runs: CheckRun[] = [];
+  const builders = new Set<Check>();
+  const skipped = new Set<Check>();
+  const isInStage = ({ when }: Check): boolean => when !== 'land' || request.stage === 'land';
+  const isTouched = ({ paths }: Check): boolean => !paths?.length || request.changedPaths.some(scopeMatcher(paths));
+  request.onStart(request.checks.filter((check) => isInStage(check) && isTouched(check)));
+  const inOrder = (...sets: Set<Check>[]): Check[] => request.checks.filter((one) => sets.some((set) => set.has(one)));
+  for (const [index, check] of request.checks.entries()) {
+    const { command, name } = check;
+    let job = { check, builders: inOrder(builders) };
+    let result: CheckResult = { command, name, outcome: 'not-applicable', durationMs: 0, outputTail: '' };
+    if (isInStage(check) && !isTouched(check)) skipped.add(check);
+    else if (isInStage(check)) {
+      const log = join(request.outputDir, `check-${index + 1}`);
+      const settled = await settle(bench, request, job, log, { check, builders: inOrder(builders, skipped) });
+      const { builds, ...run } = settled.result;
+      [job, result] = [settled.job, { ...run, name }];
+      for (const builder of job.builders) builders.add(builder);
+      if (builds && (run.outcome === 'pass' || run.tests)) builders.add(check);
+    }
+    runs.push({ job, result });
+    request.onResult(result);
   }
   return runs;
 }
 
-/** The check on some other tree than the candidate. Here a failure is worth remembering too. */
-export async function runJob(bench: Bench, tree: string, job: Job, logFile: string, step: string): Promise<CommandRun> {
-  const earlier = await recall(bench, tree, job.check.command, logFile);
-  if (earlier) return earlier;
-  const builds: CommandRun[] = [];
-  for (const builder of job.builders) builds.push(await bench.execute(tree, { ...builder, logFile }, step));
-  const result = await bench.execute(tree, { ...job.check, logFile }, step);
-  if (builds.every(({ outcome }) => outcome === 'pass')) await remember(bench, tree, result);
-  return result;
-}
-
-function notApplicable({ command, name }: Check): CheckResult {
-  return { command, name, outcome: 'not-applicable', durationMs: 0, outputTail: '' };
-}
-
-function applies({ when, paths }: Check, { stage, changedPaths }: ChecksRequest): boolean {
-  if (when === 'land' && stage !== 'land') return false;
-  return !paths?.length || changedPaths.some(scopeMatcher(paths));
-}
-
-/** The checkout may hold the build output of some other tree, so such a check is never left out before another. */
-function mayBuild({ outcome, tests }: CheckResult): boolean {
-  return outcome === 'pass' && !tests;
-}
-
-async function runCheck(
+/** `fuller` has the checks that `paths` left out among its builders, in case the job needs what one of them builds. */
+async function settle(
   bench: Bench,
-  { tree, onRetry }: ChecksRequest,
-  check: Check,
-  logFile: (suffix?: string) => string,
-  mayRemember: boolean,
-): Promise<CheckResult> {
-  const attempt = async (suffix: string, step: string): Promise<CheckResult> => {
-    const result = await bench.execute(tree, { ...check, logFile: logFile(suffix) }, step);
-    const judged = excuseKnownFailures(result, bench.options.run.knownFailures);
-    if (judged.outcome === 'pass' && !suffix && mayRemember) await remember(bench, tree, result);
-    return judged;
-  };
-  const first = await attempt('', `Running ${check.name ?? check.command}`);
-  if (first.outcome !== 'fail') return first;
-  onRetry();
-  const second = await attempt('-retry', `Running ${check.name ?? check.command} once more`);
-  return second.outcome === 'pass' ? { ...second, flaky: true } : first;
+  request: ChecksRequest,
+  job: Job,
+  log: string,
+  fuller = job,
+): Promise<{ job: Job; result: CommandRun }> {
+  const { tree } = request;
+  const { site, run } = bench.options;
+  const earlier = await recall(bench, tree, job, `${log}.log`);
+  if (earlier?.outcome === 'pass') return { job, result: earlier };
+  const first = await attempt(bench, tree, job, `${log}.log`, `Running ${titleOf(job)}`);
+  if (first.outcome === 'pass') {
+    await remember(bench, tree, job, first);
+    return { job, result: first };
+  }
+
+  request.onDoubt();
+  const failing = first.tests?.failing ?? [];
+  const isAccepted = failing.length > 0 && failing.every((name) => run.knownFailures.includes(name));
+  const isFuller = fuller.builders.length > job.builders.length;
+  if (isAccepted) {
+    const result = await againstBase(bench, tree, job, first, log);
+    if (result.asOnBase?.acceptable) return { job, result: await excuse(bench, request, job, result, log) };
+  }
+  let result = first;
+  if (first.outcome === 'fail' || (isFuller && first.obstacle?.kind === 'command-missing')) {
+    const second = await attempt(bench, tree, fuller, `${log}-retry.log`, `Running ${titleOf(job)} once more`);
+    if (second.outcome === 'pass') return { job: fuller, result: isFuller ? second : { ...second, flaky: true } };
+    if (isFuller && second.outcome === 'fail') result = second;
+  }
+  if (result.outcome === 'fail' || result.exitCode !== undefined)
+    result = await againstBase(bench, tree, fuller, result, log);
+  if (result.outcome === 'did-not-run' || result.asOnBase) await noteWhetherItWorks(site, job.check.command, false);
+  return { job: fuller, result };
 }
 
-function excuseKnownFailures(result: CheckResult, accepted: string[]): CheckResult {
-  const { failed = 0, failing = [] } = result.tests ?? {};
-  const isExcused = failed > 0 && failing.length >= failed && failing.every((name) => accepted.includes(name));
-  return result.outcome === 'fail' && isExcused ? { ...result, outcome: 'pass', knownFailures: failing } : result;
+/** The accepted failures kept the rest of the chain from running, so it runs now, and it decides. */
+async function excuse(
+  bench: Bench,
+  request: ChecksRequest,
+  job: Job,
+  failed: CommandRun,
+  log: string,
+): Promise<CommandRun> {
+  const { check, builders } = job;
+  const plan = await planOf(repositoryGit(bench.options.site), request.tree, check.command);
+  if (plan?.rest) {
+    const rest = { check: { ...check, command: plan.rest }, builders: failed.builds ? [...builders, check] : builders };
+    const { result } = await settle(bench, request, rest, `${log}-rest`);
+    if (result.outcome !== 'pass') return { ...result, command: check.command };
+  }
+  await noteWhetherItWorks(bench.options.site, check.command, true);
+  return { ...failed, outcome: 'pass', asOnBase: undefined, knownFailures: failed.tests?.failing };
 }
 
-async function againstBase(bench: Bench, job: Job, result: CheckResult, logFile: string): Promise<CheckResult> {
-  const { site, base } = bench.options;
-  const tree = await git(repositoryGit(site), ['rev-parse', `${base}^{tree}`]);
-  const step = `Running ${job.check.name ?? job.check.command} on the base`;
-  const before = await runJob(bench, tree, job, logFile, step);
-  const onBase = { outcome: before.outcome, tests: before.tests, logFile: before.logFile };
+async function againstBase(bench: Bench, tree: string, job: Job, result: CommandRun, log: string): Promise<CommandRun> {
+  const before = await runOnBase(bench, job, `${log}-base.log`);
+  const { outcome, tests, results, logFile } = before;
   const { obstacle } = result;
-  if (obstacle && before.outcome !== 'pass') return result;
+  if (obstacle && outcome !== 'pass') return result;
   // The base passes with the same programs, and despite the same refusal, so it is the change that broke the check.
-  if (obstacle?.kind === 'denied' && !showsRefusal(await readFile(logFile, 'utf8'), obstacle.grant)) return result;
-  return { ...result, outcome: 'fail', obstacle: undefined, onBase };
+  if (obstacle?.kind === 'denied' && !showsRefusal(await logOf(before), obstacle.grant)) return result;
+  const failed = {
+    ...result,
+    outcome: 'fail' as const,
+    obstacle: undefined,
+    onBase: { outcome, tests, results, logFile },
+  };
+  if (!(await failsAsBefore(result, before))) return failed;
+  const plan = await planOf(repositoryGit(bench.options.site), tree, job.check.command);
+  return { ...failed, asOnBase: { acceptable: await isAcceptable(result, plan) } };
 }

@@ -4,7 +4,7 @@ import { git } from '../../system/git';
 import type { Bench } from '../checkout/bench';
 import { privateGit, withScratchIndex } from '../private-index';
 import type { Site, VerifyRequest } from '../request';
-import { type Job, runJob } from './checks';
+import { type Job, runJob } from './job';
 
 /** Runs the checks that run tests on a mix of base and candidate. A probe fails as soon as one of them does. */
 export async function runProbes(

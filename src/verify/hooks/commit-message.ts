@@ -1,12 +1,14 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { quote } from 'shell-quote';
+import { oneLine } from '../../core/text';
+import type { CheckResult } from '../../core/verification';
 import { Bench } from '../checkout/bench';
 import type { Site, VerifyRequest } from '../request';
 import { hookCommand } from './find';
 import { readHandedBack } from './hand-back';
 
-const NAME = 'commit-msg hook';
+export const COMMIT_MESSAGE_HOOK = 'commit-msg hook';
 
 export interface CommitMessageRequest extends Pick<VerifyRequest, 'base' | 'tree' | 'run' | 'outputDir' | 'signal'> {
   message: string;
@@ -16,23 +18,41 @@ export type CommitMessageResult = { ok: true; message: string } | { ok: false; o
 
 /** Runs the commit-msg hook, confined, in a checkout of the tree. The hook may rewrite the message. */
 export async function runCommitMessageHook(site: Site, request: CommitMessageRequest): Promise<CommitMessageResult> {
-  const { base, tree, message, run, outputDir, signal } = request;
-  const bench = new Bench({ site, run, base, signal });
+  const bench = new Bench({ ...request, site });
   try {
-    const hook = await hookCommand(bench, 'commit-msg');
-    if (!hook) return { ok: true, message };
-    const { folder, tempDir } = (await bench.checkout()).slot;
-    const [given, edited] = [join(folder, 'message'), join(tempDir, 'COMMIT_EDITMSG')];
-    await mkdir(folder, { recursive: true });
-    await writeFile(given, message.endsWith('\n') ? message : `${message}\n`);
-    const script = `cat ${quote([given])} >${quote([edited])} && ${hook} ${quote([edited])}`;
-    const logFile = join(outputDir, 'commit-msg.log');
-    const { outcome, obstacle, outputTail } = await bench.execute(tree, { command: NAME, script, logFile }, NAME);
-    if (outcome !== 'pass') return { ok: false, output: [obstacle?.message, outputTail].filter(Boolean).join('\n') };
-    const rewritten = (await readHandedBack(edited))?.toString().trimEnd();
-    if (!rewritten) return { ok: false, output: `The ${NAME} left no message.` };
-    return { ok: true, message: rewritten === message.trimEnd() ? message : `${rewritten}\n` };
+    const { message, refusal } = await askCommitMessageHook(bench, request);
+    if (!refusal) return { ok: true, message };
+    return { ok: false, output: [refusal.obstacle?.message, refusal.outputTail].filter(Boolean).join('\n') };
   } finally {
     await bench.release();
   }
+}
+
+export async function askCommitMessageHook(
+  bench: Bench,
+  { tree, message, outputDir }: CommitMessageRequest,
+): Promise<{ message: string; refusal?: CheckResult }> {
+  const hook = await hookCommand(bench, 'commit-msg');
+  if (!hook) return { message };
+  const { folder, tempDir } = (await bench.checkout()).slot;
+  const [given, edited] = [join(folder, 'message'), join(tempDir, 'COMMIT_EDITMSG')];
+  await mkdir(folder, { recursive: true });
+  await writeFile(given, message.endsWith('\n') ? message : `${message}\n`);
+  const script = `cat ${quote([given])} >${quote([edited])} && ${hook} ${quote([edited])}`;
+  const command = { command: COMMIT_MESSAGE_HOOK, script, logFile: join(outputDir, 'commit-msg.log') };
+  const { builds: _, ...result } = await bench.execute(tree, command, `Running the ${COMMIT_MESSAGE_HOOK}`);
+  const refused = (more: Partial<CheckResult>): { message: string; refusal: CheckResult } => ({
+    message,
+    refusal: { ...result, ...more, name: COMMIT_MESSAGE_HOOK },
+  });
+  if (result.outcome === 'fail' && !result.outputTail) {
+    const subject = oneLine(message.split('\n')[0] ?? '');
+    return refused({
+      outputTail: `It printed nothing, and exited with code ${result.exitCode} on "${subject}". The hook is ${hook}`,
+    });
+  }
+  if (result.outcome !== 'pass') return refused({});
+  const rewritten = (await readHandedBack(edited))?.toString().trimEnd();
+  if (!rewritten) return refused({ outcome: 'fail', outputTail: 'It left no message.' });
+  return { message: rewritten === message.trimEnd() ? message : `${rewritten}\n` };
 }

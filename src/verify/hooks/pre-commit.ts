@@ -2,6 +2,8 @@ import { join } from 'node:path';
 import { quote } from 'shell-quote';
 import type { CheckResult } from '../../core/verification';
 import type { Bench } from '../checkout/bench';
+import { baseTree } from '../checks/job';
+import { failsAsBefore } from '../checks/old-failures';
 import { snapshotTracked } from '../snapshot';
 import { hookCommand } from './find';
 import { readHandedBack } from './hand-back';
@@ -23,7 +25,12 @@ export async function runPreCommitHook(bench: Bench, tree: string, outputDir: st
   // Some hooks fix the files and then fail, so that a person commits again.
   const second =
     first.tree === tree ? first : await attempt(bench, hook, first.tree, join(outputDir, 'pre-commit-2.log'));
-  return second.rejection ? { tree, rejection: second.rejection } : second;
+  const { rejection } = second;
+  if (rejection?.outcome !== 'fail') return rejection ? { tree, rejection } : second;
+  const before = (await attempt(bench, hook, await baseTree(bench), join(outputDir, 'pre-commit-base.log'))).rejection;
+  if (!before || !(await failsAsBefore(rejection, before))) return { tree, rejection };
+  const onBase = { outcome: 'fail' as const, logFile: before.logFile };
+  return { tree, rejection: { ...rejection, onBase, asOnBase: { acceptable: false } } };
 }
 
 async function attempt(bench: Bench, hook: string, tree: string, logFile: string): Promise<PreCommitResult> {
@@ -31,7 +38,7 @@ async function attempt(bench: Bench, hook: string, tree: string, logFile: string
   const list = join(tempDir, 'staged');
   const listAdded = `git diff-index --cached -z --name-only --diff-filter=A ${tree} >${quote([list])}`;
   const command = { command: NAME, script: `${hook} && ${listAdded}`, logFile };
-  const result = await bench.execute(tree, command, `Running the ${NAME}`);
+  const { builds: _, ...result } = await bench.execute(tree, command, `Running the ${NAME}`);
   const rejection = result.outcome === 'pass' ? undefined : { ...result, name: NAME, tests: undefined };
   if (result.outcome === 'did-not-run') return { tree, rejection };
   const added = rejection ? [] : ((await readHandedBack(list))?.toString('latin1').split('\0') ?? []);

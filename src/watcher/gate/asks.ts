@@ -1,4 +1,5 @@
 import { formatCandidate, parseCandidate } from '../../core/candidate';
+import type { Check } from '../../core/contract';
 import { PairWatchError } from '../../core/errors';
 import type { Event } from '../../core/events';
 import type { Judgement, Round, Task } from '../../core/state';
@@ -167,6 +168,7 @@ function shapeOf(task: Task, round: Round, { holdup }: Judgement, findings: stri
           },
         },
         tellSeat(findings, 'Have the seat fix them'),
+        ...anotherCommand(task, holdup.command),
       ],
     };
   }
@@ -179,6 +181,7 @@ function shapeOf(task: Task, round: Round, { holdup }: Judgement, findings: stri
       options: [
         retry(() => [{ ...retried, timeoutSeconds }], 'Keep waiting'),
         tellSeat(`- ${oneLine(holdup.command)} did not finish in ${holdup.seconds} s. Something may hang.`),
+        ...anotherCommand(task, holdup.command),
       ],
     };
   }
@@ -199,7 +202,11 @@ function shapeOf(task: Task, round: Round, { holdup }: Judgement, findings: stri
       kind: 'check',
       question: `${oneLine(holdup.command)} did not pass. ${oneLine(holdup.message, 200)}`,
       detail,
-      options: [retry(again), tellSeat(`- ${oneLine(holdup.command)} did not pass:\n${detail}`)],
+      options: [
+        retry(again),
+        tellSeat(`- ${oneLine(holdup.command)} did not pass:\n${detail}`),
+        ...anotherCommand(task, holdup.command),
+      ],
     };
   }
   return {
@@ -217,4 +224,26 @@ function shapeOf(task: Task, round: Round, { holdup }: Judgement, findings: stri
       },
     ],
   };
+}
+
+/** A hook is no check, so nothing can stand in for it. */
+function anotherCommand(task: Task, replaced: string): Option[] {
+  if (!task.contract.checks.some(({ command }) => command === replaced)) return [];
+  const chosen: Option['chosen'] = ({ words: command, by, watcher }) => {
+    if (isBareRefusal(command))
+      throw new PairWatchError('input', `"${command}" is not a command.`, 'Write one, or choose an option.');
+    const swapped = ({ contract }: Task): Check[] =>
+      contract.checks.map((check) => (check.command === replaced ? { ...check, command } : check));
+    remember(watcher, 'checks', swapped(task));
+    return [...watcher.state.tasks.values()]
+      .filter(({ contract, life }) => life === 'open' && contract.checks.some((check) => check.command === replaced))
+      .map((each) => ({
+        type: 'contract.amended',
+        task: each.id,
+        contract: { ...each.contract, checks: swapped(each) },
+        by,
+        reason: 'A check was replaced',
+      }));
+  };
+  return [{ id: 'command', label: 'Use this command instead', words: 'required', risky: true, chosen }];
 }

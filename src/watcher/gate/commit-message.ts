@@ -10,8 +10,8 @@ const LONGEST_MESSAGE = 20_000;
 export function commitMessage(
   task: Task,
   round: Round,
-  judgement: Judgement,
-  { checks, review }: Verification,
+  judgement: Pick<Judgement, 'tree'>,
+  { checks, review }: Pick<Verification, 'checks' | 'review'>,
 ): string {
   const { commitMessage: written, summary } = round.report;
   const subject = (task.commit && round.seat ? summary : task.contract.goal).trim().split('\n')[0] ?? '';

@@ -3,10 +3,10 @@ import { checksAreWaived, clearedTree, currentJudgement } from '../../core/gate'
 import { hasWorkInHand, isBusy, isLooping } from '../../core/progress';
 import { DEFAULT_MAX_ROUNDS } from '../../core/settings';
 import type { Round, State, Task } from '../../core/state';
-import { fenced } from '../../core/text';
 import type { Effect, Workflow } from '../workflow';
 import { noChecksAsk, overrideAsk, sendBack, shutGateAsk } from './asks';
 import { adoptBase, commitRound } from './commit';
+import { describeRefusedMessage } from './findings';
 import { gateHandlers } from './handlers';
 import { judge } from './judge';
 import { reportTool, requestedReport, takeHeldReports, takeReport } from './report';
@@ -78,9 +78,7 @@ function* roundEffects(task: Task, state: State, round: Round, maxRounds: number
       run: (watcher) => adoptBase(watcher, task, base).then(() => record),
     };
   }
-  const rejection =
-    round.rejection &&
-    `- The commit-msg hook refused the message. Give a better \`commitMessage\`:\n${fenced(round.rejection)}`;
+  const rejection = round.rejection && describeRefusedMessage(round.rejection);
   const findings = round.outdated ? OUTDATED : (rejection ?? judgement?.findings ?? '');
   // Whoever was about to override is the one to hear that the work has changed.
   const seatsToFix = round.outdated

@@ -18,8 +18,10 @@ import { keep } from '../git/commits';
 import { describeChatWords } from '../launch/brief';
 import { runSettings } from '../run-settings';
 import type { Watcher } from '../watcher';
-import { caveatsOf, describeFindings, holdupOf } from './findings';
+import { commitMessage } from './commit-message';
+import { caveatsOf, describeFindings } from './findings';
 import { historyOf } from './history';
+import { holdupOf } from './holdup';
 
 const AUDIT_OUTCOMES = { pass: 'pass', fail: 'fail', incomplete: 'did-not-run' } as const;
 
@@ -47,6 +49,7 @@ export async function judge(watcher: Watcher, task: Task, round: Round, signal: 
     run: runSettings(configuration),
     stage: 'round',
     preCommit: !round.interim,
+    commitMessage: round.interim ? undefined : commitMessage(task, round, { tree: round.snapshot }, { checks: [] }),
     review: round.interim ? undefined : reviewSettings(configuration, task, round),
     outputDir: watcher.filesOf(task, folder),
     signal,
@@ -71,7 +74,7 @@ export async function judge(watcher: Watcher, task: Task, round: Round, signal: 
     file,
     findings: describeFindings(verification),
     ...caveatsOf(verification),
-    holdup: holdupOf(verification),
+    holdup: holdupOf(task, verification),
   };
   return [{ type: 'round.judged', task: task.id, round: round.number, judgement }];
 }

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readTestSummary } from '../../../src/audit/runner-output';
+import { readTestSummary, reportsFailure } from '../../../src/audit/runner-output';
 
 // Captured from the real runners.
 const output = (name) => readFileSync(`test/fixtures/runner-output/${name}.txt`, 'utf8');
@@ -25,12 +25,46 @@ const cases = [
   ['cargo-workspace', 'cargo test', 3, 2, 1, ['tests::subtracts', 'one/src/lib.rs - f (line 1)']],
   ['cargo-quiet', 'cargo test', 1, 1, 1, ['tests::subtracts']],
   ['cargo-pass', 'cargo test', 1, 0, 0, []],
+  ['ava', 'ava', 2, 2, 1, ['subtracts', 'throws']],
+  ['bun', 'bun test', 1, 1, 1, ['math > subtracts']],
+  ['uvu', 'uvu', 1, 1, 1, ['math > subtracts']],
+  ['tap', 'tap', 1, 1, 1, ['two less one', 'subtracts', 's/tap.test.js']],
+  ['tape', 'tape', 2, 1, 1, ['subtracts > two less one']],
+  ['ctest', 'CTest', 1, 1, 2, ['subtracts']],
+  ['rspec', 'RSpec', 1, 1, 1, ['math subtracts']],
+  ['minitest', 'minitest', 1, 2, 1, ['MathTest#test_raises', 'MathTest#test_subtracts']],
+  ['phpunit', 'PHPUnit', 1, 2, 1, ['MathTest::testRaises', 'MathTest::testSubtracts']],
 ];
 
 test.each(cases)('reads %s, with either line ending', (name, runner, passed, failed, skipped, failing) => {
   const summary = readTestSummary(output(name));
   expect(summary).toEqual({ runner, passed, failed, skipped, failing, line: expect.any(Number) });
   expect(readTestSummary(output(name).replaceAll('\n', '\r\n'))).toEqual(summary);
+});
+
+// Written after these runners' published output, not captured.
+test.each([
+  [
+    'Maven',
+    'shop.CartTest.adds',
+    '[ERROR] Tests run: 4, Failures: 1, Errors: 0, Skipped: 1, Time elapsed: 0.05 s <<< FAILURE! -- in shop.CartTest\n[ERROR] shop.CartTest.adds -- Time elapsed: 0.01 s <<< FAILURE!\n[ERROR] Tests run: 4, Failures: 1, Errors: 0, Skipped: 1',
+  ],
+  [
+    'Gradle',
+    'CartTest > adds()',
+    'CartTest > adds() FAILED\n\n4 tests completed, 1 failed, 1 skipped\n> Task :test FAILED',
+  ],
+  [
+    'dotnet test',
+    'Shop.CartTests.Adds',
+    '  Failed Shop.CartTests.Adds [< 1 ms]\nFailed!  - Failed:     1, Passed:     2, Skipped:     1, Total:     4, Duration: 9 ms',
+  ],
+])('reads %s', (runner, name, text) => {
+  expect(readTestSummary(text)).toMatchObject({ runner, passed: 2, failed: 1, skipped: 1, failing: [name] });
+});
+
+test.each(cases)('whether %s reports a failure is read from its output', (name, _, __, ___, ____, failing) => {
+  expect(reportsFailure(output(name), readTestSummary(output(name)))).toBe(failing.length > 0);
 });
 
 test('go test without -v gives its failures and no count of passes', () => {

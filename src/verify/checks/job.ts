@@ -1,0 +1,49 @@
+import type { Check } from '../../core/contract';
+import { git } from '../../system/git';
+import type { Bench } from '../checkout/bench';
+import type { CommandRun } from '../command';
+import { repositoryGit } from '../private-index';
+import { noteWhetherItWorks, recall, remember } from './cache';
+import { planOf } from './plan';
+
+/** A check, and the earlier ones that built something that it may need. */
+export interface Job {
+  check: Check;
+  builders: Check[];
+}
+
+/** Runs a job, whatever is remembered of it. */
+export async function attempt(
+  bench: Bench,
+  tree: string,
+  job: Job,
+  logFile: string,
+  step: string,
+): Promise<CommandRun> {
+  const { site } = bench.options;
+  const plan = await planOf(repositoryGit(site), tree, job.check.command);
+  const result = await bench.execute(tree, { ...job.check, plan, logFile }, step, job.builders);
+  if (result.outcome === 'pass') await noteWhetherItWorks(site, job.check.command, true);
+  return result;
+}
+
+/** The job on some other tree than the work. Here a failure is worth remembering too. */
+export async function runJob(bench: Bench, tree: string, job: Job, logFile: string, step: string): Promise<CommandRun> {
+  const earlier = await recall(bench, tree, job, logFile);
+  if (earlier) return earlier;
+  const result = await attempt(bench, tree, job, logFile, step);
+  await remember(bench, tree, job, result);
+  return result;
+}
+
+export function baseTree({ options: { site, base } }: Bench): Promise<string> {
+  return git(repositoryGit(site), ['rev-parse', `${base}^{tree}`]);
+}
+
+export async function runOnBase(bench: Bench, job: Job, logFile: string): Promise<CommandRun> {
+  return runJob(bench, await baseTree(bench), job, logFile, `Running ${titleOf(job)} on the base`);
+}
+
+export function titleOf({ check }: Job): string {
+  return check.name ?? check.command;
+}
