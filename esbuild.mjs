@@ -4,7 +4,7 @@ import { build, transform } from 'esbuild';
 
 const require = createRequire(import.meta.url);
 const { version } = require('./package.json');
-const shared = { bundle: true, minify: true, loader: { '.md': 'text' }, logLevel: 'warning' };
+const shared = { bundle: true, minify: true, loader: { '.md': 'text', '.bash': 'text' }, logLevel: 'warning' };
 // jsonc-parser's CommonJS build cannot be bundled, so ES modules come first.
 const node = { ...shared, platform: 'node', target: 'node20', mainFields: ['module', 'main'] };
 // What bundled CommonJS packages expect to find. write-file-atomic only hashes __filename.

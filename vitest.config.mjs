@@ -2,7 +2,7 @@ import { defineConfig } from 'vitest/config';
 
 const markdownAsText = {
   name: 'markdown-as-text',
-  transform: (text, file) => (file.endsWith('.md') ? `export default ${JSON.stringify(text)}` : undefined),
+  transform: (text, file) => (/\.(md|bash)$/.test(file) ? `export default ${JSON.stringify(text)}` : undefined),
 };
 const project = (name, options) => ({
   plugins: [markdownAsText],

@@ -54,7 +54,7 @@ function tools() {
   const wanted = {
     git: 'git',
     tmux: 'tmux',
-    ...(process.platform === 'linux' && { bwrap: 'bubblewrap', socat: 'socat' }),
+    ...(process.platform === 'linux' && { bwrap: 'bubblewrap', socat: 'socat', zsh: 'zsh' }),
   };
   installFromSystem(Object.entries(wanted).flatMap(([program, name]) => (findProgram(program) ? [] : name)));
 }

@@ -18,6 +18,6 @@ await build({
   packages: 'external',
   platform: 'node',
   format: 'esm',
-  loader: { '.md': 'text' },
+  loader: { '.md': 'text', '.bash': 'text' },
 });
 await import(pathToFileURL(outfile));

@@ -12,5 +12,7 @@ export interface Confinement {
   readOnly: string[];
   /** Neither readable nor connectable. */
   hidden: string[];
+  /** The person's variables that commands do not get. */
+  hiddenVariables?: string[];
   grants: Grant[];
 }

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import picomatch from 'picomatch';
+import { STORE_NAMES } from '../core/grant';
 import { type Configuration, SETTINGS_FILE } from '../core/settings';
 import { readIfPresent } from '../system/configuration';
 import { type GitContext, gitList } from '../system/git';
@@ -29,6 +30,9 @@ export async function checkWorktrees(main: GitContext, { settings, own }: Config
     ),
     'You have opened the sandbox to': grants.flatMap((grant) =>
       'path' in grant ? grant.path : 'port' in grant ? `port ${grant.port}` : [],
+    ),
+    'Commands may use your': grants.flatMap((grant) =>
+      'store' in grant ? STORE_NAMES[grant.store] : 'name' in grant ? `variable ${grant.name}` : [],
     ),
     'You let these run outside the sandbox:': grants.flatMap((grant) => ('command' in grant ? grant.command : [])),
   };

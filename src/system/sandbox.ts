@@ -8,6 +8,7 @@ import { bubblewrap, bubblewrapRemedy } from './sandbox/bubblewrap';
 import { mountsFor } from './sandbox/mounts';
 import { BoundedOutput } from './sandbox/output';
 import { seatbelt, seatbeltRemedy } from './sandbox/seatbelt';
+import { sharedTempFolders } from './sandbox/shared-temp';
 
 export type SandboxProbe = { usable: true } | { usable: false; message: string; remedy: string };
 
@@ -109,10 +110,10 @@ export async function runConfined(request: ConfinedCommand): Promise<CommandEnd>
   return { ...end, kind: 'no-sandbox', message: `The sandbox did not start: ${cause}` };
 }
 
-async function sandboxPrefix({ confinement, cwd, scratch = [] }: ConfinedCommand): Promise<string[]> {
+async function sandboxPrefix({ confinement, cwd, env, scratch = [] }: ConfinedCommand): Promise<string[]> {
   if (confinement.mode !== 'sandbox') return [];
   // Only what exists can be mounted. A path that cannot be made is left out, and stays read-only.
   await Promise.allSettled(confinement.writable.map((path) => mkdir(path, { recursive: true })));
   const mounts = await mountsFor(confinement, scratch);
-  return onMac ? seatbelt(mounts) : bubblewrap(mounts, cwd);
+  return onMac ? seatbelt(mounts, sharedTempFolders(env)) : bubblewrap(mounts, cwd);
 }

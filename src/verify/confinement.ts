@@ -1,14 +1,19 @@
-import { existsSync, realpathSync } from 'node:fs';
-import { mkdir, writeFile } from 'node:fs/promises';
-import { homedir, userInfo } from 'node:os';
+import { mkdir } from 'node:fs/promises';
+import { userInfo } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { Confinement } from '../core/confinement';
+import type { Grant } from '../core/grant';
 import type { Environment } from '../system/environment';
 import { isWithin } from '../system/sandbox/mounts';
+import { sharedTempFolders } from '../system/sandbox/shared-temp';
+import { credentialPaths, grantedAgents, homeOf } from './credentials';
 import { portRelay } from './loopback';
-import { packageCaches } from './package-caches';
+import { otherCheckouts, redirectedImports } from './other-checkouts';
+import { npmSettings, packageCaches, passingCache } from './package-caches';
 import type { RunSettings, Site } from './request';
+import { controlFolders, dockerSockets, socketsInTemp } from './sockets';
 import { expandTemplates } from './templates';
+import { grantedVariables, hiddenFromCheck, hiddenFromSeat, type Purpose } from './variables';
 
 export interface Surroundings {
   confinement: Confinement;
@@ -23,71 +28,75 @@ export interface Workplace {
   run: RunSettings;
 }
 
-/**
- * Codex mounts over these names in each writable folder, making and removing them around every command. In the cache that
- * seats share, one seat would remove what another is mounting, so they are there for good.
- */
-const GUARDED_NAMES = ['.git', '.agents', '.codex', '.aws'];
-const SHARED_TEMP = ['/tmp', '/private/tmp'];
-
-export async function seatSurroundings(site: Site, workplace: Workplace): Promise<Surroundings> {
-  const confinement = seatConfinement(site, workplace);
-  const env = await commandEnvironment(site, workplace, 'seats');
-  const relay = confinement.mode === 'sandbox' ? await portRelay(site, confinement.grants) : {};
-  return { confinement, commandEnv: { ...relay, ...env } };
+export async function seatSurroundings(site: Site, place: Workplace, purpose: Purpose = 'seat'): Promise<Surroundings> {
+  const confinement = seatConfinement(site, place, purpose);
+  const env = await commandEnvironment(site, place, confinement, cacheFolder(site, 'seats'));
+  return { confinement, commandEnv: { ...(await portRelay(site, confinement, place.tempDir)), ...env } };
 }
 
-export function seatConfinement(site: Site, workplace: Omit<Workplace, 'id'>): Confinement {
-  const { worktree, tempDir } = workplace;
-  // Codex cannot reopen a folder inside one that it denies.
-  const needed = [site.repository.root, site.repository.commonDir, homeOf(site), worktree, tempDir, site.places.cache];
-  const needsTemp = needed.some((path) => SHARED_TEMP.some((temp) => isWithin(path, temp)));
-  return confinementFor(site, workplace, 'seats', {
-    readOnly: [join(worktree, '.git'), poolFolder(site), cacheFolder(site, 'checks')],
-    hidden: needsTemp ? controlFolders() : ['/tmp'],
+export function seatConfinement(site: Site, place: Omit<Workplace, 'id'>, purpose: Purpose = 'seat'): Confinement {
+  const { worktree, run } = place;
+  const confinement = confinementFor(site, place, purpose, {
+    writable: [cacheFolder(site, 'seats'), ...openTempFolders(site)],
+    readOnly: [site.repository.root, join(worktree, '.git'), poolFolder(site), cacheFolder(site, 'checks')],
+    hidden: [...controlFolders(), ...socketsInTemp(site)],
+    hiddenVariables: hiddenFromSeat(site.env, run, purpose),
   });
+  // The CLIs let a read-only folder win over a writable one inside it, as when the home folder is the repository.
+  return { ...confinement, readOnly: confinement.readOnly.filter((path) => !isWithin(worktree, path)) };
 }
 
 /** A check may write its checkout's git directory, which is made anew for each tree and which we never read. */
-export async function checkSurroundings(site: Site, workplace: Workplace): Promise<Surroundings> {
-  const home = homeOf(site);
-  const homeInTemp = SHARED_TEMP.some((temp) => home.startsWith(`${temp}/`));
-  const confinement = confinementFor(site, workplace, 'checks', {
-    readOnly: [poolFolder(site), site.places.dataRoot, site.places.workRoot, ...(homeInTemp ? [home] : [])],
+export async function checkSurroundings(site: Site, place: Workplace, purpose: Purpose): Promise<Surroundings> {
+  const { worktree, tempDir, run } = place;
+  const cache = cacheFolder(site, 'checks');
+  const others = await otherCheckouts(site);
+  // Only Linux can give a command a /tmp of its own.
+  const ownTemp = process.platform === 'linux';
+  const homeInTemp = [homeOf(site)].filter((home) => home.startsWith('/tmp/'));
+  const confinement = confinementFor(site, place, purpose, {
+    writable: [cache, ...(ownTemp ? [] : openTempFolders(site))],
+    readOnly: [poolFolder(site), site.places.dataRoot, ...homeInTemp, ...others.open],
     // A seat's CLI may keep sockets in its temp folder. The check's own folder is opened again inside.
-    hidden: ['/tmp', site.places.temp],
+    hidden: [...(ownTemp ? ['/tmp'] : controlFolders()), site.places.temp, ...others.hidden],
+    hiddenVariables: hiddenFromCheck(site.env, run, purpose),
   });
-  return { confinement, commandEnv: await commandEnvironment(site, workplace, 'checks') };
+  const env = await commandEnvironment(site, place, confinement, cache);
+  const passing = purpose === 'check' && run.confinement === 'sandbox' && (await passingCache(cache, tempDir));
+  const inherited = { ...grantedVariables(site.env, run), ...redirectedImports(site, worktree) };
+  return { confinement, commandEnv: { ...inherited, ...env, ...passing } };
 }
 
 export function poolFolder({ places }: Site): string {
   return places.checkouts;
 }
 
-export function homeOf({ env }: Site): string {
-  return env.HOME ?? homedir();
+/** What a model that only reads, such as the reviewer, must not see. No grant applies to it. */
+export function privatePaths(site: Omit<Site, 'repository'>): string[] {
+  return [site.places.stateRoot, site.places.sockets, ...credentialPaths(site, [])];
 }
 
 /** What holds the gate shut or the person's work. No grant opens these, and none is offered for them. */
 export function guardedPaths(site: Site): string[] {
-  const { repository, places } = site;
-  const { stateRoot, sockets, dataRoot, cacheRoot, workRoot, scratchRoot, temp, configFile } = places;
-  const ours = [stateRoot, sockets, dataRoot, cacheRoot, workRoot, scratchRoot, temp, dirname(configFile)];
+  const { repository, env } = site;
   const checkout = isWithin(homeOf(site), repository.root) ? [] : [repository.root];
-  return [...checkout, repository.commonDir, ...ours, ...controlFolders(site.env.XDG_RUNTIME_DIR), ...controlFolders()];
+  const control = [...controlFolders(env.XDG_RUNTIME_DIR), ...controlFolders()];
+  const inboxes = ['/tmp', env.XDG_RUNTIME_DIR ?? '/tmp'].map((parent) => join(parent, 'cc-socks'));
+  return [...checkout, repository.commonDir, ...ourFolders(site), site.places.sockets, site.places.temp].concat(
+    control,
+    inboxes,
+  );
 }
 
-/** Where tmux, the agent CLIs and we keep the sockets that steer a session. */
-function controlFolders(parent = '/tmp'): string[] {
-  const { uid } = userInfo();
-  const names = ['tmux', 'pair-watch', 'claude', 'codex-daemon', 'cc-socks'].map((name) => `${name}-${uid}`);
-  return [...names, 'cc-socks'].map((name) => join(parent, name));
+function ourFolders({ places }: Site): string[] {
+  const { stateRoot, dataRoot, cacheRoot, workRoot, scratchRoot, configFile } = places;
+  return [stateRoot, dataRoot, cacheRoot, workRoot, scratchRoot, dirname(configFile)];
 }
 
-async function keepFolder(folder: string): Promise<void> {
-  await mkdir(folder, { recursive: true });
-  // Exclusive, as a seat could have left a link here.
-  await writeFile(join(folder, '.keep'), '', { flag: 'wx' }).catch(() => {});
+/** A temp folder that holds the home folder or one of ours stays read-only. */
+function openTempFolders(site: Site): string[] {
+  const kept = [homeOf(site), ...ourFolders(site)];
+  return sharedTempFolders(site.env).filter((temp) => !kept.some((path) => isWithin(path, temp)));
 }
 
 function cacheFolder({ places }: Site, user: 'seats' | 'checks'): string {
@@ -97,31 +106,33 @@ function cacheFolder({ places }: Site, user: 'seats' | 'checks'): string {
 function confinementFor(
   site: Site,
   { worktree, tempDir, run }: Omit<Workplace, 'id'>,
-  user: 'seats' | 'checks',
-  own: Pick<Confinement, 'readOnly' | 'hidden'>,
+  purpose: Purpose,
+  own: Omit<Confinement, 'mode' | 'grants'>,
 ): Confinement {
   const { repository, places, env } = site;
-  const cache = cacheFolder(site, user);
   const guarded = guardedPaths(site);
-  const grants = run.grants.filter((grant) => !('path' in grant && guarded.some((at) => isWithin(grant.path, at))));
+  const grants = [...run.grants, ...grantedAgents(site, run.grants)].filter(
+    (grant) => !('path' in grant && guarded.some((at) => isWithin(grant.path, at))),
+  );
   const granted = (kind: 'write' | 'socket'): string[] =>
     grants.flatMap((grant) => (grant.kind === kind ? [grant.path] : []));
-  const readOnly = [repository.root, repository.commonDir, dirname(places.configFile), places.bin, ...own.readOnly];
-  const ownTmux = env.TMUX_TMPDIR && join(env.TMUX_TMPDIR, `tmux-${userInfo().uid}`);
+  const forSetup: Grant[] = purpose === 'setup' ? [{ kind: 'credentials', store: 'registries' }] : [];
   const hidden = [
     places.stateRoot,
     places.sockets,
     env.XDG_RUNTIME_DIR,
-    ownTmux,
+    env.TMUX_TMPDIR && join(env.TMUX_TMPDIR, `tmux-${userInfo().uid}`),
     ...own.hidden,
     ...dockerSockets(site),
+    // A store may itself be the repository that is worked on.
+    ...credentialPaths(site, [...grants, ...forSetup]).filter((store) => !isWithin(repository.commonDir, store)),
   ];
   return {
     mode: run.confinement,
-    writable: [worktree, tempDir, cache, ...granted('write')],
-    // The CLIs let a read-only folder win over a writable one inside it, as when the home folder is the repository.
-    readOnly: [...new Set(readOnly)].filter((path) => user === 'checks' || !isWithin(worktree, path)),
+    writable: [worktree, tempDir, ...own.writable, ...granted('write')],
+    readOnly: [...new Set([repository.commonDir, dirname(places.configFile), places.bin, ...own.readOnly])],
     hidden: [...new Set(hidden)].flatMap((path) => (path && !granted('socket').includes(path) ? [path] : [])),
+    hiddenVariables: own.hiddenVariables,
     grants,
   };
 }
@@ -130,28 +141,22 @@ function confinementFor(
 async function commandEnvironment(
   site: Site,
   { worktree, tempDir, id, run }: Workplace,
-  user: 'seats' | 'checks',
+  { mode, hidden }: Confinement,
+  cache: string,
 ): Promise<Environment> {
-  const cache = cacheFolder(site, user);
-  const folders = [tempDir, cache, site.places.stateRoot, site.places.sockets];
+  // To hide a missing path in /tmp, a CLI would put a file there, in the way of the program that the folder is for.
+  const masked = controlFolders().filter((folder) => hidden.includes(folder));
+  const folders = [tempDir, cache, site.places.stateRoot, site.places.sockets, ...masked];
   await Promise.all(folders.map((folder) => mkdir(folder, { recursive: true, mode: 0o700 })));
-  if (user === 'seats') await Promise.all(GUARDED_NAMES.map((name) => keepFolder(join(cacheFolder(site, user), name))));
-  // The sandbox hides the real runtime folder, and pnpm, for one, cannot install without it.
-  const caches =
-    run.confinement === 'sandbox'
-      ? { ...(await packageCaches(site, homeOf(site), cache)), XDG_RUNTIME_DIR: tempDir }
-      : {};
-  const templates = await expandTemplates(site, run.env, worktree, id);
-  return { TMPDIR: tempDir, ...caches, ...templates };
-}
-
-/** Whoever reaches a container engine can mount any folder. Only sockets that exist are listed, by their real path. */
-function dockerSockets(site: Site): string[] {
-  const inHome = ['.docker/run', '.docker/desktop', '.colima/default', '.orbstack/run', '.rd'];
-  const named = /^unix:\/\/(.+)/.exec(site.env.DOCKER_HOST ?? '')?.[1] ?? [];
-  const usual = ['/var/run', ...inHome.map((folder) => join(homeOf(site), folder))];
-  return [...usual.map((folder) => join(folder, 'docker.sock')), '/run/podman/podman.sock']
-    .concat(named)
-    .filter((path) => existsSync(path))
-    .map((path) => realpathSync(path));
+  const moved = mode === 'sandbox' && {
+    ...(await packageCaches(site, cache)),
+    ...(await npmSettings(site, hidden)),
+    // The sandbox hides the real runtime folder, and pnpm, for one, cannot install without it.
+    XDG_RUNTIME_DIR: tempDir,
+    // Chromium makes even a headless profile beside the person's own.
+    CHROME_CONFIG_HOME: tempDir,
+  };
+  // zsh keeps its here-documents at TMPPREFIX, whatever TMPDIR says.
+  const temp = { TMPDIR: tempDir, TMPPREFIX: join(tempDir, 'zsh') };
+  return { ...temp, ...moved, ...(await expandTemplates(site, run.env, worktree, id)) };
 }

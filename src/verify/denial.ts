@@ -3,7 +3,9 @@ import { basename, dirname, normalize } from 'node:path';
 import type { Confinement } from '../core/confinement';
 import type { Grant, Obstacle } from '../core/verification';
 import { isWithin } from '../system/sandbox/mounts';
-import { guardedPaths, homeOf } from './confinement';
+import { guardedPaths } from './confinement';
+import { complainsOf, credentialPaths, homeOf } from './credentials';
+import { lackedSecret } from './lacked-secrets';
 import type { Site } from './request';
 
 const WRITE_REFUSED = process.platform === 'darwin' ? /EPERM|operation not permitted/i : /EROFS|read-only file system/i;
@@ -12,6 +14,9 @@ const CONNECTION = /connect|dial |socket/i;
 const ONLY_MENTIONED = /\bwarn(ing)?\b|\bassert|\bexpect(ed)?\b/i;
 const FAILED_ASSERTION = /AssertionError|assertion .*failed/;
 const ABSOLUTE_PATH = /(?<=['"`‘])\/[^'"`’\n]+(?=['"`’])|(?<=^|[\s=(]|unix:\/\/)\/[^\s'"`’:,;()]+/g;
+/** The program that complains, as in "/bin/bash: line 1: out.txt: Read-only file system". */
+const SPEAKER = /^\s*\/[^\s:]+: (?=.*: )/;
+const NOT_FOUND = /No such file|not found|cannot (find|open|load)|ENOENT|not permitted|EPERM/i;
 const LONGEST_LINE = 2000;
 
 export interface FailedCommand {
@@ -27,25 +32,52 @@ export interface FailedCommand {
  * and that would work outside it, no assertion may have failed, and each failed test needs a refusal.
  */
 export function findDenial(site: Site, failed: FailedCommand): Obstacle | undefined {
-  if (failed.confinement.mode !== 'sandbox' || FAILED_ASSERTION.test(failed.output)) return undefined;
+  if (FAILED_ASSERTION.test(failed.output)) return undefined;
   const lines = failed.output.split('\n').filter((line) => line.length < LONGEST_LINE && !ONLY_MENTIONED.test(line));
+  const denials = failed.confinement.mode === 'sandbox' ? pathDenials(site, lines, failed) : [];
+  const secrets = lines.flatMap((line) => lackedSecret(site, line, failed.confinement) ?? []);
+  const all = [...denials, ...secrets];
+  return all.length >= (failed.failedTests ?? 0) ? all[0] : undefined;
+}
+
+function pathDenials(site: Site, lines: string[], failed: FailedCommand): Obstacle[] {
   const guarded = guardedPaths(site);
+  const isGuarded = (path: string): boolean => guarded.some((folder) => isWithin(path, folder));
   const isOffered = (path: string): boolean =>
-    ![...guarded, ...failed.confinement.writable].some((folder) => isWithin(path, folder));
-  const denials = lines.flatMap((line) => {
+    !isGuarded(path) && !failed.confinement.writable.some((folder) => isWithin(path, folder));
+  return lines.flatMap((line) => {
+    const paths = (line.replace(SPEAKER, '').match(ABSOLUTE_PATH) ?? []).map((path) =>
+      normalize(path).replace(/\.$/, ''),
+    );
+    const inCheckout = NOT_FOUND.test(line) && paths.find((path) => isHiddenSource(site, path, failed.confinement));
+    if (inCheckout) {
+      const message = `It needs ${inCheckout}, but a check cannot use your main checkout. Have set-up install what it needs.`;
+      return { kind: 'command-missing', message };
+    }
     if (!WRITE_REFUSED.test(line) && !CONNECTION.test(line)) return [];
-    const paths = (line.match(ABSOLUTE_PATH) ?? []).map((path) => normalize(path).replace(/\.$/, '')).filter(isOffered);
-    // The program that complains comes first on the line, and what it could not reach comes last.
-    return paths.flatMap((path) => socketDenial(path, failed) ?? writeDenial(site, path, line, failed) ?? []).slice(-1);
+    const socket = (path: string): Obstacle | undefined => (isGuarded(path) ? undefined : socketDenial(path, failed));
+    const write = (path: string): Obstacle | undefined =>
+      isOffered(path) ? writeDenial(site, path, line, failed) : undefined;
+    // What the program could not reach comes last.
+    return paths.flatMap((path) => socket(path) ?? write(path) ?? []).slice(-1);
   });
-  return denials.length >= (failed.failedTests ?? 0) ? denials[0] : undefined;
+}
+
+function isHiddenSource({ repository: { root } }: Site, path: string, { hidden, readOnly }: Confinement): boolean {
+  const isOpen = readOnly.some((folder) => isWithin(folder, root) && isWithin(path, folder));
+  return hidden.includes(root) && isWithin(path, root) && !isOpen && existsSync(path);
 }
 
 export function showsRefusal(output: string, grant: Grant): boolean {
+  if (grant.kind === 'credentials') return complainsOf(grant.store, output);
+  if (grant.kind === 'variable') return output.includes(grant.name) || complainsOf('registries', output);
   return grant.kind === 'socket' ? output.includes(basename(grant.path)) : WRITE_REFUSED.test(output);
 }
 
 function socketDenial(given: string, { confinement }: FailedCommand): Obstacle | undefined {
+  // A command's own temp folder is open inside a hidden one.
+  if (confinement.writable.some((at) => isWithin(given, at) && !confinement.hidden.some((each) => isWithin(each, at))))
+    return undefined;
   if (!existsSync(given) || !statSync(given).isSocket()) return undefined;
   const path = realpathSync(given);
   const isGranted = confinement.grants.some((grant) => grant.kind === 'socket' && grant.path === path);
@@ -54,7 +86,12 @@ function socketDenial(given: string, { confinement }: FailedCommand): Obstacle |
   return { kind: 'denied', message: `The sandbox hides the socket ${path}.`, grant: { kind: 'socket', path } };
 }
 
-function writeDenial(site: Site, path: string, line: string, { command }: FailedCommand): Obstacle | undefined {
+function writeDenial(
+  site: Site,
+  path: string,
+  line: string,
+  { command, confinement: { grants } }: FailedCommand,
+): Obstacle | undefined {
   if (!WRITE_REFUSED.test(line)) return undefined;
   let existing = path;
   let firstMissing: string | undefined;
@@ -64,6 +101,8 @@ function writeDenial(site: Site, path: string, line: string, { command }: Failed
   } catch {
     return undefined;
   }
+  // Hiding wins over a grant to write.
+  if (credentialPaths(site, grants).some((store) => isWithin(path, store))) return undefined;
   const makesFolder = firstMissing !== path || /mkdir|director/i.test(line);
   const folder = statSync(existing).isDirectory() ? existing : dirname(existing);
   const narrowest = firstMissing && makesFolder ? firstMissing : folder;

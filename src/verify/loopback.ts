@@ -1,9 +1,11 @@
-import { readFile } from 'node:fs/promises';
+import { mkdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import type { Grant } from '../core/verification';
+import type { Confinement } from '../core/confinement';
 import type { Environment } from '../system/environment';
+import relayScript from './port-relay.bash';
 import type { Site } from './request';
+import { portsFolder } from './shared-ports';
 
 /** In the kernel's tables: a socket that listens on 127.0.0.1 or on every address. */
 const LISTENER = /^ *\d+: (?:0100007F|0+):(\w{4}) \S+ 0A /gm;
@@ -25,27 +27,19 @@ export function refusedPorts(output: string): number[] {
   return lines.flatMap((line) => line.match(/\b\d{4,5}\b/g) ?? []).map(Number);
 }
 
-/**
- * A sandbox with a network of its own admits a granted port only through its proxy, which a database client cannot
- * use. This has bash put the port on the sandbox's loopback before each command. Elsewhere it does nothing.
- */
-export async function portRelay({ places, env }: Site, grants: Grant[]): Promise<Environment> {
-  const ports = grants.flatMap((grant) => (grant.kind === 'port' ? grant.port : []));
-  if (ports.length === 0 || process.platform !== 'linux') return {};
-  const script = `if [[ $SANDBOX_RUNTIME && ! $PAIR_WATCH_RELAYING && $HTTP_PROXY =~ ^http://((.+)@)?[^:]+:([0-9]+) ]]; then
-  export PAIR_WATCH_RELAYING=1
-  (
-    proxy="proxyport=\${BASH_REMATCH[3]}\${BASH_REMATCH[2]:+,proxyauth=\${BASH_REMATCH[2]}}"
-    for port in ${ports.join(' ')}; do
-      socat "TCP4-LISTEN:$port,bind=127.0.0.1,fork,reuseaddr" "PROXY:127.0.0.1:127.0.0.1:$port,$proxy" &
-      for _ in {1..200}; do grep -q ":$(printf %04X "$port") 0*:0000 0A" /proc/net/tcp && break; sleep 0.01; done
-    done
-  ) </dev/null >/dev/null 2>&1
-fi
-[[ ! $PAIR_WATCH_BASH_ENV ]] || . "$PAIR_WATCH_BASH_ENV"
-`;
-  // Shells outside the sandbox read it too, so it lies where no seat can write.
+/** Has a sandbox with a network of its own run port-relay.bash before each command. Only Linux has such a sandbox. */
+export async function portRelay(
+  { places }: Site,
+  { mode, grants }: Confinement,
+  tempDir: string,
+): Promise<Environment> {
+  if (mode !== 'sandbox' || process.platform !== 'linux') return {};
   const file = join(places.cache, 'port-relay.bash');
-  await writeFileAtomic(file, script, { fsync: false });
-  return { BASH_ENV: file, PAIR_WATCH_BASH_ENV: env.BASH_ENV === file ? '' : (env.BASH_ENV ?? '') };
+  await mkdir(places.cache, { recursive: true, mode: 0o700 });
+  await writeFileAtomic(file, relayScript, { fsync: false });
+  return {
+    PAIR_WATCH_RELAY: file,
+    PAIR_WATCH_PORTS: portsFolder(tempDir),
+    PAIR_WATCH_GRANTED_PORTS: grants.flatMap((grant) => (grant.kind === 'port' ? grant.port : [])).join(' '),
+  };
 }

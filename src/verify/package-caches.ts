@@ -1,7 +1,10 @@
 import { existsSync } from 'node:fs';
-import { mkdir, symlink } from 'node:fs/promises';
+import { mkdir, mkdtemp, readdir, readFile, symlink } from 'node:fs/promises';
 import { join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
 import type { Environment } from '../system/environment';
+import { realTarget } from '../system/files';
+import { homeOf, NPM_CREDENTIAL } from './credentials';
 import type { Site } from './request';
 
 const CACHE_FOLDERS = {
@@ -16,23 +19,58 @@ const CACHE_FOLDERS = {
   GOPATH: 'go',
   GOMODCACHE: 'go/pkg/mod',
   GOCACHE: 'go-build',
+  // On macOS these use ~/Library/Caches, whatever XDG_CACHE_HOME says.
+  POETRY_CACHE_DIR: 'pypoetry',
+  PDM_CACHE_DIR: 'pdm',
+  PIPENV_CACHE_DIR: 'pipenv',
+  VIRTUALENV_OVERRIDE_APP_DATA: 'virtualenv',
+  DENO_DIR: 'deno',
+  COMPOSER_CACHE_DIR: 'composer',
+  GOLANGCI_LINT_CACHE: 'golangci-lint',
+  STATICCHECK_CACHE: 'staticcheck',
+  CCACHE_DIR: 'ccache',
+  CP_CACHE_DIR: 'cocoapods',
+  npm_package_config_node_gyp_devdir: 'node-gyp',
+  // A check's XDG_CACHE_HOME does not last, and these are slow to fill.
+  COREPACK_HOME: 'node/corepack',
+  PRE_COMMIT_HOME: 'pre-commit',
 };
 
-/** Browsers that the user has installed, which moving XDG_CACHE_HOME would lose. */
+/** The user's own are used where they are. Without any, they are downloaded to our cache. */
 const INSTALLED_BROWSERS = { PLAYWRIGHT_BROWSERS_PATH: 'ms-playwright', CYPRESS_CACHE_FOLDER: 'Cypress' };
 
 /** Points package managers at a folder that the sandbox lets them write. Their registry settings stay the user's. */
-export async function packageCaches({ env, repository }: Site, home: string, cache: string): Promise<Environment> {
+export async function packageCaches(site: Site, cache: string): Promise<Environment> {
+  const { env, repository } = site;
+  const home = homeOf(site);
+  const ownCache =
+    process.platform === 'darwin' ? join(home, 'Library/Caches') : (env.XDG_CACHE_HOME ?? join(home, '.cache'));
   await linkCargoSettings(env.CARGO_HOME ?? join(home, '.cargo'), join(cache, CACHE_FOLDERS.CARGO_HOME));
   const variables = Object.entries(CACHE_FOLDERS).map(([name, folder]) => [name, join(cache, folder)]);
   for (const [name, folder] of Object.entries(INSTALLED_BROWSERS)) {
-    const installed = env[name] ?? join(env.XDG_CACHE_HOME ?? join(home, '.cache'), folder);
-    if (existsSync(installed)) variables.push([name, installed]);
+    const installed = env[name] ?? join(ownCache, folder);
+    variables.push([name, installed === '0' || existsSync(installed) ? installed : join(cache, folder)]);
   }
   // pnpm before version 11 reads this name, and npm warns about it on every command.
   if (['pnpm-lock.yaml', 'pnpm-workspace.yaml'].some((name) => existsSync(join(repository.root, name))))
     variables.push(['npm_config_store_dir', join(cache, CACHE_FOLDERS.pnpm_config_store_dir)]);
   return Object.fromEntries(variables);
+}
+
+/** A check finds what set-up has downloaded, but a folder that it adds to the cache is not there for the next run. */
+export async function passingCache(cache: string, tempDir: string): Promise<Environment> {
+  const folder = await mkdtemp(join(tempDir, 'cache-'));
+  await Promise.all((await readdir(cache)).map((name) => symlink(join(cache, name), join(folder, name))));
+  return { XDG_CACHE_HOME: folder };
+}
+
+/** Where ~/.npmrc is hidden for the token in it, npm gets a copy of its other settings. */
+export async function npmSettings(site: Site, hidden: string[]): Promise<Environment> {
+  const own = realTarget(join(homeOf(site), '.npmrc'));
+  if (!hidden.includes(own) || site.env.NPM_CONFIG_USERCONFIG || site.env.npm_config_userconfig) return {};
+  const copy = join(site.places.cache, 'npmrc');
+  await writeFileAtomic(copy, (await readFile(own, 'utf8')).replace(NPM_CREDENTIAL, ''), { fsync: false });
+  return { npm_config_userconfig: copy };
 }
 
 /** Cargo keeps its settings and its downloads in one folder. Linked only when new: later it is not ours to trust. */

@@ -8,6 +8,7 @@ import { runLogged } from './command';
 import { seatSurroundings } from './confinement';
 import { ignoredFiles, rememberCopies } from './copied-files';
 import { detectProject } from './detect';
+import { gitStandIn } from './git-stand-in';
 import { repositoryGit } from './private-index';
 import type { RunSettings, Site } from './request';
 import { gitDirOf } from './snapshot';
@@ -66,14 +67,14 @@ async function runForSeat(site: Site, request: SetupRequest, step: string, comma
   await mkdir(site.places.temp, { recursive: true, mode: 0o700 });
   const tempDir = await mkdtemp(join(site.places.temp, 'setup-'));
   try {
-    // `git config` reads and writes this copy, and hooks land in a folder that vanishes.
-    const GIT_CONFIG = join(tempDir, 'gitconfig');
-    await cp(join(commonDir, 'config'), GIT_CONFIG, { dereference: true });
+    const surroundings = await seatSurroundings(site, { worktree: directory, tempDir, id, run }, 'setup');
+    const env = Object.entries(site.env).filter(([name]) => !surroundings.confinement.hiddenVariables?.includes(name));
     const result = await runLogged(site, {
       command,
       cwd: directory,
-      env: { ...site.env, ...NO_HOOK_INSTALL, GIT_CONFIG },
-      surroundings: await seatSurroundings(site, { worktree: directory, tempDir, id, run }),
+      env: { ...Object.fromEntries(env), ...NO_HOOK_INSTALL, ...(await gitStandIn(site, tempDir)) },
+      surroundings,
+      // For an installer that finds the folder without asking git.
       scratch: [join(commonDir, 'hooks')],
       logFile,
       signal,

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { STORE_NAMES } from '../core/grant';
 import type { RepositoryConfig } from '../core/settings';
 import type { Grant } from '../core/verification';
 import { saveUserChoice } from '../system/configuration';
@@ -13,6 +14,10 @@ export function describeGrant(grant: Grant): string {
       return `Allow the socket ${grant.path}`;
     case 'port':
       return `Allow port ${grant.port}`;
+    case 'credentials':
+      return `Allow using your ${STORE_NAMES[grant.store]}`;
+    case 'variable':
+      return `Pass the variable ${grant.name}`;
     case 'unconfined':
       return 'Run this command unconfined';
   }

@@ -97,20 +97,23 @@ describe("a seat's surroundings", () => {
 
     expect(one.commandEnv.URL).toBe(`db_one:${Number(one.commandEnv.PORT) + 2}`);
     expect(Math.abs(Number(two.commandEnv.PORT) - Number(one.commandEnv.PORT))).toBeGreaterThanOrEqual(20);
-    expect(await seat('one')).toEqual(one);
+    expect((await seat('one')).commandEnv).toEqual(one.commandEnv);
     expect(one.confinement.grants).toEqual(grants.slice(2));
-    expect(one.confinement.hidden).toEqual(expect.arrayContaining([site.places.stateRoot, '/tmp']));
+    expect(one.confinement.hidden).toEqual(
+      expect.arrayContaining([site.places.stateRoot, `/tmp/tmux-${process.getuid()}`]),
+    );
+    expect(one.confinement.writable).toContain('/tmp');
 
     const underTemp = { ...site, env: { ...site.env, HOME: '/tmp/home' } };
-    const { hidden } = (await seatSurroundings(underTemp, { worktree, tempDir: site.places.temp, id: 'one', run }))
+    const { writable } = (await seatSurroundings(underTemp, { worktree, tempDir: site.places.temp, id: 'one', run }))
       .confinement;
-    expect(hidden).not.toContain('/tmp');
-    expect(hidden).toContain(`/tmp/tmux-${process.getuid()}`);
+    expect(writable).not.toContain('/tmp');
   });
 
   test("npm installs with no set-up, and hook installers leave the user's .git alone", async () => {
     const prepare =
-      'git config core.hooksPath .husky/_ && echo exit >$(git rev-parse --git-common-dir)/hooks/pre-commit';
+      'echo sum >$(git rev-parse --git-path info)/lefthook.checksum && git config core.hooksPath .husky/_ && ' +
+      'echo exit >$(git rev-parse --git-common-dir)/hooks/pre-commit';
     const manifest = { dependencies: { tool: 'file:tool-1.0.0.tgz' }, scripts: { prepare } };
     const { site, root, folder, env, commit, addWorktree } = testRepository({
       'package.json': JSON.stringify(manifest),
@@ -119,7 +122,10 @@ describe("a seat's surroundings", () => {
     await execa('tar', ['-czf', join(root, 'tool-1.0.0.tgz'), 'package'], { cwd: folder });
     commit();
     Object.assign(env, { npm_config_offline: 'true' });
-    const gitFiles = () => [readFileSync(join(root, '.git/config'), 'utf8'), readdirSync(join(root, '.git/hooks'))];
+    const gitFiles = () => [
+      readFileSync(join(root, '.git/config'), 'utf8'),
+      ...['hooks', 'info'].map((name) => readdirSync(join(root, '.git', name))),
+    ];
     const before = gitFiles();
     const request = { directory: addWorktree(), id: 'one', run: runSettings(), logFile: join(folder, 'setup.log') };
 

@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { realTarget } from '../../system/files';
 import { isWithin } from '../../system/sandbox/mounts';
@@ -16,8 +17,7 @@ const ALLOWED = {
 /** The sandbox holds the shell; permission rules hold the file tools, which run outside it. */
 export function confinementSettings(spec: SeatSpec): { permissions: object; sandbox: object } {
   const { mode, readOnly } = spec.confinement;
-  // /tmp is hidden for its sockets, which no file tool can use, and a deny rule there would refuse scratch files.
-  const secret = hiddenPaths(spec).filter((path) => path !== '/tmp' && !holdsAny(path, neededPaths(spec)));
+  const secret = hiddenPaths(spec).filter((path) => !holdsAny(path, neededPaths(spec)));
   const frozen = readOnly.filter((path) => !holdsAny(path, writablePaths(spec)));
   const denied = [...pathRules('Read', secret), ...pathRules('Edit', [...secret, ...frozen])];
   return {
@@ -33,6 +33,7 @@ export function confinementSettings(spec: SeatSpec): { permissions: object; sand
 function sandboxSettings(spec: SeatSpec): object {
   const { readOnly, grants } = spec.confinement;
   const { root } = spec.repository;
+  const onMac = process.platform === 'darwin';
   const sockets = grants.flatMap((grant) => (grant.kind === 'socket' ? grant.path : []));
   const ports = [spec.endpoint.port, ...grants.flatMap((grant) => (grant.kind === 'port' ? grant.port : []))];
   const hidden = hiddenPaths(spec).filter((path) => !sockets.includes(path));
@@ -48,7 +49,10 @@ function sandboxSettings(spec: SeatSpec): object {
       // Our HTTP hooks pass through this list too.
       allowedDomains: ['*', ...ports.flatMap((port) => [`127.0.0.1:${port}`, `localhost:${port}`])],
       strictAllowlist: true,
-      allowAllUnixSockets: true,
+      // Linux hides a socket with its path. To macOS a connection is network traffic, so the open ones are listed.
+      ...(onMac ? { allowUnixSockets: [spec.worktree, spec.tempDir, ...sockets] } : { allowAllUnixSockets: true }),
+      // Go programs, gh among them, check certificates through this service.
+      allowMachLookup: onMac ? ['com.apple.trustd.agent'] : undefined,
       allowLocalBinding: true,
     },
     filesystem: {
@@ -74,7 +78,10 @@ export function outsideConfinement(spec: SeatSpec, paths: string[]): string | un
 
 /** A leading `//` makes a rule absolute; the rest is a gitignore pattern. */
 export function pathRules(tool: 'Read' | 'Edit', paths: string[]): string[] {
-  return paths.map((path) => `${tool}(/${path.replace(/[*?[\]\\]/g, '\\$&')}/**)`);
+  return paths.map((path) => {
+    const isFolder = statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? true;
+    return `${tool}(/${path.replace(/[*?[\]\\]/g, '\\$&')}${isFolder ? '/**' : ''})`;
+  });
 }
 
 export function holdsAny(folder: string, paths: string[]): boolean {
@@ -91,6 +98,6 @@ function neededPaths(spec: SeatSpec): string[] {
 }
 
 function hiddenPaths({ confinement: { hidden }, privateDir, socketDir }: SeatSpec): string[] {
-  const covered = (path: string): boolean => hidden.some((folder) => folder !== '/tmp' && holdsAny(folder, [path]));
+  const covered = (path: string): boolean => hidden.some((folder) => holdsAny(folder, [path]));
   return [...hidden, ...[privateDir, socketDir].filter((path) => !covered(path))];
 }

@@ -7,8 +7,11 @@ import type { Settings } from './user-settings';
 
 /** These switch off the hooks or the transcript, by which a seat is followed, or answer its questions for the person. */
 const OVERRIDING = /^CLAUDE_(CODE_(SIMPLE|SAFE_MODE|SKIP_PROMPT_HISTORY)|AFK_TIMEOUT_MS)$/;
-/** A shell needs these as it starts: to relay granted ports, and to be found when the seat ends. */
-const AT_START = /^(BASH_ENV$|PAIR_WATCH_)/;
+/** A shell needs this as it starts, to be found when the seat ends. */
+const AT_START = /^PAIR_WATCH_LAUNCH$/;
+const SHELL_NAME = /^[A-Za-z_]\w*$/;
+/** On Linux each sandboxed command has a network of its own. */
+const RELAY_PORTS = '[ -z "$SANDBOX_RUNTIME" ] || bash "$PAIR_WATCH_RELAY" </dev/null >/dev/null 2>&1 || true';
 
 function overrides(name: string, { effort }: Candidate): boolean {
   return OVERRIDING.test(name) || (effort !== undefined && name === 'CLAUDE_CODE_EFFORT_LEVEL');
@@ -22,7 +25,7 @@ export function withoutOverrides(env: Environment, candidate: Candidate): Enviro
 /** For the CLI's process. */
 export function addedEnvironment({ env, tempDir }: SeatSpec): Environment {
   return {
-    // The sandbox's proxy keeps its sockets in the temp folder, and /tmp is hidden.
+    // The sandbox's proxy keeps its sockets in the temp folder, which other seats must not share.
     TMPDIR: tempDir,
     CLAUDE_CODE_TMPDIR: tempDir,
     // Inline, so that the editor's terminal scrolls, selects and finds as usual.
@@ -45,10 +48,16 @@ export function settingsEnvironment(spec: SeatSpec, theirs: Settings[], prologue
  * Claude Code runs this before each command. In its own environment these variables would also reach the user's hooks
  * and MCP servers, which would then run programs from the seat's package cache, outside the sandbox.
  */
-export async function commandPrologue({ env, commandEnv }: SeatSpec, [user]: Settings[]): Promise<string> {
+export async function commandPrologue({ env, commandEnv, confinement }: SeatSpec, [user]: Settings[]): Promise<string> {
   // Only the user's own file: it is read outside the sandbox.
   const file = user?.env?.CLAUDE_ENV_FILE || env.CLAUDE_ENV_FILE;
   const own = file ? await readFile(file, 'utf8').catch(() => '') : '';
-  const ours = Object.entries(commandEnv).filter(([name]) => /^[A-Za-z_]\w*$/.test(name));
-  return [own, ...ours.map(([name, value]) => `export ${name}=${quote([value])}`)].join('\n');
+  const ours = Object.entries(commandEnv).filter(([name]) => SHELL_NAME.test(name));
+  const secrets = confinement.hiddenVariables?.filter((name) => SHELL_NAME.test(name)) ?? [];
+  return [
+    ...secrets.map((name) => `unset ${name}`),
+    own,
+    ...ours.map(([name, value]) => `export ${name}=${quote([value])}`),
+    ...(commandEnv.PAIR_WATCH_RELAY ? [RELAY_PORTS] : []),
+  ].join('\n');
 }

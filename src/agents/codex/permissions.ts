@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, readdirSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { PairWatchError } from '../../core/errors';
 import { shortHash } from '../../system/places';
@@ -12,6 +12,8 @@ import type { OpenedThread } from './protocol';
 const profileName = (secret: string): string => `pair_watch_${shortHash(secret)}`;
 const seatProfile = ({ endpoint }: SeatSpec): string => profileName(endpoint.token);
 const READING_PROFILE = profileName(randomUUID());
+
+const GUARDED_NAMES = ['.git', '.agents', '.codex', '.aws'];
 
 /** What a thread may do, in the words of `thread/start` and `thread/settings/update`. */
 export interface ThreadPolicy {
@@ -58,25 +60,33 @@ export function seatPermissions(spec: SeatSpec): Settings {
   );
   // Connecting needs no more than sight of the socket.
   const open = [...granted('socket'), ...write.filter((path) => !hidden.includes(path))];
-  return profile(seatProfile(spec), ':workspace', {
-    network: true,
-    write,
-    read: readOnly,
-    hidden: allBut(hidden, open),
-  });
+  // Codex mounts over these names in each writable folder, making and removing them around every command. In a folder
+  // that seats share, one would remove what another is mounting. A rule of our own for a name turns that off.
+  const shared = write.filter((path) => writable.includes(path) && path !== spec.worktree && path !== spec.tempDir);
+  const unguarded = shared.flatMap((folder) => GUARDED_NAMES.map((name) => join(folder, name)));
+  const onMac = process.platform === 'darwin';
+  const sockets = [spec.worktree, spec.tempDir, ...granted('socket')].map((path) => [path, 'allow']);
+  // On macOS an open network opens every socket, ours too. Behind Codex's proxy only the listed ones are open.
+  const proxied = { domains: { '*': 'allow' }, allow_local_binding: true, unix_sockets: Object.fromEntries(sockets) };
+  return {
+    ...profile(seatProfile(spec), ':workspace', {
+      network: { enabled: true, ...(onMac && proxied) },
+      write: [...write, ...unguarded],
+      read: readOnly,
+      hidden: allBut(hidden, open),
+    }),
+    'features.network_proxy': onMac || undefined,
+  };
 }
 
 export function readOnlyPermissions(readable: string[], hidden: string[]): Settings {
-  return profile(READING_PROFILE, ':read-only', {
-    network: false,
-    write: [],
-    read: [],
-    hidden: allBut(hidden, readable),
-  });
+  const reach = { network: { enabled: false }, write: [], read: [], hidden: allBut(hidden, readable) };
+  // Only PATH, HOME and the like.
+  return { ...profile(READING_PROFILE, ':read-only', reach), 'shell_environment_policy.inherit': 'core' };
 }
 
 interface Reach {
-  network: boolean;
+  network: object;
   write: string[];
   read: string[];
   hidden: string[];
@@ -84,7 +94,7 @@ interface Reach {
 
 function profile(name: string, base: string, { network, write, read, hidden }: Reach): Settings {
   const entries = (paths: string[], access: string): string[][] =>
-    paths.map((path) => [path === '/tmp' ? ':slash_tmp' : path, access]);
+    paths.map((path) => [path === realpathSync('/tmp') || path === '/tmp' ? ':slash_tmp' : path, access]);
   // The sandbox cannot mask a path inside a folder that it has already masked.
   const masks = hidden.filter((path) => !hidden.some((outer) => isBelow(path, outer)));
   const filesystem = Object.fromEntries([
@@ -95,7 +105,7 @@ function profile(name: string, base: string, { network, write, read, hidden }: R
   ]);
   return {
     default_permissions: name,
-    [`permissions.${name}`]: { extends: base, network: { enabled: network }, filesystem },
+    [`permissions.${name}`]: { extends: base, network, filesystem },
   };
 }
 

@@ -24,7 +24,12 @@ export async function seatSettings(spec: SeatSpec, found: Survey): Promise<Setti
     developer_instructions: instructions.filter(Boolean).join('\n\n'),
     // Left open, the question is settled by Codex itself, which writes "trusted" into the user's settings.
     projects: unseen ? { [spec.repository.root]: { trust_level: 'untrusted' } } : undefined,
-    'shell_environment_policy.set': { TMPDIR: spec.tempDir, ...spec.commandEnv },
+    'shell_environment_policy.set': {
+      // Emptied, as a list of names to leave out would replace the user's own.
+      ...Object.fromEntries(spec.confinement.hiddenVariables?.map((name) => [name, '']) ?? []),
+      TMPDIR: spec.tempDir,
+      ...spec.commandEnv,
+    },
     // A sub-agent's work would lie in a transcript of its own.
     'agents.enabled': false,
     plugins: { 'pair-watch@pair-watch': { enabled: false } },

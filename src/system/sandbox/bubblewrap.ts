@@ -19,7 +19,8 @@ export function bubblewrap(mounts: Mount[], cwd: string): string[] {
 function mountArguments({ path, access, isFolder }: Mount): string[] {
   if (access === 'write') return ['--bind', path, path];
   if (access === 'read') return ['--ro-bind', path, path];
-  return isFolder ? ['--tmpfs', path] : ['--ro-bind', '/dev/null', path];
+  // A hidden file reads as empty. Many programs would stop at one that they cannot open.
+  return isFolder ? ['--tmpfs', path] : ['--dev-bind', '/dev/null', path];
 }
 
 export function bubblewrapRemedy(failure: string): string {

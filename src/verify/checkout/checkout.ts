@@ -166,7 +166,7 @@ export class Checkout {
   private async spawn(command: CheckoutCommand, purpose: 'setup' | 'check'): Promise<CommandRun> {
     const { site, run } = this;
     const { directory, tempDir, id, signal } = this.slot;
-    const surroundings = await checkSurroundings(site, { worktree: directory, tempDir, id, run });
+    const surroundings = await checkSurroundings(site, { worktree: directory, tempDir, id, run }, purpose);
     const env = minimalEnvironment(site.env, purpose);
     const notes = this.filled.empty.map(
       (path) => `[The submodule ${path} is empty: the main checkout does not have its commit.]`,

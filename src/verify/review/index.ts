@@ -7,6 +7,7 @@ import { type Candidate, fallbackCauses, formatCandidate, type ModelFailure } fr
 import { describeError } from '../../core/errors';
 import type { CheckResult, Review } from '../../core/verification';
 import { findCli } from '../../system/cli-paths';
+import { privatePaths } from '../confinement';
 import type { ReviewSettings, VerifyRequest } from '../request';
 import { answerJsonSchema, type Judgement, judge, noVerdict } from './answer';
 import { type DiffPart, diffParts } from './parts';
@@ -92,7 +93,7 @@ async function askAboutPart(
     candidate,
     cwd: before,
     readable: [after],
-    hidden: [site.places.stateRoot, site.places.sockets],
+    hidden: privatePaths(site),
     prompt,
     schema: answerJsonSchema,
     env: site.env,

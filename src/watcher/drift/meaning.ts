@@ -10,6 +10,7 @@ import type { Configuration } from '../../core/settings';
 import { fenced } from '../../core/text';
 import type { Environment } from '../../system/environment';
 import type { Places } from '../../system/places';
+import { privatePaths } from '../../verify/confinement';
 import instructions from './question.md';
 
 const answerSchema = z.object({ redirected: z.boolean(), goal: goalSchema, strayFiles: z.array(z.string()) });
@@ -53,7 +54,7 @@ export async function askMeaning(
         candidate,
         cwd,
         readable: [],
-        hidden: [places.stateRoot, places.sockets],
+        hidden: privatePaths({ env, places }),
         prompt: `${instructions}\n${fenced(JSON.stringify(data, null, 1))}`,
         schema,
         env,

@@ -80,8 +80,7 @@ function grantAsk(task: Task, seat: Seat, key: string, { grant, command, message
       grantOption(grant, (): Event[] => {
         if (seat.process !== 'running') return [];
         const restarted: Event = { type: 'seat.restarted', task: task.id, seat: seat.id };
-        const shell = grant.kind === 'port' ? ' If your shell is not bash, run it through `bash -c`.' : '';
-        const text = `The person chose "${allow}", and your CLI was restarted to apply it. Try the command again, and continue.${shell}`;
+        const text = `The person chose "${allow}", and your CLI was restarted to apply it. Try the command again, and continue.`;
         // A seat that has reported must change nothing more.
         const hasReported = !seat.owes && task.rounds.some(({ closed }) => !closed);
         if (hasReported) return [restarted];

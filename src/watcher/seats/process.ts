@@ -12,6 +12,7 @@ import { shortHash } from '../../system/places';
 import { endProcessesWith } from '../../system/processes';
 import { captureScreen, findPane } from '../../system/tmux';
 import { seatSurroundings } from '../../verify/confinement';
+import { publishPorts } from '../../verify/shared-ports';
 import { joinChat } from '../chat/seat';
 import { JournalUnwritable } from '../journal';
 import { firstPromptOf } from '../launch/brief';
@@ -52,6 +53,7 @@ async function followSeat(watcher: Watcher, task: Task, seat: Seat, signal: Abor
   }
   if (!signal.aborted) {
     connections.live(seat).handle = handle;
+    if (confined) publishPorts(tempFolder(watcher, seat), signal);
     if (launching) store.record({ type: 'seat.launched', ...of, confined });
     else store.announce();
   }

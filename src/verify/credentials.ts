@@ -1,0 +1,141 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { isAbsolute, join } from 'node:path';
+import type { CredentialStore, Grant } from '../core/grant';
+import { readIfPresent } from '../system/configuration';
+import { isWithin } from '../system/sandbox/mounts';
+import type { Site } from './request';
+
+interface Store {
+  /** Below the home folder, or below the place that a `$VARIABLE` names. */
+  paths: string[];
+  /** The variables that belong to it, which its grant passes on. */
+  variables?: RegExp;
+  /** What a command prints when it lacks this store. Without one, no grant is offered. */
+  complaint?: RegExp;
+}
+
+const config = (...names: string[]): string[] =>
+  names.flatMap((name) => [`.config/${name}`, `$XDG_CONFIG_HOME/${name}`]);
+const BROWSERS = ['BraveSoftware', 'Chromium', 'chromium', 'google-chrome', 'Google/Chrome', 'Microsoft Edge'];
+const MORE_BROWSERS = ['microsoft-edge', 'vivaldi', 'Vivaldi', 'Arc', 'Firefox', 'mozilla'];
+
+/** The one list of what is hidden from seats, set-up, checks, hooks and reviewers. */
+const STORES: Record<CredentialStore, Store> = {
+  ssh: {
+    paths: ['.ssh', '$SSH_AUTH_SOCK', '.1password', 'Library/Group Containers/2BUA8C4S2C.com.1password'],
+    variables: /^(SSH_AUTH_SOCK|GIT_SSH(_COMMAND)?)$/,
+    complaint: /Host key verification failed|Permission denied \(publickey|ssh: Could not resolve hostname/,
+  },
+  git: {
+    paths: ['.git-credentials', '.git-credential-cache', '.cache/git/credential', '.netrc', '$NETRC'].concat(
+      config('git/credentials', 'gh', 'glab-cli', 'hub'),
+      '$GH_CONFIG_DIR',
+    ),
+    variables: /^((GH|GITHUB|GITLAB)_(ENTERPRISE_)?TOKEN|GH_CONFIG_DIR|NETRC)$/,
+    complaint: /could not read (Username|Password) for|(gh|glab) auth login/,
+  },
+  gnupg: { paths: ['.gnupg', '$GNUPGHOME'], variables: /^GNUPGHOME$/, complaint: /^gpg: .*(No secret key|\.gnupg)/m },
+  aws: {
+    paths: ['.aws', '$AWS_SHARED_CREDENTIALS_FILE'],
+    variables: /^AWS_/,
+    complaint: /Unable to locate credentials|Could not load credentials from any|no valid credential sources/i,
+  },
+  gcloud: {
+    paths: [...config('gcloud'), '$CLOUDSDK_CONFIG', '$GOOGLE_APPLICATION_CREDENTIALS', '.boto'],
+    variables: /^(CLOUDSDK_|GOOGLE_)/,
+    complaint: /default credentials|gcloud auth login/i,
+  },
+  azure: { paths: ['.azure', '$AZURE_CONFIG_DIR'], variables: /^AZURE_/, complaint: /run ['"]az login/ },
+  kube: { paths: ['.kube', '$KUBECONFIG'], variables: /^KUBECONFIG$/, complaint: /KUBERNETES_MASTER|\.kube\/config/ },
+  docker: {
+    paths: ['.docker/config.json', '$DOCKER_CONFIG/config.json', ...config('containers/auth.json')],
+    variables: /^DOCKER_CONFIG$/,
+    complaint: /docker login/,
+  },
+  registries: {
+    paths: ['.npmrc', '.cargo/credentials.toml', '.cargo/credentials', '$CARGO_HOME/credentials.toml'],
+    complaint: /\b(E401|ENEEDAUTH|ERR_PNPM_FETCH_401)\b|(EACCES|EPERM).*\.npmrc|cargo login|credentials\.toml/,
+  },
+  other: {
+    paths: [
+      ...['.claude.json', '.claude/.credentials.json', '.codex/auth.json', '$CODEX_HOME/auth.json'],
+      ...['$CLAUDE_CONFIG_DIR/.credentials.json', '$CLAUDE_CONFIG_DIR/.claude.json'],
+      ...[
+        '.pypirc',
+        '.gem/credentials',
+        '.vault-token',
+        '.terraform.d/credentials.tfrc.json',
+        '.oci',
+        '.fly/config.yml',
+      ],
+      ...[
+        '.password-store',
+        '.local/share/keyrings',
+        '.local/share/kwalletd',
+        ...config('op', 'sops', 'doctl', 'rclone'),
+      ],
+      ...['.bash_history', '.zsh_history', '.local/share/fish/fish_history'],
+      ...['.mozilla', 'snap/firefox', 'snap/chromium', 'Library/Cookies', 'Library/Safari', 'Library/Keychains'],
+      ...[...BROWSERS, ...MORE_BROWSERS].flatMap((name) => [...config(name), `Library/Application Support/${name}`]),
+    ],
+  },
+};
+
+/** A line of .npmrc that holds a credential itself, and not the name of a variable. */
+export const NPM_CREDENTIAL = /^.*(_authToken|_auth|_password)\s*=(?!\s*"?\$\{).*$/gm;
+
+export function homeOf({ env }: Pick<Site, 'env'>): string {
+  return env.HOME ?? homedir();
+}
+
+/** The real paths of the stores that exist and are not granted. */
+export function credentialPaths(site: Pick<Site, 'env'>, grants: Grant[]): string[] {
+  const closed = names().filter((name) => !isGranted(name, grants));
+  return closed.flatMap((name) => pathsOf(site, name)).filter((path) => !isWithin(homeOf(site), path));
+}
+
+/** A granted agent's socket may lie in a folder that stays hidden. */
+export function grantedAgents({ env }: Site, grants: Grant[]): Grant[] {
+  const path = env.SSH_AUTH_SOCK;
+  return path && existsSync(path) && isGranted('ssh', grants) ? [{ kind: 'socket', path: realpathSync(path) }] : [];
+}
+
+export function isGrantedVariable(name: string, grants: Grant[]): boolean {
+  return grants.some((grant) =>
+    grant.kind === 'credentials'
+      ? STORES[grant.store].variables?.test(name)
+      : grant.kind === 'variable' && grant.name === name,
+  );
+}
+
+/** The store that this output complains of, if the person has one that the command could not see. */
+export function lackedStore(site: Site, output: string, hidden: string[]): CredentialStore | undefined {
+  return names().find((name) => complainsOf(name, output) && pathsOf(site, name).some((path) => hidden.includes(path)));
+}
+
+export function complainsOf(store: CredentialStore, output: string): boolean {
+  return STORES[store].complaint?.test(output) ?? false;
+}
+
+function names(): CredentialStore[] {
+  return Object.keys(STORES) as CredentialStore[];
+}
+
+function isGranted(store: CredentialStore, grants: Grant[]): boolean {
+  return grants.some((grant) => grant.kind === 'credentials' && grant.store === store);
+}
+
+function pathsOf(site: Pick<Site, 'env'>, store: CredentialStore): string[] {
+  const paths = STORES[store].paths.flatMap((path) => {
+    const [, variable, rest = ''] = /^\$(\w+)(.*)/.exec(path) ?? [];
+    if (!variable) return join(homeOf(site), path);
+    return (site.env[variable]?.split(':') ?? []).filter(isAbsolute).map((value) => value + rest);
+  });
+  const holdsCredential = (path: string): boolean =>
+    !path.endsWith('/.npmrc') || Boolean(readIfPresent(path)?.match(NPM_CREDENTIAL));
+  // A variable may name /dev/null, to say that there is no such file.
+  return paths
+    .filter((path) => path !== '/dev/null' && existsSync(path) && holdsCredential(path))
+    .map((path) => realpathSync(path));
+}

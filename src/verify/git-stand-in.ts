@@ -1,0 +1,32 @@
+import { cp, mkdir, readdir, symlink, writeFile } from 'node:fs/promises';
+import { delimiter, join } from 'node:path';
+import { quote } from 'shell-quote';
+import type { Environment } from '../system/environment';
+import type { Site } from './request';
+
+/** What hook installers write. */
+const COPIED = ['config', 'info'];
+
+/**
+ * Hook installers ask git where the repository is and write there, but a worktree shares it with the person's
+ * checkout. With these variables git names a stand-in in `tempDir`, so they succeed and change nothing.
+ */
+export async function gitStandIn({ repository, env }: Site, tempDir: string): Promise<Environment> {
+  const [standIn, bin] = [join(tempDir, 'git'), join(tempDir, 'bin')];
+  await Promise.all([join(standIn, 'hooks'), bin].map((folder) => mkdir(folder, { recursive: true })));
+  for (const name of await readdir(repository.commonDir)) {
+    const [from, to] = [join(repository.commonDir, name), join(standIn, name)];
+    if (COPIED.includes(name)) await cp(from, to, { recursive: true, dereference: true });
+    else if (name !== 'hooks') await symlink(from, to);
+  }
+  // As a variable of the whole set-up, GIT_COMMON_DIR would also redirect the clone of a git dependency.
+  const wrapper = `#!/bin/sh
+PATH=${quote([env.PATH ?? ''])}
+if [ "$1" = rev-parse ] && [ "$(git rev-parse --git-common-dir 2>/dev/null)" -ef ${quote([repository.commonDir])} ]; then
+  export GIT_COMMON_DIR=${quote([standIn])}
+fi
+exec git "$@"
+`;
+  await writeFile(join(bin, 'git'), wrapper, { mode: 0o755 });
+  return { PATH: [bin, env.PATH].join(delimiter), GIT_CONFIG: join(standIn, 'config') };
+}

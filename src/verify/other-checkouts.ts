@@ -1,0 +1,79 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { delimiter, dirname, isAbsolute, join, relative, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import type { Environment } from '../system/environment';
+import { realTarget } from '../system/files';
+import { git, gitList } from '../system/git';
+import { isWithin } from '../system/sandbox/mounts';
+import { homeOf } from './credentials';
+import { repositoryGit } from './private-index';
+import type { Site } from './request';
+
+/** What marks a folder as installed packages, and not as the project's sources. */
+const ENVIRONMENT_MARKS = ['pyvenv.cfg', 'conda-meta'];
+
+/**
+ * The repository's other checkouts are hidden from a check, so that an editable install, a linked package or a search
+ * path cannot put their code in place of the work. Its git directory, hooks and tools that merely live there stay `open`.
+ */
+export async function otherCheckouts(site: Site): Promise<{ hidden: string[]; open: string[] }> {
+  const { root, commonDir } = site.repository;
+  const context = repositoryGit(site);
+  const [fields, hooks] = await Promise.all([
+    gitList(context, ['worktree', 'list', '--porcelain', '-z']),
+    git(context, ['rev-parse', '--git-path', 'hooks']),
+  ]);
+  const worktrees = fields.flatMap((field) => /^worktree (.+)/s.exec(field)?.[1] ?? []);
+  const hidden = [root, site.places.worktrees, ...worktrees].filter(
+    (folder) => folder !== commonDir && !isWithin(homeOf(site), folder),
+  );
+  const onPath = searchPath(site).map(dirname);
+  const environments = [...onPath, ...namesIn(root).map((name) => join(root, name))].filter((folder) =>
+    ENVIRONMENT_MARKS.some((mark) => existsSync(join(folder, mark))),
+  );
+  const tools = [...environments, ...onPath.filter((folder) => folder.endsWith('/node_modules'))];
+  const open = [...tools, ...hookPaths(root, resolve(root, hooks))].filter(
+    (path) => isWithin(path, root) && path !== root,
+  );
+  return { hidden, open: [commonDir, ...open] };
+}
+
+/** A Python on PATH that has the main checkout installed imports the work under test instead. */
+export function redirectedImports(site: Site, checkout: string): Environment {
+  const { root } = site.repository;
+  const installed = searchPath(site)
+    .map((bin) => join(dirname(bin), 'lib'))
+    .flatMap((lib) => pathsIn(lib, /^python3/))
+    .flatMap((python) => pathsIn(join(python, 'site-packages'), /\.dist-info$/))
+    .flatMap((info) => installedFrom(join(info, 'direct_url.json')))
+    .filter((project) => isWithin(project, root))
+    .map((project) => join(checkout, relative(root, project), existsSync(join(project, 'src')) ? 'src' : ''));
+  return installed.length > 0 ? { PYTHONPATH: [...new Set(installed)].join(delimiter) } : {};
+}
+
+function installedFrom(record: string): string[] {
+  const url = existsSync(record) && /"url":\s*"(file:\/\/\/[^"]+)"/.exec(readFileSync(record, 'utf8'))?.[1];
+  return url ? [realTarget(fileURLToPath(url))] : [];
+}
+
+/** Husky's hooks call scripts beside their folder, and a hook may be a link to a tracked script. */
+function hookPaths(root: string, folder: string): string[] {
+  const scripts = ['pre-commit', 'commit-msg'].map((name) => realTarget(join(folder, name)));
+  return [join(root, '.husky'), folder, ...scripts.flatMap((script) => [script, dirname(script)])];
+}
+
+function searchPath({ env }: Site): string[] {
+  return (env.PATH ?? '').split(delimiter).filter(isAbsolute).map(realTarget);
+}
+
+function pathsIn(folder: string, pattern: RegExp): string[] {
+  return namesIn(folder).flatMap((name) => (pattern.test(name) ? join(folder, name) : []));
+}
+
+function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    return [];
+  }
+}

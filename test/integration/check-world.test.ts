@@ -1,0 +1,89 @@
+import { chmodSync, mkdirSync, symlinkSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { expect, test } from 'vitest';
+import { runLogged } from '../../src/verify/command';
+import { checkSurroundings } from '../../src/verify/confinement';
+import { minimalEnvironment } from '../../src/verify/secrets';
+import { writeFiles } from '../support/repository';
+import { runSettings, testBench } from '../support/verification';
+
+/** Runs commands as a check does, in an empty checkout. */
+function checkWorld(files?) {
+  const bench = testBench(files);
+  const { site, folder } = bench;
+  const [cwd, tempDir] = [join(site.places.checkouts, '1/checkout'), join(site.places.temp, 'check')];
+  mkdirSync(cwd, { recursive: true });
+  const run = async (command: string, grants = [], purpose: 'check' | 'setup' = 'check') => {
+    const place = { worktree: cwd, tempDir, id: 'check', run: runSettings({ grants }) };
+    const surroundings = await checkSurroundings(site, place, purpose);
+    const env = minimalEnvironment(site.env, purpose);
+    return runLogged(site, { command, cwd, env, surroundings, logFile: join(folder, 'log') });
+  };
+  return { ...bench, cwd, run };
+}
+
+test('credential stores are hidden until one is granted, and only set-up sees a registry token', async () => {
+  const { run, home, env, folder } = checkWorld();
+  writeFiles(home, {
+    '.ssh/id': 'ssh ',
+    '.aws/credentials': 'aws ',
+    '.git-credentials': 'git ',
+    '.npmrc': '_auth=npm',
+  });
+  writeFiles(folder, { cluster: 'kube ' });
+  env.KUBECONFIG = join(folder, 'cluster');
+  const pry = `cat ~/.ssh/id ~/.aws/credentials ~/.git-credentials ${env.KUBECONFIG} ~/.npmrc 2>/dev/null`;
+  expect((await run(pry)).outputTail).toBe('');
+  expect((await run(pry, [], 'setup')).outputTail).toBe('_auth=npm');
+
+  const clone = 'test -e ~/.ssh/id || { echo git@example.invalid: Permission denied "(publickey)."; exit 128; }';
+  const grant = { kind: 'credentials', store: 'ssh' };
+  expect(await run(clone)).toMatchObject({ outcome: 'did-not-run', obstacle: { grant } });
+  expect((await run(pry, [grant])).outputTail).toBe('ssh');
+  // The person has no such login either, so it is an ordinary failure.
+  expect(await run('echo Please run gcloud auth login; exit 1')).toMatchObject({ outcome: 'fail' });
+});
+
+test('a variable that a command or the registry settings name is offered, and passed once granted', async () => {
+  const { run, env, write } = checkWorld();
+  Object.assign(env, { SHOP_TOKEN: 'made-up-token', SHOP_URL: 'here' });
+  write({ '.npmrc': `//registry.invalid/:_authToken=\${SHOP_TOKEN}\r\n` });
+  const install = 'test $SHOP_TOKEN || { echo npm error code E401; exit 1; }';
+  const grant = { kind: 'variable', name: 'SHOP_TOKEN' };
+  expect((await run(install, [], 'setup')).obstacle).toMatchObject({ grant });
+  expect((await run(install, [grant], 'setup')).outcome).toBe('pass');
+  expect((await run('set -u; echo $SHOP_URL')).obstacle).toMatchObject({ grant: { name: 'SHOP_URL' } });
+  expect((await run('set -u; echo $NOT_THEIRS')).obstacle).toBeUndefined();
+});
+
+test('a check cannot use the sources of another checkout, while tools that live there serve', async () => {
+  const { run, root, env, write, worktree, cwd, git, folder } = checkWorld({ 'src/shop.js': '' });
+  const theirs = join(folder, 'theirs');
+  git('worktree', 'add', '-q', theirs);
+  symlinkSync(join(root, 'src'), join(cwd, 'linked'));
+  for (const path of [join(root, 'src'), 'linked', join(worktree, 'src'), join(theirs, 'src')])
+    expect((await run(`test -e ${path}/shop.js`)).outcome).toBe('fail');
+  expect(await run(`node ${root}/src/shop.js`)).toMatchObject({
+    outcome: 'did-not-run',
+    obstacle: { message: expect.stringContaining('main checkout') },
+  });
+
+  write({
+    '.venv/pyvenv.cfg': '',
+    '.venv/bin/runner': '#!/bin/sh\necho $PYTHONPATH',
+    '.venv/lib/python3.12/site-packages/shop-1.dist-info/direct_url.json': JSON.stringify({ url: pathToFileURL(root) }),
+  });
+  chmodSync(join(root, '.venv/bin/runner'), 0o755);
+  env.PATH = [join(root, '.venv/bin'), env.PATH].join(delimiter);
+  expect(await run('runner')).toMatchObject({ outcome: 'pass', outputTail: join(cwd, 'src') });
+});
+
+test('what set-up caches stays, what a check caches does not, and a relative path names no folder to allow', async () => {
+  const { run } = checkWorld();
+  await run('mkdir $XDG_CACHE_HOME/download', [], 'setup');
+  const once = 'test -d $XDG_CACHE_HOME/download && mkdir $XDG_CACHE_HOME/results';
+  expect([(await run(once)).outcome, (await run(once)).outcome]).toEqual(['pass', 'pass']);
+  const refused = await run('echo x >../out');
+  expect(refused).toMatchObject({ outputTail: expect.stringContaining('/bin/bash:'), obstacle: undefined });
+});
