@@ -10,6 +10,7 @@ import { userPlaces } from '../system/places';
 import type { SandboxProbe } from '../system/sandbox';
 import { type DiagnosisItem, withRemedy } from './item';
 import { checkPlatform, checkProgram, checkSandbox } from './machine';
+import { checkProject } from './project';
 import { checkMove, checkWorktrees } from './worktrees';
 
 export type { DiagnosisItem } from './item';
@@ -53,6 +54,9 @@ export async function diagnose({ env, repository }: Setting): Promise<Diagnosis>
     ...(repository && !isProblem(git) ? await checkMove({ cwd: repository.root, env }) : []),
     ...(repository && configuration && !isProblem(git)
       ? await checkWorktrees({ cwd: repository.root, env }, configuration)
+      : []),
+    ...(repository && configuration && !isProblem(git)
+      ? await checkProject({ cwd: repository.root, env }, configuration)
       : []),
   ];
   return { ok: !items.some(isProblem), items };

@@ -1,5 +1,5 @@
 export interface DiagnosisItem {
-  id: 'platform' | 'git' | 'tmux' | 'claude' | 'codex' | 'sandbox' | 'settings' | 'identity' | 'worktrees';
+  id: 'platform' | 'git' | 'tmux' | 'claude' | 'codex' | 'sandbox' | 'settings' | 'identity' | 'worktrees' | 'checks';
   /** A `problem` keeps a task from starting. */
   status: 'ok' | 'warn' | 'problem';
   message: string;

@@ -28,6 +28,7 @@ export const startInput = z.strictObject({
   checks: z.array(z.string()).optional().describe('Commands that must pass. Detected if left out.'),
   scope: z.array(z.string()).optional().describe('Globs that the work must stay within.'),
   base: z.string().optional().describe('The branch or commit to start from. The current branch if left out.'),
+  folder: z.string().optional().describe("The subfolder that the seat starts in, from the repository's top."),
   includeChanges: z.boolean().optional().describe("Start from the checkout's uncommitted changes too."),
   seat: z.string().optional().describe('The name or id of a chat that the person opened, to serve as the seat.'),
   after: z.array(z.string()).optional().describe('Tasks that must land before this one starts.'),
@@ -38,6 +39,8 @@ export interface Started {
   seat: string;
   branch: string;
   worktree: string;
+  /** Which checks were chosen, in a sentence. */
+  checks?: string;
   notes: string[];
 }
 

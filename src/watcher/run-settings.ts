@@ -1,12 +1,13 @@
 import { availableParallelism } from 'node:os';
 import type { Configuration } from '../core/settings';
+import type { Task } from '../core/state';
 import type { RunSettings } from '../verify/request';
 
-export function runSettings({ settings, user, own }: Configuration): RunSettings {
+export function runSettings({ settings, user, own }: Configuration, task?: Task): RunSettings {
   return {
     confinement: own.confinement ?? user.confinement ?? 'sandbox',
     grants: own.grants ?? [],
-    setup: settings.setup?.join(' && '),
+    setup: task?.checkPlan.setup ?? settings.setup?.join(' && '),
     teardown: settings.teardown,
     copy: settings.copy ?? [],
     env: settings.env ?? {},

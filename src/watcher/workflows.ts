@@ -1,3 +1,4 @@
+import { baseWorkflow } from './base';
 import { chatWorkflow } from './chat';
 import { contractWorkflow } from './contract';
 import { decisionsWorkflow } from './decisions';
@@ -22,6 +23,7 @@ import type { Workflow } from './workflow';
 export const workflows: Workflow[] = [
   contractWorkflow,
   launchWorkflow,
+  baseWorkflow,
   seatsWorkflow,
   messagesWorkflow,
   decisionsWorkflow,

@@ -1,5 +1,5 @@
-import { readFile } from 'node:fs/promises';
-import { resolve } from 'node:path';
+import { readFile, realpath } from 'node:fs/promises';
+import { relative, resolve } from 'node:path';
 import colors from 'picocolors';
 import { PairWatchError } from '../../core/errors';
 import { oneLine } from '../../core/text';
@@ -27,7 +27,8 @@ export async function run(
   { check, contract: file, ...options }: StartOptions,
 ): Promise<CommandResult> {
   const contract = file === undefined ? undefined : await readContract(resolve(invocation.cwd, file));
-  const input = { ...options, goal, checks: check, contract, contractName: file };
+  const folder = relative((await locate(invocation)).checkout, await realpath(invocation.cwd));
+  const input = { ...options, folder, goal, checks: check, contract, contractName: file };
   const client = await connectToStart(invocation, input);
   try {
     invocation.progress('Starting the seat');
@@ -35,6 +36,7 @@ export async function run(
     const { decisions } = await client.call('status', {});
     const lines = [
       `Started ${colors.bold(started.task)} with seat ${started.seat}, on branch ${started.branch}.`,
+      ...(started.checks ? [oneLine(started.checks, 800)] : []),
       ...started.notes.map((note) => colors.yellow(oneLine(note, 400))),
       ...decisions.filter(({ task }) => task === started.task).map((decision) => describeDecision(decision, true)),
       colors.dim(`Watch it: pair-watch attach ${started.seat}   Wait for it: pair-watch wait ${started.task}`),

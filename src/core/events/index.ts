@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { baseEvents } from './base';
 import { chatEvents } from './chat';
 import { decisionEvents } from './decision';
 import { driftEvents } from './drift';
@@ -12,6 +13,7 @@ export const FORMAT_VERSION = 1;
 
 const eventSchema = z.discriminatedUnion('type', [
   ...taskEvents,
+  ...baseEvents,
   ...seatEvents,
   ...gateEvents,
   ...decisionEvents,

@@ -10,6 +10,8 @@ export const taskEvents = [
     contract: contractSchema,
     branch: text,
     worktree: text,
+    /** The subfolder that the person started in, where the seats start too. */
+    folder: text.optional(),
     baseBranch: text.optional(),
     baseCommit: text,
     /** The person's uncommitted changes, when they asked to include them. */

@@ -1,4 +1,5 @@
 import type { Entry, Event } from '../events';
+import { baseReducers } from './base';
 import { chatReducers, emptyChatState } from './chat';
 import { decisionReducers } from './decision';
 import { driftReducers, emptyDriftState } from './drift';
@@ -17,6 +18,7 @@ type Reducer = (event: Event, into: Partial<Folding>) => void;
 const ofRepository = { ...chatReducers, ...driftReducers, ...syncReducers };
 const reducers: Reducers<Exclude<Event['type'], 'task.created'>> = {
   ...taskReducers,
+  ...baseReducers,
   ...seatReducers,
   ...gateReducers,
   ...decisionReducers,

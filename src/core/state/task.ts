@@ -12,6 +12,8 @@ export function newTask({ type: _, task: id, ...facts }: EventOf<'task.created'>
     deferred: facts.after.length > 0 || facts.needsSandboxChoice,
     head: facts.baseCommit,
     setup: { attempt: 0, done: false },
+    checkPlan: { source: 'task', configured: '', tried: true },
+    checkPlans: 0,
     contractVersion: 1,
     writtenVersion: 0,
     personWords: [],
@@ -70,6 +72,11 @@ export const taskReducers: Reducers<Type> = {
     task.life = 'abandoned';
   },
   'contract.amended'({ contract }, { task }) {
+    // Checks that were written for this task are no longer the repository's to change.
+    if (JSON.stringify(contract.checks) !== JSON.stringify(task.contract.checks)) {
+      task.checkPlan = { ...task.checkPlan, source: 'task', tried: true, problem: undefined };
+      task.notes.delete('checks');
+    }
     task.contract = contract;
     task.contractVersion++;
     task.returns = 0;

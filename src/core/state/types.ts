@@ -1,3 +1,4 @@
+import type { CheckPlan } from '../check-plan';
 import type { Contract } from '../contract';
 import type { ErrorData } from '../errors';
 import type { Event, EventOf, Facts } from '../events';
@@ -33,6 +34,11 @@ export interface Task extends Facts<'task.created'> {
   /** Where the watcher left the branch. */
   head: string;
   setup: { attempt: number; done: boolean; failure?: Facts<'task.setup-ended'>['failure'] };
+  checkPlan: CheckPlan;
+  /** Counts the plans, so that each has effects of its own. */
+  checkPlans: number;
+  /** The base commit that was last compared with its upstream. */
+  comparedBase?: string;
   contract: Contract;
   /** Rises with every amendment, and with everything that the person tells the seat. */
   contractVersion: number;

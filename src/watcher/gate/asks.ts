@@ -1,9 +1,9 @@
 import { formatCandidate, parseCandidate } from '../../core/candidate';
-import type { Check } from '../../core/contract';
 import { PairWatchError } from '../../core/errors';
 import type { Event } from '../../core/events';
 import type { Judgement, Round, Task } from '../../core/state';
 import { fenced, oneLine, plural } from '../../core/text';
+import { commandOption } from '../check-choice';
 import { isBareRefusal } from '../decisions/read-answer';
 import { grantOptions, remember } from '../grants';
 import { personSays, writeToSeat } from '../messages';
@@ -25,41 +25,6 @@ export function sendBack(task: Task, round: Round, findings: string): Event[] {
     message(seatOf(task, round), 'findings', text),
   ];
 }
-
-export function noChecksAsk(task: Task): Ask {
-  return {
-    key: `checks ${task.contractVersion}`,
-    kind: 'checks',
-    question: 'No check was found in this repository. Write the command that must pass, or go on without one.',
-    detail:
-      'Your answer is remembered for this repository. Without a check, work is still audited and reviewed, and each commit says that nothing was run.',
-    options: [
-      {
-        id: 'waive',
-        label: 'Go on without checks',
-        risky: true,
-        chosen: ({ by }) => [{ type: 'checks.waived', task: task.id, by }],
-      },
-      { id: 'command', label: 'Use this command', words: 'required', chosen: useCheck },
-    ],
-  };
-}
-
-const useCheck: Option['chosen'] = ({ words: command, by, watcher }) => {
-  if (isBareRefusal(command))
-    throw new PairWatchError('input', `"${command}" is not a command.`, 'Write one, or answer "Go on without checks".');
-  remember(watcher, 'checks', [{ command }]);
-  const unchecked = [...watcher.state.tasks.values()].filter(
-    ({ contract, life }) => contract.checks.length === 0 && life === 'open',
-  );
-  return unchecked.map(({ id, contract }) => ({
-    type: 'contract.amended',
-    task: id,
-    contract: { ...contract, checks: [{ command }] },
-    by,
-    reason: 'A check was named',
-  }));
-};
 
 export function overrideAsk(task: Task, round: Round, { tree }: Judgement): Ask {
   const of = { task: task.id, round: round.number };
@@ -229,21 +194,5 @@ function shapeOf(task: Task, round: Round, { holdup }: Judgement, findings: stri
 /** A hook is no check, so nothing can stand in for it. */
 function anotherCommand(task: Task, replaced: string): Option[] {
   if (!task.contract.checks.some(({ command }) => command === replaced)) return [];
-  const chosen: Option['chosen'] = ({ words: command, by, watcher }) => {
-    if (isBareRefusal(command))
-      throw new PairWatchError('input', `"${command}" is not a command.`, 'Write one, or choose an option.');
-    const swapped = ({ contract }: Task): Check[] =>
-      contract.checks.map((check) => (check.command === replaced ? { ...check, command } : check));
-    remember(watcher, 'checks', swapped(task));
-    return [...watcher.state.tasks.values()]
-      .filter(({ contract, life }) => life === 'open' && contract.checks.some((check) => check.command === replaced))
-      .map((each) => ({
-        type: 'contract.amended',
-        task: each.id,
-        contract: { ...each.contract, checks: swapped(each) },
-        by,
-        reason: 'A check was replaced',
-      }));
-  };
-  return [{ id: 'command', label: 'Use this command instead', words: 'required', risky: true, chosen }];
+  return [{ ...commandOption(task, replaced), label: 'Use this command instead', risky: true }];
 }

@@ -46,7 +46,7 @@ async function build(
     base: round.base,
     tree: judgement.tree,
     message: commitMessage(task, round, judgement, await readVerification(watcher, task, judgement)),
-    run: runSettings(watcher.configuration()),
+    run: runSettings(watcher.configuration(), task),
     outputDir: dirname(watcher.filesOf(task, judgement.file)),
   });
   if (!hooked.ok) return [{ type: 'commit.rejected', task: task.id, round: round.number, output: hooked.output }];

@@ -1,10 +1,11 @@
+import { isUnsettled } from '../../core/check-plan';
 import type { Event } from '../../core/events';
 import { checksAreWaived, clearedTree, currentJudgement } from '../../core/gate';
 import { hasWorkInHand, isBusy, isLooping } from '../../core/progress';
 import { DEFAULT_MAX_ROUNDS } from '../../core/settings';
 import type { Round, State, Task } from '../../core/state';
 import type { Effect, Workflow } from '../workflow';
-import { noChecksAsk, overrideAsk, sendBack, shutGateAsk } from './asks';
+import { overrideAsk, sendBack, shutGateAsk } from './asks';
 import { adoptBase, commitRound } from './commit';
 import { describeRefusedMessage } from './findings';
 import { gateHandlers } from './handlers';
@@ -58,8 +59,8 @@ export const gateWorkflow: Workflow = {
 };
 
 function* roundEffects(task: Task, state: State, round: Round, maxRounds: number): Iterable<Effect> {
-  if (!round.empty && task.contract.checks.length === 0 && !checksAreWaived(state, task))
-    return yield noChecksAsk(task);
+  const lacksChecks = task.contract.checks.length === 0 && !checksAreWaived(state, task);
+  if (!round.empty && (lacksChecks || isUnsettled(task.checkPlan))) return;
   const judgement = round.outdated ? round.judgement : currentJudgement(task, round);
   if (!judgement && !round.outdated) {
     // New words from the person may bring new work, so an earlier report is judged again only when the seat is done.

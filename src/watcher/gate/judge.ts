@@ -46,7 +46,7 @@ export async function judge(watcher: Watcher, task: Task, round: Round, signal: 
     contract: contractToJudge(watcher, task, round),
     report: round.report,
     history: await historyOf(task, round, site.env),
-    run: runSettings(configuration),
+    run: runSettings(configuration, task),
     stage: 'round',
     preCommit: !round.interim,
     commitMessage: round.interim ? undefined : commitMessage(task, round, { tree: round.snapshot }, { checks: [] }),

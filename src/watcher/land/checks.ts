@@ -33,7 +33,7 @@ export async function checkLanding(
     contract: { ...task.contract, checks },
     report: { summary: 'Landing.' },
     history: { answers: [], personWords: [], personEdits: [] },
-    run: runSettings(watcher.configuration()),
+    run: runSettings(watcher.configuration(), task),
     stage: 'land',
     preCommit: false,
     outputDir,

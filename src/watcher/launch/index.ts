@@ -19,10 +19,14 @@ import { awaitedTasks } from './start';
 
 /** From a new task to a worktree that is ready for its brief. */
 export const launchWorkflow: Workflow = {
-  instructions({ repository }, seat) {
+  instructions({ repository, state }, seat) {
     const name = `${candidateOf(seat).cli.toUpperCase()}_ROLE.md`;
     const role = normalizeText(readIfPresent(join(repository.root, name)) ?? '').trim();
-    return role && `## Your role in this repository (${name})\n\n${role}`;
+    const { folder, worktree } = state.tasks.get(seat.task) ?? {};
+    const place =
+      folder &&
+      `You start in ${folder}, as the person did. The checks start in ${worktree}, and the paths in your report are relative to that.`;
+    return [place, role && `## Your role in this repository (${name})\n\n${role}`].filter(Boolean).join('\n\n');
   },
 
   *next(task, state, configuration) {

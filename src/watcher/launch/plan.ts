@@ -1,6 +1,8 @@
+import { posix } from 'node:path';
 import { profileOf } from '../../agents/markers';
 import { type Candidate, formatCandidate, parseCandidate } from '../../core/candidate';
-import { type Contract, contractFor } from '../../core/contract';
+import { type CheckPlan, configuredPart, namedChecks } from '../../core/check-plan';
+import { type Check, type Contract, contractFor } from '../../core/contract';
 import { parseContract } from '../../core/contract-file';
 import { PairWatchError } from '../../core/errors';
 import type { Facts } from '../../core/events';
@@ -12,16 +14,19 @@ import { preflight } from '../../doctor';
 import type { Input } from '../../protocol/operations';
 import { readConfiguration } from '../../system/configuration';
 import { type GitContext, isAncestor, resolveRevision, tryGit } from '../../system/git';
-import { detectProject } from '../../verify/detect';
 import type { Site } from '../../verify/request';
+import { propose, type Subject } from '../../verify/trial/proposal';
 import { runSettings } from '../run-settings';
 
 export interface Plan
   extends Pick<
     Facts<'task.created'>,
-    'contract' | 'baseBranch' | 'baseCommit' | 'reviewers' | 'profile' | 'needsSandboxChoice'
+    'contract' | 'folder' | 'baseBranch' | 'baseCommit' | 'reviewers' | 'profile' | 'needsSandboxChoice'
   > {
   included?: Facts<'task.created'>['included'];
+  checkPlan: CheckPlan;
+  /** What the person should know about the checks. */
+  remark?: string;
   candidates: string[];
   source: string;
   notes: Record<string, string>;
@@ -38,8 +43,9 @@ export async function planTask(site: Site, checkout: string, input: Input<'start
   const reviewers = input.reviewer === undefined ? undefined : [formatCandidate(parseCandidate(input.reviewer))];
   const context = { cwd: checkout, env };
   const base = await findBase(context, input.base);
-  const [checks, { usable, passedOver, sandbox }] = await Promise.all([
-    contract.checks.length > 0 ? contract.checks : defaultChecks(context, configuration, base.baseCommit),
+  const folder = await findFolder(context, base.baseCommit, input.folder);
+  const [{ checks, ...chosen }, { usable, passedOver, sandbox }] = await Promise.all([
+    planChecks(site, configuration, { base: base.baseCommit, folder, checks: contract.checks }),
     preflight({ env, repository, candidates }),
   ]);
   const notes: Record<string, string> = {};
@@ -49,6 +55,8 @@ export async function planTask(site: Site, checkout: string, input: Input<'start
   }
   return {
     ...base,
+    ...chosen,
+    folder,
     contract: { ...contract, checks },
     reviewers,
     profile: profileOf(env),
@@ -96,12 +104,35 @@ function contractFrom({
   };
 }
 
-async function defaultChecks(
-  context: GitContext,
-  { settings, own }: Configuration,
-  base: string,
-): Promise<Contract['checks']> {
-  return settings.checks ?? own.checks ?? (await detectProject(context, base)).checks;
+/** The checks that the task begins with. Trying the base may yet exchange those that were detected. */
+async function planChecks(
+  site: Site,
+  configuration: Configuration,
+  { base, folder, checks: given }: Pick<Subject, 'base' | 'folder' | 'checks'>,
+): Promise<{ checks: Check[]; checkPlan: CheckPlan; remark?: string }> {
+  const named = given.length > 0 ? { source: 'task' as const, checks: given } : namedChecks(configuration);
+  const { source, checks } = named ?? { source: 'detected' as const, checks: [] };
+  const { setup } = runSettings(configuration);
+  const { project, choice, wasTried } = await propose(site, { base, folder, source, checks, setup });
+  const unused = project.checks.filter(({ command }) => !checks.some((check) => check.command === command));
+  const remark =
+    source === 'answer' && unused.length > 0
+      ? `The project's own ${unused[0]?.command} is not run. Your answer is kept in ${site.places.configFile}.`
+      : choice.remark;
+  const checkPlan = { source, configured: configuredPart(configuration), setup: choice.setup, tried: wasTried };
+  return { checks: choice.checks, checkPlan, remark };
+}
+
+/** The nearest folder around the given one that the base has. A seat's worktree holds no other. */
+async function findFolder(context: GitContext, base: string, asked = ''): Promise<string | undefined> {
+  const folder = posix.normalize(asked).replace(/\/$/, '');
+  if (posix.isAbsolute(asked) || folder.split('/').includes('..'))
+    throw new PairWatchError('input', `"${asked}" is not a folder of this repository.`, 'Give its path from the top.');
+  for (let path = folder; path !== '.'; path = posix.dirname(path)) {
+    const { stdout } = await tryGit(context, ['cat-file', '-t', `${base}:${path}`]);
+    if (stdout.toString().trim() === 'tree') return path;
+  }
+  return undefined;
 }
 
 async function findBase(context: GitContext, asked = 'HEAD'): Promise<Pick<Plan, 'baseBranch' | 'baseCommit'>> {

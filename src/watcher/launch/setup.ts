@@ -5,6 +5,7 @@ import type { Task } from '../../core/state';
 import { fenced } from '../../core/text';
 import { runSetup } from '../../verify/setup';
 import { prepareCheckout } from '../../verify/verify';
+import { chooseChecks, commandOption, tryAgain, useCheck } from '../check-choice';
 import { fillSubmodules } from '../git/borrowed';
 import { grantOption, remember } from '../grants';
 import { baseOf } from '../live';
@@ -26,26 +27,15 @@ export function* setupEffects(task: Task, { settings, own }: Configuration): Ite
     const running = task.seats.filter(({ process }) => process !== 'gone');
     if (running.length > 0 && running.every(({ ready }) => ready)) yield trustAsk(task, commands);
   } else if (failure) {
-    const again = (): Event[] => [{ type: 'task.setup-retried', task: task.id }];
-    const { grant } = failure;
-    yield {
-      key: `setup ${attempt}`,
-      kind: 'setup',
-      question: failure.message,
-      detail: fenced(failure.output),
-      options: [
-        ...(grant ? [grantOption(grant, again)] : []),
-        retry(again),
-        { id: 'skip', label: 'Start without it', chosen: () => [{ type: 'task.setup-ended', task: task.id }] },
-      ],
-    };
+    // Trying the base may show that the tests do without it.
+    if (task.checkPlan.tried || settings.setup) yield setupAsk(task, failure);
   } else if (!done && task.seats.some(({ ready }) => ready)) {
     yield {
       key: `setup ${attempt}`,
       title: 'Running set-up',
       async run(watcher, signal) {
         await mkdir(watcher.filesOf(task), { recursive: true });
-        const run = runSettings(watcher.configuration());
+        const run = runSettings(watcher.configuration(), task);
         const logFile = watcher.filesOf(task, 'setup.log');
         const notes = await fillSubmodules(watcher.site(task), task, baseOf(task));
         const result = await runSetup(watcher.site(task), {
@@ -63,6 +53,7 @@ export function* setupEffects(task: Task, { settings, own }: Configuration): Ite
     };
   } else if (
     done &&
+    (task.checkPlan.tried || task.checkPlan.source === 'task') &&
     task.rounds.length === 0 &&
     task.contract.checks.length > 0 &&
     task.seats.some(({ turn }) => turn)
@@ -72,13 +63,41 @@ export function* setupEffects(task: Task, { settings, own }: Configuration): Ite
       title: 'Preparing a checkout for the checks',
       quiet: true,
       async run(watcher, signal) {
-        await prepareCheckout(watcher.site(task), task.head, runSettings(watcher.configuration()), signal);
+        await prepareCheckout(watcher.site(task), task.head, runSettings(watcher.configuration(), task), signal);
         return [];
       },
       // The first round prepares it again, and reports what goes wrong.
       failed: () => [],
     };
   }
+}
+
+function setupAsk(task: Task, { message, output, grant }: NonNullable<Task['setup']['failure']>): Ask {
+  const { problem } = task.checkPlan;
+  const again = (): Event[] => [{ type: 'task.setup-retried', task: task.id }, ...(problem ? [tryAgain(task)] : [])];
+  const plan = { ...task.checkPlan, setup: '', tried: true, problem: undefined };
+  const skipped: Event[] = [
+    { type: 'task.setup-ended', task: task.id },
+    ...chooseChecks(task, task.contract.checks, plan, 'watcher', 'They run with no set-up.'),
+  ];
+  return {
+    key: `setup ${task.setup.attempt}`,
+    kind: 'setup',
+    question: `${message} Choose, or write a check that runs without it.`,
+    detail: fenced(output),
+    options: [
+      ...(grant ? [grantOption(grant, again)] : []),
+      retry(again),
+      { id: 'skip', label: 'Start without it', does: 'The checks run without it too.', chosen: () => skipped },
+      {
+        ...commandOption(task),
+        chosen: ({ words, by, watcher }) => [
+          ...skipped,
+          ...useCheck(watcher, { ...task, checkPlan: plan }, words, by, problem?.check.command),
+        ],
+      },
+    ],
+  };
 }
 
 /** Where the CLI asks nothing about a folder that it does not trust, we ask before running what the folder's settings name. */

@@ -13,16 +13,17 @@ import { git, gitList } from '../../system/git';
 import { publishable } from '../../verify/outgoing';
 import type { Site } from '../../verify/request';
 import { snapshot } from '../../verify/snapshot';
+import { describeChecks } from '../check-choice';
 import { contractsFolder } from '../contract/file';
 import { changedPaths } from '../git/worktree';
 import type { Watcher } from '../watcher';
 import type { Caller } from '../workflow';
 import { type Plan, planTask } from './plan';
+import { freeName, nameFor } from './task-name';
 
 const BRANCHES = 'pair-watch';
 /** Git cannot make a branch under the name of another. */
 const SPARE_BRANCHES = 'pair-watch-tasks';
-const LONGEST_SLUG = 32;
 const NAMED_FILES = 5;
 /** Untracked settings and instructions are not work left out: they reach the seat anyway. */
 const READ_FROM_CHECKOUT =
@@ -55,6 +56,7 @@ export async function startTask(
     input.includeChanges && dirty.length > 0 ? await includeChanges(site, caller.checkout, plan) : plan.included;
   await mkdir(watcher.places.worktrees, { recursive: true });
   const worktrees = await realpath(watcher.places.worktrees);
+  const name = await nameFor(publishable(watcher.site(), plan.contract.goal));
 
   // Nothing is awaited from here to the record, so two starts cannot take one name or overlapping scopes.
   watcher.configuration();
@@ -66,8 +68,10 @@ export async function startTask(
     /^s\d+$/.test(id) ||
     [`refs/heads/${branches}/${id}/`, `refs/pair-watch/${id}/`].some((ref) => refs.includes(ref)) ||
     [contractsFolder(watcher.repository), worktrees].some((folder) => existsSync(join(folder, id)));
-  const id = freeName(slugOf(publishable(watcher.site(), plan.contract.goal).split('\n')[0] ?? ''), taken);
-  const { candidates, source, notes, ...facts } = plan;
+  const id = freeName(name, taken);
+  const { candidates, source, notes, checkPlan, remark, ...facts } = plan;
+  const checks = describeChecks(plan.contract.checks, checkPlan, remark);
+  if (checks) notes.checks = checks;
   const leftOut = dirty.filter((entry) => !READ_FROM_CHECKOUT.test(entry)).map((entry) => entry.slice(3));
   if (leftOut.length > 0 && !included) notes.dirty = leftOutNote(leftOut, caller);
   watcher.store.record(
@@ -81,6 +85,7 @@ export async function startTask(
       included,
       after,
     },
+    { type: 'checks.planned', task: id, plan: checkPlan },
     ...Object.entries(notes).map(([topic, note]): Event => ({ type: 'task.noted', task: id, topic, note })),
     ...(staffing?.(id, plan) ?? [
       { type: 'seat.added', task: id, seat: nextSeatId(watcher.state), candidates, source },
@@ -95,7 +100,8 @@ export async function startTask(
     seat: task.seats[0]?.id ?? '',
     branch: task.branch,
     worktree: task.worktree,
-    notes: [...task.notes.values()],
+    checks: task.notes.get('checks'),
+    notes: [...task.notes].flatMap(([topic, note]) => (topic === 'checks' ? [] : note)),
   };
 }
 
@@ -152,21 +158,4 @@ async function includeChanges(site: Site, checkout: string, { baseCommit }: Plan
 function leftOutNote(paths: string[], { name }: Caller): string {
   const more = paths.length > NAMED_FILES ? `, and ${paths.length - NAMED_FILES} more` : '';
   return `Left out: ${plural(paths.length, 'uncommitted change')} (${paths.slice(0, NAMED_FILES).join(', ')}${more}). ${name === 'editor' ? 'An option of Start Task' : '--include-changes'} takes them along.`;
-}
-
-function slugOf(goal: string): string {
-  const words = goal
-    .normalize('NFKD')
-    .replace(/\p{M}/gu, '')
-    .toLowerCase()
-    .match(/[a-z0-9]+/g) ?? ['task'];
-  const joined = words.slice(0, LONGEST_SLUG).join('-');
-  if (joined.length <= LONGEST_SLUG) return joined;
-  return joined.slice(0, LONGEST_SLUG + 1).replace(/(-(a|an|and|for|in|of|on|the|to|with))*-[^-]*$/, '');
-}
-
-function freeName(slug: string, taken: (id: string) => boolean): string {
-  let id = slug;
-  for (let number = 2; taken(id); number++) id = `${slug}-${number}`;
-  return id;
 }

@@ -124,7 +124,7 @@ async function verifyAll(
     contract: contractToJudge(watcher, task),
     report,
     history: await historyOf(task, round, site.env),
-    run: runSettings(configuration),
+    run: runSettings(configuration, task),
     stage: 'round',
     preCommit: false,
     review: reviewed ? reviewSettings(configuration, task, round) : undefined,

@@ -1,0 +1,8 @@
+import { checkPlanSchema } from '../check-plan';
+import { event, text } from './common';
+
+export const baseEvents = [
+  event('checks.planned', { plan: checkPlanSchema }),
+  /** This base commit has been compared with its branch's upstream. */
+  event('base.compared', { commit: text }),
+] as const;

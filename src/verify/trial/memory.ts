@@ -1,0 +1,36 @@
+import { mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { parse } from 'jsonc-parser';
+import writeFileAtomic from 'write-file-atomic';
+import * as z from 'zod';
+import { checkSchema } from '../../core/contract';
+import { readIfPresent } from '../../system/configuration';
+import type { Site } from '../request';
+
+const choiceSchema = z.object({
+  checks: z.array(checkSchema),
+  /** Takes the place of the project's set-up. Empty: there is none. */
+  setup: z.string().optional(),
+  remark: z.string().optional(),
+});
+export type Choice = z.infer<typeof choiceSchema>;
+
+const entrySchema = choiceSchema.extend({ until: z.number().optional() });
+/** Whatever kept the project's own command from passing may have been mended by then. */
+const SECOND_BEST_MS = 24 * 60 * 60 * 1000;
+
+/** In the state folder, where no seat or check can write. */
+function folderOf({ places }: Site): string {
+  return join(places.state, 'chosen-checks');
+}
+
+export function recallChoice(site: Site, stamp: string): Choice | undefined {
+  const entry = entrySchema.safeParse(parse(readIfPresent(join(folderOf(site), stamp)) ?? '')).data;
+  return entry && (entry.until === undefined || Date.now() < entry.until) ? entry : undefined;
+}
+
+export async function rememberChoice(site: Site, stamp: string, choice: Choice): Promise<void> {
+  await mkdir(folderOf(site), { recursive: true, mode: 0o700 });
+  const until = choice.remark ? Date.now() + SECOND_BEST_MS : undefined;
+  await writeFileAtomic(join(folderOf(site), stamp), JSON.stringify({ ...choice, until }));
+}

@@ -1,0 +1,55 @@
+import type { CheckPlan } from '../../core/check-plan';
+import type { Check } from '../../core/contract';
+import { git } from '../../system/git';
+import { digest } from '../checkout/recipe';
+import { detectProject, type Project } from '../detect';
+import { repositoryGit } from '../private-index';
+import type { Site } from '../request';
+import { missingTools } from '../tools';
+import { type Choice, recallChoice } from './memory';
+
+export interface Subject {
+  /** A commit. Commands are never taken from a seat's work. */
+  base: string;
+  folder?: string;
+  source: CheckPlan['source'];
+  /** Left aside when the source is `detected`. */
+  checks: Check[];
+  /** The set-up that the settings name. */
+  setup?: string;
+}
+
+/** What there is to try on a base. */
+export interface Proposal {
+  project: Project;
+  /** What a checkout runs unless it is told otherwise. */
+  usualSetup?: string;
+  /** Changes with the project's commands and manifests, and with the tools at hand. */
+  stamp: string;
+  /** What an earlier trial chose, or else what is tried first. */
+  choice: Choice;
+  wasTried: boolean;
+}
+
+export async function propose(site: Site, subject: Subject): Promise<Proposal> {
+  const { base, folder, source } = subject;
+  const context = repositoryGit(site);
+  const project = await detectProject(context, base, folder);
+  const usualSetup = subject.setup ?? (folder ? await detectProject(context, base) : project).setup;
+  const checks = source === 'detected' ? project.checks : subject.checks;
+  const commands = project.suites.flatMap(({ candidates }) => candidates.flatMap((each) => [each.command, each.setup]));
+  const input = project.manifests.map((path) => `${base}:${path}\n`).join('');
+  const versions = await git(context, ['cat-file', '--batch-check=%(objectname)'], { input });
+  const stamp = digest([
+    source,
+    checks,
+    commands,
+    subject.setup,
+    project.setup,
+    versions,
+    missingTools(commands, site.env),
+  ]);
+  const remembered = recallChoice(site, stamp);
+  const setup = subject.setup === undefined && project.setup !== usualSetup ? (project.setup ?? '') : undefined;
+  return { project, usualSetup, stamp, choice: remembered ?? { checks, setup }, wasTried: remembered !== undefined };
+}

@@ -1,0 +1,70 @@
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { tryBase } from '../../src/verify/trial';
+import { propose } from '../../src/verify/trial/proposal';
+import { describeLag } from '../../src/watcher/base/upstream';
+import { testRepository } from '../support/repository';
+import { script, testRig } from '../support/rig';
+import { committed, edits, eventsOf, settings } from '../support/tasks';
+import { runSettings } from '../support/verification';
+
+const passing = "require('node:test')('adds', () => {});\n";
+
+test('a needed build is found, and remembered until the project changes', async () => {
+  const { site, base, folder, commit } = testRepository({
+    Makefile: 'build:\n\techo > built.js\ntest:\n\tnode --test a.test.js\n',
+    '.github/workflows/ci.yml': 'jobs: {test: {steps: [{run: make build}, {run: make test}]}}',
+    'a.test.js': `require('./built.js');\n${passing}`,
+  });
+  const subject = { base, source: 'detected', checks: [] };
+  const checks = [{ command: 'make build && make test' }];
+  const request = { ...subject, site, run: runSettings(), outputDir: folder, afresh: false };
+  expect(await tryBase(request)).toMatchObject({ checks, problem: undefined });
+  const later = commit({ 'README.md': 'Words' });
+  expect(await propose(site, { ...subject, base: later })).toMatchObject({ wasTried: true, choice: { checks } });
+  const changed = commit({ 'package.json': '{"scripts":{"test":"node --test"}}' });
+  expect(await propose(site, { ...subject, base: changed })).toMatchObject({ wasTried: false });
+});
+
+test('a base behind its upstream is noticed with nothing fetched', async () => {
+  const upstream = testRepository();
+  const clone = join(upstream.folder, 'clone');
+  upstream.git('clone', '-q', upstream.root, clone);
+  const lag = () => describeLag({ ...upstream.context, cwd: clone }, 'main', upstream.base);
+  expect(await lag()).toBeUndefined();
+  upstream.commit({ 'a.txt': 'a' });
+  expect(await lag()).toBe("origin/main has new commits that this task's base lacks.");
+  expect(upstream.git('-C', clone, 'rev-parse', 'origin/main')).toBe(upstream.base);
+  upstream.git('-C', clone, 'fetch', '-q');
+  expect(await lag()).toContain('has 1 commit that');
+});
+
+test('a check that fails on the base is asked about at once, and answers and settings reach the task', async () => {
+  const files = { Makefile: 'test:\n\t@echo no database; exit 3\n', 'a.test.js': passing };
+  const rig = await testRig(script([edits(/Your task/, { 'notes.txt': 'a\n' })]), { files });
+  const { task, checks } = await rig.start('codex', 'Add notes');
+  expect(checks).toBe('Checks, found in the project: make test.');
+  const decision = await rig.decision('checks');
+  expect(decision.detail).toContain('no database');
+  await rig.until(({ tasks }) => tasks[0].rounds === 1);
+  expect(rig.reviews()).toEqual([]);
+
+  await rig.json('answer', decision.id, 'node --test a.test.js');
+  await committed(rig, task);
+  expect((await rig.json('audit', task)).checks).toMatchObject([{ command: 'node --test a.test.js', outcome: 'pass' }]);
+  expect(eventsOf(rig, 'decision.opened').filter(({ kind }) => kind !== 'land')).toHaveLength(1);
+
+  rig.write(settings({ checks: ['node --test'] }));
+  await rig.until(({ tasks }) => tasks[0].notes.includes('Checks, from pair-watch.settings.json: node --test.'));
+});
+
+test('a set-up that fails costs no question if the tests do without it', async () => {
+  const manifest = { scripts: { test: 'node --test' }, devDependencies: { linter: '1' } };
+  const files = { 'package.json': JSON.stringify(manifest), 'package-lock.json': '[', 'a.test.js': passing };
+  const rig = await testRig(script([edits(/Your task/, { 'notes.txt': 'a\n' })]), { files });
+  const { task } = await rig.start('codex', 'Add notes');
+  expect((await committed(rig, task)).notes.join()).toContain(
+    "The project's set-up fails, and the tests pass without it.",
+  );
+  expect(eventsOf(rig, 'decision.opened').filter(({ kind }) => kind !== 'land')).toEqual([]);
+});
