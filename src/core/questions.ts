@@ -18,6 +18,7 @@ export const decisionKinds = [
   'check',
   'checks',
   'confinement',
+  'conflict',
   'drift',
   'error',
   'exited',

@@ -43,3 +43,14 @@ function fenceFor(text: string, shortest: number): string {
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
+
+/** The first few names, and how many more there are. */
+export function someOf(names: string[], shown = 5): string {
+  const more = names.length > shown ? `, and ${names.length - shown} more` : '';
+  return names.slice(0, shown).join(', ') + more;
+}
+
+export function describeSize(bytes: number): string {
+  if (bytes >= 1e9) return `${(bytes / 1e9).toFixed(1)} GB`;
+  return bytes >= 1e6 ? `${Math.round(bytes / 1e6)} MB` : `${Math.ceil(bytes / 1e3)} kB`;
+}

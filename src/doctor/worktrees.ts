@@ -4,7 +4,8 @@ import picomatch from 'picomatch';
 import { STORE_NAMES } from '../core/grant';
 import { type Configuration, SETTINGS_FILE } from '../core/settings';
 import { readIfPresent } from '../system/configuration';
-import { type GitContext, gitList } from '../system/git';
+import { findRepository, type GitContext, gitList } from '../system/git';
+import { carriedKey } from '../system/repository-key';
 import { listPersonalFiles } from '../verify/personal-files';
 import type { DiagnosisItem } from './item';
 
@@ -42,8 +43,9 @@ export async function checkWorktrees(main: GitContext, { settings, own }: Config
   return lines.length > 0 ? [{ id: 'worktrees', status: 'ok', message: lines.join('\n') }] : [];
 }
 
-/** Tasks are kept by the repository's path, so after a move they seem to have gone. */
+/** Tasks follow a moved repository by the key that it carries. One that an earlier version last used has none. */
 export async function checkMove(main: GitContext): Promise<DiagnosisItem[]> {
+  if (carriedKey((await findRepository(main)).repository.commonDir)) return [];
   const fields = await gitList(main, ['worktree', 'list', '--porcelain', '-z']);
   const ours = fields.flatMap((field) => /^worktree (.*\/pair-watch(?:-work)?\/worktrees\/.*)/s.exec(field)?.[1] ?? []);
   return ours.flatMap((worktree): DiagnosisItem[] => {
@@ -52,6 +54,13 @@ export async function checkMove(main: GitContext): Promise<DiagnosisItem[]> {
     )?.[1];
     if (!before || existsSync(before)) return [];
     const message = `This repository has moved from ${before}, and the task in ${worktree} is known only there.`;
-    return [{ id: 'worktrees', status: 'warn', message, remedy: 'Move it back until that task is retired.' }];
+    return [
+      {
+        id: 'worktrees',
+        status: 'warn',
+        message,
+        remedy: 'Move it back, run pair-watch status there once, and move it again.',
+      },
+    ];
   });
 }

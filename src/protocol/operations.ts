@@ -44,6 +44,13 @@ export interface Started {
   notes: string[];
 }
 
+export interface TrashFolder {
+  path: string;
+  bytes: number;
+  /** The files and folders at its top. */
+  names: string[];
+}
+
 export interface Sent {
   message: string;
   state: 'delivered' | 'queued' | 'unconfirmed';
@@ -100,7 +107,7 @@ export const operations = {
     ['user'],
     z.strictObject({ task, reason: z.string() }),
   ),
-  update: operation<{ updated: boolean; conflicts: string[] }>()(
+  update: operation<{ updated: boolean; conflicts: string[]; decision?: string }>()(
     "Merge a moved base into a task's worktree. The seat resolves conflicts.",
     ['user', 'chat'],
     ofTask,
@@ -108,7 +115,11 @@ export const operations = {
   land: operation<TaskView>()(
     'Land a committed task. Returns when it is done.',
     ['user'],
-    z.strictObject({ task, how: z.enum(landings).default('merge') }),
+    z.strictObject({
+      task,
+      how: z.enum(landings).default('merge'),
+      verifiedOnly: z.boolean().optional().describe('Land the verified commit although the worktree has later work.'),
+    }),
   ),
   comments: operation<{ comments: number }>()(
     "Send the review comments on a task's pull request to its seat.",
@@ -124,6 +135,11 @@ export const operations = {
     'Bring back a retired task, with its files and conversation.',
     ['user', 'chat'],
     ofTask,
+  ),
+  trash: operation<TrashFolder[]>()(
+    'List what the trash holds, of one task or of all, or delete that for good.',
+    ['user'],
+    z.strictObject({ task: task.optional(), empty: z.boolean().default(false) }),
   ),
   audit: operation<RoundView>()(
     'Show how a report held up: claims, findings, checks and review.',

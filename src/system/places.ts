@@ -1,9 +1,9 @@
-import { createHash } from 'node:crypto';
 import { homedir, userInfo } from 'node:os';
-import { basename, dirname, isAbsolute, join } from 'node:path';
+import { isAbsolute, join } from 'node:path';
 import type { Environment } from './environment';
 import { realTarget } from './files';
 import type { Repository } from './git';
+import { repositoryKey, shortHash } from './repository-key';
 
 /** Pair Watch's folders for one user. */
 export interface UserPlaces {
@@ -39,9 +39,7 @@ export interface Places extends UserPlaces {
 const LONGEST_SOCKET_FOLDER = 76;
 const LONGEST_TEMP_FOLDER = 50;
 
-export function shortHash(text: string): string {
-  return createHash('sha256').update(text).digest('hex').slice(0, 8);
-}
+export { shortHash };
 
 export function userPlaces(env: Environment): UserPlaces {
   const home = env.HOME ?? homedir();
@@ -66,8 +64,7 @@ export function userPlaces(env: Environment): UserPlaces {
 
 export function placesFor({ commonDir }: Repository, env: Environment): Places {
   const user = userPlaces(env);
-  const name = basename(basename(commonDir) === '.git' ? dirname(commonDir) : commonDir);
-  const key = `${name.replace(/[^\w-]/g, '_').slice(0, 20)}-${shortHash(commonDir)}`;
+  const key = repositoryKey(commonDir, user.stateRoot);
   const state = join(user.stateRoot, key);
   const shortOr = (path: string, longest: number, parent: string): string =>
     Buffer.byteLength(path) <= longest ? path : join(parent, `pair-watch-${userInfo().uid}`, shortHash(path));

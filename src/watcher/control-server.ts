@@ -29,10 +29,12 @@ export interface ControlHooks {
   build: Build;
   clientsChanged(count: number): void;
   shutDown(): void;
+  /** The repository is no longer where this watcher knows it. */
+  hasMoved(): boolean;
 }
 
 /** Serves the table of operations to the editor, the CLI and chats. */
-export function controlServer(watcher: Watcher, { build, clientsChanged, shutDown }: ControlHooks): Server {
+export function controlServer(watcher: Watcher, { build, clientsChanged, shutDown, hasMoved }: ControlHooks): Server {
   let clients = 0;
   const serve = (socket: Socket): void => {
     const rpc = rpcOver(socket);
@@ -48,6 +50,8 @@ export function controlServer(watcher: Watcher, { build, clientsChanged, shutDow
       const chat = role === 'chat' && id ? await chatOf(id, env) : undefined;
       const hooked = chat && heard.get(chat.session)?.env;
       known = role && { role, name: role === 'user' ? name : role, checkout, env: { ...hooked, ...env }, chat };
+      // The client then starts a watcher for the repository as it now is.
+      if (known && hasMoved()) shutDown();
       if (caller().role === 'user') {
         watcher.latestEnv = env;
         extendPath(env);

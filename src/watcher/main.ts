@@ -11,6 +11,7 @@ import { withoutMarkers } from '../system/environment';
 import { type Places, placesFor } from '../system/places';
 import { behaveAsPlainNode } from '../system/plain-node';
 import { readBuild } from '../system/programs';
+import { catchUp } from './catch-up';
 import { controlServer } from './control-server';
 import { Credentials } from './credentials';
 import { endLeftovers } from './leftovers';
@@ -49,6 +50,7 @@ async function serve(places: Places): Promise<void> {
   const build = await readBuild(dirname(fileURLToPath(import.meta.url)));
   await endLeftovers(files.pid);
   const watcher = new Watcher(repository, places, new Credentials(files.credentials), workflows, env);
+  const hasMoved = await catchUp(watcher);
   let clients = 0;
   let leaving: NodeJS.Timeout | undefined;
   const shutDown = (): never => {
@@ -66,7 +68,7 @@ async function serve(places: Places): Promise<void> {
   };
   await watcher.connections.listen();
   rmSync(files.socket, { force: true });
-  await once(controlServer(watcher, { build, clientsChanged, shutDown }).listen(files.socket), 'listening');
+  await once(controlServer(watcher, { build, clientsChanged, shutDown, hasMoved }).listen(files.socket), 'listening');
   writeFileSync(files.pid, `${process.pid}\n`);
   process.once('SIGTERM', shutDown);
 

@@ -64,7 +64,7 @@ export function taskView(watcher: Watcher, task: Task): TaskView {
     halt: haltOf(task),
     proposal: proposalOf(watcher, task),
     cancellable:
-      task.landing !== undefined ||
+      (task.landing !== undefined && !task.landing.move) ||
       isLooping(task) ||
       (job !== undefined && round !== undefined && !round.closed && !round.built),
     rounds: task.rounds.length,

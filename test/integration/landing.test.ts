@@ -91,7 +91,9 @@ test('a commit that was taken off the base during the checks is not brought back
   const { site, base, git, commit } = testRepository();
   const [tip, target] = [commit({ regretted: '' }), commit({ work: '' })];
   git('reset', '-q', '--hard', base);
-  await expect(fastForward(site, { baseBranch: 'main' } as never, tip, target)).rejects.toThrow('main moved');
+  await expect(fastForward(site, { baseBranch: 'main' } as never, { from: tip, to: target }, () => {})).rejects.toThrow(
+    'main moved',
+  );
   expect(git('rev-parse', 'main')).toBe(base);
 });
 
@@ -107,7 +109,11 @@ test('a pull request carries the receipt, and review comments update the same on
 
   rig.git('init', '-q', '--bare', remote);
   commit(rig, { 'unreviewed.txt': 'no\n' }, worktree);
-  expect(await rig.json('land', task, '--pr')).toMatchObject({ pullRequest: expect.stringContaining('pull/7') });
+  expect((await rig.run(['land', task, '--pr'])).stderr).toContain('unreviewed.txt changed after the verified commit');
+  expect(await rig.json('land', task, '--pr', '--verified-only')).toMatchObject({
+    pullRequest: expect.stringContaining('pull/7'),
+    notes: [expect.stringMatching(/Not landed.*unreviewed\.txt/)],
+  });
   expect(gitIn(rig, remote, 'rev-parse', branch)).toBe(first.commit);
   expect(read(rig.home.home, 'body')).toContain('## Pair Watch receipt');
 

@@ -81,7 +81,8 @@ test('submodules are filled, follow an update, and keep their own commits throug
 });
 
 test('after 30 days a landed, retired task loses its logs and round snapshots, and an unlanded one nothing', async () => {
-  const rig = await testRig(seat, { files: settings({ checks: ['true'] }) });
+  const play = script([edits(/Unlanded/, { 'other.txt': 'two\n' }), edits(/Your task/, { 'notes.txt': 'two\n' })]);
+  const rig = await testRig(play, { files: settings({ checks: ['true'] }) });
   const tasks = await Promise.all(['Landed', 'Unlanded'].map((goal) => rig.start('claude', goal)));
   for (const { task } of tasks) await committed(rig, task);
   await rig.json('land', 'landed');

@@ -45,13 +45,12 @@ test('a deleted worktree takes no message, and comes back as the refusal says', 
   await finish();
 });
 
-test('doctor finds the tasks of a repository that was moved', async () => {
-  const { rig, finish, worktree } = await halfDone();
-  expect((await rig.run(['doctor'])).stdout).not.toContain('moved');
+test('a task goes on after its repository was moved and moved back', async () => {
+  const { rig, finish, task } = await halfDone();
   const moved = join(rig.home.root, 'moved');
   renameSync(rig.root, moved);
-  const { stdout } = await rig.run(['doctor'], { cwd: moved });
+  const { stdout } = await rig.run(['status'], { cwd: moved });
   renameSync(moved, rig.root);
-  expect(stdout).toContain(`moved from ${rig.root}, and the task in ${worktree}`);
+  expect(stdout).toContain(task);
   await finish();
 });

@@ -1,9 +1,8 @@
-import { createInterface } from 'node:readline/promises';
 import { type Proposal, proposeInstall, proposeUninstall } from '../../agents/plugin';
 import type { Cli } from '../../core/candidate';
-import { PairWatchError } from '../../core/errors';
 import { withoutMarkers } from '../../system/environment';
 import type { CommandResult, Invocation } from '../command';
+import { confirm } from '../confirm';
 
 export function install(invocation: Invocation, { cli }: { cli?: Cli }): Promise<CommandResult> {
   const proposal = proposeInstall(invocation.programs, withoutMarkers(invocation.env), cli);
@@ -19,17 +18,7 @@ async function carryOut(invocation: Invocation, proposal: Proposal, done: string
   const { changes, notes } = proposal;
   if (changes.length === 0) return { value: { changes, notes }, text: 'The skills are not installed.' };
   const plan = ['This will:', ...changes.map((change) => `- ${change}`), ...notes].join('\n');
-  if (!invocation.confirmed && (invocation.json || !process.stdin.isTTY))
-    throw new PairWatchError('input', plan, 'Nothing was changed. Run it again with --yes to agree.');
-  if (!invocation.json) process.stdout.write(`${plan}\n`);
-  if (!invocation.confirmed && !(await agrees())) return { value: null, text: 'Nothing was changed.', exitCode: 1 };
+  if (!(await confirm(invocation, plan))) return { value: null, text: 'Nothing was changed.', exitCode: 1 };
   await proposal.apply();
   return { value: { changes, notes }, text: done };
-}
-
-async function agrees(): Promise<boolean> {
-  const terminal = createInterface({ input: process.stdin, output: process.stdout });
-  const answer = await terminal.question('Go on? [y/N] ').catch(() => '');
-  terminal.close();
-  return /^y(es)?$/i.test(answer.trim());
 }

@@ -24,15 +24,17 @@ export async function override(invocation: Invocation, task: string, reason: str
 export async function land(
   invocation: Invocation,
   task: string,
-  { squash, pr, keep }: Record<string, boolean>,
+  { squash, pr, keep, verifiedOnly }: Record<string, boolean>,
 ): Promise<CommandResult> {
   const how = squash ? 'squash' : pr ? 'pull-request' : keep ? 'keep' : 'merge';
-  return shown(await call(invocation, 'land', { task, how }, task));
+  return shown(await call(invocation, 'land', { task, how, verifiedOnly }, task));
 }
 
 export const update: Step = async (invocation, task) => {
   invocation.progress('Waiting until the seat is idle');
   const value = await call(invocation, 'update', { task }, task);
+  if (value.decision)
+    return { value, text: `A conflict has no markers, so you choose which side wins. See pair-watch decisions.` };
   const conflicts =
     value.conflicts.length > 0
       ? ` The seat is resolving conflicts in ${oneLine(value.conflicts.join(', '), 300)}.`

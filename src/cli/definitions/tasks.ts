@@ -66,6 +66,7 @@ export function addTaskCommands(program: Command): void {
     .addOption(new Option('--squash', 'add it to its base as one commit').conflicts(['pr', 'keep']))
     .addOption(new Option('--pr', 'push it and open or update a pull request').conflicts('keep'))
     .option('--keep', 'leave it on its branch')
+    .option('--verified-only', 'leave out work that was done after the verified commit')
     .action(action(steps, 'land'));
   program
     .command('comments <task>')
@@ -76,6 +77,11 @@ export function addTaskCommands(program: Command): void {
     .description('save the work, end the seats and remove the worktree')
     .action(action(steps, 'retire'));
   program.command('restore <task>').description('bring a retired task back').action(action(steps, 'restore'));
+  program
+    .command('trash [task]')
+    .description('list the files that were set aside because git could not hold them')
+    .option('--empty', 'delete them for good')
+    .action(action(() => import('../commands/trash')));
   program
     .command('log [task]')
     .description("show what happened, and each commit's receipt")

@@ -40,12 +40,27 @@ export const taskEvents = [
   event('person.edited', { paths: texts }),
   event('update.requested', { by: text }),
   event('update.planned', { base: text, from: text, to: text, conflicts: texts, fastForward: z.boolean() }),
+  /** Conflicts without markers, which the person must settle before the merge can be made. */
+  event('update.conflicted', { base: text, conflicts: z.array(z.object({ path: text, description: text })) }),
+  event('update.side-chosen', { paths: texts, side: z.enum(['ours', 'theirs']) }),
   event('update.ended', { error: errorSchema.optional() }),
-  event('land.requested', { by: text, how: z.enum(landings), commit: text }),
-  event('land.ended', { error: errorSchema.optional(), pullRequest: text.optional() }),
+  event('land.requested', { by: text, how: z.enum(landings), commit: text, verifiedOnly: z.boolean().optional() }),
+  /** The base is about to move. From here on the landing is finished, never cancelled. */
+  event('land.began-moving', { from: text, to: text }),
+  event('land.ended', {
+    error: errorSchema.optional(),
+    pullRequest: text.optional(),
+    /** What stopped it: a check that the sandbox refused, or files changed since the commit. */
+    denied: z.object({ command: text, grant: grantSchema }).optional(),
+    laterWork: texts.optional(),
+  }),
+  /** What git says of the commit and the base, where the journal said otherwise. Without `how`, the base lacks it. */
+  event('land.observed', { commit: text, how: z.enum(['merge', 'squash']).optional() }),
   event('retire.requested', { by: text }),
   event('task.saved', { ref: text, trash: text }),
   event('task.retired', {}),
   event('restore.requested', { by: text }),
   event('task.restored', { gitDir: text }),
+  /** The repository was moved or cloned again. With `head`, it lacks the task's commits, and the work starts from there. */
+  event('task.relinked', { gitDir: text, head: text.optional() }),
 ] as const;

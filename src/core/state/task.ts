@@ -83,6 +83,7 @@ export const taskReducers: Reducers<Type> = {
   },
   'contract.written'({ version }, { task }) {
     task.writtenVersion = version;
+    task.written = { contract: task.contract, words: task.personWords.length };
   },
   'person.said'({ id, text, by }, { task }) {
     task.personWords.push({ id, text, by });
@@ -108,6 +109,14 @@ export const taskReducers: Reducers<Type> = {
   'update.planned'(plan, { task }) {
     task.update = { plan };
   },
+  'update.conflicted'({ base, conflicts }, { task }) {
+    if (!task.update) return;
+    const { unmarked } = task.update;
+    task.update.unmarked = { base, conflicts, sides: unmarked?.base === base ? unmarked.sides : new Map() };
+  },
+  'update.side-chosen'({ paths, side }, { task }) {
+    for (const path of paths) task.update?.unmarked?.sides.set(path, side);
+  },
   'update.ended'({ error }, { task }) {
     const plan = error ? undefined : task.update?.plan;
     task.lastUpdate = { error, plan };
@@ -119,12 +128,23 @@ export const taskReducers: Reducers<Type> = {
     const round = task.rounds.at(-1);
     if (round) round.closed ??= 'superseded';
   },
-  'land.requested'({ by, how, commit }, { task, at }) {
-    task.landing = { by, how, commit, at };
+  'land.requested'({ by, how, commit, verifiedOnly }, { task, at }) {
+    task.landing = { by, how, commit, verifiedOnly, at };
   },
-  'land.ended'({ error, pullRequest }, { task }) {
-    if (task.landing) task.landings.push({ ...task.landing, error, pullRequest });
+  'land.began-moving'({ from, to }, { task, at }) {
+    if (task.landing) task.landing.move = { from, to, at };
+  },
+  'land.ended'({ error, pullRequest, denied, laterWork }, { task }) {
+    if (task.landing) task.landings.push({ ...task.landing, error, pullRequest, denied, laterWork });
     task.landing = undefined;
+  },
+  'land.observed'({ commit, how }, { task }) {
+    if (how) task.landings.push({ by: 'git', how, commit });
+    else
+      for (const landing of task.landings) {
+        if (landing.commit === commit && ['merge', 'squash'].includes(landing.how))
+          landing.error ??= { kind: 'failed', message: `It was landed, but ${task.baseBranch} no longer holds it.` };
+      }
   },
   'retire.requested'(_, { task }) {
     task.life = 'retiring';
@@ -146,5 +166,14 @@ export const taskReducers: Reducers<Type> = {
   'task.restored'({ gitDir }, { task }) {
     task.life = 'open';
     task.gitDir = gitDir;
+  },
+  'task.relinked'({ gitDir, head }, { task }) {
+    task.gitDir = gitDir;
+    task.writtenVersion = 0;
+    if (!head) return;
+    Object.assign(task, { head, baseCommit: head, commit: undefined, mergedBase: undefined, included: undefined });
+    Object.assign(task, { settled: false, update: undefined, landing: undefined });
+    const round = task.rounds.at(-1);
+    if (round && !round.closed) Object.assign(round, { closed: 'superseded', built: undefined });
   },
 };

@@ -43,6 +43,8 @@ export interface Task extends Facts<'task.created'> {
   /** Rises with every amendment, and with everything that the person tells the seat. */
   contractVersion: number;
   writtenVersion: number;
+  /** What TASK.md held when it was last written or read, and how many of the person's messages. */
+  written?: { contract: Contract; words: number };
   personWords: Facts<'person.said'>[];
   /** Those words, and the answers that the person typed, oldest first. Either can redirect the work. */
   directions: string[];
@@ -65,11 +67,14 @@ export interface Task extends Facts<'task.created'> {
   commit?: string;
   /** A base that was merged into the worktree and is not yet a parent of the branch. */
   mergedBase?: string;
-  update?: { plan?: Facts<'update.planned'> };
+  update?: {
+    plan?: Facts<'update.planned'>;
+    unmarked?: Facts<'update.conflicted'> & { sides: Map<string, Facts<'update.side-chosen'>['side']> };
+  };
   updates: number;
   lastUpdate?: { error?: ErrorData; plan?: Facts<'update.planned'> };
-  landing?: Facts<'land.requested'> & { at: number };
-  landings: (Facts<'land.requested'> & Facts<'land.ended'>)[];
+  landing?: LandingRequest & { at: number };
+  landings: (LandingRequest & Facts<'land.ended'>)[];
   saved?: Facts<'task.saved'>;
   retirements: number;
   openDecisions: Map<string, Decision>;
@@ -78,6 +83,8 @@ export interface Task extends Facts<'task.created'> {
   answers: { question: string; answer: string }[];
   failures: Map<string, { error?: ErrorData; count: number }>;
 }
+
+export type LandingRequest = Facts<'land.requested'> & { move?: Facts<'land.began-moving'> & { at: number } };
 
 export type Judgement = Facts<'round.judged'>['judgement'];
 

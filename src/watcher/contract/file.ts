@@ -1,10 +1,17 @@
-import { existsSync } from 'node:fs';
-import { mkdir, readdir, rm, rmdir, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { readdir, rm, rmdir } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
+import type { Contract } from '../../core/contract';
 import { renderContract } from '../../core/contract-file';
+import type { Event } from '../../core/events';
 import type { Task } from '../../core/state';
+import { readIfPresent } from '../../system/configuration';
 import type { Repository } from '../../system/git';
+import type { Site } from '../../verify/request';
+import { newTrashFolder, saveFile, trashWhole } from '../git/trash';
+
+type Home = Pick<Site, 'repository' | 'places'>;
 
 export function contractsFolder({ root }: Repository): string {
   return join(root, '_ai', 'tasks');
@@ -14,25 +21,38 @@ export function contractFile(repository: Repository, task: Task): string {
   return join(contractsFolder(repository), task.id, 'TASK.md');
 }
 
-export async function writeContract(repository: Repository, task: Task): Promise<void> {
-  const file = contractFile(repository, task);
-  const ignore = join(contractsFolder(repository), '.gitignore');
-  await mkdir(dirname(file), { recursive: true });
-  if (!existsSync(ignore)) await writeFile(ignore, '*\n');
-  await writeFileAtomic(
-    file,
-    renderContract(
-      task.contract,
-      task.personWords.map(({ text }) => text),
-    ),
-    { fsync: false },
+/** A file with anything that the journal lacks, such as a comment, is copied to the trash first. */
+export function writeContract(home: Home, task: Task): Event[] {
+  const file = contractFile(home.repository, task);
+  const ignore = join(contractsFolder(home.repository), '.gitignore');
+  const trash = isInJournal(file, task) ? undefined : newTrashFolder(home, task);
+  if (trash) saveFile(dirname(file), basename(file), trash);
+  mkdirSync(dirname(file), { recursive: true });
+  if (!existsSync(ignore)) writeFileSync(ignore, '*\n');
+  writeFileAtomic.sync(file, render(task, task.contract), { fsync: false });
+  return [{ type: 'contract.written', task: task.id, version: task.contractVersion }];
+}
+
+function render({ personWords }: Task, contract: Contract, words = personWords.length): string {
+  return renderContract(
+    contract,
+    personWords.slice(0, words).map(({ text }) => text),
   );
 }
 
+function isInJournal(file: string, task: Task): boolean {
+  const text = readIfPresent(file);
+  const contracts = [task.contract, task.written?.contract ?? task.contract];
+  const counts = [undefined, task.written?.words];
+  return !text || contracts.some((contract) => counts.some((words) => text === render(task, contract, words)));
+}
+
 /** Also removes the folders above it, if it was the only contract. */
-export async function removeContract(repository: Repository, task: Task): Promise<void> {
-  const folder = contractsFolder(repository);
-  await rm(dirname(contractFile(repository, task)), { recursive: true, force: true });
+export async function removeContract(home: Home, task: Task): Promise<void> {
+  const folder = contractsFolder(home.repository);
+  const file = contractFile(home.repository, task);
+  if (isInJournal(file, task)) await rm(file, { force: true });
+  await trashWhole(dirname(file), newTrashFolder(home, task));
   if (!existsSync(folder) || (await readdir(folder)).some((name) => name !== '.gitignore')) return;
   await rm(folder, { recursive: true });
   if ((await readdir(dirname(folder))).length === 0) await rmdir(dirname(folder));

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { dirname } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { watch } from 'chokidar';
 import type { Contract } from '../../core/contract';
 import { parseContract, renderContract } from '../../core/contract-file';
@@ -22,10 +23,12 @@ export const contractWorkflow: Workflow = {
         key: `write contract ${version}`,
         title: 'Writing the contract',
         quiet: true,
-        exclusive: true,
+        // Nothing is awaited, so no edit and no amendment can come between the reading, the writing and the record.
         async run(watcher) {
-          await writeContract(watcher.repository, task);
-          return [{ type: 'contract.written', task: task.id, version }];
+          takeEdits(watcher, task);
+          if (task.contractVersion === version && !task.notes.has('contract'))
+            watcher.store.record(...writeContract(watcher, task));
+          return [];
         },
       };
     }
@@ -53,7 +56,6 @@ async function follow(watcher: Watcher, task: Task, signal: AbortSignal): Promis
 export function takeEdits(watcher: Watcher, task: Task): void {
   const file = contractFile(watcher.repository, task);
   const noted = task.notes.get('contract');
-  if (task.writtenVersion < task.contractVersion && !noted) return;
   const events: Event[] = [];
   let note: string | undefined;
   try {
@@ -62,8 +64,9 @@ export function takeEdits(watcher: Watcher, task: Task): void {
     const contract = text ? parseContract(text, file) : undefined;
     if (contract && !contract.goal)
       throw new PairWatchError('input', `${file} has no goal.`, 'Write one under the front matter.');
-    if (contract && differs(contract, task.contract)) {
-      events.push(...amendment(task, contract, 'file', 'TASK.md was edited'));
+    const edited = contract && withEdits(task, contract);
+    if (edited) {
+      events.push(...amendment(task, edited, 'file', 'TASK.md was edited'));
       if (task.writtenVersion === task.contractVersion)
         events.push({ type: 'contract.written', task: task.id, version: task.contractVersion + 1 });
     }
@@ -85,6 +88,12 @@ export function amendment(task: Task, contract: Contract, by: string, reason: st
   ];
 }
 
-function differs(read: Contract, held: Contract): boolean {
-  return renderContract(read) !== renderContract(parseContract(renderContract(held), 'TASK.md'));
+/** The file may lag behind the contract, so only the fields that the person changed in it count. */
+function withEdits({ contract, written }: Task, read: Contract): Contract | undefined {
+  const asRead = (held: Contract): Contract => parseContract(renderContract(held), 'TASK.md');
+  const [before, now] = [asRead(written?.contract ?? contract), asRead(contract)];
+  const edits = (Object.keys(read) as (keyof Contract)[])
+    .filter((field) => !isDeepStrictEqual(read[field], before[field]) && !isDeepStrictEqual(read[field], now[field]))
+    .map((field) => [field, read[field]]);
+  return edits.length > 0 ? { ...contract, ...Object.fromEntries(edits) } : undefined;
 }

@@ -1,4 +1,5 @@
 import { dirname } from 'node:path';
+import { errorData } from '../../core/errors';
 import type { Event, Facts } from '../../core/events';
 import type { Judgement, Round, Task } from '../../core/state';
 import { isAncestor } from '../../system/git';
@@ -6,7 +7,8 @@ import { repositoryGit } from '../../verify/private-index';
 import type { Site } from '../../verify/request';
 import { runCommitMessageHook } from '../../verify/verify';
 import { branchTip, keep, userCommit } from '../git/commits';
-import { moveBranch, moveFiles, resetIndex } from '../git/worktree';
+import { moveFiles } from '../git/files';
+import { moveBranch, resetIndex } from '../git/worktree';
 import { runSettings } from '../run-settings';
 import type { Watcher } from '../watcher';
 import { commitMessage } from './commit-message';
@@ -28,9 +30,12 @@ export async function commitRound(
   if (tip === onTip) await moveBranch(site, task, onTip, commit);
   else if (!(await isAncestor(repositoryGit(site), commit, tip))) return outdated(task, round);
   // If the person has edited a reformatted file this instant, their edit stays and shows as a change.
-  await moveFiles(site, task, round.snapshot, judgement.tree).catch(console.error);
+  const notes = await moveFiles(site, task, round.snapshot, judgement.tree).catch((error): Event[] => {
+    const note = `What the pre-commit hook changed is in the commit, but not in the worktree. ${errorData(error).message}`;
+    return [{ type: 'task.noted', task: task.id, topic: 'replaced', note }];
+  });
   await resetIndex(site, task, tip === onTip ? commit : tip);
-  return [{ type: 'commit.made', task: task.id, round: round.number, commit }];
+  return [{ type: 'commit.made', task: task.id, round: round.number, commit }, ...notes];
 }
 
 /** Returns the commit, or the events that say why there is none. */

@@ -34,13 +34,14 @@ export const gateHandlers: Pick<Handlers, 'verify' | 'cancel' | 'override' | 'au
     if (isLooping(task)) {
       watcher.store.record({ type: 'loop.stopped', task: id, reason: 'cancelled' });
       await interruptSeats(watcher, task);
-    } else if (task.landing)
-      watcher.store.record({
-        type: 'land.ended',
-        task: id,
-        error: { kind: 'failed', message: 'The landing was cancelled.' },
-      });
-    else if (round && !round.closed && !round.built)
+    } else if (task.landing?.move) {
+      const message = `It is too late to cancel: ${task.baseBranch} is already being moved.`;
+      throw new PairWatchError('refused', message, `pair-watch wait ${id} waits for the landing to end.`);
+    } else if (task.landing) {
+      const hint = task.landing.how === 'pull-request' ? `${task.branch} may already have been pushed.` : undefined;
+      const error = { kind: 'failed', message: 'The landing was cancelled.', hint } as const;
+      watcher.store.record({ type: 'land.ended', task: id, error });
+    } else if (round && !round.closed && !round.built)
       watcher.store.record({ type: 'round.closed', task: id, round: round.number, why: 'cancelled' });
     return taskView(watcher, task);
   },
@@ -83,7 +84,7 @@ export const gateHandlers: Pick<Handlers, 'verify' | 'cancel' | 'override' | 'au
     const isLast = round === task.rounds.at(-1);
     const [verification] = await Promise.all([
       verificationOf(watcher, task, round),
-      isLast && task.life === 'open' && look(watcher, task).catch(() => {}),
+      isLast && task.life === 'open' && look(watcher, task).catch(console.error),
     ]);
     const before = task.rounds[round.number - 2];
     return {

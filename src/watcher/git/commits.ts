@@ -1,9 +1,11 @@
 import { PairWatchError } from '../../core/errors';
 import type { Task } from '../../core/state';
-import { git, isAncestor, resolveRevision, tryGit } from '../../system/git';
+import { git, isAncestor, resolveRevision } from '../../system/git';
 import { publishable } from '../../verify/outgoing';
 import { repositoryGit } from '../../verify/private-index';
 import type { Site } from '../../verify/request';
+import { squashedCommit } from './landed';
+import { type Merge, mergeCommits } from './merge';
 
 const SIGNING_TIMEOUT_MS = 120_000;
 const OUR_IDENTITY = {
@@ -17,12 +19,6 @@ export interface CommitParts {
   tree: string;
   parents: string[];
   message: string;
-}
-
-interface Merge {
-  /** A conflicted file holds markers. */
-  tree: string;
-  conflicts: string[];
 }
 
 const parentFlags = (parents: string[]): string[] => [...new Set(parents)].flatMap((parent) => ['-p', parent]);
@@ -45,6 +41,7 @@ export async function userCommit(
         'failed',
         `The commit could not be signed: ${error.message}`,
         'Unlock your signing key and retry; the review still stands.',
+        { cause: error },
       );
     },
   );
@@ -106,19 +103,11 @@ export async function droppedChanges(site: Site, task: Task, ours: string, tip: 
 /** Merges the base into a commit of the task, touching no checkout. A conflicted file holds markers. */
 export async function mergeWithBase(site: Site, task: Task, ours: string, tip: string): Promise<Merge> {
   // Git cannot see that a squash brought our commits in, or that the base has dropped some, and would merge them again.
-  const squashed = task.landings.findLast(({ how, error }) => how === 'squash' && !error)?.commit;
+  const squashed = await squashedCommit(site, task, tip);
   const unseen = [squashed, await droppedChanges(site, task, ours, tip)].filter((commit) => commit !== undefined);
   const theirs =
     unseen.length > 0
       ? await scratchCommit(site, { tree: `${tip}^{tree}`, parents: [tip, ...unseen], message: 'Base' })
       : tip;
   return mergeCommits(site, ours, theirs);
-}
-
-export async function mergeCommits(site: Site, ours: string, theirs: string): Promise<Merge> {
-  const merge = ['merge-tree', '--write-tree', '-z', '--name-only', '--no-messages', ours, theirs];
-  const { exitCode, stdout, stderr } = await tryGit(repositoryGit(site), merge);
-  const [tree, ...conflicts] = stdout.toString().split('\0').filter(Boolean);
-  if (exitCode > 1 || !tree) throw new PairWatchError('failed', `git could not merge: ${stderr}`);
-  return { tree, conflicts: exitCode === 1 && conflicts.length === 0 ? ['(a renamed folder)'] : conflicts };
 }

@@ -79,5 +79,5 @@ async function submodulesOf(site: Site, parent: Parent, treeish: string): Promis
 
 /** A seat may have put a link in its place. */
 async function isPlainFolder(path: string): Promise<boolean> {
-  return (await realpath(`${path}/`).catch(() => undefined)) === path;
+  return existsSync(`${path}/`) && (await realpath(path)) === path;
 }

@@ -1,5 +1,5 @@
 import { mkdir } from 'node:fs/promises';
-import type { Event } from '../../core/events';
+import type { Event, EventOf } from '../../core/events';
 import type { Task } from '../../core/state';
 import { fenced, inert, oneLine } from '../../core/text';
 import type { CheckResult } from '../../core/verification';
@@ -22,15 +22,15 @@ export async function checkLanding(
   { base, tree, onlyLandChecks }: Landing,
   signal: AbortSignal,
 ): Promise<Event[] | undefined> {
-  const checks = task.contract.checks.filter(({ when }) => !onlyLandChecks || when === 'land');
-  if (checks.length === 0) return undefined;
+  // All are given, as a landing check may need an earlier one's build. Those that have passed are not run again.
+  if (!task.contract.checks.some(({ when }) => !onlyLandChecks || when === 'land')) return undefined;
   const outputDir = watcher.filesOf(task, `land-${task.landings.length + 1}`);
   await mkdir(outputDir, { recursive: true });
   const verification = await verify({
     site: watcher.site(task),
     base,
     tree,
-    contract: { ...task.contract, checks },
+    contract: task.contract,
     report: { summary: 'Landing.' },
     history: { answers: [], personWords: [], personEdits: [] },
     run: runSettings(watcher.configuration(), task),
@@ -48,17 +48,15 @@ export async function checkLanding(
 /** A failure that the work brought about goes to the seat; any other is the person's to look at. */
 function refusal(task: Task, check: CheckResult, baseMoved: boolean): Event[] {
   const { command, obstacle, logFile, outputTail, tests, onBase } = check;
-  const ended = (cause: string, hint: string): Event => ({
+  const ended = (cause: string, hint: string): EventOf<'land.ended'> => ({
     type: 'land.ended',
     task: task.id,
     error: { kind: 'failed', message: `Nothing was landed: ${oneLine(command)} ${cause}`, hint },
   });
   const log = `The log is ${logFile}.`;
   if (obstacle?.kind === 'denied') {
-    return [
-      { type: 'grant.wanted', task: task.id, command, grant: obstacle.grant, message: obstacle.message },
-      ended(`did not run. ${obstacle.message}`, 'The decision to land offers to allow it.'),
-    ];
+    const denied = { command, grant: obstacle.grant };
+    return [{ ...ended(`did not run. ${obstacle.message}`, 'The decision to land offers to allow it.'), denied }];
   }
   if (obstacle) {
     const remedy = obstacle.kind === 'timeout' ? "Raise its timeoutSeconds in the task's contract" : 'Put that right';

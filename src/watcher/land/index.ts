@@ -1,71 +1,67 @@
-import { describeError, PairWatchError } from '../../core/errors';
+import { PairWatchError } from '../../core/errors';
 import type { Event } from '../../core/events';
-import { isFinished, isLanded, isMerged } from '../../core/progress';
-import type { State, Task } from '../../core/state';
+import { isFinished, isLanded } from '../../core/progress';
+import type { LandingRequest, State, Task } from '../../core/state';
 import { fenced } from '../../core/text';
-import { type Landing, landings } from '../../core/views';
-import { grantOptions } from '../grants';
 import { message } from '../messages/message';
 import { taskView } from '../overview';
-import type { Ask, Option, Workflow } from '../workflow';
+import type { Watcher } from '../watcher';
+import type { Workflow } from '../workflow';
+import { closedBy, landAsk } from './ask';
+import { LEFT_OUT, laterWork, leftOutNote, stoppedByLaterWork } from './later-work';
 import { mergeTask } from './merge';
+import { followBases, observeLanding } from './observe';
 import { openPullRequest, reviewComments } from './pull-request';
-import { landingDetail, landingQuestion } from './summary';
-
-const LANDINGS: Record<Landing, Pick<Option, 'label' | 'does'>> = {
-  merge: { label: 'Merge', does: 'Brings the commits onto the base branch.' },
-  squash: { label: 'Squash', does: 'Brings the work onto the base branch as one commit.' },
-  'pull-request': { label: 'Open a pull request', does: 'Pushes the branch.' },
-  keep: { label: 'Keep the branch', does: 'Lands nothing.' },
-};
 
 /** Takes a gated commit to where the person wants it. */
 export const landWorkflow: Workflow = {
+  start: followBases,
+
   *next(task, state) {
     const { landing, commit } = task;
     const ended = { type: 'land.ended', task: task.id } as const;
+    if (task.notes.has(LEFT_OUT) && task.landings.at(-1)?.commit !== commit) yield { record: [leftOutNote(task, [])] };
     if (landing?.how === 'keep') yield { record: [ended] };
     else if (landing && isNextToLand(state, task)) {
-      const { how } = landing;
       yield {
         key: `land ${task.landings.length}`,
-        title: how === 'pull-request' ? 'Opening a pull request' : `Landing on ${task.baseBranch}`,
-        run: (watcher, signal) =>
-          how === 'pull-request'
-            ? openPullRequest(watcher, task, landing.commit, signal)
-            : mergeTask(watcher, task, landing.commit, how === 'squash', signal),
+        title: landing.how === 'pull-request' ? 'Opening a pull request' : `Landing on ${task.baseBranch}`,
+        async run(watcher, signal) {
+          const events = await land(watcher, task, landing, signal);
+          // The result of a cancelled landing must not end the next one.
+          signal.throwIfAborted();
+          return events;
+        },
         failed: (error) => [{ ...ended, error }],
       };
-    } else if (
-      !landing &&
-      commit &&
-      task.life === 'open' &&
-      !task.update &&
-      !task.verifyRequestedBy &&
-      isFinished(task)
-    ) {
+    } else if (!landing && commit && task.life === 'open' && !task.update && isFinished(task)) {
       if (!task.landings.some((each) => each.commit === commit && !each.error)) yield landAsk(task, commit);
     }
   },
 
   handlers: {
-    async land(watcher, { task: id, how }, { name }) {
+    async land(watcher, { task: id, how, verifiedOnly }, { name }) {
       const task = watcher.task(id);
-      const { commit } = task;
+      await observeLanding(watcher, task);
+      const { commit, landing } = task;
       if (!commit)
         throw new PairWatchError(
           'refused',
           `Task ${id} has no commit to land.`,
           `pair-watch wait ${id} waits for one.`,
         );
+      if (landing && landing.how !== how)
+        throw new PairWatchError(
+          'refused',
+          `Task ${id} is already being landed (${landing.how}).`,
+          'Wait for that, or cancel it.',
+        );
       // A landing that Retire overtook would never end, and every other would queue behind it.
-      if (!task.landing) watcher.openTask(id);
-      const repeated =
-        how === 'keep' ? isLanded(task) : isLanded(task, [how]) || (how !== 'pull-request' && isMerged(task));
-      if (repeated) return taskView(watcher, task);
+      if (!landing) watcher.openTask(id);
+      if (how === 'keep' && isLanded(task)) return taskView(watcher, task);
       const index = task.landings.length;
-      if (!task.landing)
-        watcher.store.record(...closedBy(task, how, name), { type: 'land.requested', task: id, by: name, how, commit });
+      const request = { type: 'land.requested', task: id, by: name, how, commit, verifiedOnly } as const;
+      if (!landing) watcher.store.record(...closedBy(task, how, name), request);
       const { error } = await watcher.store.until(() => task.landings[index]);
       if (error) throw PairWatchError.from(error);
       return taskView(watcher, task);
@@ -104,31 +100,14 @@ function isNextToLand({ tasks }: State, task: Task): boolean {
   return queue[0] === task;
 }
 
-/** Landing by command answers the open land decision, so that the history says who chose. */
-function closedBy(task: Task, how: Landing, by: string): Event[] {
-  const answer = LANDINGS[how].label;
-  return [...task.openDecisions.values()]
-    .filter(({ kind }) => kind === 'land')
-    .map(({ id }) => ({ type: 'decision.answered', task: task.id, id, answer, by }));
-}
-
-function landAsk(task: Task, commit: string): Ask {
-  const last = task.landings.at(-1);
-  const failure = last?.commit === commit && last.error ? [fenced(describeError(PairWatchError.from(last.error)))] : [];
-  const wanted = task.wantedGrants.findLast(({ seat, message }) => !seat && failure[0]?.includes(message));
-  const land =
-    (way: Landing): Option['chosen'] =>
-    ({ by }) => [{ type: 'land.requested', task: task.id, by, how: way, commit }];
-  return {
-    key: `land ${commit} ${task.landings.length}`,
-    kind: 'land',
-    question: landingQuestion(task, commit),
-    detail: [...failure, landingDetail(task)].join('\n\n'),
-    options: [
-      ...(wanted ? grantOptions(wanted.grant, wanted.command, land(last?.how ?? 'keep')) : []),
-      ...landings
-        .slice(task.baseBranch ? 0 : 2)
-        .map((id) => ({ id, ...LANDINGS[id], risky: id !== 'keep', relayable: true, chosen: land(id) })),
-    ],
-  };
+async function land(watcher: Watcher, task: Task, landing: LandingRequest, signal: AbortSignal): Promise<Event[]> {
+  const later = landing.verifiedOnly || landing.move ? [] : await laterWork(watcher, task);
+  if (later.length > 0) return [stoppedByLaterWork(task, later)];
+  const events = await (landing.how === 'pull-request'
+    ? openPullRequest(watcher, task, landing.commit, signal)
+    : mergeTask(watcher, task, landing, signal));
+  if (events.some((event) => event.type === 'land.ended' && event.error)) return events;
+  // Work may also have been done while the checks ran. A failure to look must not call the landing failed.
+  const leftOut = await laterWork(watcher, task).catch(console.error);
+  return leftOut ? [...events, leftOutNote(task, leftOut)] : events;
 }

@@ -1,9 +1,12 @@
 import { PairWatchError } from '../../core/errors';
 import type { Event } from '../../core/events';
-import type { Task } from '../../core/state';
-import { git, isAncestor } from '../../system/git';
+import type { LandingRequest, Task } from '../../core/state';
+import { isAncestor, resolveRevision } from '../../system/git';
+import { readLog } from '../../system/git-reads';
 import { repositoryGit } from '../../verify/private-index';
+import type { Site } from '../../verify/request';
 import { baseTip, droppedBase, mergeWithBase, treeOf, userCommit } from '../git/commits';
+import { howLanded, squashedCommit } from '../git/landed';
 import type { Watcher } from '../watcher';
 import { checkLanding } from './checks';
 import { fastForward } from './fast-forward';
@@ -12,15 +15,15 @@ import { fastForward } from './fast-forward';
 export async function mergeTask(
   watcher: Watcher,
   task: Task,
-  commit: string,
-  squash: boolean,
+  { commit, how, move }: LandingRequest,
   signal: AbortSignal,
 ): Promise<Event[]> {
   const site = watcher.site();
-  const context = repositoryGit(site);
+  const squash = how === 'squash';
   const ended = { type: 'land.ended', task: task.id } as const;
+  if (move) return [ended, ...(await fastForward(site, task, move, () => {}))];
   const tip = await baseTip(site, task);
-  if (await isAncestor(context, commit, tip)) return [ended];
+  if (await howLanded(site, task, commit, tip)) return [ended];
 
   const dropped = await droppedBase(site, task, tip);
   if (dropped && !squash) {
@@ -30,13 +33,13 @@ export async function mergeTask(
       "Land it as a squash, which takes only the task's own changes.",
     );
   }
-  const unmoved = !dropped && (await isAncestor(context, tip, commit));
+  const unmoved = !dropped && (await isAncestor(repositoryGit(site), tip, commit));
   const { tree, conflicts } = unmoved
     ? { tree: await treeOf(site, commit), conflicts: [] }
     : await mergeWithBase(site, task, commit, tip);
   if (conflicts.length > 0) {
     const message = `${task.baseBranch} has moved, and conflicts in ${conflicts.join(', ')}.`;
-    const hint = 'It is being merged into the worktree for the seat to resolve. Land again once that is committed.';
+    const hint = 'It is being merged into the worktree to be resolved there. Land again once that is committed.';
     return [
       { ...ended, error: { kind: 'failed', message, hint } },
       { type: 'update.requested', task: task.id, by: 'watcher' },
@@ -47,31 +50,31 @@ export async function mergeTask(
   if (refused) return refused;
 
   const message = squash
-    ? await squashMessage(watcher, task, commit, dropped ? [tip, dropped] : [tip])
+    ? await squashMessage(site, commit, [tip, dropped, await squashedCommit(site, task, tip)])
     : `Merge branch '${task.branch}'\n\nPair-Watch-Task: ${task.id}\n`;
   const target =
-    unmoved && !squash
+    unmoved && !squash && (await continuesFirstParents(site, tip, commit))
       ? commit
       : await userCommit(site, { tree, parents: squash ? [tip] : [tip, commit], message }, signal, (step) =>
           watcher.showStep(task, step),
         );
-  signal.throwIfAborted();
-  await fastForward(site, task, tip, target);
-  return [ended];
+  const planned = { from: tip, to: target };
+  const notes = await fastForward(site, task, planned, () => {
+    signal.throwIfAborted();
+    watcher.store.record({ type: 'land.began-moving', task: task.id, ...planned });
+  });
+  return [ended, ...notes];
 }
 
-async function squashMessage(watcher: Watcher, task: Task, commit: string, bases: string[]): Promise<string> {
-  const squashed = task.landings
-    .filter(({ how, error }) => how === 'squash' && !error)
-    .map((landing) => `^${landing.commit}`);
-  return git(repositoryGit(watcher.site()), [
-    'log',
-    '--no-show-signature',
-    '--reverse',
-    '--no-merges',
-    '--format=%B',
-    commit,
-    ...bases.map((base) => `^${base}`),
-    ...squashed,
-  ]);
+/** After an update the base is a second parent, and a fast-forward would take its commits off its own first-parent line. */
+async function continuesFirstParents(site: Site, tip: string, commit: string): Promise<boolean> {
+  const context = repositoryGit(site);
+  const oldest = (await readLog(context, ['--first-parent', `${tip}..${commit}`])).at(-1);
+  return oldest !== undefined && (await resolveRevision(context, `${oldest.hash}^`)) === tip;
+}
+
+async function squashMessage(site: Site, commit: string, landed: (string | undefined)[]): Promise<string> {
+  const range = [commit, ...landed.flatMap((base) => (base ? `^${base}` : []))];
+  const commits = await readLog(repositoryGit(site), ['--no-merges', '--reverse', ...range]);
+  return `${commits.map(({ message }) => message).join('\n\n')}\n`;
 }

@@ -5,7 +5,8 @@ import type { Event } from '../../core/events';
 import { renderReceipt } from '../../core/receipt';
 import type { Task } from '../../core/state';
 import { oneLine } from '../../core/text';
-import { git, resolveRevision, tryGit } from '../../system/git';
+import { resolveRevision, tryGit } from '../../system/git';
+import { listBranches, listRemotes, readLog } from '../../system/git-reads';
 import { publishable } from '../../verify/outgoing';
 import { repositoryGit } from '../../verify/private-index';
 import type { Site } from '../../verify/request';
@@ -42,15 +43,15 @@ export async function openPullRequest(
   );
   if (refused) return refused;
   watcher.showStep(task, `Pushing to ${remote}`);
-  await git(context, ['push', '--no-follow-tags', remote, `${commit}:refs/heads/${task.branch}`], {
-    signal,
-    timeoutMs: NETWORK_TIMEOUT_MS,
-  }).catch((error: Error) => {
-    const hint = /non-fast-forward|fetch first/.test(error.message)
+  const push = ['push', '--porcelain', '--no-follow-tags', remote, `${commit}:refs/heads/${task.branch}`];
+  const { exitCode, stdout, stderr } = await tryGit(context, push, { signal, timeoutMs: NETWORK_TIMEOUT_MS });
+  if (exitCode !== 0) {
+    // The porcelain format marks a ref that is not a fast-forward so, and one that a hook refused as "remote rejected".
+    const hint = /^!\t.*\t\[rejected\]/m.test(stdout.toString())
       ? `${remote} has commits on ${task.branch} that the task lacks. Pull them in ${task.worktree}, run pair-watch verify ${task.id}, and land again.`
       : 'Put that right and land again; the review still stands.';
-    throw new PairWatchError('failed', error.message, hint);
-  });
+    throw new PairWatchError('failed', `git push failed: ${stderr}`, hint);
+  }
 
   const receipts = await receiptsOf(watcher, task);
   const whole = receipts.map(renderReceipt).join('\n\n---\n\n');
@@ -58,7 +59,8 @@ export async function openPullRequest(
     whole.length > LONGEST_BODY
       ? `${whole.slice(0, LONGEST_BODY)}\n\nCut to fit. \`pair-watch log\` has the whole receipt.`
       : whole;
-  const title = await git(context, ['log', '-1', '--no-show-signature', '--format=%s', receipts[0]?.commit ?? commit]);
+  const [first] = await readLog(context, ['--max-count=1', receipts[0]?.commit ?? commit]);
+  const title = first?.message.split('\n')[0] ?? task.id;
   const create = [
     'create',
     '--head',
@@ -74,7 +76,7 @@ async function refuseToPublishDropped(site: Site, task: Task): Promise<void> {
   const context = repositoryGit(site);
   const tip = task.baseBranch && (await resolveRevision(context, `refs/heads/${task.baseBranch}`));
   const dropped = tip && (await droppedBase(site, task, tip));
-  if (!dropped || (await git(context, ['for-each-ref', '--count=1', '--contains', dropped, 'refs/remotes/']))) return;
+  if (!dropped || (await listBranches(context, ['-r', '--contains', dropped])).names.length > 0) return;
   throw new PairWatchError(
     'refused',
     `${task.baseBranch} was rewritten under the task, and a push would publish ${dropped.slice(0, 7)}.`,
@@ -109,7 +111,7 @@ export async function reviewComments(site: Site, url: string): Promise<string[]>
 
 async function remoteOf(site: Site, { baseBranch }: Task): Promise<string> {
   const context = repositoryGit(site);
-  const remotes = (await git(context, ['remote'])).split('\n').filter(Boolean);
+  const remotes = await listRemotes(context);
   const keys = [`branch.${baseBranch}.pushRemote`, 'remote.pushDefault', `branch.${baseBranch}.remote`];
   const configured = await Promise.all(
     keys.map(async (key) => (await tryGit(context, ['config', key])).stdout.toString().trim()),

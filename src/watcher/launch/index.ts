@@ -6,10 +6,12 @@ import { candidateOf, isLanded, isRetired } from '../../core/progress';
 import type { Task } from '../../core/state';
 import { normalizeText } from '../../core/text';
 import { readIfPresent, saveUserChoice } from '../../system/configuration';
+import { copyPersonalFiles } from '../../verify/personal-files';
 import { copyIgnoredFiles } from '../../verify/setup';
 import { removeContract, writeContract } from '../contract/file';
 import { baseTip, keep } from '../git/commits';
-import { addWorktree, deleteBranch, moveFiles, removeWorktree } from '../git/worktree';
+import { moveFiles, takeFromTrash } from '../git/files';
+import { addWorktree, deleteBranch, foundFolder, removeWorktree } from '../git/worktree';
 import { retireTask } from '../options';
 import { runSettings } from '../run-settings';
 import type { Watcher } from '../watcher';
@@ -105,26 +107,23 @@ async function prepare(watcher: Watcher, task: Task): Promise<Event[]> {
   const site = watcher.site(task);
   // A task that waited starts from what has landed meanwhile.
   const head = task.after.length > 0 && task.baseBranch && !task.included ? await baseTip(site, task) : task.head;
-  const gitDir = await addWorktree(site, { ...task, head });
-  if (task.included) {
-    await keep(site, task, 'included', task.included.tree);
-    await moveFiles(site, { ...task, gitDir }, head, task.included.tree);
-  }
-  await copyIgnoredFiles(site, runSettings(watcher.configuration()).copy, task.worktree);
-  const version = task.contractVersion;
-  await writeContract(watcher.repository, task);
-  return [
-    { type: 'task.prepared', task: task.id, head, gitDir },
-    { type: 'contract.written', task: task.id, version },
-  ];
+  const gitDir = await addWorktree(site, { ...task, head }, async (gitDir) => {
+    if (task.included) {
+      await keep(site, task, 'included', task.included.tree);
+      await moveFiles(site, { ...task, gitDir }, head, task.included.tree);
+    }
+    await copyPersonalFiles(site, task.worktree, gitDir, task.included?.paths ?? []);
+    await copyIgnoredFiles(site, runSettings(watcher.configuration()).copy, task.worktree);
+  });
+  const notes = await takeFromTrash(site, { ...task, gitDir }, foundFolder(site, task), head);
+  return [{ type: 'task.prepared', task: task.id, head, gitDir }, ...notes, ...writeContract(watcher, task)];
 }
 
-/** No seat has had its brief, so the worktree holds no work. */
 async function abandon(watcher: Watcher, task: Task): Promise<Event[]> {
   const site = watcher.site(task);
   await removeWorktree(site, task);
   await deleteBranch(site, task);
-  await removeContract(watcher.repository, task);
+  await removeContract(watcher, task);
   await rm(watcher.filesOf(task), { recursive: true, force: true });
   return [{ type: 'task.abandoned', task: task.id }];
 }

@@ -39,6 +39,8 @@ const tellers: Tellers = {
     `Merged the base${conflicts.length > 0 ? `, with conflicts in ${conflicts.join(', ')}` : ''}`,
   'land.requested': ({ by, how }) => `Landing chosen (${by}): ${how}`,
   'land.ended': ({ error, pullRequest }) => error?.message ?? pullRequest ?? 'Landing done',
+  'land.observed': ({ how }) => (how ? `Found on the base, as a ${how}` : 'The base no longer holds the landed commit'),
+  'task.relinked': () => 'Tied to the moved or newly cloned repository',
   'loop.turn-began': ({ seat }, name) => `${name(seat)} has the turn`,
   'loop.turn-timed-out': () => 'The turn ran out of time',
   'loop.delegated': ({ to }, name) => `Delegated to ${name(to)}`,

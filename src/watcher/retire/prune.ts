@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { readdir, rm } from 'node:fs/promises';
 import { isMerged } from '../../core/progress';
 import type { Task } from '../../core/state';
@@ -20,7 +21,8 @@ export async function prune(watcher: Watcher): Promise<void> {
       .split('\n')
       .filter((ref) => ref.startsWith(`refs/pair-watch/${task.id}/`) && PASSING_REF.test(ref));
     if (own.length === 0) continue;
-    for (const name of await readdir(watcher.filesOf(task), { recursive: true }).catch(() => [])) {
+    const folder = watcher.filesOf(task);
+    for (const name of existsSync(folder) ? await readdir(folder, { recursive: true }) : []) {
       if (name.endsWith('.log')) await rm(watcher.filesOf(task, name), { force: true });
     }
     await git(context, ['update-ref', '--stdin'], { input: own.map((ref) => `delete ${ref}\n`).join('') });

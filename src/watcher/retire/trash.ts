@@ -1,83 +1,44 @@
 import { existsSync } from 'node:fs';
-import { mkdir, readdir, rename, rm, rmdir } from 'node:fs/promises';
+import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
+import { PairWatchError } from '../../core/errors';
+import type { Event } from '../../core/events';
 import type { Task } from '../../core/state';
-import { copyFolder } from '../../system/folders';
-import { git } from '../../system/git';
-import { privateGit, rawNames, rawPath, withScratchIndex } from '../../verify/private-index';
-import type { Site } from '../../verify/request';
+import type { TrashFolder } from '../../protocol/operations';
+import { folderSize, removeFolder } from '../../system/folders';
+import { isTrashOf } from '../git/trash';
+import type { Handlers } from '../workflow';
 
-/** Ignored folders that set-up or a build makes again. */
-const REBUILDABLE = [
-  'node_modules',
-  '.venv',
-  'venv',
-  'target',
-  '__pycache__',
-  '.pytest_cache',
-  '.mypy_cache',
-  '.next',
-  '.turbo',
-  '.gradle',
-];
+const IN_USE: Task['life'][] = ['retiring', 'saved', 'restoring'];
 
-/**
- * Moves the whole worktree to the trash, and only there deletes what the recovery ref holds. What stays is then
- * exactly what git could not keep: ignored files, nested repositories and submodules' own commits.
- */
-export async function moveToTrash(site: Site, task: Task, { ref, trash }: NonNullable<Task['saved']>): Promise<void> {
-  const files = join(trash, 'files');
-  const modules = join(task.gitDir ?? '', 'modules');
-  await mkdir(trash, { recursive: true, mode: 0o700 });
-  if (existsSync(task.worktree)) await rename(task.worktree, files);
-  if (task.gitDir && existsSync(modules) && (await holdsFiles(modules)))
-    await copyFolder(modules, join(trash, 'modules'));
-  if (existsSync(files)) {
-    // A repository that a seat made in place of the link is kept, where Restore cannot put it over the new link.
-    await rm(join(files, '.git'), { force: true }).catch(() => rename(join(files, '.git'), join(trash, 'git')));
-    for (const path of await redundantPaths(site, files, ref))
-      await rm(rawPath(files, path), { recursive: true, force: true });
-    await removeEmptyFolders(files, '');
-  }
-  if ((await readdir(trash)).length === 0) await rmdir(trash);
-}
+/** The only code that deletes from the trash what git does not hold, and only the person can call it. */
+export const trash: Handlers['trash'] = async (watcher, { task: id, empty }) => {
+  const tasks = id ? [watcher.task(id)] : [...watcher.state.tasks.values()];
+  const root = watcher.places.trash;
+  const names = (existsSync(root) ? await readdir(root) : []).filter(
+    (name) => !id || tasks.some((task) => isTrashOf(task, name)),
+  );
+  const folders = await Promise.all(names.map((name) => describeFolder(join(root, name))));
+  if (!empty) return folders;
+  const busy = tasks.find(({ life }) => IN_USE.includes(life));
+  if (busy)
+    throw new PairWatchError('refused', `Task ${busy.id} is being retired or restored.`, 'Let that finish first.');
+  for (const { path } of folders) await removeFolder(path);
+  const outdated = tasks.flatMap(({ id, notes }) =>
+    ['trash', 'replaced']
+      .filter((topic) => notes.has(topic))
+      .map((topic): Event => ({ type: 'task.noted', task: id, topic })),
+  );
+  watcher.store.record(...outdated);
+  return folders;
+};
 
-export async function takeFromTrash(task: Task, gitDir: string, trash: string): Promise<void> {
-  const [files, modules] = [join(trash, 'files'), join(trash, 'modules')];
-  if (existsSync(files)) await copyFolder(files, task.worktree);
-  if (existsSync(modules)) await copyFolder(modules, join(gitDir, 'modules'));
-}
-
-async function holdsFiles(folder: string): Promise<boolean> {
-  return (await readdir(folder, { recursive: true, withFileTypes: true })).some((entry) => entry.isFile());
-}
-
-function redundantPaths(site: Site, folder: string, ref: string): Promise<string[]> {
-  return withScratchIndex(site, async (index) => {
-    const context = privateGit(site, folder, index);
-    await git(context, ['read-tree', ref]);
-    await git(context, ['update-index', '-q', '--ignore-submodules', '--refresh']);
-    const [entries, differing, ignored] = await Promise.all([
-      rawNames(context, ['ls-files', '-z', '--stage']),
-      rawNames(context, ['diff-files', '-z', '--name-only', '--ignore-submodules']),
-      rawNames(context, ['ls-files', '-z', '-oi', '--exclude-standard', '--directory']),
-    ]);
-    const kept = new Set(differing);
-    const held = entries
-      .filter((entry) => !entry.startsWith('160000'))
-      .map((entry) => entry.slice(entry.indexOf('\t') + 1));
-    return [
-      ...ignored.filter((path) => REBUILDABLE.some((name) => `/${path}`.endsWith(`/${name}/`))),
-      ...held.filter((path) => !kept.has(path)),
-    ];
-  });
-}
-
-/** Folders inside a nested `.git` stay, as git needs some of them even when empty. */
-async function removeEmptyFolders(root: string, name: string): Promise<void> {
-  const folder = rawPath(root, name);
-  for (const entry of await readdir(folder, { withFileTypes: true, encoding: 'latin1' })) {
-    if (entry.isDirectory() && entry.name !== '.git') await removeEmptyFolders(root, join(name, entry.name));
-  }
-  if ((await readdir(folder)).length === 0) await rmdir(folder);
+export async function describeFolder(path: string): Promise<TrashFolder> {
+  const files = join(path, 'files');
+  const others = (await readdir(path)).filter((name) => name !== 'files');
+  return {
+    path,
+    bytes: await folderSize(path),
+    names: [...(existsSync(files) ? await readdir(files) : []), ...others],
+  };
 }

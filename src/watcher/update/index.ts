@@ -1,26 +1,33 @@
 import { PairWatchError } from '../../core/errors';
 import type { Event, Facts } from '../../core/events';
-import { isBusy, isLanded } from '../../core/progress';
+import { isBusy } from '../../core/progress';
 import type { Task } from '../../core/state';
 import { isAncestor } from '../../system/git';
 import { repositoryGit } from '../../verify/private-index';
 import { snapshot } from '../../verify/snapshot';
 import { lendAgain, removeBorrowed } from '../git/borrowed';
 import { baseTip, branchTip, droppedChanges, keep, mergeWithBase, scratchCommit } from '../git/commits';
-import { moveBranch, moveFiles, resetIndex } from '../git/worktree';
+import { moveFiles } from '../git/files';
+import { howLanded } from '../git/landed';
+import { takeSides } from '../git/merge';
+import { moveBranch, resetIndex } from '../git/worktree';
 import { baseOf } from '../live';
 import { message } from '../messages/message';
 import type { Watcher } from '../watcher';
 import type { Workflow } from '../workflow';
+import { conflictAsk, describeConflict } from './ask';
 
 type Plan = Facts<'update.planned'>;
 
 /** A seat cannot write `.git`, so the watcher merges a moved base into its idle worktree. */
 export const updateWorkflow: Workflow = {
   *next(task) {
-    if (task.life !== 'open' || !task.update || (!task.update.plan && task.seats.some(isBusy))) return;
+    if (task.life !== 'open' || !task.update) return;
+    const ask = conflictAsk(task);
+    if (ask) return yield ask;
+    if (!task.update.plan && task.seats.some(isBusy)) return;
     yield {
-      key: `update ${task.updates}`,
+      key: `update ${task.updates} ${task.update.unmarked?.sides.size ?? 0}`,
       title: `Merging ${task.baseBranch}`,
       exclusive: true,
       run: (watcher) => update(watcher, task),
@@ -36,8 +43,11 @@ export const updateWorkflow: Workflow = {
       await watcher.carryOut(
         task,
         task.update ? undefined : { type: 'update.requested', task: id, by: name },
-        () => !task.update,
+        () => !task.update || conflictAsk(task) !== undefined,
       );
+      const decision = task.openDecisions.get(conflictAsk(task)?.key ?? '')?.id;
+      const unmarked = task.update?.unmarked?.conflicts.map(({ path }) => path);
+      if (unmarked) return { updated: false, conflicts: unmarked, decision };
       const { error, plan } = task.lastUpdate ?? {};
       if (error) throw PairWatchError.from(error);
       return { updated: plan !== undefined, conflicts: plan?.conflicts ?? [] };
@@ -49,26 +59,28 @@ async function update(watcher: Watcher, task: Task): Promise<Event[]> {
   const site = watcher.site(task);
   const ended: Event = { type: 'update.ended', task: task.id };
   const plan = task.update?.plan ?? (await planUpdate(watcher, task));
-  if (!plan) return [ended];
+  if (Array.isArray(plan)) return plan;
   if (!task.update?.plan) watcher.store.record({ type: 'update.planned', task: task.id, ...plan });
   // A submodule left at its old commit would undo the base's move of it, and the base may now track a personal file.
   await removeBorrowed(site, task, plan.from);
-  await moveFiles(site, task, plan.from, plan.to).catch(async (error) => {
+  const replaced = await moveFiles(site, task, plan.from, plan.to).catch(async (error) => {
     await lendAgain(site, task, plan.from);
     throw error;
   });
   const notes = await lendAgain(site, task, plan.to);
   if (plan.fastForward) await moveBranch(site, task, task.head, plan.base);
   await resetIndex(site, task, await branchTip(site, task));
-  return [ended, ...notes, ...afterwards(task, plan)];
+  return [ended, ...replaced, ...notes, ...afterwards(task, plan)];
 }
 
-async function planUpdate(watcher: Watcher, task: Task): Promise<Plan | undefined> {
+/** Returns the plan, or the events that say why there is none. */
+async function planUpdate(watcher: Watcher, task: Task): Promise<Plan | Event[]> {
   const site = watcher.site(task);
   const context = repositoryGit(site);
   const base = await baseTip(site, task);
   const hasBase = await isAncestor(context, base, baseOf(task));
-  if (hasBase && !(await droppedChanges(site, task, baseOf(task), base))) return undefined;
+  if (hasBase && !(await droppedChanges(site, task, baseOf(task), base)))
+    return [{ type: 'update.ended', task: task.id }];
   const from = await snapshot(site, task.worktree, { head: baseOf(task) });
   const work = await scratchCommit(site, {
     tree: from,
@@ -76,10 +88,17 @@ async function planUpdate(watcher: Watcher, task: Task): Promise<Plan | undefine
     message: 'The work before an update',
   });
   await keep(site, task, `before-update-${task.updates}`, work);
-  const { tree: to, conflicts } = await mergeWithBase(site, task, work, base);
+  const merge = await mergeWithBase(site, task, work, base);
+  const { unmarked } = task.update ?? {};
+  const sides = unmarked?.base === base ? unmarked.sides : new Map();
+  if (merge.unmarked.some(({ path }) => !sides.has(path))) {
+    const conflicts = merge.unmarked.map((each) => ({ path: each.path, description: describeConflict(task, each) }));
+    return [{ type: 'update.conflicted', task: task.id, base, conflicts }];
+  }
+  const to = await takeSides(site, merge, sides);
+  const conflicts = merge.conflicts.filter((path) => !merge.unmarked.some((each) => each.path === path));
   await keep(site, task, 'updated', to);
-  const absorbed =
-    (isLanded(task, ['squash']) && task.head === task.commit) || (await isAncestor(context, task.head, base));
+  const absorbed = (await howLanded(site, task, task.head, base)) !== undefined;
   // Commits that the person made on the branch must stay on it.
   return { base, from, to, conflicts, fastForward: absorbed && (await branchTip(site, task)) === task.head };
 }
