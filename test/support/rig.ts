@@ -28,9 +28,12 @@ export function script(list: Turn[], reviewer: Script = approve): Script {
 }
 
 /** The built product in a home made from nothing: real CLIs, tmux, git and sandbox, and only the model scripted. */
-export async function createRig(play: Script, { files = sampleFiles, trusted = true, parent = undefined } = {}) {
+export async function createRig(
+  play: Script,
+  { files = sampleFiles, trusted = true, parent = undefined, shell = undefined } = {},
+) {
   const model = await startScriptedModel(play);
-  const home = await createIsolatedHome({ modelUrl: model.url, path: pathWithClis, parent });
+  const home = await createIsolatedHome({ modelUrl: model.url, path: pathWithClis, parent, shell });
   const { env } = home;
   const root = join(home.root, 'cart');
   await createRepository(root, env, files);
