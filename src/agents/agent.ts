@@ -25,7 +25,7 @@ export interface Agent {
 
 /** Why a CLI cannot serve as a seat. */
 export interface CliProblem {
-  kind: 'missing' | 'broken' | 'unsupported' | 'logged-out';
+  kind: 'missing' | 'broken' | 'unsupported' | 'forbidden' | 'logged-out';
   message: string;
   remedy: string;
   command?: string;

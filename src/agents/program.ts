@@ -62,6 +62,14 @@ export function broken(cli: Cli, { path, env }: CliProgram, output: string): Cli
   };
 }
 
+export function forbidden(cli: Cli, cause: string): CliProblem {
+  return {
+    kind: 'forbidden',
+    message: `Your organisation's policy keeps ${cliTitles[cli]} from being a seat: ${cause}.`,
+    remedy: 'Ask your administrator to change that, or use another CLI.',
+  };
+}
+
 function missing(cli: Cli, env: Environment): CliProblem {
   const chosen = chosenPath(cli, env);
   if (chosen) {

@@ -112,7 +112,7 @@ async function checkCli(cli: Cli, env: Environment, repository?: Repository): Pr
   const { path, version, problem, notes } = await agents[cli].probe(env, repository);
   if (problem) {
     const { kind, ...words } = problem;
-    return { id: cli, status: 'problem', ...words, faulty: kind === 'broken' || kind === 'unsupported' };
+    return { id: cli, status: 'problem', ...words, faulty: kind !== 'missing' && kind !== 'logged-out' };
   }
   return { id: cli, status: 'ok', message: [`${cliTitles[cli]} ${version} at ${path}`, ...notes].join('\n') };
 }

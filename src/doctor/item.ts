@@ -6,7 +6,7 @@ export interface DiagnosisItem {
   remedy?: string;
   /** A shell command that fixes it. */
   command?: string;
-  /** A CLI that is installed, but broken or too old. */
+  /** A CLI that is installed, but broken, too old or forbidden. */
   faulty?: boolean;
 }
 

@@ -1,6 +1,7 @@
 import which from 'which';
 import { runToEnd } from '../agents/program';
 import { byVersion } from '../core/version';
+import { readIfPresent } from '../system/configuration';
 import type { Environment } from '../system/environment';
 import { probeSandbox } from '../system/sandbox';
 import type { DiagnosisItem } from './item';
@@ -18,14 +19,27 @@ const packageManagers = {
   apk: 'apk add',
 };
 
+const asRoot = (): string => (process.getuid?.() === 0 ? '' : 'sudo ');
+
 function isOnPath(program: string, env: Environment): boolean {
   return which.sync(program, { path: env.PATH || '/nonexistent', nothrow: true }) !== null;
 }
 
 function installCommand(packages: string, env: Environment): string | undefined {
   const [, install] = Object.entries(packageManagers).find(([name]) => isOnPath(name, env)) ?? [];
-  if (install) return `${process.getuid?.() === 0 ? '' : 'sudo '}${install} ${packages}`;
+  if (install) return `${asRoot()}${install} ${packages}`;
   return isOnPath('brew', env) ? `brew install ${packages}` : undefined;
+}
+
+/** The system's own package is most likely the old one. Ubuntu 22.04 has git 2.34, and git's maintainers keep a PPA. */
+function upgradeCommand(program: string, env: Environment): string | undefined {
+  if (
+    program === 'git' &&
+    isOnPath('add-apt-repository', env) &&
+    /ubuntu/i.test(readIfPresent('/etc/os-release') ?? '')
+  )
+    return `${asRoot()}add-apt-repository -y ppa:git-core/ppa && ${installCommand('git', env)}`;
+  return isOnPath('brew', env) ? `brew install ${program}` : undefined;
 }
 
 export function checkPlatform(): DiagnosisItem {
@@ -46,7 +60,7 @@ export async function checkProgram(id: keyof typeof programs, env: Environment):
     id,
     status: 'problem',
     message,
-    remedy: `Install ${id} ${oldest} or later.`,
+    remedy: `Install ${id} ${oldest} or later.${id === 'git' && !command ? ' On Ubuntu 22.04, get it from ppa:git-core/ppa.' : ''}`,
     command,
   });
   if (!isOnPath(id, env)) return problem(`${id} was not found.`, installCommand(id, env));
@@ -54,8 +68,7 @@ export async function checkProgram(id: keyof typeof programs, env: Environment):
   if (failure) return problem(`${id} does not start: ${failure}`, installCommand(id, env));
   // A build from source may carry no number.
   const version = /\d+\.\d+[\w.]*/.exec(stdout)?.[0] ?? oldest;
-  // The system's package is most likely the old one, so no command is offered.
-  if (byVersion(version, oldest) < 0) return problem(`${id} ${version} is too old.`);
+  if (byVersion(version, oldest) < 0) return problem(`${id} ${version} is too old.`, upgradeCommand(id, env));
   return { id, status: 'ok', message: stdout };
 }
 

@@ -2,9 +2,10 @@ import * as z from 'zod';
 import type { Environment } from '../../system/environment';
 import type { Repository } from '../../system/git';
 import type { CliProbe, CliProblem } from '../agent';
-import { broken, probeCli, runToEnd } from '../program';
+import { probeCli, runToEnd } from '../program';
 import { parseJson } from './json';
-import { readAllSettings, readServerNames } from './user-settings';
+import { policyProblem } from './policy';
+import { readAllSettings, readServerNames, readUserSettings } from './user-settings';
 
 const WEAKENING = ['allowNestedUserNamespaces', 'enableWeakerNestedSandbox', 'allowAppleEvents'];
 
@@ -17,10 +18,14 @@ const loggedOut: CliProblem = {
 
 export function probe(env: Environment, repository?: Repository): Promise<CliProbe> {
   return probeCli('claude', env, async (program) => {
-    const [login, notes] = await Promise.all([runToEnd(program, ['auth', 'status']), settingsNotes(env, repository)]);
-    if (login.timedOut) return { notes, problem: broken('claude', program, login.failure ?? '') };
+    const [login, notes, policy] = await Promise.all([
+      runToEnd(program, ['auth', 'status']),
+      settingsNotes(env, repository),
+      readUserSettings(env).then(policyProblem),
+    ]);
+    if (login.timedOut) notes.unshift('Claude Code did not say in time whether it is logged in.');
     const loggedIn = parseJson(z.object({ loggedIn: z.boolean() }), login.stdout)?.loggedIn;
-    return { notes, problem: loggedIn === false ? loggedOut : undefined };
+    return { notes, problem: policy ?? (loggedIn === false ? loggedOut : undefined) };
   });
 }
 

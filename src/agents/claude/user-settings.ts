@@ -56,7 +56,7 @@ export function approvesEdits({ permissions }: Settings): boolean {
   return Boolean(byRule || permissions?.additionalDirectories?.length);
 }
 
-async function readSettings(file: string): Promise<Settings> {
+export async function readSettings(file: string): Promise<Settings> {
   try {
     return Settings.parse(JSON.parse(normalizeText(await readFile(file, 'utf8'))));
   } catch {

@@ -4,9 +4,11 @@ import type { Connection } from './connection';
 import { classifyFailure } from './failure';
 import { withServer } from './passing-server';
 import { assertPolicy, readingPolicy, readOnlyPermissions } from './permissions';
+import { allowedPolicy } from './policy';
 import { openedThread, type Turn, textInput } from './protocol';
+import { relayOf } from './requests';
 import { strictSchema, withoutAddedNulls } from './strict-schema';
-import { loggedOut, survey } from './survey';
+import { problemOf, survey } from './survey';
 import { replyOf } from './threads';
 import { modelSettings } from './wiring';
 
@@ -35,25 +37,26 @@ export async function runHeadless(request: HeadlessRequest): Promise<HeadlessRes
 }
 
 async function ask(connection: Connection, { cwd, prompt, schema }: HeadlessRequest): Promise<HeadlessResult> {
-  const { loggedIn, config } = await survey(connection, cwd);
-  if (!loggedIn) {
-    return {
-      outcome: 'failed',
-      failure: { cause: 'authentication', message: `${loggedOut.message} ${loggedOut.remedy}` },
-    };
+  const found = await survey(connection, cwd);
+  const problem = problemOf(found);
+  if (problem) {
+    const cause = problem.kind === 'logged-out' ? 'authentication' : 'other';
+    return { outcome: 'failed', failure: { cause, message: `${problem.message} ${problem.remedy}` } };
   }
   const mcp_servers = Object.fromEntries(
-    Object.keys(config.mcp_servers ?? {}).map((name) => [name, { enabled: false }]),
+    Object.keys(found.config.mcp_servers ?? {}).map((name) => [name, { enabled: false }]),
   );
   const opened = await connection.ask(openedThread, 'thread/start', {
     cwd,
-    ...readingPolicy,
+    ...(await allowedPolicy(connection, readingPolicy)),
     ephemeral: true,
     config: { mcp_servers },
   });
   assertPolicy(opened, readingPolicy);
 
   const threadId = opened.thread.id;
+  // A policy may let it ask for more, and nobody is there to allow that.
+  connection.onRequest = (asked) => connection.reply(asked.id, relayOf(asked, new Map()).result([]));
   const completed = new Promise<Turn>((resolve) => {
     connection.onNotification = ({ method, params }) => {
       if (method === 'turn/completed' && params.threadId === threadId) resolve(params.turn);

@@ -8,7 +8,7 @@ import type { CliProbe } from '../agent';
 import { broken, PROBE_LIMIT_MS, probeCli } from '../program';
 import { codexHome } from './chat';
 import { withServer } from './passing-server';
-import { loggedOut, type Survey, survey, trustOf } from './survey';
+import { problemOf, type Survey, survey, trustOf } from './survey';
 
 interface Inspection {
   probe: CliProbe;
@@ -32,14 +32,14 @@ export async function inspect(env: Environment, repository?: Repository): Promis
     const signal = AbortSignal.timeout(PROBE_LIMIT_MS);
     try {
       found = await withServer({ cwd, env, settings: {}, signal }, (connection) => survey(connection, cwd));
-      return { problem: found.loggedIn ? undefined : loggedOut, notes: notes(found, repository) };
+      return { problem: problemOf(found), notes: notes(found, repository) };
     } catch (error) {
       const output = signal.aborted ? `Its server gave no answer in ${PROBE_LIMIT_MS / 1000} s.` : describeError(error);
       return { problem: broken('codex', program, output), notes: [] };
     }
   });
   const inspection = { probe, found };
-  lastGood = probe.problem ? undefined : { key, inspection };
+  lastGood = probe.problem || found?.login !== 'present' ? undefined : { key, inspection };
   return inspection;
 }
 
@@ -65,13 +65,14 @@ function notes(found: Survey, repository?: Repository): string[] {
   const servers = Object.keys(found.config.mcp_servers ?? {});
   const hooks = found.hooks.filter(({ enabled }) => enabled);
   return [
+    found.login === 'unconfirmed' && 'Codex could not reach OpenAI just now, so its login was not checked.',
     'Codex seats start no sub-agents.',
     repository &&
       trustOf(found, [repository.root]) !== 'trusted' &&
       'You have not trusted this repository in Codex, so seats do not load its .codex settings.',
     servers.length > 0 && `Your Codex MCP servers run outside the sandbox: ${servers.join(', ')}.`,
     hooks.length > 0 && 'Your Codex hooks run outside the sandbox.',
-    found.config.features?.hooks === false &&
-      'Hooks are off in your Codex settings, so Pair Watch cannot hold back a tool call or restart its watcher from a seat.',
+    (found.config.features?.hooks === false || found.requirements.allowManagedHooksOnly) &&
+      'Hooks are off in your Codex settings or policy, so Pair Watch cannot hold back a tool call or restart its watcher from a seat.',
   ].filter((note) => typeof note === 'string');
 }

@@ -1,3 +1,4 @@
+import assert from 'node:assert';
 import { createHash } from 'node:crypto';
 import { PairWatchError } from '../../core/errors';
 import type { SeatSpec } from '../agent';
@@ -7,7 +8,7 @@ import { hookDefinitions } from './hooks';
 import type { SeatNotes } from './notes';
 import { forgetInspection, inspect } from './probe';
 import { endServer, startServer } from './seat-server';
-import { loggedOut, type Survey, survey, trustOf } from './survey';
+import { problemOf, type Survey, survey, trustOf } from './survey';
 import { seatSettings } from './wiring';
 
 /** A change of trust can bring in the repository's settings, which takes one start more. */
@@ -22,7 +23,8 @@ export async function startSettledServer(
   notes: SeatNotes,
 ): Promise<{ connection: Connection; found: Survey }> {
   const { probe, found: known } = await inspect(spec.env, spec.repository);
-  if (probe.problem || !known) throw refusal(probe.problem ?? loggedOut);
+  if (probe.problem) throw refusal(probe.problem);
+  assert(known);
   const program = requireCli('codex', spec.env);
   let expected = { ...known, hooks: expectedHooks(spec) };
   try {
@@ -31,7 +33,8 @@ export async function startSettledServer(
       const old = tooOld('codex', program, version);
       if (old) throw refusal(old);
       const found = await survey(connection, spec.worktree);
-      if (!found.loggedIn) throw refusal(loggedOut);
+      const problem = problemOf(found);
+      if (problem) throw refusal(problem);
       if (agrees(spec, expected, found)) return { connection, found };
       connection.close();
       await endServer(spec, notes);

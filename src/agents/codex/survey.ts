@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { CliProblem } from '../agent';
-import type { Connection } from './connection';
+import { type Connection, Refusal } from './connection';
+import { policyProblem, type Requirements, readRequirements } from './policy';
 
 const table = z.record(z.string(), z.unknown());
 /** What a seat's flags add to. The server's merged settings would show those flags again, so its layers are read. */
@@ -31,14 +32,17 @@ export interface Survey {
   /** The `tui` table, as the user wrote it. */
   tui: Record<string, unknown>;
   hooks: z.infer<typeof hook>[];
-  loggedIn: boolean;
+  requirements: Requirements;
+  /** `unconfirmed`: OpenAI could not be reached, which may pass before it matters. */
+  login: 'present' | 'absent' | 'expired' | 'unconfirmed';
 }
 
 export async function survey(connection: Connection, cwd: string): Promise<Survey> {
-  const [read, listed, login] = await Promise.all([
+  const [read, listed, login, requirements] = await Promise.all([
     connection.ask(z.object({ config: merged, layers: z.array(layer) }), 'config/read', { cwd, includeLayers: true }),
     connection.ask(z.object({ data: z.array(z.object({ hooks: z.array(hook) })) }), 'hooks/list', { cwds: [cwd] }),
-    connection.ask(account, 'account/read', {}),
+    readLogin(connection),
+    readRequirements(connection),
   ]);
   // The first layer outranks the rest.
   const own = read.layers.filter(({ name, disabledReason }) => name.type !== 'sessionFlags' && !disabledReason);
@@ -50,9 +54,20 @@ export async function survey(connection: Connection, cwd: string): Promise<Surve
     },
     tui: read.layers.find(({ name }) => name.type === 'user')?.config.tui ?? {},
     hooks: listed.data.flatMap(({ hooks }) => hooks),
-    // `codex login status` calls a working custom provider logged out.
-    loggedIn: Boolean(login.account) || !login.requiresOpenaiAuth,
+    requirements,
+    login,
   };
+}
+
+/** `codex login status` calls a working custom provider logged out. With a ChatGPT login, this call asks OpenAI. */
+async function readLogin(connection: Connection): Promise<Survey['login']> {
+  try {
+    const answer = await connection.ask(account, 'account/read', {});
+    return answer.account || !answer.requiresOpenaiAuth ? 'present' : 'absent';
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return /unauthorized|401/i.test(error.message) ? 'expired' : 'unconfirmed';
+  }
 }
 
 /** The user's own choice for the first of these folders that has one. */
@@ -60,9 +75,9 @@ export function trustOf({ config }: Survey, folders: string[]): string | undefin
   return folders.map((folder) => config.projects?.[folder]?.trust_level).find(Boolean);
 }
 
-export const loggedOut: CliProblem = {
-  kind: 'logged-out',
-  message: 'Codex is not logged in.',
-  remedy: 'Run codex login.',
-  command: 'codex login',
-};
+/** Why this Codex cannot serve, though it runs. */
+export function problemOf({ login, requirements }: Survey): CliProblem | undefined {
+  if (login !== 'absent' && login !== 'expired') return policyProblem(requirements);
+  const message = login === 'expired' ? 'Your Codex login has expired.' : 'Codex is not logged in.';
+  return { kind: 'logged-out', message, remedy: 'Run codex login.', command: 'codex login' };
+}

@@ -3,6 +3,7 @@ import { describeError, PairWatchError } from '../../core/errors';
 import type { SeatSpec } from '../agent';
 import type { Connection } from './connection';
 import { assertPolicy, threadPolicy } from './permissions';
+import { allowedPolicy } from './policy';
 import {
   type OpenedThread,
   openedThread,
@@ -21,7 +22,7 @@ const itemPage = page(z.object({ item: threadItem, completedAtMs: z.number().nul
 export async function openThread(connection: Connection, spec: SeatSpec): Promise<string> {
   const { session, worktree: cwd, candidate } = spec;
   const policy = threadPolicy(spec);
-  const params = { cwd, model: candidate.model, ...policy };
+  const params = { cwd, model: candidate.model, ...(await allowedPolicy(connection, policy)) };
   const opened = session
     ? await connection
         .ask(openedThread, session.fork ? 'thread/fork' : 'thread/resume', {
@@ -48,7 +49,10 @@ export async function instruct(connection: Connection, threadId: string, text: s
 
 /** Makes a thread the seat's. The terminal UI opens its threads under a policy of its own. */
 export async function adoptThread(connection: Connection, spec: SeatSpec, threadId: string): Promise<void> {
-  await connection.call('thread/settings/update', { threadId, ...threadPolicy(spec) });
+  await connection.call('thread/settings/update', {
+    threadId,
+    ...(await allowedPolicy(connection, threadPolicy(spec))),
+  });
   // Naming a new thread writes its transcript, without which nobody can join it.
   const { name } = await readThread(connection, threadId);
   if (!name) await connection.call('thread/name/set', { threadId, name: spec.id });

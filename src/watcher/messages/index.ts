@@ -98,7 +98,7 @@ function checked(text: string): string {
 
 /** It runs again after a restart or a resume; the adapter then finds the message in the CLI's record and sends nothing. */
 function deliveryJob(task: Task, seat: Seat, { id, text, kind }: Message): Job {
-  const sent = { id, text, fromPerson: kind === 'person' };
+  const sent = { id, text, fromPerson: FROM_SOMEONE.includes(kind) };
   return {
     key: `deliver ${id} ${seat.generation}`,
     title: `Sending a message to ${seatTitle(seat)}`,
