@@ -80,6 +80,6 @@ await Promise.all([
 ]);
 for (const [name, file] of Object.entries(require('./src/audit/wasm-files.json')))
   cpSync(require.resolve(file), `dist/programs/grammars/${name}.wasm`);
-cpSync('skills', 'dist/programs/skills', { recursive: true });
+cpSync('skills', 'dist/programs/skills', { recursive: true, filter: (path) => !path.includes('.claude-plugin') });
 writeFileSync('dist/programs/build.json', JSON.stringify({ version, builtAt: Date.now() }));
 chmodSync('dist/programs/cli.mjs', 0o755);

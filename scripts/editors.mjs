@@ -8,13 +8,22 @@ export const cache = process.env.PAIR_WATCH_DEV_CACHE ?? join(homedir(), '.cache
 export const condaPrefix = join(cache, `code-server-${CODE_SERVER_VERSION}`);
 export const TMUX_VERSION = '3.6';
 export const tmuxPrefix = join(cache, `tmux-${TMUX_VERSION}`);
-/** Distributions trail the tmux that Homebrew gives most users, so the tests run on this one too. */
-export const currentTmux = join(tmuxPrefix, 'bin/tmux');
+/** The one from npm runs on this Node, and newer ones need Node 22. */
+export const NPM_CODE_SERVER_VERSION = process.version.startsWith('v20.') ? '4.100.3' : CODE_SERVER_VERSION;
+export const npmPrefix = join(cache, `code-server-${NPM_CODE_SERVER_VERSION}-node-${process.versions.modules}`);
+export const npmCodeServer = join(npmPrefix, 'node_modules/code-server');
+export const npmBuiltRecord = join(npmPrefix, 'built');
 
-/** The command that starts code-server. Conda's own wrapper would take whichever Node is on PATH. */
+/** Distributions trail the tmux that Homebrew gives most users, so the tests run on this one too. */
+export function findCurrentTmux() {
+  return [join(tmuxPrefix, 'bin/tmux')].find(existsSync);
+}
+
+/** code-server's folder, and the Node that it was built for. */
 export function findCodeServer() {
-  const entry = join(condaPrefix, 'share/code-server/out/node/entry.js');
-  return existsSync(entry) ? [join(condaPrefix, 'bin/node'), entry] : undefined;
+  const root = join(condaPrefix, 'share/code-server');
+  if (existsSync(root)) return { root, node: join(condaPrefix, 'bin/node') };
+  return existsSync(npmBuiltRecord) ? { root: npmCodeServer, node: process.execPath } : undefined;
 }
 
 export function findProgram(...names) {

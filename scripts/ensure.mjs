@@ -2,9 +2,11 @@
 // It runs before any npm package is there, so it uses only Node's own modules.
 import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import * as editors from './editors.mjs';
 
 const { findProgram } = editors;
+const conda = findProgram('micromamba', 'mamba', 'conda');
 const say = (text) => console.error(`Set-up: ${text}`);
 const readJson = (file) => (existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : {});
 
@@ -25,7 +27,8 @@ function packages() {
   const stale = Object.keys(readJson('package.json').devDependencies)
     .map((name) => `node_modules/${name}`)
     .some((folder) => readJson(`${folder}/package.json`).version !== locked[folder]?.version);
-  if (stale && !run('npm', 'ci', '--include=dev', '--no-audit', '--no-fund'))
+  // Under `npm install -g GIT-URL` this npm inherits --global, and would install nothing here.
+  if (stale && !run('npm', 'ci', '--include=dev', '--global=false', '--location=project', '--no-audit', '--no-fund'))
     fail('npm could not install the packages.');
 }
 
@@ -63,18 +66,43 @@ function tools() {
 async function editor() {
   installFromSystem(editors.findChromium() ? [] : ['chromium']);
   mkdirSync(editors.cache, { recursive: true });
-  if (!editors.findCodeServer()) installFromConda(`code-server=${editors.CODE_SERVER_VERSION}`, editors.condaPrefix);
+  if (!editors.findCodeServer()) {
+    if (conda) installFromConda(`code-server=${editors.CODE_SERVER_VERSION}`, editors.condaPrefix);
+    else buildCodeServer();
+  }
   if (!editors.hasDisplay) say('there is no display, so the in-host tests run on code-server.');
   else if (!editors.findDesktop()) await downloadDesktop();
 }
 
+/** Its makers' npm package. Its own install script would download from GitHub, so its steps are taken here. */
+function buildCodeServer() {
+  installFromSystem(
+    Object.entries({ make: 'make', 'c++': 'g++', python3: 'python3' }).flatMap(([program, name]) =>
+      findProgram(program) ? [] : name,
+    ),
+  );
+  const { npmPrefix, npmCodeServer: root } = editors;
+  const vscode = join(root, 'lib/vscode');
+  const npm = (folder, ...args) => run('npm', '--prefix', folder, '--no-audit', '--no-fund', ...args);
+  const install = (folder, ...args) => npm(folder, 'install', '--omit=dev', '--ignore-scripts', ...args);
+  process.env.npm_config_build_from_source = 'true';
+  const built =
+    install(npmPrefix, `code-server@${editors.NPM_CODE_SERVER_VERSION}`) &&
+    install(vscode) &&
+    install(join(vscode, 'extensions')) &&
+    npm(npmPrefix, 'rebuild', 'argon2') &&
+    npm(vscode, 'rebuild', '@vscode/spdlog', 'native-watchdog', '@vscode/native-watchdog', 'node-pty');
+  if (!built) fail('code-server could not be built. With micromamba installed, a ready one is taken from conda-forge.');
+  writeFileSync(editors.npmBuiltRecord, '');
+}
+
 function tmux() {
-  if (!existsSync(editors.currentTmux)) installFromConda(`tmux=${editors.TMUX_VERSION}`, editors.tmuxPrefix);
+  if (editors.findCurrentTmux()) return;
+  if (conda) installFromConda(`tmux=${editors.TMUX_VERSION}`, editors.tmuxPrefix);
+  else say(`without micromamba there is no tmux ${editors.TMUX_VERSION}, so all tests run on this system's tmux.`);
 }
 
 function installFromConda(spec, prefix) {
-  const conda = findProgram('micromamba', 'mamba', 'conda');
-  if (!conda) fail(`the tests need conda-forge's ${spec}. Install micromamba, then run this again.`);
   if (!run(conda, 'create', '-y', '-q', '-p', prefix, '--override-channels', '-c', 'conda-forge', spec))
     fail(`${spec} could not be installed.`);
 }

@@ -1,7 +1,17 @@
-import { appendFileSync, cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  cpSync,
+  existsSync,
+  lstatSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { join, resolve } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
+import manifest from '../../package.json';
 import { allowPlugins, installPlugin, runChat } from '../support/chat';
 import { writeFiles } from '../support/repository';
 import { programs, script, testRig } from '../support/rig';
@@ -89,11 +99,12 @@ test('a newer build updates the installed skills, which outlive the folder that 
   expect(read()).toEqual(before);
 });
 
-test('the repository is a marketplace for both CLIs, and install leaves such a copy alone', async () => {
+test('the package is a marketplace for both CLIs, and install leaves such a copy alone', async () => {
   const { rig, cli, read } = await homeWithSettings();
   const clone = join(rig.home.root, 'clone');
-  for (const name of ['.claude-plugin', '.codex-plugin', '.agents', 'claude-plugin', 'skills'])
-    cpSync(resolve(name), join(clone, name), { recursive: true, verbatimSymlinks: true });
+  // As npm packs it: only what is listed, and no links.
+  for (const name of manifest.files.filter((each) => each !== 'dist' && existsSync(each)))
+    cpSync(resolve(name), join(clone, name), { recursive: true, filter: (path) => !lstatSync(path).isSymbolicLink() });
   await cli('claude', 'plugin', 'validate', clone);
   for (const [name, verb] of Object.entries({ claude: 'install', codex: 'add' })) {
     await cli(name, 'plugin', 'marketplace', 'add', clone);

@@ -49,12 +49,13 @@ describe.runIf(process.platform === 'linux')("an organisation's policy", () => {
       codex: { status: 'problem', message: expect.stringContaining('allowed_sandbox_modes') },
     });
 
-    shadow(rig, { git: 'echo git version 2.34.1', 'add-apt-repository': '', 'apt-get': '' });
+    const ubuntu = { ...rig, env: { ...rig.env } };
+    shadow(ubuntu, { git: 'echo git version 2.34.1', 'add-apt-repository': '', 'apt-get': '' });
     const files = {
       'os-release': 'ID=ubuntu\n',
       'claude-code/managed-settings.d/10-hooks.json': '{"allowManagedHooksOnly": true}',
     };
-    expect(itemsOf(await withEtc(rig, files, '-C', '/', 'doctor'))).toMatchObject({
+    expect(itemsOf(await withEtc(ubuntu, files, '-C', '/', 'doctor'))).toMatchObject({
       claude: { message: expect.stringContaining('allowManagedHooksOnly') },
       git: { status: 'problem', command: expect.stringContaining('ppa:git-core/ppa') },
     });

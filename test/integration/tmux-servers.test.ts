@@ -1,7 +1,7 @@
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { currentTmux } from '../../scripts/editors.mjs';
+import { findCurrentTmux, findProgram } from '../../scripts/editors.mjs';
 import { Attachment } from '../../src/extension/terminals/attachment';
 import { isAlive } from '../../src/system/processes';
 import { captureScreen, endSession, findPane, startPane } from '../../src/system/tmux';
@@ -14,7 +14,7 @@ import { committed, edits } from '../support/tasks';
 function withCurrentTmux(folder: string, path: string) {
   const bin = join(folder, 'current-tmux');
   mkdirSync(bin);
-  symlinkSync(currentTmux, join(bin, 'tmux'));
+  symlinkSync(findCurrentTmux() ?? findProgram('tmux'), join(bin, 'tmux'));
   return bin + delimiter + path;
 }
 

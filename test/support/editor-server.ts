@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { chromium } from 'playwright-core';
-import { condaPrefix, findChromium, findCodeServer } from '../../scripts/editors.mjs';
+import { findChromium, findCodeServer } from '../../scripts/editors.mjs';
 import { endProcessTree } from '../../src/system/processes';
 
 const SETTINGS = {
@@ -34,10 +34,10 @@ const FLAGS = ['telemetry', 'update-check', 'proxy', 'workspace-trust', 'getting
 const LIGHT_BUILT_INS = ['theme-defaults', 'theme-seti', 'javascript', 'log', 'yaml'];
 
 export function codeServer(folder: string, extensions: string, env: Record<string, string>, args: string[]) {
-  const [node, entry] = findCodeServer() ?? [];
+  const { node, root } = findCodeServer() ?? {};
   if (!node) throw new Error('code-server is not installed. Run node scripts/ensure.mjs editor.');
   const places = ['--config', join(folder, 'config.yaml'), '--user-data-dir', folder, '--extensions-dir', extensions];
-  return execa(node, [entry, ...places, ...args], {
+  return execa(node, [join(root, 'out/node/entry.js'), ...places, ...args], {
     env: { ...env, EXTENSIONS_GALLERY: '{}' },
     extendEnv: false,
     all: true,
@@ -94,6 +94,6 @@ function lightBuiltIns(folder: string) {
   const builtIns = join(folder, 'built-in');
   mkdirSync(builtIns);
   for (const name of LIGHT_BUILT_INS)
-    symlinkSync(join(condaPrefix, 'share/code-server/lib/vscode/extensions', name), join(builtIns, name));
+    symlinkSync(join(findCodeServer().root, 'lib/vscode/extensions', name), join(builtIns, name));
   return builtIns;
 }

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import manifest from '../../../claude-plugin/.claude-plugin/plugin.json';
+import manifest from '../../../skills/.claude-plugin/plugin.json';
 import { type Row, repeat, timed } from '../figures';
 import { sourceFiles } from '../inputs/repository';
 import { MB } from '../inputs/transcripts';

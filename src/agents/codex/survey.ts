@@ -60,13 +60,14 @@ export async function survey(connection: Connection, cwd: string): Promise<Surve
 }
 
 /** `codex login status` calls a working custom provider logged out. With a ChatGPT login, this call asks OpenAI. */
-async function readLogin(connection: Connection): Promise<Survey['login']> {
+async function readLogin(connection: Connection, refused = false): Promise<Survey['login']> {
   try {
     const answer = await connection.ask(account, 'account/read', {});
-    return answer.account || !answer.requiresOpenaiAuth ? 'present' : 'absent';
+    return answer.account || !answer.requiresOpenaiAuth ? 'present' : refused ? 'expired' : 'absent';
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    return /unauthorized|401/i.test(error.message) ? 'expired' : 'unconfirmed';
+    // Codex drops a login that it could not refresh, and then answers that it has none.
+    return refused ? 'unconfirmed' : readLogin(connection, true);
   }
 }
 

@@ -6,7 +6,7 @@ import claudeMarketplace from '../../../.claude-plugin/marketplace.json';
 import codexHooks from '../../../.codex-plugin/hooks.json';
 import codexServers from '../../../.codex-plugin/mcp.json';
 import codexManifest from '../../../.codex-plugin/plugin.json';
-import claudeManifest from '../../../claude-plugin/.claude-plugin/plugin.json';
+import claudeManifest from '../../../skills/.claude-plugin/plugin.json';
 import { readIfPresent } from '../../system/configuration';
 import type { UserPlaces } from '../../system/places';
 import { installPrograms, readBuild } from '../../system/programs';
@@ -20,7 +20,7 @@ export const pluginFolder = ({ dataRoot }: UserPlaces): string => join(dataRoot,
 export async function writePlugin(programs: string, places: UserPlaces): Promise<string> {
   await installPrograms(programs, places);
   const folder = pluginFolder(places);
-  // In the repository Claude Code's plugin has a folder of its own, since it would install the root's npm packages.
+  // In the repository Claude Code's plugin is the skills folder, since it would install the root's npm packages.
   const plugins = claudeMarketplace.plugins.map((plugin) => ({ ...plugin, source: './' }));
   const files = new Map<string, Buffer | string>([
     ...(await skillFiles(programs)),
@@ -33,7 +33,7 @@ export async function writePlugin(programs: string, places: UserPlaces): Promise
   const version = `${(await readBuild(programs)).version}-b${digest.digest('hex').slice(0, 8)}`;
   files.set('.codex-plugin/plugin.json', JSON.stringify({ ...codexManifest, version }));
   // Last, so that a folder which has it is whole.
-  const manifest = JSON.stringify({ ...claudeManifest, version });
+  const manifest = JSON.stringify({ ...claudeManifest, skills: undefined, version });
   files.set('.claude-plugin/plugin.json', manifest);
   if (readIfPresent(join(folder, '.claude-plugin/plugin.json')) === manifest) return version;
   await rm(folder, { recursive: true, force: true });
