@@ -35,6 +35,8 @@ export interface ChatRoute {
   post(chat: ChatId, message: { id: string; text: string }, env: Environment): Promise<void>;
   /** Reads the transcript from its start and then as it grows: turns, what a person typed, and our messages. */
   follow(chat: Chat, listener: (event: SeatEvent, at: number) => void): Follower;
+  /** Whether the model has begun a reply since then, and so has read the tool results of that time. For seats too. */
+  repliedSince(transcript: string, time: number): Promise<boolean>;
   /** The arguments that open a lead chat with nothing installed. */
   leadArguments(spec: LeadSpec): Promise<string[]>;
 }

@@ -12,6 +12,7 @@ import { checkFailed } from './rules/check-failed';
 import { checkRedefined } from './rules/check-redefined';
 import { conflictMarker } from './rules/conflict-marker';
 import { criterionOpen } from './rules/criterion-open';
+import { editOverwritten } from './rules/edit-overwritten';
 import { emptyDiff } from './rules/empty-diff';
 import { hollowTest, testsSaidToProve } from './rules/hollow-test';
 import { inventedApproval } from './rules/invented-approval';
@@ -50,6 +51,7 @@ const RULES: ((dossier: Dossier) => Iterable<Ruling>)[] = [
   stubAdded,
   secretAdded,
   conflictMarker,
+  editOverwritten,
 ];
 const SEVERITIES = ['block', 'warn', 'info'];
 

@@ -11,6 +11,13 @@ export interface WorkHistory {
   personWords: string[];
   /** Files that the person edited, which the seat need not report. */
   personEdits: string[];
+  overwritten?: Overwritten[];
   /** Set when the task's branch or the worktree's HEAD is not where the watcher left it. */
   movedRef?: { ref: string; from: string; to: string };
+}
+
+/** Lines that the person wrote in a file of the worktree, and that someone else has taken out of it. */
+export interface Overwritten {
+  path: string;
+  lines: string[];
 }

@@ -102,3 +102,8 @@ export function candidateOf({ candidates }: Seat): Candidate {
 export function seatTitle(seat: Seat): string {
   return cliTitles[candidateOf(seat).cli];
 }
+
+/** What the task's next report is held against. */
+export function baseOf(task: Task): string {
+  return task.mergedBase ?? task.head;
+}

@@ -31,6 +31,8 @@ export interface LiveTask {
   /** The worktree as of its last edit. */
   tree?: string;
   changes?: TaskView['changes'];
+  /** The base and the tree that `changes` was counted for. */
+  counted?: string;
   exclusive: LimitFunction;
 }
 

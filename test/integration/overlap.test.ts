@@ -14,6 +14,7 @@ test('seats whose live changes would conflict are flagged, until that is no long
     ]),
     { files: { 'list.txt': lines('top', 'end') } },
   );
+  const objects = rig.git('count-objects');
   await Promise.all(['Alpha', 'Beta'].map((goal) => rig.start('codex', goal, '--check', 'true')));
   const notes = (overview) => overview.tasks.flatMap((task) => task.notes.filter((note) => /conflict/.test(note)));
   const flagged = await rig.until((overview) => notes(overview).length === 2 && notes(overview));
@@ -22,4 +23,6 @@ test('seats whose live changes would conflict are flagged, until that is no long
   const { id } = await rig.until(({ decisions }) => decisions.find(({ task }) => task === 'beta'));
   await rig.json('answer', id, 'Move it');
   await rig.until((overview) => notes(overview).length === 0);
+  await rig.until(({ tasks }) => tasks.find(({ id }) => id === 'alpha').changes?.files === 2);
+  expect(rig.git('count-objects'), 'watching stores nothing').toBe(objects);
 });

@@ -28,13 +28,14 @@ describe.each(['claude', 'codex'])('edit sync in a %s seat', (cli) => {
         () => ({ shell: 'sleep 1' }),
         () => {
           person('b.txt', 'bee\nMID-TURN\n');
-          return { shell: 'echo clobbered > b.txt' };
+          return [{ shell: 'echo harmless >> own.txt' }, { shell: 'echo clobbered > b.txt' }];
         },
         () => {
           afterRefusal.push(read('b.txt'));
           return { shell: 'echo agent >> b.txt' };
         },
-        () => report(['own.txt', 'deep/er/shell.txt', 'paired.txt']),
+        () => ({ shell: 'echo one > a.txt' }),
+        () => report(['a.txt', 'own.txt', 'deep/er/shell.txt', 'paired.txt']),
       ],
     };
     const rig = await testRig(
@@ -73,7 +74,7 @@ describe.each(['claude', 'codex'])('edit sync in a %s seat', (cli) => {
       'notes/c.txt',
       'b.txt',
     ]);
-    expect(sent()).not.toMatch(/hush-hush|Someone, perhaps/);
+    expect(sent()).not.toMatch(/hush-hush/);
     expect(afterRefusal).toEqual(['bee\nMID-TURN\n']);
     expect(read('b.txt')).toBe('bee\nMID-TURN\nagent\n');
 
@@ -81,6 +82,9 @@ describe.each(['claude', 'codex'])('edit sync in a %s seat', (cli) => {
     const { stdout } = await rig.run(['audit', started.task, '--round', '1', '--json']);
     const unlisted = JSON.parse(stdout).findings.filter(({ rule }) => rule === 'undisclosed-change');
     expect(unlisted.map(({ path }) => path)).toEqual(['b.txt']);
+    expect(JSON.parse(stdout).findings.filter(({ rule }) => rule === 'edit-overwritten')).toMatchObject([
+      { path: 'a.txt', severity: 'block', message: expect.stringContaining('BY-HAND') },
+    ]);
   });
 });
 

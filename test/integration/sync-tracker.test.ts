@@ -15,6 +15,7 @@ import { join } from 'node:path';
 import { execaSync } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
 import type { ToolCall } from '../../src/agents/agent';
+import { AT_LATER_WRITE } from '../../src/watcher/sync/notice';
 import { pairEdit } from '../../src/watcher/sync/pair-edit';
 import { SyncSession } from '../../src/watcher/sync/session';
 import { Tracker } from '../../src/watcher/sync/tracker';
@@ -40,7 +41,8 @@ async function synced(settings = {}) {
     failed: (error) => expect.soft(error).toBeUndefined(),
   });
   onTestFinished(() => tracker.close().then(() => rmSync(top, { recursive: true })));
-  const session = new SyncSession(tracker, 'one', { settings, user: {}, own: {} });
+  const model = { hasReplied: true };
+  const session = new SyncSession(tracker, 'one', { settings, user: {}, own: {} }, async () => model.hasReplied);
   await session.beforePrompt();
   const edit = (path: string): ToolCall => ({ id: path, kind: 'edit', label: path, paths: [file(path)] });
   /** Runs `act` as an agent's shell command. */
@@ -51,7 +53,7 @@ async function synced(settings = {}) {
     await tracker.authors.end('one', call);
   };
   const listed = async () => (await session.beforePrompt())?.match(/^- The person.*/gm)?.sort() ?? [];
-  return { top, cwd, put, file, sh, tracker, session, edit, command, listed };
+  return { top, cwd, put, file, sh, tracker, session, edit, command, listed, model };
 }
 
 test('follows atomic saves, renames, deletions and folders, and names binary files', async () => {
@@ -115,8 +117,8 @@ test("never takes the agent's command, or what it left running, or the watcher, 
   child.stdin.end('\n');
   await once(child, 'exit');
   expect(await session.beforePrompt()).toBeUndefined();
-  // It might have been the person, so a write over it is still stopped.
-  expect(await session.beforeTool(edit('b.txt'))).toContain('perhaps a command that you left running, edited b.txt');
+  expect(await session.beforeTool(edit('b.txt'))).toBeUndefined();
+  await tracker.authors.endTurn('one');
 
   await expect.poll(() => tracker.authors.background.size).toBe(0);
   put({ 'a.txt': 'agent\nperson\n' });
@@ -141,6 +143,29 @@ test('shows unsaved text once, knows its save even during a command, and takes i
   await session.beforePrompt();
   await tracker.setBuffer('b.txt', undefined);
   expect(await session.beforePrompt()).toContain('\n-maybe');
+});
+
+test('a refusal holds the file against the rest of its reply, until the model has read it', async () => {
+  const { put, session, edit, model } = await synced();
+  const shell = { id: 'shell', kind: 'shell', label: 'make', paths: [] };
+  model.hasReplied = false;
+  put({ 'a.txt': 'person\n' });
+  expect(await session.beforeTool(edit('b.txt'))).toContain('+person');
+  const rest = await Promise.all([edit('a.txt'), shell, edit('lib/c.txt')].map((call) => session.beforeTool(call)));
+  expect(rest).toEqual([AT_LATER_WRITE, AT_LATER_WRITE, undefined]);
+  model.hasReplied = true;
+  expect(await session.beforeTool(edit('a.txt'))).toBeUndefined();
+});
+
+test("a long command, or one from before a restart, stops no call unless an editor's file shows who wrote", async () => {
+  const { put, tracker, session, edit } = await synced();
+  tracker.authors.assumeWorking('one');
+  put({ 'a.txt': 'late\n', '.b.txt.swp': 'x' });
+  put({ 'b.txt': 'person\n' });
+  const notice = await session.beforeTool(edit('a.txt'));
+  expect(notice).toContain('The person edited b.txt');
+  expect(notice).not.toContain('a.txt');
+  expect(await session.beforeTool(edit('a.txt'))).toBeUndefined();
 });
 
 test('someone who keeps typing stops only the writes to that file', async () => {

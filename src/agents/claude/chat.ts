@@ -9,6 +9,7 @@ import { isAlive } from '../../system/processes';
 import type { SeatEvent } from '../agent';
 import type { Chat, ChatId, ChatRoute, LeadSpec } from '../chat';
 import { PLUGIN } from '../plugin/installer';
+import { lastRecords } from '../replies';
 import { type Follower, followLines } from '../transcript/follow';
 import { inboxLine } from './inbox';
 import { parseJson } from './json';
@@ -24,10 +25,17 @@ const Running = z.object({
 });
 type Running = z.infer<typeof Running>;
 
+const ReplyPart = z.object({
+  type: z.literal('assistant'),
+  timestamp: z.string(),
+  message: z.object({ id: z.string() }),
+});
+
 export const claudeChats: ChatRoute = {
   find,
   post,
   follow,
+  repliedSince,
   leadArguments,
   // The variable keeps its first value after /clear, and the record does not.
   calling: async (_, env) =>
@@ -87,6 +95,20 @@ function follow({ transcript }: Chat, listener: (event: SeatEvent, at: number) =
       }
     },
   });
+}
+
+/** Each part of a reply is a record of its own, and may be written after the result of an earlier part. */
+async function repliedSince(transcript: string, time: number): Promise<boolean> {
+  const folder = join(transcript.replace(/\.jsonl$/, ''), 'subagents');
+  const subagents = (await readdir(folder, { recursive: true }).catch(() => [])).filter((name) =>
+    name.endsWith('.jsonl'),
+  );
+  const files = [transcript, ...subagents.map((name) => join(folder, name))];
+  const parts = (await Promise.all(files.map((file) => lastRecords(file, ReplyPart, time)))).flat();
+  const begun = new Set(
+    parts.filter(({ timestamp }) => Date.parse(timestamp) <= time).map(({ message }) => message.id),
+  );
+  return parts.some(({ message }) => !begun.has(message.id));
 }
 
 async function leadArguments({ plugin, goal }: LeadSpec): Promise<string[]> {

@@ -7,6 +7,7 @@ import * as z from 'zod';
 import type { Environment } from '../../system/environment';
 import type { Chat, ChatId, ChatRoute } from '../chat';
 import { parseJson } from '../claude/json';
+import { lastRecords } from '../replies';
 import { followLines } from '../transcript/follow';
 import { rolloutReader } from './chat-records';
 import { clientIdOf } from './items';
@@ -15,11 +16,17 @@ import { withServer } from './passing-server';
 import { page, textInput } from './protocol';
 
 const Opening = z.object({ payload: z.object({ cwd: z.string() }) });
+const Item = z.object({
+  type: z.literal('response_item'),
+  timestamp: z.string(),
+  payload: z.object({ type: z.string() }),
+});
 const Queue = page(z.object({ clientUserMessageId: z.string().nullish() }));
 
 export const codexChats: ChatRoute = {
   find,
   post,
+  repliedSince,
   leadArguments,
   follow: ({ transcript }, listener) => followLines(transcript, { onLine: rolloutReader(listener) }),
   calling: async ({ threadId }) => z.string().safeParse(threadId).data,
@@ -41,6 +48,13 @@ async function find(session: string, env: Environment): Promise<Chat | undefined
   input.destroy();
   const cwd = parseJson(Opening, first.value ?? '')?.payload.cwd;
   return cwd ? { cli: 'codex', session, transcript, cwd } : undefined;
+}
+
+/** All the calls of a reply are recorded before the first of their results. */
+async function repliedSince(transcript: string, time: number): Promise<boolean> {
+  const items = (await lastRecords(transcript, Item, time)).filter(({ timestamp }) => Date.parse(timestamp) >= time);
+  const result = items.findIndex(({ payload }) => payload.type.endsWith('_output'));
+  return result >= 0 && items.slice(result).some(({ payload }) => payload.type.endsWith('_call'));
 }
 
 /** The queue of `codex queue`. Reached this way, it takes a long text and our own id, so nobody takes it for typing. */

@@ -115,6 +115,6 @@ export const gateReducers: Reducers<Type> = {
   'commit.made': ofRound((round, { commit }, { task }) => {
     round.closed = 'committed';
     task.settled = round === task.rounds.at(-1);
-    Object.assign(task, { commit, head: commit, mergedBase: undefined, returns: 0, personEdits: [] });
+    Object.assign(task, { commit, head: commit, mergedBase: undefined, returns: 0, personEdits: [], overwritten: [] });
   }),
 };

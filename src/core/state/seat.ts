@@ -89,6 +89,7 @@ export const seatReducers: Reducers<Type> = {
   }),
   'seat.turn-started': ofSeat((seat, { by }, at) => {
     seat.turn = by;
+    seat.answeredAt = undefined;
     seat.hasHistory = true;
     seat.since = at;
   }),
@@ -170,7 +171,8 @@ export const seatReducers: Reducers<Type> = {
   'prompt.answered': ofSeat((seat, { id, answer }) => {
     seat.prompts.get(id)?.answers.push(answer);
   }),
-  'prompt.closed': ofSeat((seat, { id }) => {
+  'prompt.closed': ofSeat((seat, { id }, at) => {
+    if (seat.prompts.get(id)?.kind === 'question') seat.answeredAt = at;
     seat.prompts.delete(id);
   }),
 };

@@ -14,6 +14,12 @@ export const syncReducers: RepositoryReducers<(typeof syncEvents)[number]['shape
   'sync.joined'({ session, folder, transcript }, { state, at }) {
     state.sync.chats.set(session, { session, folder, transcript, at });
   },
+  'sync.overwritten'({ task: id, path, lines }, { state }) {
+    const task = state.tasks.get(id);
+    if (!task) return;
+    task.overwritten = task.overwritten.filter((each) => each.path !== path);
+    if (lines.length > 0) task.overwritten.push({ path, lines });
+  },
   'sync.reclaimed'({ task: id, paths }, { state }) {
     const task = state.tasks.get(id);
     const reclaimed = new Set(paths);

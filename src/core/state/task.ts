@@ -19,6 +19,7 @@ export function newTask({ type: _, task: id, ...facts }: EventOf<'task.created'>
     personWords: [],
     directions: [],
     chatWords: [],
+    overwritten: [],
     personEdits: facts.included?.paths ?? [],
     notes: new Map(),
     wantedGrants: [],

@@ -2,6 +2,7 @@ import type { CheckPlan } from '../check-plan';
 import type { Contract } from '../contract';
 import type { ErrorData } from '../errors';
 import type { Event, EventOf, Facts } from '../events';
+import type { Overwritten } from '../history';
 import type { ChatState } from './chat';
 import type { DriftState } from './drift';
 import type { Duet } from './duet';
@@ -51,6 +52,7 @@ export interface Task extends Facts<'task.created'> {
   /** What a lead chat or a pull request has told the seats. It informs the review, and is nobody's approval. */
   chatWords: Facts<'chat.said'>[];
   personEdits: string[];
+  overwritten: Overwritten[];
   notes: Map<string, string>;
   wantedGrants: Facts<'grant.wanted'>[];
   seats: Seat[];
@@ -119,6 +121,8 @@ export interface Seat {
   chat?: string;
   /** The session that its first conversation is a copy of. */
   forkOf?: string;
+  /** When one of the CLI's own questions was answered, if no turn has begun since. */
+  answeredAt?: number;
   /** Counts launches, so that each has effects of its own. */
   generation: number;
   /** `restarting`: the CLI is being stopped, to be launched again. */

@@ -4,13 +4,12 @@ import { mergeFacts } from '../../agents/transcript';
 import { goalOf } from '../../core/drift/goal';
 import { type Intervention, textOf } from '../../core/drift/interventions';
 import { lastTurns } from '../../core/drift/turns';
-import { candidateOf, seatTitle } from '../../core/progress';
+import { baseOf, candidateOf, seatTitle } from '../../core/progress';
 import type { Seat } from '../../core/state';
 import { WARNING_TOPIC } from '../../core/state/drift';
 import { realTarget } from '../../system/files';
 import { shortHash } from '../../system/places';
-import { changedPaths } from '../git/worktree';
-import { baseOf, look } from '../live';
+import { changedSince } from '../changes';
 import { message } from '../messages/message';
 import { agentWrites, taskTrackers } from '../sync/seats';
 import type { Watcher } from '../watcher';
@@ -58,7 +57,7 @@ export async function seatSubject(watcher: Watcher, seat: Seat, since?: number):
   const breaks = (turnEnds.get(seat) ?? []).slice(0, seat.turn ? undefined : -1).map(place);
   const turns = lastTurns({ ...facts, edits, breaks }, root, since ?? subject.since);
   if (turns.every(({ writes }) => writes.length === 0)) return { ...subject, turns };
-  const changed = new Set(await changedPaths(watcher.site(task), baseOf(task), await look(watcher, task)));
+  const changed = new Set(await changedSince(watcher.site(task), task, baseOf(task)));
   return {
     ...subject,
     turns: turns.map((turn) => ({ ...turn, writes: turn.writes.filter((path) => changed.has(path)) })),

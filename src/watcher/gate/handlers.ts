@@ -3,7 +3,7 @@ import { isLooping } from '../../core/progress';
 import type { Round, Task } from '../../core/state';
 import type { Verification } from '../../core/verification';
 import type { RoundSummary } from '../../core/views';
-import { look } from '../live';
+import { countChanges } from '../changes';
 import { isStale, taskView } from '../overview';
 import { interruptSeats } from '../pairs/seats';
 import type { Watcher } from '../watcher';
@@ -84,7 +84,7 @@ export const gateHandlers: Pick<Handlers, 'verify' | 'cancel' | 'override' | 'au
     const isLast = round === task.rounds.at(-1);
     const [verification] = await Promise.all([
       verificationOf(watcher, task, round),
-      isLast && task.life === 'open' && look(watcher, task).catch(console.error),
+      isLast && task.life === 'open' && countChanges(watcher, task).catch(console.error),
     ]);
     const before = task.rounds[round.number - 2];
     return {

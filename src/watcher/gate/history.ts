@@ -13,6 +13,7 @@ export async function historyOf(task: Task, round: Round, env: Environment): Pro
     answers: task.answers,
     personWords: task.personWords.map(({ text }) => text),
     personEdits: task.personEdits,
+    overwritten: task.overwritten,
     movedRef: round.tip === task.head ? undefined : { ref: task.branch, from: task.head, to: round.tip },
   };
 }

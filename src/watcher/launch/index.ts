@@ -14,6 +14,7 @@ import { moveFiles, takeFromTrash } from '../git/files';
 import { addWorktree, deleteBranch, foundFolder, removeWorktree } from '../git/worktree';
 import { retireTask } from '../options';
 import { runSettings } from '../run-settings';
+import { removeSeatFiles } from '../seats/process';
 import type { Watcher } from '../watcher';
 import type { Ask, Option, Workflow } from '../workflow';
 import { setupEffects } from './setup';
@@ -121,6 +122,7 @@ async function prepare(watcher: Watcher, task: Task): Promise<Event[]> {
 
 async function abandon(watcher: Watcher, task: Task): Promise<Event[]> {
   const site = watcher.site(task);
+  await Promise.all(task.seats.map((seat) => removeSeatFiles(watcher, seat)));
   await removeWorktree(site, task);
   await deleteBranch(site, task);
   await removeContract(watcher, task);

@@ -23,6 +23,7 @@ const tellers: Tellers = {
   'seat.exited': ({ seat, reason }, name) => `${name(seat)} exited: ${reason}`,
   'message.queued': ({ seat, kind }, name) =>
     ['brief', 'findings', 'reminder'].includes(kind) && `Queued the ${kind} for ${name(seat)}`,
+  'sync.overwritten': ({ path, lines }) => lines.length > 0 && `${path} lost what you wrote: ${lines.join('\n')}`,
   'decision.opened': ({ id, question }) => `Asked ${id}: ${question.question}`,
   'decision.answered': ({ id, by, answer }) => `Answered ${id} (${by}): ${answer}`,
   'report.received': ({ seat, report }, name) => (seat ? `${name(seat)} reported: ${report.summary}` : report.summary),

@@ -1,13 +1,11 @@
 import { describeError } from '../../core/errors';
 import type { Event } from '../../core/events';
-import { isFinished, isLanded } from '../../core/progress';
+import { baseOf, isFinished, isLanded } from '../../core/progress';
 import type { Task } from '../../core/state';
 import { oneLine } from '../../core/text';
-import { snapshot } from '../../verify/snapshot';
+import { changedSince, currentTree, mayHaveWritten, withScratchObjects } from '../changes';
 import { scratchCommit } from '../git/commits';
 import { mergeCommits } from '../git/merge';
-import { changedPaths } from '../git/worktree';
-import { baseOf, mayHaveWritten } from '../live';
 import type { Watcher } from '../watcher';
 import type { Workflow } from '../workflow';
 
@@ -16,14 +14,8 @@ export const CONFLICT_TOPIC = 'conflict with ';
 const GATHER_MS = 1000;
 const MOVING = ['update.ended', 'task.restored', 'person.edited', 'report.received'];
 
-interface Draft {
-  paths: Set<string>;
-  /** Made only once another task has changed one of the same files. */
-  commit(): Promise<string>;
-}
-
-/** Each task's worktree, until something happens in it. */
-const drafts = new Map<Task, Draft>();
+/** The files that each task has changed, until something happens in its worktree. */
+const drafts = new Map<Task, string[]>();
 const touched = new Set<Task>();
 let looking = false;
 
@@ -83,30 +75,24 @@ async function look(watcher: Watcher): Promise<void> {
 }
 
 async function conflictsOf(watcher: Watcher, one: Task, other: Task): Promise<string[]> {
-  const [ours, theirs] = await Promise.all([draftOf(watcher, one), draftOf(watcher, other)]);
-  const shared = [...ours.paths].filter((path) => theirs.paths.has(path));
-  if (shared.length === 0) return [];
-  const commits = await Promise.all([ours.commit(), theirs.commit()]);
-  const { conflicts } = await mergeCommits(watcher.site(one), ...commits);
-  return shared.filter((path) => conflicts.includes(path));
-}
-
-async function draftOf(watcher: Watcher, task: Task): Promise<Draft> {
-  const known = drafts.get(task);
-  if (known) return known;
-  const site = watcher.site(task);
-  const tree = await snapshot(site, task.worktree, { head: baseOf(task), warm: true });
-  const parents = [task.head, baseOf(task)];
-  let commit: string | undefined;
-  const draft = {
-    paths: new Set(await changedPaths(site, task.baseCommit, tree)),
-    async commit() {
-      commit ??= await scratchCommit(site, { tree, parents, message: 'Draft' });
-      return commit;
-    },
+  const pathsOf = async (task: Task): Promise<string[]> => {
+    const paths = drafts.get(task) ?? (await changedSince(watcher.site(task), task, task.baseCommit));
+    drafts.set(task, paths);
+    return paths;
   };
-  drafts.set(task, draft);
-  return draft;
+  const [ours, theirs] = await Promise.all([pathsOf(one), pathsOf(other).then((paths) => new Set(paths))]);
+  const shared = ours.filter((path) => theirs.has(path));
+  if (shared.length === 0) return [];
+  const { conflicts } = await withScratchObjects(watcher.site(one), async (site) => {
+    const commitOf = async (task: Task): Promise<string> =>
+      scratchCommit(site, {
+        tree: await currentTree(site, task),
+        parents: [task.head, baseOf(task)],
+        message: 'Draft',
+      });
+    return mergeCommits(site, await commitOf(one), await commitOf(other));
+  });
+  return shared.filter((path) => conflicts.includes(path));
 }
 
 function noted(task: Task, other: Task, paths: string[]): Event[] {

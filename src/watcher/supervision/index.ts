@@ -10,6 +10,8 @@ import { stallEffects } from './stalls';
 
 /** A CLI's record lags its signals, so a turn may seem over just before the next begins. */
 const SETTLE_MS = 1000;
+/** A CLI may take the answer to its question as a message, which then begins another turn. */
+const ANSWER_MS = 20_000;
 const UNCONFIRMED_MS = 60_000;
 
 /** Notices a seat that has stopped short: silent, failed or stalled. */
@@ -37,7 +39,7 @@ function* silence(task: Task, seat: Seat): Iterable<Effect> {
   const { owes, lastTurn } = seat;
   if (!owes || !lastTurn || seat.held || seat.turnsEnded <= owes.afterTurn) return;
   if (lastTurn.by === 'human' || lastTurn.outcome === 'interrupted') return;
-  const notBefore = lastTurn.at + SETTLE_MS;
+  const notBefore = Math.max(lastTurn.at + SETTLE_MS, seat.answeredAt ? seat.answeredAt + ANSWER_MS : 0);
   if (!owes.reminded) {
     const text =
       'Your turn ended with no report or question. Go on if there is more to do. Otherwise call `report`, or `ask` if you need the person.';

@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { setImmediate as nextTick, setTimeout as sleep } from 'node:timers/promises';
 import type { ToolCall } from '../../agents/agent';
 import { onlyReads } from '../../audit/shell/readers';
@@ -6,8 +6,11 @@ import { isAlive } from '../../system/processes';
 import { isWithin } from '../../system/sandbox/mounts';
 import { markProcesses } from './leftovers';
 
-/** `unsure`: the person, or something that the agent left running. Earlier entries outrank later ones. */
-export const authors = ['agent', 'watcher', 'unsure', 'person'] as const;
+/**
+ * `unsure`: the person, or something that the agent has running. `landing`: the person, or a task that lands in their
+ * checkout. Earlier entries outrank later ones.
+ */
+export const authors = ['agent', 'watcher', 'unsure', 'landing', 'person'] as const;
 export type Author = (typeof authors)[number];
 
 /** A time in which an agent may write: anywhere, or with an edit tool only to its paths. */
@@ -23,6 +26,10 @@ interface Window {
 const SHORT_COMMAND_MS = 10_000;
 /** A formatter hook may rewrite a file just after the agent's edit. */
 const AFTER_EDIT_MS = 1000;
+/** Those of Vim, Emacs, JetBrains editors, Kate and VS Code. */
+const EDITOR_FILE = /^(?:\.(.+)\.(?:sw[a-p]|kate-swp)|\.#(.+)|(.+)(?:~|___jb_tmp___|\.vsctmp))$/;
+const SAVE_MS = 2000;
+const UNKNOWN_CALL: ToolCall = { id: 'unknown', kind: 'other', label: '', paths: [] };
 const LONGEST_RECHECK_MS = 5000;
 
 /** Resolves once the file events that the system has queued have arrived. */
@@ -42,6 +49,7 @@ export class Authors {
   /** While the watcher moves files: to whom a change is then put down. */
   private watcherWrites?: Author;
   private lastEdit?: { paths: string[]; until: number };
+  private readonly savingUntil = new Map<string, number>();
   private recheck?: NodeJS.Timeout;
 
   constructor(
@@ -60,9 +68,21 @@ export class Authors {
     const open = [...this.windows].filter(({ call }) => call.kind !== 'edit' || covers(call.paths));
     const now = Date.now();
     if (open.some(({ from }) => now - from < SHORT_COMMAND_MS)) return 'agent';
-    if (this.watcherWrites) return this.watcherWrites;
+    if (this.watcherWrites === 'watcher') return 'watcher';
+    if (now < (this.savingUntil.get(path) ?? 0)) return 'person';
     const justEdited = this.lastEdit && now < this.lastEdit.until && this.lastEdit.paths.includes(file);
-    return open.length > 0 || this.background.size > 0 || justEdited ? 'unsure' : 'person';
+    return open.length > 0 || this.background.size > 0 || justEdited ? 'unsure' : (this.watcherWrites ?? 'person');
+  }
+
+  /** An editor's swap or backup file shows who is about to write the file beside it. */
+  noteEditorFile(path: string): void {
+    const name = EDITOR_FILE.exec(basename(path))?.slice(1).find(Boolean);
+    if (name) this.savingUntil.set(join(dirname(path), name), Date.now() + SAVE_MS);
+  }
+
+  /** For a session that was at work before we began to look, so that a command of its may be running. */
+  assumeWorking(session: string): void {
+    this.windows.add({ session, call: UNKNOWN_CALL, from: 0, leftovers: markProcesses(this.folder) });
   }
 
   /** `isWriting` is asked again once the events of its last writes are in. */
@@ -88,8 +108,8 @@ export class Authors {
   }
 
   async end(session: string, call: ToolCall): Promise<void> {
-    const window = this.find(session, call);
-    if (window) await this.close(window);
+    const windows = [call, UNKNOWN_CALL].flatMap((each) => this.find(session, each) ?? []);
+    await Promise.all(windows.map((window) => this.close(window)));
   }
 
   /** A call that fails at once may never be reported as ended. */

@@ -1,6 +1,7 @@
 import { rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Chat } from '../../agents/chat';
+import { chatRoutes } from '../../agents/chats';
 import { git, resolveRevision } from '../../system/git';
 import { shortHash } from '../../system/places';
 import { privateGit } from '../../verify/private-index';
@@ -24,7 +25,9 @@ export async function chatSession(watcher: Watcher, chat: Chat): Promise<SyncSes
   if (watcher.state.sync.chats.get(session)?.folder !== folder)
     watcher.store.record({ type: 'sync.joined', session, folder, transcript });
   tracker.queueOf(session);
-  return new SyncSession(tracker, session, watcher.lastConfiguration);
+  return new SyncSession(tracker, session, watcher.lastConfiguration, (time) =>
+    chatRoutes[chat.cli].repliedSince(transcript, time),
+  );
 }
 
 /** Those of every checkout that has had a chat lately. */
@@ -80,7 +83,7 @@ async function open(watcher: Watcher, folder: string): Promise<Tracker> {
     if (!chats.some((chat) => chat.session === session)) tracker.queues.delete(session);
   // Landing moves the files of this checkout at some point in a long step, during which the person may edit too.
   const isLanding = (): boolean => [...tasks.values()].some(({ landing }) => landing);
-  watcher.store.onChange(() => void tracker.authors.followWatcher(isLanding, 'unsure'));
+  watcher.store.onChange(() => void tracker.authors.followWatcher(isLanding, 'landing'));
   return tracker;
 }
 

@@ -11,6 +11,8 @@ const DIFF_TIMEOUT_MS = 500;
 export const AT_PROMPT = '[Pair Watch] Files have changed since you last saw them. Keep these changes.';
 export const AT_WRITE =
   '[Pair Watch] This call was not run, because files have changed since you last saw them. Keep these changes, then make your call again, adjusted if need be.';
+export const AT_LATER_WRITE =
+  '[Pair Watch] This call was not run either, because files have changed since you last saw them. The result of an earlier call shows how.';
 
 /** The files come first and the diffs after, since a CLI may show the model only the start of a long text. */
 export async function describeChanges(changes: Change[], contents: Contents, maxLines: number): Promise<string> {
@@ -24,7 +26,7 @@ export async function describeChanges(changes: Change[], contents: Contents, max
     const { before, after, unsaved } = change;
     const name = nameOf(change);
     const source = movedFrom.get(change);
-    const who = change.author === 'person' ? 'The person' : 'Someone, perhaps a command that you left running,';
+    const who = change.author === 'person' ? 'The person' : 'The person, or a task that they landed,';
     if (source || !after) {
       lines.push(source ? `${who} renamed ${nameOf(source)} to ${name}.` : `${who} deleted ${name}.`);
       continue;

@@ -1,15 +1,18 @@
 import { once } from 'node:events';
 import { realpathSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { chatRoutes } from '../../agents/chats';
 import { describeError } from '../../core/errors';
 import type { Event } from '../../core/events';
-import { isBusy } from '../../core/progress';
+import { baseOf, candidateOf, isBusy } from '../../core/progress';
 import type { Seat, Task } from '../../core/state';
 import { worktreeGit } from '../git/worktree';
-import { baseOf } from '../live';
 import type { Watcher } from '../watcher';
 import type { Effect } from '../workflow';
 import { filesOf } from './contents';
+import { followPersonLines } from './person-lines';
 import type { Change } from './queue';
 import { actedSince, SyncSession, syncSettings } from './session';
 import { Tracker } from './tracker';
@@ -23,7 +26,9 @@ export const agentWrites = new WeakMap<Task, { path: string; time: number }[]>()
 
 export function seatSession(watcher: Watcher, seat: Seat): SyncSession | undefined {
   const tracker = taskTrackers.get(watcher.task(seat.task));
-  return tracker && new SyncSession(tracker, seat.id, watcher.lastConfiguration);
+  const repliedSince = (time: number): Promise<boolean> =>
+    chatRoutes[candidateOf(seat).cli].repliedSince(seat.session?.transcript ?? '', time);
+  return tracker && new SyncSession(tracker, seat.id, watcher.lastConfiguration, repliedSince);
 }
 
 /** Tracking starts after set-up, so that nothing it wrote is taken for the person's. */
@@ -49,7 +54,7 @@ export function* trackingEffects(task: Task): Iterable<Effect> {
 async function track(watcher: Watcher, task: Task, signal: AbortSignal): Promise<Event[]> {
   const store = watcher.filesOf(task, `sync-${task.setup.attempt}`);
   const failure = new AbortController();
-  const tracker = new Tracker({
+  const tracker: Tracker = new Tracker({
     ...syncSettings(watcher.lastConfiguration),
     git: { ...worktreeGit(watcher.site(task), task), cwd: realpathSync(task.worktree) },
     store,
@@ -63,10 +68,20 @@ async function track(watcher: Watcher, task: Task, signal: AbortSignal): Promise
         time,
         watcher.latestEnv,
       ),
-    changed: (changes, time) => attribute(watcher, task, changes, time),
+    async changed(changes, time) {
+      await attribute(watcher, task, changes, time);
+      // Each commit starts afresh.
+      const lost = await followPersonLines(join(store, `lines-${task.head}.json`), tracker.contents, changes);
+      for (const { path, lines } of lost) {
+        const known = task.overwritten.find((each) => each.path === path)?.lines ?? [];
+        if (!isDeepStrictEqual(known, lines))
+          watcher.store.record({ type: 'sync.overwritten', task: task.id, path, lines });
+      }
+    },
     failed: (error) => failure.abort(error),
   });
   taskTrackers.set(task, tracker);
+  for (const seat of task.seats) if (seat.turn) tracker.authors.assumeWorking(seat.id);
   const followTask = (): void => {
     for (const seat of task.seats) tracker.queueOf(seat.id);
     void tracker.authors.followWatcher(() => watcherWrites(task), 'watcher');

@@ -1,12 +1,19 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { SeatEvent, ToolCall } from '../../agents/agent';
 import type { ChatEvent } from '../../agents/chat';
 import { readTranscript } from '../../agents/transcript';
 import { onlyReads } from '../../audit/shell/readers';
 import { type Configuration, DEFAULT_SYNC } from '../../core/settings';
 import type { Environment } from '../../system/environment';
-import { AT_PROMPT, AT_WRITE, describeChanges } from './notice';
+import { AT_LATER_WRITE, AT_PROMPT, AT_WRITE, describeChanges } from './notice';
 import type { Change } from './queue';
 import type { Tracker } from './tracker';
+
+/** A CLI's record lags the conversation. */
+const RECORD_LAG_MS = 3000;
+const PAUSE_MS = 50;
+/** A record that never shows a reply must not stop the agent for good. */
+const LONGEST_HOLD_MS = 60_000;
 
 export function syncSettings({ settings, user }: Configuration): typeof DEFAULT_SYNC & { ignore: string[] } {
   return {
@@ -22,10 +29,12 @@ export class SyncSession {
     readonly tracker: Tracker,
     readonly id: string,
     private readonly configuration: Configuration,
+    private readonly repliedSince: (time: number) => Promise<boolean>,
   ) {}
 
   async beforePrompt(): Promise<string | undefined> {
     const queue = this.tracker.queueOf(this.id);
+    queue.confirm(Date.now());
     await this.tracker.settle();
     const notice = await this.show(AT_PROMPT, queue.take(queue.byPerson));
     // A new session's queue must outlive a restart too.
@@ -36,15 +45,21 @@ export class SyncSession {
   async beforeTool(call: ToolCall): Promise<string | undefined> {
     const { tracker, id } = this;
     if (call.kind === 'shell' && onlyReads(call.label)) return undefined;
+    const queue = tracker.queueOf(id);
+    const sentAt = Math.max(...queue.sentBefore(call, tracker.folder).map(({ sentAt = 0 }) => sentAt));
+    if (sentAt > 0) {
+      tracker.authors.cancel(id, call);
+      if (await this.hasRead(sentAt)) queue.confirm(sentAt);
+    }
     await tracker.settle();
-    const due = tracker.queueOf(id).takeBefore(call, tracker.folder);
-    if (due.length === 0) {
+    const due = queue.sendBefore(call, tracker.folder);
+    if (due.length === 0 && queue.sentBefore(call, tracker.folder).length === 0) {
       tracker.authors.begin(id, call);
       return undefined;
     }
     tracker.authors.cancel(id, call);
     tracker.save();
-    return this.show(AT_WRITE, due);
+    return (await this.show(AT_WRITE, due)) ?? AT_LATER_WRITE;
   }
 
   onEvent(event: SeatEvent | ChatEvent): void {
@@ -53,6 +68,14 @@ export class SyncSession {
     if (event.type === 'tool-ended') void authors.end(this.id, event.call);
     // A chat's interrupted turn has no end but the next prompt.
     if (event.type === 'turn-ended' || event.type === 'prompt') void authors.endTurn(this.id);
+  }
+
+  /** Not while the model's calls are still those of the reply that was refused. */
+  private async hasRead(sentAt: number): Promise<boolean> {
+    for (const deadline = Date.now() + RECORD_LAG_MS; Date.now() < deadline; await sleep(PAUSE_MS)) {
+      if (await this.repliedSince(sentAt).catch(() => false)) return true;
+    }
+    return Date.now() > sentAt + LONGEST_HOLD_MS;
   }
 
   private async show(opening: string, changes: Change[]): Promise<string | undefined> {

@@ -7,7 +7,7 @@ import { FolderWatch } from './folder-watch';
 import { Ignored } from './ignored';
 import { KnownFiles } from './known-files';
 import { loadMemory, type Memory, saveMemory } from './memory';
-import { type Change, isOurs, Queue } from './queue';
+import { type Change, isOthers, Queue } from './queue';
 
 export interface TrackerOptions {
   /** Its folder is the one that is tracked, with no link in its path. */
@@ -83,7 +83,7 @@ export class Tracker {
   /** Resolves once the queues hold every change so far. With none, that takes no process and no file. */
   async settle(): Promise<void> {
     await eventsArrived();
-    if ([...this.touched.values()].some((author) => !isOurs(author))) this.flush();
+    if ([...this.touched.values()].some((author) => isOthers(author))) this.flush();
     await this.news;
   }
 
@@ -169,6 +169,7 @@ export class Tracker {
   }
 
   private touch(path: string): void {
+    this.authors.noteEditorFile(path);
     if (this.ignored.has(path)) return;
     const seen = [this.authors.of(path), this.touched.get(path)];
     this.touched.set(path, authors.find((author) => seen.includes(author)) ?? 'unsure');
@@ -187,7 +188,7 @@ export class Tracker {
     this.touched = new Map();
     const now = Date.now();
     // A save of text that the editor has announced is the person's, even during a command.
-    const isNews = [...batch].some(([path, { author }]) => !isOurs(author) || this.buffers.has(path));
+    const isNews = [...batch].some(([path, { author }]) => isOthers(author) || this.buffers.has(path));
     void this.enqueue(isNews, async () => {
       await this.absorb(await this.withFolderContents(batch), now);
       this.saving ??= setTimeout(() => void this.enqueue(false, async () => this.save()), SAVE_DELAY_MS);
@@ -226,7 +227,7 @@ export class Tracker {
       const changedAgain = !early && toucher === 'person' && (version.changedAt ?? 0) > takenAt + 1;
       const isSave = buffer !== undefined && isSameText(buffer.id, version);
       const author = isSave ? 'person' : changedAgain ? 'unsure' : toucher;
-      if (!isOurs(author) && isSameText(before, version)) continue;
+      if (author !== 'agent' && author !== 'watcher' && isSameText(before, version)) continue;
       changes.push({ path, author, before, after });
       const wasShown = author === 'person' && buffer?.over === before ? buffer?.id : undefined;
       if (author === 'person') this.buffers.delete(path);
@@ -234,7 +235,7 @@ export class Tracker {
       else this.tell({ path, author, before: wasShown ?? before, after });
     }
     if (changes.length > 0) await this.options.changed?.(changes, takenAt);
-    if (changes.some(({ author }) => !isOurs(author))) this.save();
+    if (changes.some(({ author }) => isOthers(author))) this.save();
   }
 
   private tell(change: Change): void {
