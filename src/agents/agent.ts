@@ -46,6 +46,8 @@ export interface SeatSpec {
   candidate: Candidate;
   repository: Repository;
   worktree: string;
+  /** A folder inside the worktree, where the CLI starts. Absent: it starts at the top. */
+  subfolder?: string;
   /** The adapter's own files for this seat. Exists, is hidden from the seat, and outlives the watcher. */
   privateDir: string;
   /** Exists, is short enough for a socket with a 20-byte name, and is hidden from the seat. */

@@ -3,6 +3,7 @@ import { join, relative } from 'node:path';
 import { realTarget } from '../../system/files';
 import { isWithin } from '../../system/sandbox/mounts';
 import type { SeatSpec } from '../agent';
+import { startFolder } from '../start-folder';
 import { configFolder } from './user-settings';
 
 /** These reach other sessions, or make and enter other worktrees from outside the sandbox. */
@@ -24,7 +25,7 @@ export function confinementSettings(spec: SeatSpec): { permissions: object; sand
     permissions: {
       allow: ['mcp__pair_watch', ...ALLOWED[mode]],
       deny: [...BEYOND_THE_SEAT, ...(mode === 'off' ? [] : denied)],
-      additionalDirectories: writablePaths(spec).filter((path) => path !== spec.worktree),
+      additionalDirectories: writablePaths(spec).filter((path) => path !== startFolder(spec)),
     },
     sandbox: mode === 'sandbox' ? sandboxSettings(spec) : { enabled: false },
   };

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Message, SeatSpec } from '../agent';
+import { foldersAboveStart, startFolder } from '../start-folder';
 import { type LaunchRecord, type SeatFiles, writeJson } from './files';
 import type { Fact } from './records';
 import { configFolder } from './user-settings';
@@ -9,12 +10,13 @@ import { configFolder } from './user-settings';
 const WORKING_COMMANDS = ['init', 'review', 'code-review', 'security-review', 'simplify'];
 
 /** The goal as an argument. One that only looks like a command, such as "/logout shows a blank page", stays text. */
-export function promptArgument(goal: string, { worktree, env }: Pick<SeatSpec, 'worktree' | 'env'>): string {
+export function promptArgument(goal: string, spec: Pick<SeatSpec, 'worktree' | 'subfolder' | 'env'>): string {
+  const projects = [...foldersAboveStart(spec), startFolder(spec)].map((folder) => join(folder, '.claude'));
   const [, name = ''] = /^\/([\w:-]+)(\s|$)/.exec(goal) ?? [];
   const isCommand =
     name.includes(':') ||
     WORKING_COMMANDS.includes(name) ||
-    [join(worktree, '.claude'), configFolder(env)].some((folder) =>
+    [...projects, configFolder(spec.env)].some((folder) =>
       [`commands/${name}.md`, `skills/${name}/SKILL.md`].some((path) => existsSync(join(folder, path))),
     );
   // A single word could be a subcommand, or "exit".

@@ -7,6 +7,7 @@ import { shortHash } from '../../system/places';
 import { endSession, type Pane, startPane } from '../../system/tmux';
 import type { SeatSpec } from '../agent';
 import { requireCli } from '../program';
+import { foldersAboveStart, startFolder } from '../start-folder';
 import { addedEnvironment, commandPrologue, settingsEnvironment, withoutOverrides } from './environment';
 import { type LaunchRecord, seatFiles, writeJson } from './files';
 import { promptArgument } from './first-prompt';
@@ -23,6 +24,7 @@ export async function startClaude(spec: SeatSpec): Promise<Pane> {
   const conversation = await conversationArguments(spec);
   await endSession(spec.tmuxSocket, spec.id);
 
+  const cwd = startFolder(spec);
   const files = seatFiles(spec.privateDir);
   // By default the inbox may lie in the temp folder, where the seat's commands could post to it.
   const inbox = join(spec.socketDir, `inbox-${shortHash(spec.id)}.sock`);
@@ -33,7 +35,7 @@ export async function startClaude(spec: SeatSpec): Promise<Pane> {
     await writeFile(join(files.folder, name), text, { mode: 0o600 });
     return join(files.folder, name);
   };
-  const theirs = await readAllSettings(spec.env, [spec.repository.root, spec.worktree]);
+  const theirs = await readAllSettings(spec.env, [spec.repository.root, ...foldersAboveStart(spec), cwd]);
   const env = settingsEnvironment(spec, theirs, await asFile('commands.sh', await commandPrologue(spec, theirs)));
   const id = randomUUID();
   const argv = [
@@ -56,7 +58,7 @@ export async function startClaude(spec: SeatSpec): Promise<Pane> {
     session: spec.session,
     firstPrompt: spec.firstPrompt,
   } satisfies LaunchRecord);
-  const { tmuxSocket: socket, id: session, worktree: cwd, privateDir } = spec;
+  const { tmuxSocket: socket, id: session, privateDir } = spec;
   return startPane({ socket, session, argv, cwd, env: { ...program.env, ...added }, privateDir });
 }
 

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { endProcessTree, isAlive } from '../../system/processes';
 import { captureScreen, endSession, findPane, type Pane, sendKeys, watchPaneExit } from '../../system/tmux';
 import type { Message, Seat, SeatEvent, SeatHost, SeatSpec } from '../agent';
+import { startFolder } from '../start-folder';
 import { Activity } from './activity';
 import { Dialogs } from './dialogs';
 import { type LaunchRecord, readLaunch, seatFiles, writeJson } from './files';
@@ -60,7 +61,7 @@ export class ClaudeSeat implements Seat {
     this.inbox = new Inbox(files, () => this.trail.catchUp());
     this.firstPrompt = new FirstPrompt(files, launch);
     this.prompts = new Prompts(files.replies, emit);
-    this.activity = new Activity(spec.worktree, this.inbox, this.prompts, emit);
+    this.activity = new Activity(startFolder(spec), this.inbox, this.prompts, emit);
     this.record = new SessionRecord(join(configFolder(spec.env), 'sessions'), () => this.review());
     const { activity, inbox, firstPrompt, saveLaunch } = this;
     this.hooks = new Hooks({ spec, host, activity, inbox, firstPrompt, turnRecorded: () => this.turnRecorded() });

@@ -5,6 +5,7 @@ import { PairWatchError } from '../../core/errors';
 import { shortHash } from '../../system/places';
 import { isWithin } from '../../system/sandbox/mounts';
 import type { SeatSpec } from '../agent';
+import { foldersAboveStart } from '../start-folder';
 import type { Settings } from './flags';
 import type { OpenedThread } from './protocol';
 
@@ -71,7 +72,8 @@ export function seatPermissions(spec: SeatSpec): Settings {
   return {
     ...profile(seatProfile(spec), ':workspace', {
       network: { enabled: true, ...(onMac && proxied) },
-      write: [...write, ...unguarded],
+      // Codex guards its settings only in folders that are named here, and reads them in each one above its start.
+      write: [...write, ...unguarded, ...foldersAboveStart(spec)],
       read: readOnly,
       hidden: allBut(hidden, open),
     }),

@@ -11,6 +11,7 @@ import type { CliProgram } from '../../system/cli-paths';
 import { shortHash } from '../../system/places';
 import { endProcessTree, identifyProcess, isAlive } from '../../system/processes';
 import type { SeatSpec } from '../agent';
+import { startFolder } from '../start-folder';
 import { Connection } from './connection';
 import { type Settings, serverArguments } from './flags';
 import type { SeatNotes } from './notes';
@@ -38,7 +39,7 @@ export async function startServer(
   const gate = 'read -r go && exec "$@" </dev/null >"$0" 2>&1';
   const argv = [path, ...serverArguments(`unix://${socketOf(spec)}`, settings)];
   const server = execa('/bin/sh', ['-c', gate, logFile, ...argv], {
-    cwd: spec.worktree,
+    cwd: startFolder(spec),
     env: serverEnvironment({ ...spec, env }),
     extendEnv: false,
     stdio: ['pipe', 'ignore', 'ignore'],

@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import { PairWatchError } from '../../core/errors';
 import type { SeatSpec } from '../agent';
 import { refusal, requireCli, tooOld } from '../program';
+import { startFolder } from '../start-folder';
 import type { Connection } from './connection';
 import { hookDefinitions } from './hooks';
 import type { SeatNotes } from './notes';
@@ -32,7 +33,7 @@ export async function startSettledServer(
       const { connection, version } = await startServer(spec, program, await seatSettings(spec, expected), notes);
       const old = tooOld('codex', program, version);
       if (old) throw refusal(old);
-      const found = await survey(connection, spec.worktree);
+      const found = await survey(connection, startFolder(spec));
       const problem = problemOf(found);
       if (problem) throw refusal(problem);
       if (agrees(spec, expected, found)) return { connection, found };

@@ -4,6 +4,7 @@ import { stringify } from 'smol-toml';
 import { type Pane, startPane } from '../../system/tmux';
 import type { SeatSpec } from '../agent';
 import { requireCli } from '../program';
+import { startFolder } from '../start-folder';
 import { codexHome } from './chat';
 import { socketOf } from './seat-server';
 import type { Survey } from './survey';
@@ -15,7 +16,7 @@ export async function startTerminal(spec: SeatSpec, found: Survey, threadId: str
     socket: spec.tmuxSocket,
     session: spec.id,
     argv: [path, 'resume', '--remote', `unix://${socketOf(spec)}`, '--no-alt-screen', threadId],
-    cwd: spec.worktree,
+    cwd: startFolder(spec),
     env: { ...env, CODEX_HOME: await terminalHome(spec, found) },
     privateDir: spec.privateDir,
   });

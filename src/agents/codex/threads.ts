@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { describeError, PairWatchError } from '../../core/errors';
 import type { SeatSpec } from '../agent';
+import { startFolder } from '../start-folder';
 import type { Connection } from './connection';
 import { assertPolicy, threadPolicy } from './permissions';
 import { allowedPolicy } from './policy';
@@ -20,7 +21,8 @@ const itemPage = page(z.object({ item: threadItem, completedAtMs: z.number().nul
 
 /** Starts, resumes or forks the thread that a seat begins on. */
 export async function openThread(connection: Connection, spec: SeatSpec): Promise<string> {
-  const { session, worktree: cwd, candidate } = spec;
+  const { session, candidate } = spec;
+  const cwd = startFolder(spec);
   const policy = threadPolicy(spec);
   const params = { cwd, model: candidate.model, ...(await allowedPolicy(connection, policy)) };
   const opened = session

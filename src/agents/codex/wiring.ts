@@ -1,9 +1,10 @@
 import { lstat, readFile, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { quote } from 'shell-quote';
 import type { Candidate } from '../../core/candidate';
 import { type Environment, loopbackUnproxied } from '../../system/environment';
 import type { SeatSpec } from '../agent';
+import { foldersAboveStart, startFolder } from '../start-folder';
 import type { Settings } from './flags';
 import { hookDefinitions, TOOL_SERVER } from './hooks';
 import { seatPermissions } from './permissions';
@@ -66,9 +67,15 @@ async function writeHeaders({ privateDir, endpoint }: SeatSpec): Promise<string>
 }
 
 /** Codex reads AGENTS.md in a repository that it has not seen, but not in one marked untrusted, as ours is. */
-async function projectRules({ worktree }: SeatSpec): Promise<string | undefined> {
-  for (const name of ['AGENTS.override.md', 'AGENTS.md']) {
-    const file = join(worktree, name);
+async function projectRules(spec: SeatSpec): Promise<string> {
+  const folders = [...foldersAboveStart(spec), startFolder(spec)];
+  const rules = await Promise.all(folders.map((folder) => rulesIn(folder, startFolder(spec))));
+  return rules.filter(Boolean).join('\n\n');
+}
+
+async function rulesIn(folder: string, cwd: string): Promise<string | undefined> {
+  for (const file of ['AGENTS.override.md', 'AGENTS.md'].map((name) => join(folder, name))) {
+    const name = relative(cwd, file);
     const stat = await lstat(file).catch(() => undefined);
     if (!stat) continue;
     // A link may lead to a file that the sandbox hides, so the model follows it from inside.

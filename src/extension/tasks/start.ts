@@ -1,3 +1,4 @@
+import { existsSync, realpathSync } from 'node:fs';
 import { relative } from 'node:path';
 import * as vscode from 'vscode';
 import { fenced } from '../../core/text';
@@ -12,8 +13,18 @@ export async function launch(
   input: Input<'start'>,
   terminals: Terminals,
 ): Promise<void> {
-  const { notes } = await showProgress('Starting the task', terminals.start(repository, input));
+  const started = terminals.start(repository, { folder: openSubfolder(repository), ...input });
+  const { notes } = await showProgress('Starting the task', started);
   if (notes.length > 0) void vscode.window.showInformationMessage(plainText(notes.join(' ')));
+}
+
+/** A window that shows one subfolder of a repository, and no more of it, starts its tasks there. */
+function openSubfolder({ checkout }: WatchedRepository): string | undefined {
+  const open = (vscode.workspace.workspaceFolders ?? [])
+    .filter(({ uri }) => existsSync(uri.fsPath))
+    .map(({ uri }) => relative(checkout, realpathSync(uri.fsPath)))
+    .filter((path) => path.split('/')[0] !== '..');
+  return open.length === 1 ? open[0] : undefined;
 }
 
 export function registerStart(

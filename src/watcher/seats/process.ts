@@ -1,5 +1,6 @@
 import { once } from 'node:events';
-import { mkdir, rm, writeFile } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { mkdir, realpath, rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { agents } from '../../agents';
 import type { Seat as SeatHandle, SeatHost, SeatSpec } from '../../agents/agent';
@@ -149,6 +150,7 @@ async function specFor(watcher: Watcher, task: Task, seat: Seat, launching: bool
     candidate,
     repository,
     worktree: task.worktree,
+    subfolder: await subfolderOf(task),
     privateDir,
     socketDir,
     tempDir,
@@ -163,6 +165,13 @@ async function specFor(watcher: Watcher, task: Task, seat: Seat, launching: bool
     session: seat.session ? { id: seat.session.session } : seat.forkOf ? { id: seat.forkOf, fork: true } : undefined,
     firstPrompt: seat.session ? undefined : firstPromptOf(watcher.state, task, seat),
   };
+}
+
+/** The seat may have removed it, or put a link there, and a CLI lets commands write wherever it starts. */
+async function subfolderOf({ worktree, folder }: Task): Promise<string | undefined> {
+  const path = folder && join(worktree, folder);
+  const isPlain = path && existsSync(path) && (await realpath(path)) === path && (await stat(path)).isDirectory();
+  return isPlain ? folder : undefined;
 }
 
 function hostFor(watcher: Watcher, seat: Seat, signal: AbortSignal): SeatHost {
