@@ -21,7 +21,7 @@ export async function checkProject(main: GitContext, configuration: Configuratio
     {
       id: 'checks',
       status: 'warn',
-      message: `This project's set-up or checks cannot run: ${describeMissing(missing)}\n${listed}`,
+      message: `This project lacks a tool: ${describeMissing(missing)}\n${listed}`,
       remedy: `Install ${missing.join(' and ')}, or name other commands in ${SETTINGS_FILE}.`,
     },
   ];

@@ -1,11 +1,14 @@
+import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import which from 'which';
+import { checkProject } from '../../src/doctor/project';
 import { tryBase } from '../../src/verify/trial';
 import { propose } from '../../src/verify/trial/proposal';
 import { describeLag } from '../../src/watcher/base/upstream';
 import { testRepository } from '../support/repository';
 import { script, testRig } from '../support/rig';
-import { committed, edits, eventsOf, settings } from '../support/tasks';
+import { answer, committed, edits, eventsOf, settings } from '../support/tasks';
 import { runSettings } from '../support/verification';
 
 const passing = "require('node:test')('adds', () => {});\n";
@@ -67,4 +70,25 @@ test('a set-up that fails costs no question if the tests do without it', async (
     "The project's set-up fails, and the tests pass without it.",
   );
   expect(eventsOf(rig, 'decision.opened').filter(({ kind }) => kind !== 'land')).toEqual([]);
+});
+
+test('doctor names a tool that the project needs and the machine lacks', async () => {
+  const { context } = testRepository({ 'App.sln': '' });
+  const bin = join(context.cwd, 'bin');
+  mkdirSync(bin);
+  symlinkSync(which.sync('git'), join(bin, 'git'));
+  const items = await checkProject(
+    { ...context, env: { ...context.env, PATH: bin } },
+    { settings: {}, user: {}, own: {} },
+  );
+  expect(items).toMatchObject([{ status: 'warn', message: expect.stringContaining('dotnet is not installed') }]);
+});
+
+test('a task that starts without its set-up is checked without it', async () => {
+  const files = { ...settings({ setup: 'exit 4', checks: ['node --test'] }), 'a.test.js': passing };
+  const rig = await testRig(script([edits(/Your task/, { 'notes.txt': 'a\n' })]), { files });
+  const { task } = await rig.start('codex', 'Add notes');
+  await answer(rig, 'setup', 'Start without it');
+  await committed(rig, task);
+  expect(eventsOf(rig, 'decision.opened').filter(({ kind }) => kind !== 'land')).toHaveLength(1);
 });
