@@ -1,25 +1,20 @@
 import type { DiffLine, FileChange } from '../core/audit';
 import { PairWatchError } from '../core/errors';
-import { type GitContext, git, gitBytes, gitList } from '../system/git';
+import { type GitContext, git, gitBytes } from '../system/git';
+import { DIFF_TREE, diffTrees, FIND_RENAMES, type TreeChange } from '../system/git-diff';
 
 /** A larger file is listed as binary and is not read. */
 const LARGEST_TEXT_BYTES = 16 * 1024 * 1024;
 const ABSENT = '000000';
 const SYMLINK = '120000';
 const SUBMODULE = '160000';
-// Plumbing ignores most diff settings; the flags overrule the rest.
-const DIFF_TREE = ['diff-tree', '-r', '-M', '-l1000', '--ignore-submodules=none', '--no-ext-diff', '--no-textconv'];
 
-interface Entry extends Pick<FileChange, 'path' | 'oldPath' | 'status' | 'oldMode' | 'mode'> {
-  oldId: string;
-  id: string;
-}
 type Lines = Pick<FileChange, 'addedLines' | 'removedLines'>;
 
 /** Every difference between two trees, from four git processes. */
 export async function readDiff(context: GitContext, base: string, tree: string): Promise<FileChange[]> {
   const range = ['--end-of-options', `${base}^{tree}`, `${tree}^{tree}`, '--', ':/'];
-  const entries = parseRaw(await gitList(context, [...DIFF_TREE, '-z', '--raw', '--no-abbrev', ...range]));
+  const entries = await diffTrees(context, base, tree, { renames: true });
   if (entries.length === 0) return [];
 
   const ids = new Set(entries.flatMap(blobIds));
@@ -33,25 +28,13 @@ export async function readDiff(context: GitContext, base: string, tree: string):
       [...ids].filter((id) => !huge.has(id)),
     ),
     // With --text, a `-diff` or `binary` attribute cannot hide a change; the content alone says what is binary.
-    gitBytes(context, [...DIFF_TREE, '-p', '-U0', '--text', '--full-index', ...range, ...unread]),
+    gitBytes(context, [...DIFF_TREE, ...FIND_RENAMES, '-p', '-U0', '--text', '--full-index', ...range, ...unread]),
   ]);
   const lines = parsePatch(patch, texts);
   return entries.map((entry) => describe(entry, texts, lines));
 }
 
-function parseRaw(fields: string[]): Entry[] {
-  const entries: Entry[] = [];
-  const statuses: Record<string, Entry['status']> = { A: 'added', D: 'deleted', R: 'renamed' };
-  for (let at = 0; at < fields.length; ) {
-    const [oldMode = '', mode = '', oldId = '', id = '', letters = ''] = (fields[at++] ?? '').slice(1).split(' ');
-    const status = statuses[letters.charAt(0)] ?? 'modified';
-    const renamed = status === 'renamed' ? { oldPath: fields[at++] } : {};
-    entries.push({ path: fields[at++] ?? '', ...renamed, status, oldMode, mode, oldId, id });
-  }
-  return entries;
-}
-
-function blobIds({ oldMode, mode, oldId, id }: Entry): string[] {
+function blobIds({ oldMode, mode, oldId, id }: TreeChange): string[] {
   const isFile = (fileMode: string): boolean => fileMode.startsWith('100');
   return [...(isFile(oldMode) ? [oldId] : []), ...(isFile(mode) ? [id] : [])];
 }
@@ -109,7 +92,11 @@ function parsePatch(patch: Buffer, texts: Map<string, string>): Map<string, Line
   return files;
 }
 
-function describe({ oldId, id, ...entry }: Entry, texts: Map<string, string>, lines: Map<string, Lines>): FileChange {
+function describe(
+  { oldId, id, ...entry }: TreeChange,
+  texts: Map<string, string>,
+  lines: Map<string, Lines>,
+): FileChange {
   const [mode, shownId] = entry.mode === ABSENT ? [entry.oldMode, oldId] : [entry.mode, id];
   const kind = mode === SYMLINK ? 'symlink' : mode === SUBMODULE ? 'submodule' : texts.has(shownId) ? 'text' : 'binary';
   // A change of type, such as from a link to a file, is printed as a deletion and an addition.

@@ -1,6 +1,6 @@
 import { audit, probesWanted, type StaticEvidence } from '../audit';
 import type { CheckResult, TestProbeResult, Verification } from '../core/verification';
-import { gitList } from '../system/git';
+import { diffTrees } from '../system/git-diff';
 import { Bench } from './checkout/bench';
 import { isKnownToWork } from './checks/cache';
 import { runChecks } from './checks/checks';
@@ -108,7 +108,7 @@ function runsTests({ tests, command }: CheckResult): boolean {
 async function afterReformat(request: VerifyRequest, before: StaticEvidence, tree: string): Promise<StaticEvidence> {
   const { history } = request;
   const git = repositoryGit(request.site);
-  const byHook = await gitList(git, ['diff-tree', '-r', '-z', '--name-only', request.tree, tree]);
+  const byHook = (await diffTrees(git, request.tree, tree)).map(({ path }) => path);
   const bySeat = new Set(changedPaths(before));
   const personEdits = [...history.personEdits, ...byHook.filter((path) => !bySeat.has(path))];
   return gatherEvidence({ ...request, git, tree, history: { ...history, personEdits } });

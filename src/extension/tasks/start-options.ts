@@ -85,15 +85,7 @@ async function enter(field: 'model' | 'scope', draft: Draft, placeHolder: string
 }
 
 async function chooseBase({ checkout, env }: WatchedRepository): Promise<Partial<Draft> | undefined> {
-  const { git } = await import('../../system/git');
-  const format = '--format=%(if)%(symref)%(then)%(else)%(refname:short)%(end)';
-  const listing = await git({ cwd: checkout, env }, [
-    'for-each-ref',
-    '--sort=-committerdate',
-    format,
-    'refs/heads',
-    'refs/remotes',
-  ]);
-  const branches = listing.split('\n').flatMap((base): Choice[] => (base ? [[base, { base }]] : []));
+  const { listBranches } = await import('../../system/git-reads');
+  const branches = (await listBranches({ cwd: checkout, env })).names.map((base): Choice => [base, { base }]);
   return choose('Base', [['Current branch', { base: undefined }], ...branches]);
 }

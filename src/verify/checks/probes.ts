@@ -1,8 +1,9 @@
 import { join } from 'node:path';
 import type { TestProbe, TestProbeResult } from '../../core/verification';
 import { git } from '../../system/git';
+import { diffTrees } from '../../system/git-diff';
 import type { Bench } from '../checkout/bench';
-import { privateGit, withScratchIndex } from '../private-index';
+import { privateGit, updateIndex, withScratchIndex } from '../private-index';
 import type { Site, VerifyRequest } from '../request';
 import { type Job, runJob } from './job';
 
@@ -34,12 +35,11 @@ function overlay(site: Site, under: string, over: string, paths: string[]): Prom
   return withScratchIndex(site, async (index) => {
     const context = privateGit(site, site.repository.root, index);
     const wanted = new Set(paths);
-    const changes = await git(context, ['diff-tree', '-r', '-z', '--no-renames', under, over]);
-    const entries = [...changes.matchAll(/:\d+ (\d+) \w+ (\w+) \w\0([^\0]+)\0/g)]
-      .filter(([, , , path = '']) => wanted.has(path))
-      .map(([, mode, id, path]) => `${mode} ${id}\t${path}\0`);
+    const entries = (await diffTrees(context, under, over))
+      .filter(({ path }) => wanted.has(path))
+      .map(({ mode, id, rawPath }) => `${mode} ${id}\t${rawPath}`);
     await git(context, ['read-tree', under]);
-    await git(context, ['update-index', '-z', '--index-info'], { input: entries.join('') });
+    await updateIndex(context, ['--index-info'], entries);
     return git(context, ['write-tree']);
   });
 }

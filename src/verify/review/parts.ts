@@ -1,5 +1,6 @@
 import { PairWatchError } from '../../core/errors';
-import { type GitContext, git, gitList } from '../../system/git';
+import { type GitContext, git } from '../../system/git';
+import { DIFF_TREE, diffTrees, FIND_RENAMES } from '../../system/git-diff';
 
 /** As much of the diff as one run of the reviewer is given. */
 export interface DiffPart {
@@ -19,24 +20,14 @@ const GENERATED =
 
 /** The whole diff, in parts. `context` must have no attributes, which could mark a text file as not to be shown. */
 export async function diffParts(context: GitContext, base: string, tree: string): Promise<DiffPart[]> {
-  const diff = (...flags: string[]): string[] => [
-    '-c',
-    'core.quotePath=false',
-    'diff-tree',
-    '-r',
-    '-M',
-    ...flags,
-    base,
-    tree,
-  ];
-  const [paths, patch] = await Promise.all([
-    gitList(context, diff('-z', '--name-only')),
-    git(context, diff('-p', '-U5')),
+  const [changes, patch] = await Promise.all([
+    diffTrees(context, base, tree, { renames: true }),
+    git(context, ['-c', 'core.quotePath=false', ...DIFF_TREE, ...FIND_RENAMES, '-p', '-U5', base, tree]),
   ]);
   const patches = filePatches(`${patch}\n`);
 
   const parts: DiffPart[] = [];
-  for (const [index, path] of paths.entries()) {
+  for (const [index, { path }] of changes.entries()) {
     const text = patches[index] ?? '';
     const bodyStart = text.indexOf('\n@@ ') + 1;
     const header = text.slice(0, bodyStart || undefined);
