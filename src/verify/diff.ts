@@ -93,7 +93,7 @@ function parsePatch(patch: Buffer, texts: Map<string, string>): Map<string, Line
 }
 
 function describe(
-  { oldId, id, ...entry }: TreeChange,
+  { oldId, id, rawPath: _, ...entry }: TreeChange,
   texts: Map<string, string>,
   lines: Map<string, Lines>,
 ): FileChange {

@@ -5,7 +5,7 @@ import { quote } from 'shell-quote';
 import type { Site } from './request';
 
 /** These run nothing from the folder, and find their files by it. */
-const SELF_CONTAINED = /^"?(\S*\/)?git[- ](lfs|crypt|annex)\b/;
+const SELF_CONTAINED = /^"?(\S*\/)?git[- ](lfs|annex)\b/;
 const known = new Map<string, { version: string; settings: [string, string][] }>();
 
 /**

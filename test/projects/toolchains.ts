@@ -22,6 +22,12 @@ function fromConda(program: string, name: string) {
   return join(prefix, 'bin');
 }
 
+function fromApt(what: string, ...names: string[]) {
+  const apt = ['apt-get', 'install', '-y', ...names];
+  const [program, ...args] = process.getuid() === 0 ? apt : ['sudo', ...apt];
+  install(what, program, ...args);
+}
+
 function fromNpm(program: string, name: string) {
   const folder = join(cache, program, 'node_modules', '.bin');
   if (!existsSync(join(folder, program))) install(program, 'npm', 'install', '--prefix', join(cache, program), name);
@@ -43,9 +49,6 @@ export default function setup() {
   process.env.PATH = [...added, process.env.PATH, poetry].filter(Boolean).join(delimiter);
   // The tests' homes are empty, and rustup and pyenv would look there.
   process.env.RUSTUP_HOME ??= join(homedir(), '.rustup');
-  if (!works('python3', '-m', 'pytest', '--version')) {
-    const apt = ['apt-get', 'install', '-y', 'python3-pytest', 'python3-venv'];
-    const [program, ...args] = process.getuid() === 0 ? apt : ['sudo', ...apt];
-    install('pytest', program, ...args);
-  }
+  if (!works('python3', '-m', 'pytest', '--version')) fromApt('pytest', 'python3-pytest', 'python3-venv');
+  if (!has('git-crypt')) fromApt('git-crypt', 'git-crypt');
 }

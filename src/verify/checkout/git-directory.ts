@@ -3,6 +3,7 @@ import { cp, mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { removeFolder } from '../../system/folders';
 import { git, tryGit } from '../../system/git';
+import { linkKeys } from '../git-crypt';
 import { repositoryGit } from '../private-index';
 import type { Site } from '../request';
 import type { TrackedFolder } from './files';
@@ -36,6 +37,7 @@ export async function writeGitDirectory(site: Site, { directory, index }: Tracke
     writeFile(join(gitDir, 'packed-refs'), refs && `${refs}\n`),
     writeFile(join(gitDir, 'objects/info/alternates'), `${join(commonDir, 'objects')}\n`),
     cp(index, join(gitDir, 'index'), { preserveTimestamps: true }),
+    linkKeys(site, gitDir),
     ...shared.map((name) => cp(join(commonDir, name), join(gitDir, name), { dereference: true })),
   ]);
 }

@@ -6,6 +6,7 @@ import { lenientReportSchema, type Report, structuredReportSchema } from '../../
 import type { Task } from '../../core/state';
 import { oneLine } from '../../core/text';
 import { gitList } from '../../system/git';
+import { assertStillEncrypted } from '../../verify/git-crypt';
 import { repositoryGit } from '../../verify/private-index';
 import type { Site } from '../../verify/request';
 import { snapshot } from '../../verify/snapshot';
@@ -64,6 +65,7 @@ export async function takeReport(
     treeOf(site, base),
     branchTip(site, task),
   ]);
+  await assertStillEncrypted(site, base, tree);
   await keep(site, task, `round-${task.rounds.length + 1}`, tree);
   watcher.live(task).tree = tree;
   const whole = task.mergedBase ? await withCommittedWork(site, task, report, base, tree) : report;

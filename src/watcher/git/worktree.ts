@@ -8,6 +8,7 @@ import { readIfPresent } from '../../system/configuration';
 import { move } from '../../system/folders';
 import { type GitContext, git, resolveRevision, tryGit } from '../../system/git';
 import { diffTrees } from '../../system/git-diff';
+import { linkKeys } from '../../verify/git-crypt';
 import { privateGit, repositoryGit, withScratchIndex } from '../../verify/private-index';
 import type { Site } from '../../verify/request';
 import { branchTip, keep } from './commits';
@@ -45,7 +46,9 @@ export function registerWorktree(site: Site, task: Task, folder: string): Promis
     const target = exists ? [folder, task.branch] : ['--no-track', '-b', task.branch, folder, task.head];
     const flags = ['-q', '--no-checkout', '--lock', '--reason', BEING_MADE];
     await git(context, [...NO_HOOKS, 'worktree', 'add', ...flags, ...target]);
-    return git({ cwd: folder, env: site.env }, ['rev-parse', '--absolute-git-dir']);
+    const gitDir = await git({ cwd: folder, env: site.env }, ['rev-parse', '--absolute-git-dir']);
+    await linkKeys(site, gitDir, '../..');
+    return gitDir;
   });
 }
 
