@@ -45,10 +45,12 @@ export function override({ repository, task }: PickedTask): Promise<void> {
 }
 
 export async function update({ repository, task }: PickedTask): Promise<void> {
-  const { updated, conflicts } = await showProgress(
+  const { updated, conflicts, decision } = await showProgress(
     `Updating ${task.id}`,
     repository.call('update', { task: task.id }),
   );
+  // The Decisions view asks which side wins.
+  if (decision) return;
   if (conflicts.length === 0) {
     vscode.window.setStatusBarMessage(`$(check) ${task.id} ${updated ? 'was updated' : 'is up to date'}`, 4000);
     return;

@@ -4,6 +4,8 @@ import type { Repositories } from '../repositories';
 import { taskActions } from '../seats/actions';
 import { land, openPullRequest, override, retire, sendPullRequestComments, update } from './gate';
 import { registerTimeline, timeline } from './timeline';
+import { emptyTrash } from './trash';
+import { saveEditsIn } from './unsaved';
 
 const handlers = {
   land,
@@ -23,12 +25,17 @@ const handlers = {
     vscode.commands.executeCommand('vscode.openFolder', vscode.Uri.file(task.worktree), { forceNewWindow: true }),
 } satisfies Partial<Record<keyof typeof taskActions, (picked: PickedTask) => Thenable<unknown>>>;
 
+const READ_THE_WORKTREE: (keyof typeof handlers)[] = ['verify', 'update', 'land', 'retire'];
+
 export function registerTaskCommands(context: vscode.ExtensionContext, repositories: Repositories): void {
   registerTimeline(context, repositories);
+  registerCommand(context, 'pairWatch.emptyTrash', () => emptyTrash(repositories));
   for (const name of Object.keys(handlers) as (keyof typeof handlers)[]) {
     registerCommand(context, `pairWatch.${name}`, async (argument?: TaskReference) => {
       const picked = await pickTask(repositories, argument, taskActions[name]);
-      if (picked) await handlers[name](picked);
+      if (!picked) return;
+      if (READ_THE_WORKTREE.includes(name)) await saveEditsIn(picked.task.worktree);
+      await handlers[name](picked);
     });
   }
 }

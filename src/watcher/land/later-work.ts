@@ -25,7 +25,7 @@ export function laterWork(watcher: Watcher, task: Task): Promise<string[]> {
 
 export function stoppedByLaterWork({ id }: Task, paths: string[]): Event {
   const message = `Nothing was landed: ${someOf(paths)} changed after the verified commit, and would be left out.`;
-  const hint = `Run pair-watch verify ${id} and land again, or land with --verified-only.`;
+  const hint = `Verify it first (pair-watch verify ${id}), or land without it (--verified-only).`;
   return { type: 'land.ended', task: id, error: { kind: 'refused', message, hint }, laterWork: paths };
 }
 
