@@ -7,6 +7,7 @@ import { plainText, registerCommand, showProgress } from '../commands';
 import type { Repositories, SomeRepositories, WatchedRepository } from '../repositories';
 import type { Terminals } from '../terminals';
 import { type Draft, type StartOption, startInput, startOptions } from './start-options';
+import { saveEditsIn } from './unsaved';
 
 export async function launch(
   repository: WatchedRepository,
@@ -14,6 +15,7 @@ export async function launch(
   terminals: Terminals,
 ): Promise<void> {
   const started = terminals.start(repository, { folder: openSubfolder(repository), ...input });
+  if (input.includeChanges) await saveEditsIn(repository.checkout);
   const { notes } = await showProgress('Starting the task', started);
   if (notes.length > 0) void vscode.window.showInformationMessage(plainText(notes.join(' ')));
 }
