@@ -76,7 +76,11 @@ rmSync('dist', { recursive: true, force: true });
 await Promise.all([
   ...Object.entries(programs).map(buildProgram),
   buildExtension(),
-  build({ ...shared, entryPoints: { decisions: 'src/webview/main.tsx' }, outdir: 'dist/webview' }),
+  build({
+    ...shared,
+    entryPoints: { decisions: 'src/webview/decisions/main.tsx', review: 'src/webview/review/main.tsx' },
+    outdir: 'dist/webview',
+  }),
 ]);
 for (const [name, file] of Object.entries(require('./src/audit/wasm-files.json')))
   cpSync(require.resolve(file), `dist/programs/grammars/${name}.wasm`);

@@ -4,7 +4,7 @@ import { type Figure, now, type Row, TABLE_HEAD, tableRow } from './figures';
 import { ccmanager } from './rows/ccmanager';
 import { chatHooks } from './rows/chat-hooks';
 import { driftAndSync } from './rows/drift-and-sync';
-import { editor } from './rows/editor';
+import { editor, reviewPage } from './rows/editor';
 import { features } from './rows/features';
 import { pairs } from './rows/pairs';
 import { largeDiff, largeRepository, smallRepository } from './rows/repository';
@@ -21,6 +21,7 @@ const groups: Record<string, Record<string, Row>> = {
     transcripts,
     startup,
     editor,
+    'review-page': reviewPage,
   },
   others: {
     features,

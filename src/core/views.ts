@@ -126,8 +126,6 @@ export interface RoundView extends Verification {
   rounds: number;
   /** The tree of the round before, to show only what changed since. */
   previousTree?: string;
-  /** The worktree as it is now, where that is known. */
-  currentTree?: string;
   /** Every round of the task, oldest first. */
   history: RoundSummary[];
   /** Checks or the review are still running. */

@@ -1,8 +1,13 @@
 import * as vscode from 'vscode';
+import { cliTitles } from '../core/candidate';
 import { errorData, PairWatchError } from '../core/errors';
 import { oneLine } from '../core/text';
 import type { SeatView, TaskView } from '../core/views';
+import { nameOf } from './names';
 import type { Repositories, WatchedRepository } from './repositories';
+import { standings } from './seats/standing';
+import { stateOf, states } from './seats/states';
+import { advice } from './wording';
 
 /** What a task command takes. Tree nodes carry these fields. */
 export interface TaskReference {
@@ -28,7 +33,7 @@ export function plainText(text: string, longest = 600): string {
 export function showError(error: unknown): void {
   const { kind, message, hint = '' } = errorData(error);
   // Cut apart, so that a long cause leaves room for the next step.
-  const text = [message, hint].map((part) => plainText(part.replace(/(?<![.:])\n/g, '; '))).join(' ');
+  const text = [message, hint].map((part) => plainText(advice(part).replace(/(?<![.:])\n/g, '; '))).join(' ');
   void vscode.window
     .showErrorMessage(text.trim(), ...(kind === 'prerequisite' ? ['Check Setup'] : []))
     .then((pressed) => pressed && vscode.commands.executeCommand('pairWatch.doctor'));
@@ -100,10 +105,17 @@ export async function pickTask(
     return undefined;
   }
   if (fitting.length === 1) return fitting[0];
+  const titles = new Map(
+    repositories.all
+      .flatMap(({ overview }) => standings(overview))
+      .map((standing) => [standing.task, states[stateOf(standing)].title]),
+  );
   const items = fitting.map((choice) => ({
+    label: plainText(nameOf(choice.task, 70)),
     // Two tasks can have one goal.
-    label: repositories.all.length > 1 ? plainText(`${choice.repository.name}/${choice.task.id}`) : choice.task.id,
-    description: plainText(`${choice.task.phase} · ${choice.task.goal}`, 100),
+    description: plainText(
+      `${titles.get(choice.task)} · ${repositories.all.length > 1 ? `${choice.repository.name}/` : ''}${choice.task.id}`,
+    ),
     choice,
   }));
   return (await vscode.window.showQuickPick(items, { placeHolder: 'Which task?', matchOnDescription: true }))?.choice;
@@ -121,11 +133,11 @@ export async function pickSeat(
   const picked = await pickTask(repositories, argument, (task, repository) => seatsOf(task, repository).length > 0);
   if (!picked) return undefined;
   const items = seatsOf(picked.task, picked.repository).map((seat) => ({
-    label: plainText(seat.candidate),
-    description: `${seat.id} · ${seat.status}`,
+    label: cliTitles[seat.cli],
+    description: plainText(`${seat.status} · ${seat.candidate}`),
     seat,
   }));
-  if (items.length === 0) throw new PairWatchError('refused', `No seat of ${picked.task.id} is ready for that.`);
+  if (items.length === 0) throw new PairWatchError('refused', 'No seat of this task is ready for that.');
   const item = items.length > 1 ? await vscode.window.showQuickPick(items, { placeHolder: 'Which seat?' }) : items[0];
   return item && { ...picked, seat: item.seat };
 }

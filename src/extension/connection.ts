@@ -16,7 +16,7 @@ const STEADY_MS = 10_000;
 export class Connection implements WatchedRepository {
   readonly root: string;
   readonly checkout: string;
-  readonly name: string;
+  name: string;
   overview: Overview = { tasks: [], seats: [], decisions: [] };
   problem?: string;
   demo?: boolean;

@@ -1,7 +1,11 @@
+import { dirname } from 'node:path';
 import * as vscode from 'vscode';
 import { withoutMarkers } from '../system/environment';
 import { plainText, showError, showProgress } from './commands';
 import type { Repositories } from './repositories';
+import { closeDiffs } from './review/diff/open';
+import type { Pages } from './review/pages';
+import { standings } from './seats/standing';
 import { launch } from './tasks/start';
 import type { Terminals } from './terminals';
 
@@ -14,6 +18,7 @@ export class Demo {
   constructor(
     private readonly repositories: Repositories,
     private readonly terminals: Terminals,
+    private readonly pages: Pages,
   ) {}
 
   run(): Promise<void> {
@@ -51,24 +56,32 @@ export class Demo {
       () => stage.close(),
     );
     const { repository, remove } = await this.repositories.addDemo(stage.repository, stage.env);
-    let congratulated = false;
+    let [congratulated, offered] = [false, false];
     const listener = this.repositories.onDidChange(() => {
       const [task] = repository.overview.tasks;
-      if (task?.phase === 'landed' || task?.phase === 'retired') void this.finish();
+      const [standing] = standings(repository.overview);
+      if (task?.phase === 'landed' || task?.phase === 'retired' || (standing?.kept && offered)) void this.finish();
+      offered ||= repository.overview.decisions.some(({ kind }) => kind === 'land');
       if (!task?.commit || congratulated) return;
       congratulated = true;
-      void this.offerAudit(repository.root, task.id);
+      this.showCatch(repository.root, task.id).catch(showError);
     });
-    this.undo.push(remove, () => listener.dispose());
-    void vscode.window.showInformationMessage(`${plainText(stage.notice)} Answer the seat's question in Decisions.`);
+    this.undo.push(
+      remove,
+      () => this.pages.closeAll(repository.root),
+      () => closeDiffs(dirname(repository.root)),
+      () => listener.dispose(),
+    );
+    void vscode.window
+      .showInformationMessage(`Answer the seat's question in Decisions. ${plainText(stage.notice)}`, 'Show')
+      .then((show) => show && vscode.commands.executeCommand('pairWatch.focusDecision'));
     await launch(repository, stage.start, this.terminals);
   }
 
-  private async offerAudit(root: string, task: string): Promise<void> {
-    const message = 'The false report was caught and the repair is committed. Land it to finish the demo.';
-    const pressed = await vscode.window.showInformationMessage(message, 'See What Was Caught', 'End Demo');
-    if (pressed === 'End Demo') await this.end().catch(showError);
-    else if (pressed) await vscode.commands.executeCommand('pairWatch.pickRound', { root, task });
+  private async showCatch(root: string, task: string): Promise<void> {
+    await this.pages.open({ root, task, round: 1 });
+    const message = 'This false report was caught, and round 2 repaired it. Land the task to end the demo.';
+    if (await vscode.window.showInformationMessage(message, 'End Demo')) await this.end();
   }
 
   private async finish(): Promise<void> {

@@ -15,12 +15,21 @@ const ORDER = ['problem', 'warn', 'ok'];
 
 /** Shows what doctor found. A line that a command can fix has a button, which runs that command in a terminal. */
 export async function checkSetup(repositories: Repositories): Promise<void> {
-  await repositories.ready;
-  const cwd = repositories.all.find(({ demo }) => !demo)?.checkout ?? '/';
-  const { ok, items } = await showProgress('Checking your setup', diagnose(repositories.programs, cwd));
+  const [repository] = await repositories.ofWorkspace().catch(() => []);
+  const diagnosis = await showProgress(
+    'Checking your setup',
+    diagnose(repositories.programs, repository?.checkout ?? '/'),
+  );
+  const ok = diagnosis.ok && repository !== undefined;
   const run = (command: string) => () => vscode.commands.executeCommand(command);
-  const found = items.sort((a, b) => ORDER.indexOf(a.status) - ORDER.indexOf(b.status)).map(lineOf);
+  const found = diagnosis.items.sort((a, b) => ORDER.indexOf(a.status) - ORDER.indexOf(b.status)).map(lineOf);
   const start: Line[] = ok ? [{ label: '$(play) Start Task', act: run('pairWatch.startTask') }] : [];
+  if (!repository)
+    start.push({
+      label: `${ICONS.problem} No git repository is open`,
+      detail: 'Open one',
+      act: run('vscode.openFolder'),
+    });
   const picker = vscode.window.createQuickPick<Line>();
   picker.title = ok ? 'Pair Watch is ready' : 'Pair Watch cannot start a task yet';
   picker.placeholder = ok ? undefined : 'Choose a line to fix it';

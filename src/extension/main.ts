@@ -1,5 +1,4 @@
 import type * as vscode from 'vscode';
-import { registerAudit } from './audit';
 import { putCliOnPath } from './cli-on-path';
 import { registerCommand, showError } from './commands';
 import { registerDecisions } from './decisions';
@@ -7,8 +6,10 @@ import { Demo } from './demo';
 import { checkSetup } from './doctor';
 import { registerPairs } from './pairs';
 import { Repositories } from './repositories';
+import { registerReview } from './review';
 import { registerSeats } from './seats';
 import { registerSkills } from './skills';
+import { keepTasksOutOfSourceControl } from './source-control';
 import { registerSync } from './sync';
 import { registerTaskCommands } from './tasks';
 import { registerStart } from './tasks/start';
@@ -23,17 +24,18 @@ export function activate(context: vscode.ExtensionContext): void {
   const terminals = new Terminals(context, repositories);
   registerSeats(context, repositories, terminals);
   registerStart(context, repositories, terminals);
-  registerTaskCommands(context, repositories);
+  registerTaskCommands(context, repositories, terminals);
   registerDecisions(context, repositories);
-  registerAudit(context, repositories);
+  const pages = registerReview(context, repositories);
   registerSync(context, repositories);
   registerPairs(context, repositories, terminals);
   registerSkills(context, repositories);
   registerCommand(context, 'pairWatch.doctor', () => checkSetup(repositories));
-  const demo = new Demo(repositories, terminals);
+  const demo = new Demo(repositories, terminals, pages);
   endDemo = () => demo.end();
   registerCommand(context, 'pairWatch.runDemo', () => demo.run());
   registerCommand(context, 'pairWatch.endDemo', endDemo);
+  repositories.ready.then(() => keepTasksOutOfSourceControl(context, repositories)).catch(showError);
   setImmediate(() => putCliOnPath(context, repositories.programs).catch(showError));
 }
 

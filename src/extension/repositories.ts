@@ -1,9 +1,10 @@
 import * as vscode from 'vscode';
-import { PairWatchError } from '../core/errors';
+import { errorData, PairWatchError } from '../core/errors';
 import type { Overview } from '../core/views';
 import type { Client } from '../protocol/client';
 import { type Environment, withoutMarkers } from '../system/environment';
 import type { Connection } from './connection';
+import { repositoryName } from './names';
 
 export interface WatchedRepository {
   /** The main checkout, which also names the repository in commands. */
@@ -50,7 +51,11 @@ export class Repositories implements vscode.Disposable {
     if (this.inWorkspace.length === 0) await this.refresh();
     const [first, ...rest] = this.inWorkspace;
     if (first) return [first, ...rest];
-    throw this.whyNone ?? new PairWatchError('input', 'No folder is open.', 'Open a git repository first.');
+    const { kind, message, hint } = this.whyNone
+      ? errorData(this.whyNone)
+      : { kind: 'input' as const, message: 'No folder is open.', hint: '' };
+    const next = kind === 'input' ? 'Open a git repository, or make one with git init and a first commit.' : hint;
+    throw new PairWatchError(kind, message, next, { cause: this.whyNone });
   }
 
   /** Looks at the folders again, since one may have become a repository. */
@@ -88,6 +93,11 @@ export class Repositories implements vscode.Disposable {
     const before = this.inWorkspace;
     const now = found.map((fresh) => before.find(({ checkout }) => checkout === fresh.checkout) ?? fresh);
     this.inWorkspace = now;
+    for (const repository of now)
+      repository.name = repositoryName(
+        repository.root,
+        now.map(({ root }) => root),
+      );
     for (const gone of before.filter((known) => !now.includes(known))) gone.dispose();
     await Promise.all(now.filter((fresh) => !before.includes(fresh)).map((fresh) => fresh.open()));
     void vscode.commands.executeCommand('setContext', 'pairWatch.workspace', now.length ? 'repository' : 'none');

@@ -1,19 +1,19 @@
-import { type FromPanel, type Reply, type ToPanel, toPanelSchema } from '../extension/decisions/messages';
+interface Host<Sent, Kept> {
+  postMessage(message: Sent): void;
+  /** What is stored here outlives the page, which is destroyed whenever it is hidden. */
+  getState(): Kept | undefined;
+  setState(state: Kept): void;
+}
 
-export type Drafts = Record<string, Reply>;
+declare function acquireVsCodeApi<Sent, Kept>(): Host<Sent, Kept>;
 
-declare function acquireVsCodeApi(): {
-  postMessage(message: FromPanel): void;
-  /** What is stored here outlives the page, which is destroyed whenever the view is hidden. */
-  getState(): Drafts | undefined;
-  setState(drafts: Drafts): void;
-};
-
-export const host = acquireVsCodeApi();
-
-export function listen(listener: (message: ToPanel) => void): void {
-  window.addEventListener('message', ({ data, origin }) => {
-    const parsed = toPanelSchema.safeParse(data);
-    if (parsed.success && origin === window.origin) listener(parsed.data);
-  });
+/** The page's line to the editor. It can be had only once. */
+export function connect<Sent, Received, Kept = never>(): Host<Sent, Kept> & {
+  listen(listener: (message: Received) => void): void;
+} {
+  return {
+    ...acquireVsCodeApi<Sent, Kept>(),
+    listen: (listener) =>
+      window.addEventListener('message', ({ data, origin }) => origin === window.origin && listener(data)),
+  };
 }

@@ -9,7 +9,7 @@ const call = (name) => ({ raw: { type: 'tool_use', name, input: {} } });
 const planFile = ({ body }) => /\/[^\s"\\]+\/\.claude\/plans\/[\w-]+\.md/.exec(JSON.stringify(body))?.[0];
 const play = (request) =>
   turns([
-    { when: /The person answered/, steps: [] },
+    { when: /The person answered|keep the carts/, steps: [] },
     { when: /job:hostile/, steps: [ask(`Shall I ${HOSTILE}?`)] },
     { when: /job:two/, steps: [ask('Which currency?', ['Euro', 'Yen']), ask('Delete the old table?', ['Yes', 'No'])] },
     {
@@ -18,7 +18,11 @@ const play = (request) =>
     },
     {
       when: /job:plan/,
-      steps: [call('EnterPlanMode'), write(planFile(request), `1. **Bold** step\n\n${HOSTILE}`), call('ExitPlanMode')],
+      steps: [
+        call('EnterPlanMode'),
+        write(planFile(request), `1. **Bold** step\n\n${HOSTILE}${'\n\nMore.'.repeat(15)}`),
+        call('ExitPlanMode'),
+      ],
     },
     { when: /Your task/, steps: [ask('How should it round?', ['Down', 'Up'])] },
   ])(request);
@@ -27,11 +31,9 @@ let rig: Rig;
 let editor: Editor;
 let seat: string;
 const card = (question) => editor.webview.getByRole('article', { name: question });
-const questions = () => editor.webview.locator('article > h2').allTextContents();
+const questions = () => editor.webview.locator('.question').allTextContents();
 const focused = () =>
-  editor.webview
-    .locator(':focus')
-    .evaluate((at) => `${at.tagName} ${at.closest('article')?.querySelector('h2').textContent}`);
+  editor.webview.locator(':focus').evaluate((at) => `${at.tagName} ${at.closest('article')?.ariaLabel}`);
 const opened = (question) => rig.until(({ decisions }) => decisions.find((each) => each.question.match(question)));
 const hidePanel = async () => {
   await editor.command('View: Show Explorer');
@@ -80,7 +82,7 @@ test('arrivals take no focus, no card slides under a click, and an answer from e
   expect(await focused()).toBe('TEXTAREA How should it round?');
 
   await rig.json('answer', (await opened('round')).id, 'Down');
-  await card('round').getByText('Answered in the CLI').waitFor();
+  await card('round').getByText('Answered in the CLI: Down').waitFor();
   expect(await card('round').getByRole('textbox').inputValue()).toBe('Half');
 
   await card('currency').getByRole('button', { name: 'Later' }).press('Enter');
@@ -97,7 +99,7 @@ test('arrivals take no focus, no card slides under a click, and an answer from e
   await expect.poll(() => euro.getAttribute('data-hit')).toBe('MAIN');
   await editor.webview.getByText('History').click();
   await expect
-    .poll(() => editor.webview.locator('.ending').allTextContents())
+    .poll(() => editor.webview.locator('.history .ending').allTextContents())
     .toEqual(['Answered in the editor: Yes', 'Answered in the CLI: Down', 'Answered in the editor: No, never']);
   expect((await rig.json('status')).decisions).toMatchObject([{ question: 'Which currency?' }]);
 });
@@ -110,19 +112,29 @@ test('several options are chosen from the keyboard', async () => {
   await expect.poll(() => rig.model.requests.at(-1).lastResult).toContain('CSV, PDF');
 });
 
-test('markup, command links and remote images in a plan do nothing', async () => {
+test('a long plan opens at full width, where its markup does nothing and typed words go with the approval', async () => {
   const requested: string[] = [];
   editor.page.on('request', (request) => requested.push(request.url()));
   await rig.json('send', seat, 'job:plan');
-  const detail = editor.webview.getByRole('region', { name: 'Details' }).filter({ hasText: 'Bold step' });
-  await detail.waitFor();
+  await card('this plan').getByRole('textbox').fill('But keep the carts table');
+  await card('this plan').getByRole('button', { name: 'Read in full' }).click();
+  const plan = editor.review.getByRole('article', { name: 'this plan' });
+  const detail = plan.getByRole('region', { name: 'Details' });
+  await expect.poll(() => plan.getByRole('textbox').inputValue()).toBe('But keep the carts table');
+  expect(await plan.getByRole('button', { name: 'Read in full' }).count()).toBe(0);
 
   expect(await detail.locator('strong').textContent()).toBe('Bold');
   expect(await detail.textContent()).toContain(HOSTILE);
-  expect(await editor.webview.locator('body a, body img').count()).toBe(0);
+  expect(await editor.review.locator('body a, body img').count()).toBe(0);
   expect(await detail.evaluate(() => document.title)).not.toBe('ran');
   expect(requested.filter((url) => url.includes('example.invalid'))).toEqual([]);
-  const policy = await editor.webview.locator('meta[http-equiv="Content-Security-Policy"]').getAttribute('content');
+  const policy = await editor.review.locator('meta[http-equiv="Content-Security-Policy"]').getAttribute('content');
   expect(policy).toMatch(/^default-src 'none'; style-src 'nonce-[\w-]+'; script-src 'nonce-[\w-]+';/);
   await editor.screenshot('decisions');
+
+  await plan.focus();
+  for (const key of ['1', 'Enter']) await editor.page.keyboard.press(key);
+  await expect
+    .poll(async () => (await rig.json('log')).timeline.map(({ text }) => text).join())
+    .toContain('Approve: But keep the carts table');
 });

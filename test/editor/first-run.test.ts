@@ -45,17 +45,19 @@ test('the demo runs with no repository and no Node on PATH, and leaves nothing b
   await editor.webview.getByRole('button', { name: 'Round down' }).waitFor();
   await editor.screenshot('demo-question');
   await editor.webview.getByRole('button', { name: 'Round down' }).click();
-  await editor.notification('was caught').getByRole('button', { name: 'See What Was Caught' }).click();
-  await editor.pick(/Round 1/);
-  await editor
-    .treeItem(/contradicted/i)
-    .first()
-    .waitFor();
+  await editor.review.locator('.report .contradicted', { hasText: 'All tests pass' }).waitFor();
   await editor.screenshot('demo-caught');
+  await editor.review.getByRole('button', { name: 'Open the whole diff' }).click();
+  await editor.page.locator('.multiDiffEntry').first().waitFor();
   expect(existsSync(repository)).toBe(true);
-  await editor.webview.getByRole('button', { name: 'Merge' }).click();
+  await editor.webview.getByRole('button', { name: 'Keep the branch' }).click();
   await editor.notification('That was the demo').waitFor();
   expect(existsSync(dirname(repository))).toBe(false);
+  await expect.poll(() => editor.page.locator('.tab').count()).toBe(0);
+
+  await editor.command('Pair Watch: Check Setup');
+  await editor.row(/No git repository is open/).waitFor();
+  await editor.input.press('Escape');
 });
 
 test('a first task without tmux keeps the goal, names the cause, and fixes it with a button', async () => {

@@ -27,7 +27,7 @@ let rig: Rig;
 let editor: Editor;
 let extensions: string;
 let totals: { task: string; seat: string; worktree: string };
-const task = (goal: string, state = '') => editor.treeItem(new RegExp(`^${goal}[\\w-]*, ${state}`, 'i')).first();
+const task = (goal: string, state = '') => editor.treeItem(new RegExp(`^${goal}[^,]*, ${state}`, 'i')).first();
 
 // One window serves the whole file, and each test goes on from the one before.
 beforeAll(async () => {
@@ -44,12 +44,12 @@ stopAfterAll(() => ({ editor, rig }));
 test('tasks started outside the window appear, and one key goes through what needs the person', async () => {
   const { page } = editor;
   totals = await rig.start('claude', 'Explain the totals on the receipt');
-  await task('Explain', 'needs you').waitFor();
+  await task('Explain', 'needs your answer').waitFor();
   await Promise.all([
     rig.start('claude', 'Document the cart', '--check', 'sleep 600'),
     rig.start('codex', 'Migrate the orders to the new schema'),
   ]);
-  await task('Migrate', 'needs you').waitFor();
+  await task('Migrate', 'needs your answer').waitFor();
   await task('Document', 'verifying').waitFor();
   await page.locator('.statusbar-item', { hasText: '2 need you · 1 working' }).waitFor();
   await expect.poll(() => editor.icon.getAttribute('aria-label')).toContain('2 need you');
@@ -61,10 +61,7 @@ test('tasks started outside the window appear, and one key goes through what nee
     await page.keyboard.press('Control+Alt+j');
     await focused.getByText(question).waitFor();
   }
-  for (const theme of ['light', 'contrast', 'dark'] as const) {
-    await editor.theme(theme);
-    await editor.screenshot(`seats-${theme}`);
-  }
+  await editor.screenshot('seats');
   await editor.resizeSidebar(200);
   const screens = async () =>
     [await editor.terminal.innerText(), rig.screen(totals.seat)].map((text) => text.replace(/\s+/g, ' ').trim());
@@ -75,23 +72,22 @@ test('tasks started outside the window appear, and one key goes through what nee
 
 test('a running check is cancelled, and the gate is overridden with a reason', async () => {
   await editor.press(task('Document', 'verifying'), 'Cancel Running Step');
-  await task('Document', 'idle').waitFor();
+  await task('Document', '(idle|waiting)').waitFor();
   const contract = join(rig.root, '_ai/tasks/document-the-cart/TASK.md');
   writeFileSync(contract, readFileSync(contract, 'utf8').replace('sleep 600', 'exit 1'));
   await editor.contextMenu(task('Document'), 'Hold Automatic Messages');
+  await task('Document').locator('.monaco-tl-twistie').click();
   await editor.treeItem(/^Claude Code, .*held/).waitFor();
   await editor.press(task('Document'), 'Verify Now');
   await editor.treeItem(/Checks ✗/).waitFor();
   await task('Document', 'verifying').waitFor({ state: 'detached' });
   await editor.contextMenu(task('Document'), 'Override Gate');
   await editor.enter('Reason', 'Only words changed');
-  await task('Document', 'ready to land, not passed').waitFor();
+  await task('Document', 'committed, not passed').waitFor();
   expect(rig.git('log', '-1', 'pair-watch/document-the-cart')).toContain('Only words changed');
   await editor.contextMenu(task('Document'), 'Show Timeline');
-  await editor.page
-    .locator('.view-line', { hasText: /Only.words.changed/ })
-    .first()
-    .waitFor();
+  await editor.review.getByRole('region', { name: 'Timeline' }).getByText('Only words changed').first().waitFor();
+  await editor.review.getByRole('heading', { name: 'Committed by override' }).waitFor();
   await editor.screenshot('timeline');
   await editor.command('View: Close Editor');
 });
@@ -174,7 +170,7 @@ test('a task starts from a contract file, shows its set-up, takes in a moved bas
   await editor.command('Pair Watch: Start Task from Contract File');
   await editor.pick('plan.md');
   await editor.notification('Left out').waitFor();
-  await task('migrate-the-orders-again', 'working').waitFor();
+  await task('Migrate the orders again', '(starting|working)').waitFor();
   const { worktree } = await rig.until(({ tasks }) => tasks.find(({ id }) => id === 'migrate-the-orders-again'));
   writeFileSync(join(worktree, 'go'), '');
   await terminal.getByText('Asked.').waitFor();
@@ -216,7 +212,7 @@ test("a workspace of a seat's worktree and another repository shows the same tas
     .getByText('cart')
     .waitFor();
   await editor.pick('Enter to start');
-  await editor.page.getByRole('tab', { name: /reword/ }).waitFor();
+  await editor.page.getByRole('tab', { name: /Reword/ }).waitFor();
   const { goal } = await rig.until(({ tasks }) => tasks.find(({ id }) => id.startsWith('reword')));
   expect(goal).toMatch(/^Reword this \[comment\]\(command:x\) \$\(bug\)\n\nFrom src\/cart.js, line 1:.*own copy/s);
   await editor.screenshot('multi-root');

@@ -18,7 +18,7 @@ const play = (request) => {
 let rig: Rig;
 let editor: Editor;
 let worktree: string;
-const row = () => editor.treeItem(/^take-a-note,/);
+const row = () => editor.treeItem(/^Take a note,/);
 
 beforeAll(async () => {
   rig = await createRig(play);
@@ -59,13 +59,16 @@ test("Start Task's options reach the seat, which can be interrupted and held", a
   await editor.page.locator('.tab', { hasText: 'TASK.md' }).waitFor();
 });
 
-test('text that is typed and not saved reaches the seat, whose work is then squashed', async () => {
+test('text that is typed and not saved reaches the seat, whose work is then squashed, and Retire saves it', async () => {
   const { page } = editor;
   const file = join(worktree, 'src/draft.js');
-  await editor.command('Go to File...');
-  await editor.input.fill(file);
-  await editor.pick('draft.js');
-  await page.locator('.view-line', { hasText: /^2;$/ }).click();
+  const openDraft = async () => {
+    await editor.command('Go to File...');
+    await editor.input.fill(file);
+    await editor.pick('draft.js');
+    await page.locator('.view-line', { hasText: /^2;$/ }).click();
+  };
+  await openDraft();
   await page.keyboard.insertText('UNSAVED');
   await expect.poll(async () => (await rig.json('sync', 'status')).sessions[0].pending).toEqual(['src/draft.js']);
   await rig.json('send', 'take-a-note', 'Write the note');
@@ -73,9 +76,9 @@ test('text that is typed and not saved reaches the seat, whose work is then squa
   expect(readFileSync(file, 'utf8')).toBe('2;\n');
   await editor.command('View: Revert and Close Editor');
 
-  await editor.press(editor.treeItem(/ready to land/), 'Land');
+  await editor.press(editor.treeItem(/, Ready to land/), 'Land');
   await editor.pick(/Squash/);
-  await editor.treeItem(/^take-a-note, landed/).waitFor();
+  await editor.treeItem(/^Take a note, Landed/).waitFor();
   expect(rig.git('diff', '--name-only', 'main', 'next')).toBe('src/draft.js\nsrc/note.js');
 
   const [opened] = await Promise.all([
@@ -84,17 +87,24 @@ test('text that is typed and not saved reaches the seat, whose work is then squa
   ]);
   expect(decodeURIComponent(opened.url())).toContain(worktree);
   await opened.close();
-  await rig.json('retire', 'take-a-note');
+
+  await openDraft();
+  await page.keyboard.insertText('KEPT');
+  await editor.press(row(), 'Retire');
+  await rig.phase('take-a-note', 'retired');
+  expect(rig.git('show', 'refs/pair-watch/take-a-note/retired-1:src/draft.js')).toBe('2;KEPT');
 });
 
-test('a loop and a duet start from the palette and show in the sidebar', async () => {
+test('a loop and a duet start from the palette, and a reload leaves the duet as it was', async () => {
   const { page } = editor;
   const shows = (text) => page.locator('.xterm-rows', { hasText: text }).first().waitFor();
   await editor.command('Pair Watch: Start Loop');
-  await editor.enter(/take turns/, 'Write the notes');
-  await editor.row('The checks pass').waitFor();
-  await editor.input.press('Enter');
-  await editor.treeItem('ready to land · Write the notes').waitFor();
+  await page.getByPlaceholder(/take turns/).fill('Write the notes');
+  await editor.row('Enter to start').waitFor();
+  await editor.pick(/Checklist/);
+  await page.getByPlaceholder(/What must be done/).press('Escape');
+  await editor.pick('Enter to start');
+  await editor.treeItem('Write the notes, Ready to land').waitFor();
   await editor.screenshot('pairs-loop');
   await rig.json('retire', 'write-the-notes');
 
@@ -108,4 +118,22 @@ test('a loop and a duet start from the palette and show in the sidebar', async (
   await editor.screenshot('pairs-duet');
   await page.keyboard.type('/focus codex\n');
   await page.locator('.editor-group-container.active .tab.active', { hasText: 'Codex' }).waitFor();
+
+  const groups = () =>
+    page
+      .locator('.editor-group-container')
+      .evaluateAll((all) =>
+        all.map((group) => [
+          group.offsetWidth,
+          group.offsetHeight,
+          ...[...group.querySelectorAll('.tab')].map((tab) => [tab.textContent, tab.ariaSelected]),
+        ]),
+      );
+  const before = await groups();
+  await editor.reload();
+  await expect.poll(groups).toEqual(before);
+  await editor.command('Pair Watch: Start Duet');
+  await editor.pick(/Reopen/);
+  await page.locator('.xterm-rows.xterm-focus', { hasText: 'duet>' }).waitFor();
+  expect(await page.locator('.tab', { hasText: 'Console' }).count()).toBe(1);
 });

@@ -23,8 +23,9 @@ const play = (request) =>
 
 let rig: Rig;
 let editor: Editor;
-const task = (cli: string, state = '', window = editor) => window.treeItem(new RegExp(`^${cli}-discount, ${state}`));
-const card = (cli: string) => editor.webview.getByRole('article').filter({ hasText: `${cli}-discount` });
+const task = (cli: string, state = '', window = editor) =>
+  window.treeItem(new RegExp(`^${cli} discount, ${state}`, 'i'));
+const card = (cli: string) => editor.webview.getByRole('article').filter({ hasText: `${cli} discount` });
 const told = (cli: string) => rig.model.requests.findLast((each) => each.cli === cli && each.kind === 'chat').message;
 
 // Each test goes on from the one before.
@@ -44,10 +45,10 @@ test('two windows each start a task, and after a reload both show both', async (
   await inBoth((window, cli) => window.startTask(`${cli} discount`, /Agent/, cliTitles[cli]));
   await inBoth(async (window, cli) => {
     await window.terminal.getByText('will wait for the answer').waitFor();
-    expect(await window.page.locator('.tab .label-name').allTextContents()).toEqual([`${cli}-discount`]);
+    expect(await window.page.locator('.tab .label-name').allTextContents()).toEqual([`${cli} discount`]);
     await window.reload();
     await window.showSidebar();
-    for (const each of clis) await task(each, 'needs you', window).waitFor();
+    for (const each of clis) await task(each, 'needs your answer', window).waitFor();
   });
   await windows[1].page.close();
   expect((await rig.json('status')).seats.map(({ cli }) => cli).sort()).toEqual([...clis]);
@@ -66,7 +67,7 @@ test('each answer leads to a false report, which is caught and repaired', async 
     await task(cli, 'ready to land').waitFor();
     expect(told(cli)).toMatch(/was not committed.*npm test/s);
   }
-  await editor.treeItem('Audit ✓ · Checks ✓ · Review ✓, round 2').first().waitFor();
+  await editor.treeItem('Audit ✓ · Checks ✓ · Review ✓').first().waitFor();
   await editor.screenshot('story-committed');
 });
 
@@ -83,7 +84,7 @@ test('a branch is kept, and then opened as a pull request', async () => {
   rig.git('init', '-q', '--bare', remote);
   rig.git('remote', 'add', 'origin', remote);
   await land('branch kept', /Open a pull request/);
-  await editor.notification('The pull request for codex-discount is open').waitFor();
+  await editor.notification('The pull request for “codex discount” is open').waitFor();
   await task('codex', 'pull request opened').waitFor();
   await editor.screenshot('story-pull-request');
   expect(gitIn(rig, remote, 'show', 'pair-watch/codex-discount:src/cart.js')).toContain('Math.floor');
@@ -98,24 +99,29 @@ test('a task is merged', async () => {
   expect(read(rig.root, 'src/cart.js')).toContain('Math.floor');
 });
 
-test.each(clis)('%s: Retire closes the tab, and Restore brings back the files and the conversation', async (cli) => {
-  const done = task(cli, '(landed|pull request)');
-  const { worktree } = (await rig.json('status')).tasks.find(({ id }) => id === `${cli}-discount`);
-  const tab = editor.page.getByRole('tab', { name: `${cli}-discount` });
-  await editor.press(done, 'Open Seat Terminal');
-  await tab.waitFor();
-  await editor.press(done, 'Retire');
-  await tab.waitFor({ state: 'detached' });
-  await expect.poll(() => existsSync(worktree)).toBe(false);
+test.each(clis.toReversed())(
+  "%s: Retire closes its tab and no other seat's, and Restore brings it all back",
+  async (cli) => {
+    const other = clis.find((each) => each !== cli);
+    const done = (of) => task(of, '(landed|pull request)');
+    const tab = (of) => editor.page.getByRole('tab', { name: `${of} discount` });
+    const { worktree } = (await rig.json('status')).tasks.find(({ id }) => id === `${cli}-discount`);
+    for (const each of [other, cli]) {
+      await editor.press(done(each), 'Open Seat Terminal');
+      await tab(each).and(editor.page.locator('.active')).waitFor();
+    }
+    await editor.press(done(cli), 'Retire');
+    await tab(cli).waitFor({ state: 'detached' });
+    await expect.poll(() => existsSync(worktree)).toBe(false);
+    await editor.terminal.getByText('The rounding was missing').waitFor();
+    expect((await rig.json('status')).seats.find((seat) => seat.cli === other).status).toBe('idle');
 
-  const retired = editor.treeItem(/^Retired/);
-  if ((await retired.getAttribute('aria-expanded')) === 'false') await retired.click();
-  await editor.press(task(cli, 'retired'), 'Restore');
-  await done.waitFor();
-  // The row is replaced again once its seat has started.
-  await editor.command('Pair Watch: Open Seat Terminal');
-  await editor.pick(`${cli}-discount`);
-  await editor.page.locator('.tab.active', { hasText: `${cli}-discount` }).waitFor();
-  await editor.terminal.getByText('The rounding was missing').waitFor();
-  expect(read(worktree, 'src/cart.js')).toContain('Math.floor');
-});
+    const retired = editor.treeItem(/^Retired/);
+    if ((await retired.getAttribute('aria-expanded')) === 'false') await retired.click();
+    await editor.press(task(cli, 'retired'), 'Restore');
+    await tab(cli).and(editor.page.locator('.active')).waitFor();
+    await editor.terminal.getByText('The rounding was missing').waitFor();
+    await rig.until(({ seats }) => seats.every(({ status }) => status === 'idle'));
+    expect(read(worktree, 'src/cart.js')).toContain('Math.floor');
+  },
+);

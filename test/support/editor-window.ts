@@ -27,6 +27,9 @@ export function windowOn(page: Page, url: string, output: string) {
     page.locator('.quick-input-list .monaco-list-row').filter({ has: page.getByText(label, { exact: true }) });
   const pick = (label: string | RegExp) => row(label).first().click();
 
+  const inWebview = (kind: string) =>
+    page.frameLocator(`iframe.webview.ready${kind}:visible`).frameLocator('#active-frame');
+
   /** Takes the whole title, such as "Pair Watch: Start Task". */
   async function command(title: string) {
     // An open palette never learns of commands that come later, as ours do in a window that is still loading.
@@ -64,8 +67,9 @@ export function windowOn(page: Page, url: string, output: string) {
     command,
     enter,
     startTask,
-    /** The page inside the only visible webview. */
-    webview: page.frameLocator('iframe.webview.ready').frameLocator('#active-frame'),
+    /** The page of the Decisions view, and that of the only review page or Decisions panel in sight. */
+    webview: inWebview('[src*="purpose=webviewView"]'),
+    review: inWebview(':not([src*="purpose=webviewView"])'),
     terminal: page.locator('.terminal-wrapper.active .xterm-rows'),
     treeItem: (name: string | RegExp) => page.getByRole('treeitem', { name }),
     notification: (text: string | RegExp) => page.locator('.notification-list-item', { hasText: text }),
@@ -89,10 +93,6 @@ export function windowOn(page: Page, url: string, output: string) {
     },
     /** The icon would hide a sidebar that the window has just restored. */
     showSidebar: () => command('Pair Watch: Focus on Seats View'),
-    /** Folds or unfolds views of the sidebar. */
-    async toggleViews(...names: string[]) {
-      for (const name of names) await page.locator(`.pane-header[aria-label^="${name}"] .twisty-container`).click();
-    },
     async resizeSidebar(width: number) {
       const box = await page.locator('.part.sidebar').boundingBox();
       await page.mouse.move(box.x + box.width, 450);

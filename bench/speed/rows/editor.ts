@@ -11,6 +11,8 @@ import { CHECK, type Stage, withStage } from '../stage';
 import { begin, playRound } from './repository';
 
 const FILES = 5000;
+const PATHS = Array.from({ length: FILES }, (_, index) => sourcePath(index));
+const CODE: Sight = ['.multiDiffEntry .view-line', 'added\\d'];
 const SEATS_ROW = '.sidebar .monaco-list-row';
 
 /** A selector, and a pattern for the text of what it finds. */
@@ -19,22 +21,38 @@ type Tell = (figure: Figure) => void;
 
 /** The packaged extension in a real editor. A span begins at the person's last click and ends with the frame that shows the result. */
 export const editor: Row = (tell) =>
-  withStage(sourceFiles(FILES), async (stage) => {
+  withEditor(async (window, stage, started) => {
+    tell({ what: 'Extension activation', samples: await activations(window), target: 50 });
+    await questions(window, stage, started, tell);
+    await liveChanges(window, started, tell);
+    await starts(window, stage, tell);
+    await fiftyTasks(window, stage, started, tell);
+  });
+
+export const reviewPage: Row = (tell) => withEditor((window, stage, started) => reviews(window, stage, started, tell));
+
+function withEditor(measure: (window: Editor, stage: Stage, started: Started) => Promise<void>): Promise<void> {
+  return withStage(sourceFiles(FILES), async (stage) => {
     const started = await begin(stage);
     const settings = { 'pairWatch.notifications': false };
     const window = await startEditor({ folder: stage.root, env: stage.env, settings, complete: true });
-    try {
-      tell({ what: 'Extension activation', samples: await activations(window), target: 50 });
-      await window.page.evaluate(() => addEventListener('click', () => (globalThis.clickedAt = Date.now()), true));
-      await window.showSidebar();
-      await questions(window, stage, started, tell);
-      await audits(window, stage, started, tell);
-      await starts(window, stage, tell);
-      await fiftyTasks(window, stage, started, tell);
-    } finally {
-      await window.stop();
-    }
+    await window.page.addInitScript(noteTimes);
+    await window.page.evaluate(noteTimes);
+    await measure(window, stage, started).finally(window.stop);
   });
+}
+
+/** Runs in every frame, since a review page's is made after the click. Notes the last click, and that page's paint. */
+function noteTimes(): void {
+  addEventListener('click', () => (globalThis.clickedAt = Date.now()), true);
+  if (window === top) return;
+  const observer = new MutationObserver(() => {
+    if (!document.querySelector('.file')) return;
+    observer.disconnect();
+    globalThis.painted = new Promise(requestAnimationFrame).then(() => Date.now());
+  });
+  observer.observe(document, { subtree: true, childList: true });
+}
 
 /** Resolves with the time of the first frame in which something under `root` matches. */
 function painted(root: Locator, selector: string, text: string): Promise<number> {
@@ -74,11 +92,17 @@ function activations({ page, command, reload }: Editor): Promise<number[]> {
   });
 }
 
-async function questions({ webview }: Editor, stage: Stage, { task, seat }: Started, tell: Tell): Promise<void> {
+async function questions(
+  { webview, showSidebar }: Editor,
+  stage: Stage,
+  { task, seat }: Started,
+  tell: Tell,
+): Promise<void> {
+  await showSidebar();
   await webview.getByText('Nothing needs you').waitFor();
   const samples = await repeat(5, async (index) => {
     const question = `Question ${index}`;
-    const seen = painted(webview.locator('body'), 'article h2', question);
+    const seen = painted(webview.locator('body'), 'article .question', question);
     await stage.client.call('send', { seat, text: stage.messageFor([{ tool: 'ask', input: { question } }]) });
     const time = await seen;
     const [{ id, openedAt }] = (await stage.client.call('status', {})).decisions;
@@ -89,28 +113,51 @@ async function questions({ webview }: Editor, stage: Stage, { task, seat }: Star
   tell({ what: 'Editor: question → painted in the panel', samples, target: 100 });
 }
 
-async function audits(window: Editor, stage: Stage, started: Started, tell: Tell): Promise<void> {
-  const code: Sight = ['.multiDiffEntry .view-line', 'added\\d'];
-  const times = (title: string, ...sights: Sight[]): Promise<number[][]> =>
-    repeat(3, async () => {
-      const found = await spans(window, () => window.command(`Pair Watch: ${title}`), ...sights);
-      await window.command('View: Close All Editors');
-      await window.page.locator('.multiDiffEditor').waitFor({ state: 'hidden' });
-      return found;
+async function closeAll({ page, command }: Editor): Promise<void> {
+  await command('View: Close All Editors');
+  await page.locator('.multiDiffEditor').waitFor({ state: 'hidden' });
+}
+
+async function reviews(window: Editor, stage: Stage, started: Started, tell: Tell): Promise<void> {
+  const { page, review } = window;
+  for (const [round, [count, target]] of [
+    [10, 300],
+    [FILES, 1000],
+  ].entries()) {
+    await playRound(stage, started, PATHS.slice(0, count), round, 1);
+    const times = await repeat(5, async () => {
+      await window.command('Pair Watch: Open Review');
+      const clickedAt = await page.evaluate(() => globalThis.clickedAt);
+      const paintedAt = await review
+        .locator('.file')
+        .first()
+        .evaluate(() => globalThis.painted);
+      const seen = painted(page.locator('body'), ...CODE);
+      // The page is gone once the diff is in front, so it tells the time of its own click.
+      const pressedAt = await review
+        .getByRole('button', { name: 'Open the whole diff' })
+        .evaluate((button: HTMLElement) => {
+          button.click();
+          return Date.now();
+        });
+      const diff = (await seen) - pressedAt;
+      await closeAll(window);
+      return [paintedAt - clickedAt, diff];
     });
-  const paths = Array.from({ length: FILES }, (_, index) => sourcePath(index));
-  for (const [round, count] of [10, FILES].entries()) {
-    await playRound(stage, started, paths.slice(0, count), round, 1);
     const size = `${count.toLocaleString('en')} files changed`;
-    const opened = await times('Open Audit', ['.view-line', 'round\\s\\d+:'], code);
-    tell({ what: `Editor: Open Audit → report, ${size}`, samples: opened.map(([report]) => report) });
-    tell({ what: `Editor: Open Audit → diff, ${size}`, samples: opened.map(([, diff]) => diff) });
+    tell({ what: `Editor: Open Review → page, ${size}`, samples: times.map(([painted]) => painted), target });
+    tell({ what: `Editor: review page → whole diff, ${size}`, samples: times.map(([, diff]) => diff) });
   }
-  for (const path of paths) appendFileSync(join(started.worktree, path), 'export const added9 = 1;\n');
-  tell({
-    what: 'Editor: Open Live Changes, 5,000 files changed',
-    samples: (await times('Open Live Changes', code)).flat(),
+}
+
+async function liveChanges(window: Editor, { worktree }: Started, tell: Tell): Promise<void> {
+  for (const path of PATHS) appendFileSync(join(worktree, path), 'export const added9 = 1;\n');
+  const samples = await repeat(3, async () => {
+    const [time] = await spans(window, () => window.command('Pair Watch: Open Live Changes'), CODE);
+    await closeAll(window);
+    return time;
   });
+  tell({ what: 'Editor: Open Live Changes, 5,000 files changed', samples });
 }
 
 async function starts(window: Editor, stage: Stage, tell: Tell): Promise<void> {
@@ -123,18 +170,13 @@ async function starts(window: Editor, stage: Stage, tell: Tell): Promise<void> {
   tell({ what: 'Editor: Start Task → its row', samples: started.map(([row]) => row) });
   tell({ what: 'Editor: Start Task → its tab', samples: started.map(([, tab]) => tab) });
   await window.command('View: Close All Editors');
-  const sights: Record<string, (task: string) => Sight> = {
-    'Open Seat Terminal': (task) => ['.terminal-wrapper.active .xterm-rows', task],
-    'Show Timeline': (task) => ['.view-line', task],
-  };
-  for (const [title, sight] of Object.entries(sights)) {
-    const samples = await repeat(3, async (index) => {
-      const act = (): Promise<void> => window.command(`Pair Watch: ${title}`).then(() => window.pick(`task-${index}`));
-      return spans(window, act, sight(`task-${index}`));
-    });
-    tell({ what: `Editor: ${title}`, samples: samples.flat() });
-    await window.command('View: Close All Editors');
-  }
+  const samples = await repeat(3, (index) => {
+    const task = `task-${index}`;
+    const act = (): Promise<void> => window.command('Pair Watch: Open Seat Terminal').then(() => window.pick(task));
+    return spans(window, act, ['.terminal-wrapper.active .xterm-rows', task]);
+  });
+  tell({ what: 'Editor: Open Seat Terminal', samples: samples.flat() });
+  await window.command('View: Close All Editors');
 }
 
 /** Tasks that wait for another have rows like any, and no CLI. */
@@ -142,11 +184,15 @@ async function fiftyTasks(window: Editor, { client }: Stage, { task, seat }: Sta
   await repeat(46, (index) =>
     client.call('start', { goal: `Later ${index}`, after: [task], implementer: 'claude', checks: [CHECK] }),
   );
+  const { goal } = (await client.call('status', {})).tasks.find(({ id }) => id === task);
+  // The seat's row shows once its task is unfolded.
+  await window.page.locator('.sidebar .monaco-list').first().press('End');
+  await window.treeItem(goal.split('\n')[0]).locator('.monaco-tl-twistie').click();
   const samples = await repeat(5, async (index) => {
     const held = index % 2 === 0;
     const seen = painted(
       window.page.locator('.sidebar'),
-      '.monaco-list-row[data-index="1"]',
+      '.monaco-list-row[aria-level="2"]',
       held ? 'held' : '^(?!.*held)',
     );
     // The watch must be in place first, and the editor gathers a tree's changes for 200 ms after the last.

@@ -1,9 +1,13 @@
 import * as vscode from 'vscode';
 import { registerCommand } from '../commands';
+import { columnForPage } from '../groups';
 import type { Repositories } from '../repositories';
+import { Drafts } from './drafts';
 import { inbox } from './inbox';
 import { Notifier } from './notifications';
 import type { Panel } from './panel';
+
+const WIDE_TYPE = 'pairWatch.decisionsPanel';
 
 /** Whatever is left out, any value matches. */
 interface DecisionReference {
@@ -12,39 +16,67 @@ interface DecisionReference {
   decision?: string;
 }
 
+/** Decisions shows in two places: a view in the sidebar, and a full-width panel in the editor area. */
 export function registerDecisions(context: vscode.ExtensionContext, repositories: Repositories): void {
-  let shown: { view: vscode.WebviewView; panel: Promise<Panel> } | undefined;
-  /** The decision to focus, while the view is still being made. */
-  let wantedKey: string | undefined;
-  const notifier = new Notifier(repositories, () => shown?.view.visible ?? false);
+  const drafts = new Drafts(context.workspaceState);
+  const shown = new Map<vscode.WebviewView | vscode.WebviewPanel, Promise<Panel>>();
+  const notifier = new Notifier(repositories, () => [...shown.keys()].some(({ visible }) => visible));
+  let wide: vscode.WebviewPanel | undefined;
+  let resolveView: (view: vscode.WebviewView) => void;
+  const narrow = new Promise<vscode.WebviewView>((resolve) => (resolveView = resolve));
 
-  async function focusWanted(): Promise<void> {
-    const panel = await shown?.panel;
-    if (!panel || !wantedKey) return;
-    panel.focus(wantedKey);
-    wantedKey = undefined;
-  }
-
-  async function resolveWebviewView(view: vscode.WebviewView): Promise<void> {
-    shown = { view, panel: import('./panel').then(({ Panel }) => new Panel(view, repositories, context.extensionUri)) };
-    view.onDidChangeVisibility(() => notifier.update(), undefined, context.subscriptions);
-    view.onDidDispose(() => (shown = undefined), undefined, context.subscriptions);
+  function fill(frame: vscode.WebviewView | vscode.WebviewPanel): void {
+    shown.set(
+      frame,
+      import('./panel').then(({ Panel }) => new Panel(frame, repositories, drafts, context.extensionUri)),
+    );
+    ('viewColumn' in frame ? frame.onDidChangeViewState : frame.onDidChangeVisibility)(() => notifier.update());
+    frame.onDidDispose(() => shown.delete(frame));
     notifier.update();
-    await focusWanted();
   }
 
-  context.subscriptions.push(
-    notifier,
-    repositories.onDidChange(() => notifier.update()),
-    vscode.window.registerWebviewViewProvider('pairWatch.decisions', { resolveWebviewView }),
-  );
-  registerCommand(context, 'pairWatch.focusDecision', async (wanted: DecisionReference = {}) => {
-    await vscode.commands.executeCommand('pairWatch.decisions.focus');
+  function adopt(panel: vscode.WebviewPanel): vscode.WebviewPanel {
+    wide?.dispose();
+    wide = panel;
+    panel.iconPath = vscode.Uri.joinPath(context.extensionUri, 'media', 'icon.png');
+    panel.onDidDispose(() => (wide = undefined));
+    fill(panel);
+    return panel;
+  }
+
+  async function focus(isWide: boolean, wanted: DecisionReference = {}): Promise<void> {
     const entry = inbox(repositories.all).find(
       ({ repository: { root }, decision: { id, task } }) =>
         (wanted.root ?? root) === root && (wanted.task ?? task) === task && (wanted.decision ?? id) === id,
     );
-    wantedKey = entry?.key;
-    await focusWanted();
+    const frame = [...shown].find(([frame]) => (frame === wide) === isWide);
+    if (entry) (await frame?.[1])?.focus(entry.key);
+  }
+
+  async function openWide(wanted?: DecisionReference): Promise<void> {
+    if (wide) wide.reveal();
+    else adopt(vscode.window.createWebviewPanel(WIDE_TYPE, 'Decisions', columnForPage(), { enableFindWidget: true }));
+    await focus(true, wanted);
+  }
+
+  context.subscriptions.push(
+    drafts,
+    notifier,
+    repositories.onDidChange(() => notifier.update()),
+    vscode.window.registerWebviewViewProvider('pairWatch.decisions', {
+      resolveWebviewView(view) {
+        fill(view);
+        resolveView(view);
+      },
+    }),
+    vscode.window.registerWebviewPanelSerializer(WIDE_TYPE, {
+      deserializeWebviewPanel: async (panel) => void adopt(panel),
+    }),
+  );
+  registerCommand(context, 'pairWatch.openDecisions', openWide);
+  registerCommand(context, 'pairWatch.focusDecision', async (wanted?: DecisionReference) => {
+    if (wide?.visible) return openWide(wanted);
+    await Promise.all([vscode.commands.executeCommand('pairWatch.decisions.focus'), narrow]);
+    await focus(false, wanted);
   });
 }

@@ -1,53 +1,53 @@
-// The mini build compiles no code at run time, which the panel's content security policy forbids.
 import * as z from 'zod/mini';
+import type { Choice } from '../../core/questions';
+import type { Prose } from '../prose';
+
+export interface Item {
+  key: string;
+  /** The task's name, and its repository when the window has several. */
+  task: string;
+  seat?: string;
+  question: Prose;
+  /** The question's first words, for screen readers. */
+  title: string;
+  detail?: Prose;
+  choices: Choice[];
+  multiSelect: boolean;
+  openedAt: number;
+  deferred: boolean;
+  links: ('terminal' | 'review')[];
+}
+
+export interface ClosedItem {
+  key: string;
+  task: string;
+  question: string;
+  answer?: string;
+  by: string;
+  closedAt: number;
+}
 
 const key = z.string();
+const draft = z.object({ ticked: z.array(z.string()), text: z.string() });
 
-const itemSchema = z.object({
-  key,
-  /** The task, and its repository when the window has several. */
-  task: z.string(),
-  goal: z.string(),
-  seat: z.optional(z.string()),
-  question: z.string(),
-  detail: z.optional(z.string()),
-  options: z.array(z.string()),
-  multiSelect: z.boolean(),
-  freeText: z.boolean(),
-  openedAt: z.number(),
-  deferred: z.boolean(),
-  links: z.array(z.enum(['terminal', 'audit'])),
-});
+/** What the person has ticked and typed so far. Choices go by their ids. */
+export type Draft = z.infer<typeof draft>;
 
-const closedItemSchema = z.object({
-  key,
-  task: z.string(),
-  question: z.string(),
-  answer: z.optional(z.string()),
-  by: z.string(),
-  closedAt: z.number(),
-});
-
-const replySchema = z.object({ chosen: z.array(z.number()), text: z.string() });
-
-export const toPanelSchema = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('inbox'), items: z.array(itemSchema), problems: z.array(z.string()) }),
-  z.object({ type: z.literal('history'), items: z.array(closedItemSchema) }),
+export type ToPanel =
+  | { type: 'setup'; wide: boolean; drafts: Record<string, Draft> }
+  | { type: 'inbox'; items: Item[]; problems: string[] }
+  | { type: 'history'; items: ClosedItem[] }
+  | { type: 'draft'; key: string; draft: Draft }
   /** The end of an `answer` or a `defer`. */
-  z.object({ type: z.literal('outcome'), key, error: z.optional(z.string()) }),
-  z.object({ type: z.literal('focus'), key }),
-]);
+  | { type: 'outcome'; key: string; error?: string }
+  | { type: 'focus'; key: string };
 
 export const fromPanelSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('ready') }),
-  z.object({ type: z.literal('answer'), key, reply: replySchema }),
+  z.object({ type: z.literal('draft'), key, draft }),
+  z.object({ type: z.literal('answer'), key, choice: z.optional(z.string()), draft }),
   z.object({ type: z.literal('defer'), key }),
-  z.object({ type: z.literal('open'), key, link: z.enum(['terminal', 'audit']) }),
+  z.object({ type: z.literal('open'), key, link: z.enum(['terminal', 'review', 'wide']) }),
 ]);
 
-export type Item = z.infer<typeof itemSchema>;
-export type ClosedItem = z.infer<typeof closedItemSchema>;
-/** Options by their place in the list, and the person's own words. */
-export type Reply = z.infer<typeof replySchema>;
-export type ToPanel = z.infer<typeof toPanelSchema>;
 export type FromPanel = z.infer<typeof fromPanelSchema>;

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { plainText } from '../commands';
+import { nameOf } from '../names';
 import type { Repositories } from '../repositories';
 import { type Entry, inbox } from './inbox';
 
@@ -55,7 +56,7 @@ export class Notifier implements vscode.Disposable {
     if (!first || this.silent()) return;
     this.quietUntil = Date.now() + QUIET_MS;
     const { repository, decision } = first;
-    const tasks = [...new Set(entries.map((entry) => entry.decision.task))].join(', ');
+    const tasks = [...new Set(entries.map(nameOfTask))].join(', ');
     const text = entries.length > 1 ? `${entries.length} decisions wait: ${tasks}` : `${tasks}: ${decision.question}`;
     const choice = await vscode.window.showInformationMessage(plainText(text, 200), 'Show', 'Turn Off Notifications');
     if (choice === 'Show') {
@@ -64,4 +65,8 @@ export class Notifier implements vscode.Disposable {
       await vscode.workspace.getConfiguration('pairWatch').update('notifications', false, true);
     }
   }
+}
+
+function nameOfTask({ repository, decision: { task: id } }: Entry): string {
+  return nameOf(repository.overview.tasks.find((task) => task.id === id) ?? { id, goal: '' }, 40);
 }

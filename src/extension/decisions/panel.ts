@@ -1,16 +1,23 @@
 import * as vscode from 'vscode';
-import { describeError, PairWatchError } from '../../core/errors';
+import { PairWatchError } from '../../core/errors';
 import { oneLine } from '../../core/text';
 import { showError } from '../commands';
 import type { Repositories } from '../repositories';
-import { answerText, closedItemOf, type Entry, inbox, itemOf } from './inbox';
-import { type FromPanel, fromPanelSchema, type Reply, type ToPanel } from './messages';
-import { loadPage } from './page';
+import { loadPage } from '../webview-page';
+import { explain } from '../wording';
+import type { Drafts } from './drafts';
+import { type Entry, inbox } from './inbox';
+import { closedItemOf, itemOf, wordsOf } from './items';
+import { type FromPanel, fromPanelSchema, type ToPanel } from './messages';
 
 const HISTORY_LENGTH = 50;
-const LINK_COMMANDS = { terminal: 'pairWatch.openTerminal', audit: 'pairWatch.openAudit' };
+const LINK_COMMANDS = {
+  terminal: 'pairWatch.openTerminal',
+  review: 'pairWatch.openReview',
+  wide: 'pairWatch.openDecisions',
+};
 
-/** The editor's side of the Decisions view. A hidden view loses its page, and the next one asks for everything anew. */
+/** The editor's side of the Decisions view or panel. A hidden one loses its page, and the next one asks for everything anew. */
 export class Panel {
   private pageReady = false;
   private sentInbox?: string;
@@ -18,19 +25,24 @@ export class Panel {
   private wantedFocus?: string;
 
   constructor(
-    private readonly view: vscode.WebviewView,
+    private readonly view: vscode.WebviewView | vscode.WebviewPanel,
     private readonly repositories: Repositories,
+    private readonly drafts: Drafts,
     extension: vscode.Uri,
   ) {
     const listeners = vscode.Disposable.from(
       repositories.onDidChange(() => this.update()),
-      view.onDidChangeVisibility(() => {
+      drafts.onDidChange(({ key, draft, source }) => source !== this && this.post({ type: 'draft', key, draft })),
+      ('viewColumn' in view ? view.onDidChangeViewState : view.onDidChangeVisibility)(() => {
         if (!view.visible) this.pageReady = false;
       }),
       view.webview.onDidReceiveMessage((data) => this.receive(fromPanelSchema.parse(data)).catch(showError)),
     );
-    view.onDidDispose(() => listeners.dispose());
-    loadPage(view.webview, extension);
+    view.onDidDispose(() => {
+      listeners.dispose();
+      this.pageReady = false;
+    });
+    loadPage(view.webview, extension, 'decisions');
     this.update();
   }
 
@@ -41,9 +53,10 @@ export class Panel {
 
   private update(): void {
     const { all } = this.repositories;
-    const items = inbox(all).map((entry) => itemOf(entry, all.length > 1));
-    this.view.description = items.length ? `${items.length} open` : undefined;
+    const entries = inbox(all);
+    if (!('viewColumn' in this.view)) this.view.description = entries.length ? `${entries.length} open` : undefined;
     if (!this.pageReady) return;
+    const items = entries.map((entry) => itemOf(entry, all.length > 1));
     const problems = all.flatMap(({ name, problem }) => (problem ? `${name}: ${problem}` : []));
     const message: ToPanel = { type: 'inbox', items, problems };
     const text = JSON.stringify(message);
@@ -78,23 +91,30 @@ export class Panel {
       await this.repositories.ready;
       this.pageReady = true;
       this.sentInbox = this.historyOf = undefined;
+      this.post({ type: 'setup', wide: 'viewColumn' in this.view, drafts: this.drafts.all });
       return this.update();
     }
+    if (message.type === 'draft') return this.drafts.set(message.key, message.draft, this);
     const { key } = message;
     try {
       const entry = inbox(this.repositories.all).find((open) => open.key === key);
       if (!entry) throw new PairWatchError('refused', 'This decision was closed in the meantime.');
       const { repository, decision } = entry;
       if (message.type === 'open') {
-        const { task, seat } = decision;
-        return await vscode.commands.executeCommand(LINK_COMMANDS[message.link], { root: repository.root, task, seat });
+        const { id, task, seat } = decision;
+        return await vscode.commands.executeCommand(LINK_COMMANDS[message.link], {
+          root: repository.root,
+          task,
+          seat,
+          decision: id,
+        });
       }
-      if (message.type === 'answer') await answer(entry, message.reply);
+      if (message.type === 'answer') await answer(entry, message);
       else await repository.call('defer', { decision: decision.id });
       this.post({ type: 'outcome', key });
     } catch (error) {
       if (!this.pageReady) throw error;
-      this.post({ type: 'outcome', key, error: describeError(error) });
+      this.post({ type: 'outcome', key, error: explain(error) });
     }
   }
 
@@ -103,11 +123,15 @@ export class Panel {
   }
 }
 
-async function answer({ repository, decision }: Entry, reply: Reply): Promise<void> {
-  const text = answerText(decision, reply);
-  const closed = await repository.call('answer', { decision: decision.id, text });
-  // The watcher matches options in any letter case.
-  if (closed.answer?.trim().toLowerCase() === text.trim().toLowerCase()) return;
+async function answer(
+  { repository, decision }: Entry,
+  { choice, draft }: Extract<FromPanel, { type: 'answer' }>,
+): Promise<void> {
+  const text = wordsOf(decision, draft);
+  const closed = await repository.call('answer', { decision: decision.id, choice, text });
+  const chosen = decision.choices.find(({ id, words }) => id === choice && words !== 'required');
+  // A decision that was already closed comes back with the answer that closed it.
+  if (closed.answer === [chosen?.label, text].filter(Boolean).join(': ')) return;
   const first = closed.answer === undefined ? 'withdrawn' : `answered "${oneLine(closed.answer)}" in the ${closed.by}`;
   throw new PairWatchError('refused', `Not sent: this was already ${first}.`);
 }

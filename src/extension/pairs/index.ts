@@ -1,18 +1,12 @@
 import * as vscode from 'vscode';
-import type { StopCondition } from '../../core/loop';
-import { pickRepository, plainText, registerCommand, showProgress, withText } from '../commands';
+import { pickRepository, plainText, registerCommand, showProgress } from '../commands';
+import { nameOf } from '../names';
 import type { Repositories, WatchedRepository } from '../repositories';
+import { saveEditsIn } from '../tasks/unsaved';
 import type { Terminals } from '../terminals';
+import { advice } from '../wording';
+import { askForLoop, type LoopDraft, loopInput } from './loop';
 
-const CONDITIONS: (vscode.QuickPickItem & { condition: StopCondition })[] = [
-  { label: 'The checks pass', description: "in the watcher's own run", condition: 'tests-pass', picked: true },
-  { label: 'A whole iteration changes nothing', condition: 'clean-git', picked: true },
-  {
-    label: 'The checklist is complete',
-    description: 'Success Criteria in loop_state.md',
-    condition: 'checklist-complete',
-  },
-];
 /** Two seats side by side, and a third group below them. */
 const DUET_LAYOUT = { orientation: 1, groups: [{ groups: [{}, {}], size: 0.75 }, { size: 0.25 }] };
 const LOOP_LAYOUT = { orientation: 0, groups: [{}, {}] };
@@ -22,41 +16,30 @@ export function registerPairs(
   repositories: Repositories,
   terminals: Terminals,
 ): void {
-  async function showSeats(repository: WatchedRepository, seats: string[], layout: object): Promise<void> {
-    await vscode.commands.executeCommand('vscode.setEditorLayout', layout);
-    for (const [index, seat] of seats.entries())
-      await terminals.open(repository, seat, { viewColumn: index + 1, preserveFocus: true });
-  }
-
-  async function startLoop(repository: WatchedRepository, goal: string): Promise<void> {
-    const options = { title: 'Stop when all of these hold', canPickMany: true, ignoreFocusOut: true } as const;
-    const until = (await vscode.window.showQuickPick(CONDITIONS, options))?.map(({ condition }) => condition);
-    if (!until) return;
-    const { seats, notes } = await showProgress('Starting the loop', repository.call('loop', { goal, until }));
-    await showSeats(repository, seats, LOOP_LAYOUT);
-    if (notes.length > 0) void vscode.window.showInformationMessage(plainText(notes.join(' ')));
-  }
+  /** A start that failed is offered again, so that nothing has to be typed twice. */
+  let failed: LoopDraft | undefined;
 
   registerCommand(context, 'pairWatch.startLoop', async () => {
     const repository = await pickRepository(repositories);
-    const question = { title: 'Start Loop', placeHolder: 'What should Claude Code and Codex take turns on?' };
-    if (repository) await withText(question, (goal) => startLoop(repository, goal));
+    failed = repository && (await askForLoop(failed));
+    if (!repository || !failed) return;
+    if (failed.includeChanges) await saveEditsIn(repository.checkout);
+    const { seats, notes } = await showProgress('Starting the loop', repository.call('loop', loopInput(failed)));
+    failed = undefined;
+    await terminals.arrange(
+      LOOP_LAYOUT,
+      seats.map((seat) => ({ root: repository.root, seat })),
+    );
+    if (notes.length > 0) void vscode.window.showInformationMessage(plainText(advice(notes.join(' '))));
   });
 
   registerCommand(context, 'pairWatch.startDuet', async () => {
     const repository = await pickRepository(repositories);
-    const task = repository && (await pickDuet(repository));
-    if (!repository || !task) return;
-    const seats = (await repository.call('status', {})).seats.filter((seat) => seat.task === task);
-    await showSeats(
-      repository,
-      seats.map(({ id }) => id),
-      DUET_LAYOUT,
-    );
-    const { openConsole } = await import('./console-terminal');
-    openConsole(repositories, repository, task, (cli) =>
-      terminals.open(repository, seats.find((seat) => seat.cli === cli)?.id ?? ''),
-    );
+    const duet = repository && (await pickDuet(repository));
+    if (!repository || !duet) return;
+    const { root } = repository;
+    const seats = (await repository.call('status', {})).seats.filter(({ task }) => task === duet);
+    await terminals.arrange(DUET_LAYOUT, [...seats.map(({ id }) => ({ root, seat: id })), { root, duet }]);
   });
 }
 
@@ -64,7 +47,7 @@ export function registerPairs(
 async function pickDuet(repository: WatchedRepository): Promise<string | undefined> {
   const open = repository.overview.tasks.filter(({ manner, phase }) => manner === 'duet' && phase !== 'retired');
   const items: (vscode.QuickPickItem & { id?: string })[] = [
-    ...open.map(({ id }) => ({ label: `Reopen ${id}`, id })),
+    ...open.map((task) => ({ label: plainText(`Reopen ${nameOf(task, 60)}`), description: task.id, id: task.id })),
     { label: 'New duet' },
   ];
   const choice = open.length > 0 ? await vscode.window.showQuickPick(items, { title: 'Start Duet' }) : items[0];

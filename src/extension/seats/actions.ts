@@ -2,7 +2,7 @@ import type { SeatView, TaskView } from '../../core/views';
 import { isBusy, isFinished, isGateShut, type Standing } from './standing';
 
 const isLive = ({ status }: SeatView): boolean => status !== 'exited' && status !== 'retired';
-const isOpen = ({ phase }: TaskView): boolean => phase !== 'retired';
+const isOpen = ({ phase, transition }: TaskView): boolean => phase !== 'retired' && !transition;
 const isAtRest = (task: TaskView): boolean => isOpen(task) && task.phase !== 'starting' && task.phase !== 'verifying';
 
 /** When each command applies. The menus and the palette's choice of task both follow these tables. */
@@ -16,7 +16,9 @@ export const seatActions = {
 } satisfies Record<string, (seat: SeatView) => boolean>;
 
 export const taskActions = {
-  openAudit: ({ rounds }) => rounds > 0,
+  openReview: ({ rounds }) => rounds > 0,
+  acceptGoal: (task) => isOpen(task) && task.proposal !== undefined,
+  resumeLoop: (task) => isAtRest(task) && task.manner === 'loop' && !task.cancellable,
   openChanges: isOpen,
   openPullRequest: ({ pullRequest }) => pullRequest !== undefined,
   sendPullRequestComments: (task) => isOpen(task) && task.pullRequest !== undefined,
@@ -27,21 +29,25 @@ export const taskActions = {
   cancel: ({ cancellable }) => cancellable,
   override: (task) => isAtRest(task) && !isFinished(task) && isGateShut(task),
   update: isAtRest,
-  // A branch that was kept can still be merged.
-  land: ({ phase, cancellable }) => (phase === 'committed' || phase === 'landed') && !cancellable,
+  // A branch that was kept, or that has a pull request, can still be merged.
+  land: (task) => isOpen(task) && ['committed', 'landed'].includes(task.phase) && !task.merged && !task.cancellable,
   timeline: () => true,
   retire: isOpen,
-  restore: (task) => !isOpen(task),
+  restore: ({ phase, transition }) => phase === 'retired' && !transition,
 } satisfies Record<string, (task: TaskView) => boolean>;
 
 const applying = <Subject>(table: Record<string, (subject: Subject) => boolean>, subjects: Subject[]): string[] =>
   Object.entries(table).flatMap(([name, applies]) => (subjects.some(applies) ? name : []));
 
-function nextStep(standing: Standing): string | undefined {
-  const { task, decisions, seats } = standing;
+export type NextStep = 'answer' | 'land' | 'verify' | 'cancel' | 'resume' | 'resumeLoop' | 'retire' | 'restore';
+
+export function nextStep(standing: Standing): NextStep | undefined {
+  const { task, decisions, seats, halt } = standing;
+  if (task.transition) return undefined;
   if (task.phase === 'retired') return 'restore';
+  if (decisions.some(({ kind }) => kind !== 'land')) return 'answer';
+  if (halt && task.manner === 'loop') return 'resumeLoop';
   if (task.phase === 'committed' && !task.cancellable) return 'land';
-  if (decisions.length > 0) return 'answer';
   if (task.cancellable) return 'cancel';
   if (task.phase === 'landed' || task.phase === 'answered') return 'retire';
   if (seats.some(seatActions.resume)) return 'resume';
@@ -51,7 +57,10 @@ function nextStep(standing: Standing): string | undefined {
 /** A row's `contextValue`: the commands that apply to it, and `next_COMMAND` for its one inline next step. */
 export function taskContext(standing: Standing): string {
   const next = nextStep(standing);
-  const commands = [...applying(taskActions, [standing.task]), ...applying(seatActions, standing.seats)];
+  const commands = [
+    ...applying(taskActions, [standing.task]),
+    ...applying(seatActions, standing.task.transition ? [] : standing.seats),
+  ];
   return [...commands, ...(next ? [`next_${next}`] : [])].join(' ');
 }
 

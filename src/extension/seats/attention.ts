@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { plural } from '../../core/text';
 import { registerCommand, type TaskReference } from '../commands';
 import type { Repositories } from '../repositories';
-import { isBusy, standings } from './standing';
+import { isBusy, standings, waitingSince } from './standing';
 
 /** Something that waits for the person, and the command that goes to it. */
 interface Need {
@@ -13,18 +13,25 @@ interface Need {
 
 function needsOf(repositories: Repositories): Need[] {
   const needs = repositories.all.flatMap(({ root, overview }) =>
-    standings(overview).flatMap(({ task: { id: task }, decisions, stuck }): Need[] => [
-      ...decisions.map(({ id, openedAt }) => ({
-        since: openedAt,
-        command: 'pairWatch.focusDecision',
-        argument: { root, task, decision: id },
-      })),
-      ...stuck.map(({ id, since }) => ({
+    standings(overview).flatMap((standing): Need[] => {
+      const { decisions, stuck } = standing;
+      const of = { root, task: standing.task.id };
+      const since = waitingSince(standing);
+      if (decisions.length > 0) {
+        return decisions.map(({ id, openedAt }) => ({
+          since: openedAt,
+          command: 'pairWatch.focusDecision',
+          argument: { ...of, decision: id },
+        }));
+      }
+      if (stuck.length === 0)
+        return since === undefined ? [] : [{ since, command: 'pairWatch.openReview', argument: of }];
+      return stuck.map(({ id, since }) => ({
         since,
         command: 'pairWatch.openTerminal',
-        argument: { root, task, seat: id },
-      })),
-    ]),
+        argument: { ...of, seat: id },
+      }));
+    }),
   );
   return needs.sort((a, b) => a.since - b.since);
 }

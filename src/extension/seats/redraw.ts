@@ -1,4 +1,4 @@
-import type { Row } from './rows';
+import type { Row } from './row';
 
 /** Brings `shown` up to date in place, and returns the fewest rows that must be drawn again, each with its children. */
 export function update(shown: Row, fresh: Row): Row[] {

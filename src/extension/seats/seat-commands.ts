@@ -1,5 +1,15 @@
 import * as vscode from 'vscode';
-import { type PickedSeat, pickSeat, registerCommand, showProgress, type TaskReference, withText } from '../commands';
+import { cliTitles } from '../../core/candidate';
+import {
+  type PickedSeat,
+  pickSeat,
+  plainText,
+  registerCommand,
+  showProgress,
+  type TaskReference,
+  withText,
+} from '../commands';
+import { nameOf } from '../names';
 import type { Repositories } from '../repositories';
 import type { Terminals } from '../terminals';
 import { seatActions } from './actions';
@@ -22,7 +32,7 @@ export function registerSeatCommands(
     release: ({ repository, seat }) => repository.call('hold', { seat: seat.id, held: false }),
     async resume({ repository, seat }) {
       await terminals.open(repository, seat.id);
-      await showProgress(`Resuming ${seat.task}`, repository.call('resume', { seat: seat.id }));
+      await showProgress('Resuming the seat', repository.call('resume', { seat: seat.id }));
     },
   };
   for (const name of Object.keys(handlers) as (keyof typeof handlers)[]) {
@@ -33,14 +43,18 @@ export function registerSeatCommands(
   }
 }
 
-function message({ repository, seat }: PickedSeat): Promise<void> {
-  const question = { title: `Message ${seat.task}`, prompt: 'It leaves what you have typed in the terminal alone.' };
+function message({ repository, task, seat }: PickedSeat): Promise<void> {
+  const question = {
+    title: `Message ${cliTitles[seat.cli]}: ${plainText(nameOf(task, 50))}`,
+    placeHolder: 'What should it do?',
+    prompt: 'It leaves what you have typed in the terminal alone.',
+  };
   return withText(question, async (text) => {
-    const { state } = await showProgress(`Sending to ${seat.task}`, repository.call('send', { seat: seat.id, text }));
+    const { state } = await showProgress('Sending the message', repository.call('send', { seat: seat.id, text }));
     if (state !== 'unconfirmed') vscode.window.setStatusBarMessage(SENT[state], 4000);
     else
       void vscode.window.showWarningMessage(
-        `The seat of ${seat.task} has not confirmed the message. Look at its terminal.`,
+        `${cliTitles[seat.cli]} has not confirmed the message. Look at its terminal.`,
       );
   });
 }

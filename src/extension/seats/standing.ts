@@ -8,6 +8,8 @@ export interface Standing {
   decisions: DecisionView[];
   /** Seats that stopped in mid-task, with no decision to say so. */
   stuck: SeatView[];
+  /** The task's halt, while nothing has moved it on. */
+  halt?: TaskView['halt'];
   /** Committed, and the person chose to leave the work on its branch. */
   kept: boolean;
 }
@@ -21,11 +23,12 @@ export function isGateShut({ gate }: TaskView): boolean {
 }
 
 /** Since when the task has been waiting for the person, if it is. */
-export function waitingSince({ decisions, stuck }: Standing): number | undefined {
-  return decisions[0]?.openedAt ?? stuck[0]?.since;
+export function waitingSince({ decisions, stuck, halt, seats }: Standing): number | undefined {
+  const halted = halt && halt.kind !== 'cancelled' ? Math.max(...seats.map(({ since }) => since)) : undefined;
+  return decisions[0]?.openedAt ?? stuck[0]?.since ?? halted;
 }
 
-export function isBusy({ task, seats }: Standing): boolean {
+export function isBusy({ task, seats }: Pick<Standing, 'task' | 'seats'>): boolean {
   const preparing = task.phase === 'starting' || task.phase === 'verifying' || task.step !== undefined;
   return preparing || task.cancellable || seats.some(({ status }) => status === 'working' || status === 'starting');
 }
@@ -35,11 +38,13 @@ export function standings(overview: Overview): Standing[] {
   const [seatsOf, decisionsOf] = [byTask(overview.seats), byTask(overview.decisions)];
   const all = overview.tasks.map((task) => {
     const seats = seatsOf.get(task.id) ?? [];
-    const open = decisionsOf.get(task.id) ?? [];
+    const open = task.transition ? [] : (decisionsOf.get(task.id) ?? []);
     const stopped = seats.filter(({ status }) => status === 'exited' || status === 'stalled');
-    const stuck = open.length > 0 || isFinished(task) ? [] : stopped;
     const kept = task.phase === 'committed' && !open.some(({ kind }) => kind === 'land');
-    return { task, seats, decisions: open.filter(({ deferred }) => !deferred), stuck, kept };
+    const movedOn = kept || task.transition || ['landed', 'retired'].includes(task.phase) || isBusy({ task, seats });
+    const halt = movedOn ? undefined : task.halt;
+    const stuck = open.length > 0 || halt || task.transition || isFinished(task) ? [] : stopped;
+    return { task, seats, decisions: open.filter(({ deferred }) => !deferred), stuck, halt, kept };
   });
   const waited = (standing: Standing): number => waitingSince(standing) ?? Number.MAX_SAFE_INTEGER;
   return all.sort(

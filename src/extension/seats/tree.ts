@@ -2,9 +2,10 @@ import * as vscode from 'vscode';
 import { inert } from '../../core/text';
 import { plainText } from '../commands';
 import type { Repositories, WatchedRepository } from '../repositories';
+import { advice } from '../wording';
 import { update } from './redraw';
-import { type Row, taskRow } from './rows';
-import { standings } from './standing';
+import type { Row } from './row';
+import { stateRows } from './rows';
 
 const MINUTE_MS = 60_000;
 const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
@@ -16,6 +17,7 @@ export class SeatsTree implements vscode.TreeDataProvider<Row>, vscode.Disposabl
   readonly view = vscode.window.createTreeView('pairWatch.seats', { treeDataProvider: this });
   private readonly owned: vscode.Disposable[];
   private readonly top: Row = { id: '', label: '', children: [] };
+  private allRetired = false;
   private clock?: NodeJS.Timeout;
 
   constructor(private readonly repositories: Repositories) {
@@ -24,9 +26,6 @@ export class SeatsTree implements vscode.TreeDataProvider<Row>, vscode.Disposabl
       this.view,
       repositories.onDidChange(() => this.render()),
       this.view.onDidChangeVisibility(() => this.render()),
-      this.view.onDidChangeSelection(({ selection: [row] }) => {
-        if (row?.task) void vscode.commands.executeCommand('pairWatch.selectAudit', { root: row.root, task: row.task });
-      }),
     ];
   }
 
@@ -41,10 +40,12 @@ export class SeatsTree implements vscode.TreeDataProvider<Row>, vscode.Disposabl
     const { root, task, seat } = row;
     return {
       id: row.id,
-      label,
-      description,
+      // A description is drawn smaller and paler than the goals below it.
+      ...(row.heading
+        ? { label: '', description: [label, description].filter(Boolean).join(' · ') }
+        : { label, description }),
       tooltip: inert(row.tooltip ?? row.label).slice(0, 2000),
-      accessibilityInformation: { label: [label, description].filter(Boolean).join(', ') },
+      accessibilityInformation: { label: row.spoken ?? [label, description].filter(Boolean).join(', ') },
       iconPath: icon && new vscode.ThemeIcon(icon, colour ? new vscode.ThemeColor(colour) : undefined),
       contextValue: row.context,
       collapsibleState: row.children?.length ? (row.collapsed ? Collapsed : Expanded) : None,
@@ -60,7 +61,17 @@ export class SeatsTree implements vscode.TreeDataProvider<Row>, vscode.Disposabl
   }
 
   private render(): void {
-    const rows = windowRows(this.repositories.all);
+    const { all } = this.repositories;
+    const tasks = all.flatMap(({ overview }) => overview.tasks);
+    // Only an empty view shows its welcome, with the button that starts a task.
+    const allRetired =
+      tasks.length > 0 &&
+      tasks.every(({ phase, transition }) => phase === 'retired' && !transition) &&
+      !all.some(({ problem }) => problem);
+    if (allRetired !== this.allRetired)
+      void vscode.commands.executeCommand('setContext', 'pairWatch.allRetired', allRetired);
+    this.allRetired = allRetired;
+    const rows = allRetired ? [] : windowRows(all);
     clearTimeout(this.clock);
     if (this.view.visible && rows.length > 0) this.clock = setTimeout(() => this.render(), MINUTE_MS);
     const changed = update(this.top, { ...this.top, children: rows });
@@ -86,18 +97,8 @@ function windowRows(repositories: WatchedRepository[]): Row[] {
 }
 
 function repositoryRows({ root, checkout, overview, problem }: WatchedRepository): Row[] {
-  const now = Date.now();
-  const rows: Row[] = [];
-  const retired: Row[] = [];
-  if (problem)
-    rows.push({ id: `${root} problem`, label: problem, icon: ['error', 'errorForeground'], opens: 'doctor' });
-  for (const standing of standings(overview)) {
-    const row = taskRow(standing, { root, checkout }, now);
-    if (standing.task.phase === 'retired') retired.unshift(row);
-    else rows.push(row);
-  }
-  const description = String(retired.length);
-  if (retired.length > 0)
-    rows.push({ id: `${root} Retired`, label: 'Retired', description, children: retired, collapsed: true });
-  return rows;
+  const trouble: Row[] = problem
+    ? [{ id: `${root} problem`, label: advice(problem), icon: ['error', 'errorForeground'], opens: 'doctor' }]
+    : [];
+  return [...trouble, ...stateRows(overview, { root, checkout }, Date.now())];
 }

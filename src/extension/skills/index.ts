@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { quote } from 'shell-quote';
 import * as vscode from 'vscode';
 import type { Proposal } from '../../agents/plugin';
 import { type Cli, cliTitles } from '../../core/candidate';
@@ -19,7 +20,11 @@ export function registerSkills(context: vscode.ExtensionContext, repositories: R
     ),
   );
   registerCommand(context, 'pairWatch.uninstallSkills', async () =>
-    carryOut((await plugin()).proposeUninstall(env), 'Uninstall', 'The skills are uninstalled.'),
+    carryOut(
+      (await plugin()).proposeUninstall(env),
+      'Uninstall',
+      'The skills are uninstalled. Restart the chats that are open.',
+    ),
   );
   registerCommand(context, 'pairWatch.startLeadChat', () => startLeadChat(repositories));
   setImmediate(async () => (await plugin()).updatePlugin(programs, env).catch(showError));
@@ -45,25 +50,19 @@ async function startLeadChat(repositories: Repositories): Promise<void> {
     ignoreFocusOut: true,
   });
   if (goal === undefined) return;
+  // A shell, which the editor reconnects to after a reload. Were the chat the terminal's own program, a restart of
+  // the editor would run it again, goal and all.
   const terminal = vscode.window.createTerminal({
-    name: 'Lead chat',
+    name: 'Lead',
     iconPath: new vscode.ThemeIcon('organization'),
     cwd: repository.checkout,
-    shellPath: process.execPath,
-    // The editor would expand a variable in the goal.
-    shellArgs: [
-      join(repositories.programs, 'cli.mjs'),
-      'lead',
-      '--cli',
-      cli,
-      '--encoded',
-      '--',
-      encodeURIComponent(goal),
-    ],
-    env: { ELECTRON_RUN_AS_NODE: '1' },
+    // Encoded, since the editor would expand a variable in the goal.
+    env: { LEAD_GOAL: encodeURIComponent(goal) },
     location: vscode.TerminalLocation.Editor,
-    isTransient: true,
   });
+  const { userPlaces } = await import('../../system/places');
+  const program = quote([join(userPlaces(repository.env).bin, 'pair-watch')]);
+  terminal.sendText(` ${program} lead --cli ${cli} --encoded -- "$LEAD_GOAL"`);
   terminal.show();
 }
 

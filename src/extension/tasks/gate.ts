@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { plural } from '../../core/text';
 import type { Landing } from '../../core/views';
 import { type PickedTask, plainText, showProgress, withText } from '../commands';
+import { nameOf } from '../names';
 
 export async function land({ repository, task }: PickedTask): Promise<void> {
   const base = plainText(task.baseBranch ?? '');
@@ -13,13 +14,13 @@ export async function land({ repository, task }: PickedTask): Promise<void> {
   ];
   // Work that began from a bare commit has no branch to be merged into.
   const choice = await vscode.window.showQuickPick(choices.slice(task.baseBranch ? 0 : 2), {
-    title: `Land ${task.id}`,
+    title: `Land: ${plainText(nameOf(task, 60))}`,
   });
   if (!choice) return;
-  const landed = await showProgress(`Landing ${task.id}`, repository.call('land', { task: task.id, how: choice.how }));
+  const landed = await showProgress('Landing', repository.call('land', { task: task.id, how: choice.how }));
   if (choice.how !== 'pull-request' || !landed.pullRequest) return;
   void vscode.window
-    .showInformationMessage(`The pull request for ${task.id} is open.`, 'Show')
+    .showInformationMessage(plainText(`The pull request for “${nameOf(task, 60)}” is open.`), 'Show')
     .then((show) => show && openPullRequest({ repository, task: landed }));
 }
 
@@ -34,25 +35,25 @@ export async function sendPullRequestComments({ repository, task }: PickedTask):
 
 export function override({ repository, task }: PickedTask): Promise<void> {
   const question = {
-    title: `Override the gate of ${task.id}`,
-    prompt: 'The last verified work is committed although it did not pass. Your reason goes on the record.',
+    title: `Override Gate: ${plainText(nameOf(task, 60))}`,
+    prompt: 'Enter commits the last verified work, although it did not pass. Your reason goes on the record.',
     placeHolder: 'Reason',
     validateInput: (text: string) => (text.trim() ? undefined : 'Give a reason.'),
   };
   return withText(question, (reason) =>
-    showProgress(`Committing ${task.id}`, repository.call('override', { task: task.id, reason })),
+    showProgress('Committing', repository.call('override', { task: task.id, reason })),
   );
 }
 
 export async function update({ repository, task }: PickedTask): Promise<void> {
   const { updated, conflicts, decision } = await showProgress(
-    `Updating ${task.id}`,
+    'Updating from the base',
     repository.call('update', { task: task.id }),
   );
   // The Decisions view asks which side wins.
   if (decision) return;
   if (conflicts.length === 0) {
-    vscode.window.setStatusBarMessage(`$(check) ${task.id} ${updated ? 'was updated' : 'is up to date'}`, 4000);
+    vscode.window.setStatusBarMessage(`$(check) The task ${updated ? 'was updated' : 'is up to date'}`, 4000);
     return;
   }
   const count = plural(conflicts.length, 'conflict');
@@ -63,8 +64,11 @@ export async function update({ repository, task }: PickedTask): Promise<void> {
 export async function retire({ repository, task }: PickedTask): Promise<void> {
   const working = repository.overview.seats.some((seat) => seat.task === task.id && seat.status === 'working');
   const detail = 'Its seat is still working and will be stopped. Its files are saved, and Restore brings it all back.';
-  if (working && !(await vscode.window.showWarningMessage(`Retire ${task.id}?`, { modal: true, detail }, 'Retire'))) {
+  if (
+    working &&
+    !(await vscode.window.showWarningMessage(`Retire “${nameOf(task, 60)}”?`, { modal: true, detail }, 'Retire'))
+  ) {
     return;
   }
-  await showProgress(`Retiring ${task.id}`, repository.call('retire', { task: task.id }));
+  await showProgress('Retiring the task', repository.call('retire', { task: task.id }));
 }

@@ -2,7 +2,9 @@ import * as vscode from 'vscode';
 import { type Cli, clis, cliTitles, efforts, formatCandidate } from '../../core/candidate';
 import type { Input } from '../../protocol/operations';
 import { plainText } from '../commands';
+import { nameOf } from '../names';
 import type { WatchedRepository } from '../repositories';
+import { changesOption, type Option, option } from './goal-box';
 
 /** What the person has said so far. Whatever is absent is left to the settings. */
 export interface Draft {
@@ -14,37 +16,37 @@ export interface Draft {
   base?: string;
   scope?: string;
   includeChanges?: boolean;
-}
-
-export interface StartOption extends vscode.QuickPickItem {
-  /** Asks for a new value. Escape gives undefined, and changes nothing. */
-  change(): Promise<Partial<Draft> | undefined>;
+  /** The task that must land first. */
+  after?: string;
 }
 
 const DEFAULT = 'from settings';
 
-export function startInput({ goal, cli, model, effort, base, scope, includeChanges }: Draft): Input<'start'> {
+export function startInput({ goal, cli, model, effort, base, scope, includeChanges, after }: Draft): Input<'start'> {
   // A comma inside braces belongs to its glob.
   const globs = scope?.split(/,(?![^{]*})/).flatMap((glob) => glob.trim() || []);
   const implementer = cli && formatCandidate({ cli, model, effort });
-  return { goal, implementer, base, scope: globs?.length ? globs : undefined, includeChanges };
+  return {
+    goal,
+    implementer,
+    base,
+    scope: globs?.length ? globs : undefined,
+    includeChanges,
+    after: after ? [after] : undefined,
+  };
 }
 
 /** The rows under the goal. A model and an effort belong to a CLI, so they appear once one is chosen. */
-export function startOptions(draft: Draft, repositories: WatchedRepository[]): StartOption[] {
+export function startOptions(draft: Draft, repositories: WatchedRepository[]): Option<Draft>[] {
   const { cli, repository } = draft;
-  const option = (label: string, value: string, change: StartOption['change']): StartOption => ({
-    label,
-    description: plainText(value),
-    alwaysShow: true,
-    change,
-  });
-  const options = [
+  const underWay = repository.overview.tasks.filter(({ phase }) => phase !== 'retired' && phase !== 'landed');
+  const awaited = underWay.find(({ id }) => id === draft.after);
+  const options: (Option<Draft> | false | undefined)[] = [
     repositories.length > 1 &&
       option('$(repo) Repository', repository.name, () =>
         choose(
           'Repository',
-          repositories.map((other) => [other.name, { repository: other, base: undefined }]),
+          repositories.map((other) => [other.name, { repository: other, base: undefined, after: undefined }]),
         ),
       ),
     option('$(terminal) Agent', cli ? cliTitles[cli] : `CLI, model and effort ${DEFAULT}`, () => {
@@ -65,9 +67,14 @@ export function startOptions(draft: Draft, repositories: WatchedRepository[]): S
     option('$(filter) Scope', draft.scope ?? 'whole repository', () =>
       enter('scope', draft, 'Folders or globs, with commas between: src/auth, test/**'),
     ),
-    option('$(diff) Uncommitted changes', draft.includeChanges ? 'included' : 'left out', async () => ({
-      includeChanges: !draft.includeChanges,
-    })),
+    changesOption(draft),
+    underWay.length > 0 &&
+      option('$(watch) After', awaited ? `“${nameOf(awaited, 60)}” has landed` : 'no other task', () =>
+        choose('After', [
+          ['No other task', { after: undefined }],
+          ...underWay.map((task): Choice => [nameOf(task), { after: task.id }]),
+        ]),
+      ),
   ];
   return options.filter((option) => !!option);
 }

@@ -6,7 +6,9 @@ import type { Input } from '../../protocol/operations';
 import { plainText, registerCommand, showProgress } from '../commands';
 import type { Repositories, SomeRepositories, WatchedRepository } from '../repositories';
 import type { Terminals } from '../terminals';
-import { type Draft, type StartOption, startInput, startOptions } from './start-options';
+import { advice } from '../wording';
+import { compose } from './goal-box';
+import { type Draft, startInput, startOptions } from './start-options';
 import { saveEditsIn } from './unsaved';
 
 export async function launch(
@@ -14,10 +16,10 @@ export async function launch(
   input: Input<'start'>,
   terminals: Terminals,
 ): Promise<void> {
-  const started = terminals.start(repository, { folder: openSubfolder(repository), ...input });
   if (input.includeChanges) await saveEditsIn(repository.checkout);
+  const started = terminals.start(repository, { folder: openSubfolder(repository), ...input });
   const { notes } = await showProgress('Starting the task', started);
-  if (notes.length > 0) void vscode.window.showInformationMessage(plainText(notes.join(' ')));
+  if (notes.length > 0) void vscode.window.showInformationMessage(plainText(advice(notes.join(' '))));
 }
 
 /** A window that shows one subfolder of a repository, and no more of it, starts its tasks there. */
@@ -43,7 +45,11 @@ export function registerStart(
     const first = failed && offered.includes(failed.repository) ? failed : { repository, goal: '' };
     const quoted = selected && quoteSelection(selected, repository);
     failed = undefined;
-    const draft = await compose(first, offered, quoted ? 'Start Task from Selection' : 'Start Task');
+    const draft = await compose<Draft>(first, {
+      title: quoted ? 'Start Task from Selection' : 'Start Task',
+      placeholder: 'What should be done?',
+      options: (draft) => startOptions(draft, offered),
+    });
     if (!draft) return;
     const goal = quoted ? `${draft.goal}\n\n${quoted}` : draft.goal;
     await launch(draft.repository, startInput({ ...draft, goal }), terminals).catch((error) => {
@@ -86,47 +92,4 @@ async function chooseContract({ checkout }: WatchedRepository): Promise<vscode.U
   return (
     await vscode.window.showOpenDialog({ title: 'Contract file', openLabel: 'Start Task', filters, defaultUri })
   )?.[0];
-}
-
-async function compose(draft: Draft, offered: SomeRepositories, title: string): Promise<Draft | undefined> {
-  const answer = await askGoal(draft.goal, startOptions(draft, offered), title);
-  if (!answer) return undefined;
-  const { goal, option } = answer;
-  return option ? compose({ ...draft, goal, ...(await option.change()) }, offered, title) : { ...draft, goal };
-}
-
-/** One line and Enter starts the task; the rows below the first change an option instead. */
-function askGoal(
-  goal: string,
-  options: StartOption[],
-  title: string,
-): Promise<{ goal: string; option?: StartOption } | undefined> {
-  const picker = vscode.window.createQuickPick<vscode.QuickPickItem | StartOption>();
-  // The first row repeats the goal, so that no option can match it better and take its place.
-  const render = (typed: string): void => {
-    const label = `$(play) ${plainText(typed) || 'Start'}`;
-    const description = typed ? 'Enter to start' : 'type a goal first';
-    const [first] = picker.items;
-    // New rows would swallow a click that is under way.
-    if (first?.label === label && first.description === description) return;
-    picker.items = [{ label, description, alwaysShow: true }, ...options];
-  };
-  Object.assign(picker, { title, placeholder: 'What should be done?', ignoreFocusOut: true });
-  render(goal);
-  return new Promise((resolve) => {
-    picker.onDidChangeValue(render);
-    picker.onDidAccept(() => {
-      const option = options.find((option) => option === picker.selectedItems[0]);
-      if (!option && !picker.value.trim()) return;
-      resolve({ goal: picker.value.trim(), option });
-      picker.hide();
-    });
-    picker.onDidHide(() => {
-      resolve(undefined);
-      picker.dispose();
-    });
-    picker.show();
-    // Set before showing, the goal would be selected, and the next key would replace it.
-    if (goal) picker.value = goal;
-  });
 }

@@ -20,6 +20,7 @@ export class SeatTerminal implements vscode.Pseudoterminal {
   constructor(
     private seat: SeatView,
     private readonly env: Environment,
+    private readonly resized: () => void,
   ) {}
 
   open(size: Size | undefined): void {
@@ -30,6 +31,7 @@ export class SeatTerminal implements vscode.Pseudoterminal {
     this.size = size;
     this.attachment?.resize(size);
     this.render();
+    this.resized();
   }
 
   handleInput(data: string): void {

@@ -93,7 +93,6 @@ export const gateHandlers: Pick<Handlers, 'verify' | 'cancel' | 'override' | 'au
       round: round.number,
       rounds: task.rounds.length,
       previousTree: before && (before.judgement?.tree ?? before.snapshot),
-      currentTree: watcher.live(task).tree,
       history: task.rounds.map(summaryOf),
       running: !round.judgement && !round.closed,
       stale: isStale(watcher, task, round),

@@ -1,16 +1,16 @@
 import { describe, expect, test } from 'vitest';
-import { answerText, inbox, itemOf } from '../../../src/extension/decisions/inbox';
+import { inbox } from '../../../src/extension/decisions/inbox';
+import { itemOf, wordsOf } from '../../../src/extension/decisions/items';
 import { fromPanelSchema } from '../../../src/extension/decisions/messages';
-import { initialState, reduce } from '../../../src/webview/state';
-import { inertMarkdown } from '../../../src/webview/text';
+import { choiceForEnter, effectOf, hindrance } from '../../../src/webview/decisions/choices';
+import { initialState, reduce } from '../../../src/webview/decisions/state';
 
 const decision = (id, openedAt, more = {}) => ({
   id,
   task: 'task',
   kind: 'ask',
   question: `${id}?`,
-  options: [],
-  freeText: true,
+  choices: [],
   openedAt,
   deferred: false,
   ...more,
@@ -24,22 +24,35 @@ describe('the inbox', () => {
       repository('b', [decision('d1', 1), decision('d2', 3)]),
     ]);
     expect(entries.map((entry) => `${itemOf(entry, true).task} ${entry.decision.id}`)).toEqual([
-      'b/task d1',
-      'b/task d2',
-      'a/task d2',
-      'a/task d1',
+      'b: task d1',
+      'b: task d2',
+      'a: task d2',
+      'a: task d1',
     ]);
     expect(new Set(entries.map(({ key }) => key)).size).toBe(4);
   });
 
   test('shows options without hidden characters, and answers with them as they were asked', () => {
-    const asked = decision('d1', 1, { options: ['\u001b[31mred', 'green', 'blue\u202e'] });
-    expect(itemOf(inbox([repository('a', [asked])])[0], false).options).toEqual(['red', 'green', 'blue']);
-    expect(answerText(asked, { chosen: [2, 1], text: ' and gold\n' })).toBe('green, blue\u202e, and gold');
+    const choices = ['\u001b[31mred', 'green', 'blue\u202e'].map((label, index) => ({ id: `${index}`, label }));
+    const asked = decision('d1', 1, { choices });
+    expect(itemOf(inbox([repository('a', [asked])])[0], false).choices.map(({ label }) => label)).toEqual([
+      'red',
+      'green',
+      'blue',
+    ]);
+    expect(wordsOf(asked, { ticked: ['2', '1'], text: ' and gold\n' })).toBe('green, blue\u202e, and gold');
+  });
+
+  test('renders a question, but shows a command that is up for approval as it is', () => {
+    const shown = (kind) =>
+      itemOf(inbox([repository('a', [decision('d1', 1, { kind, question: 'rm *a*' })])])[0], false).question[0]
+        .children;
+    expect(shown('ask')).toMatchObject(['rm ', { tag: 'em' }]);
+    expect(shown('permission')).toEqual(['rm *a*']);
   });
 
   test('takes only known messages from the page', () => {
-    expect(fromPanelSchema.safeParse({ type: 'open', key: 'k', link: 'audit' }).success).toBe(true);
+    expect(fromPanelSchema.safeParse({ type: 'open', key: 'k', link: 'review' }).success).toBe(true);
     expect(fromPanelSchema.safeParse({ type: 'open', key: 'k', link: 'workbench.action.quit' }).success).toBe(false);
   });
 });
@@ -50,10 +63,10 @@ describe('the panel', () => {
     problems: [],
     items: names.map((name) => ({ key: name[0], openedAt: name.charCodeAt(0), deferred: name.endsWith('~') })),
   });
-  const stateAfter = (...actions) => actions.reduce(reduce, initialState({}));
+  const stateAfter = (...actions) => actions.reduce(reduce, initialState);
   const shown = (state) => state.rows.map(({ item, closed }) => item.key + (closed ? ' closed' : ''));
   const pointer = (inside) => ({ type: 'pointer', inside });
-  const draft = { type: 'draft', key: 'a', reply: { chosen: [], text: 'half a thought' } };
+  const draft = { type: 'draft', key: 'a', draft: { ticked: [], text: 'half a thought' } };
 
   test('moves nothing under the pointer, and tidies up once it has left', () => {
     const steps = [open('b', 'a~'), pointer(true), open('c', 'a~')];
@@ -70,13 +83,8 @@ describe('the panel', () => {
       { type: 'history', items: [{ key: 'a' }] },
     ];
     expect(shown(stateAfter(...steps))).toEqual(['a closed']);
-    expect(stateAfter(...steps).drafts).toEqual({ a: draft.reply });
+    expect(stateAfter(...steps).drafts).toEqual({ a: draft.draft });
     expect(shown(stateAfter(...steps, { type: 'focused' }))).toEqual([]);
-  });
-
-  test('drops a draft only when the history shows its decision closed', () => {
-    expect(stateAfter(open('a'), draft, open(), open('a')).drafts).toEqual({ a: draft.reply });
-    expect(stateAfter(open('a'), draft, open(), { type: 'history', items: [{ key: 'a' }] }).drafts).toEqual({});
   });
 
   test('removes an answered card at once, whichever of outcome and inbox comes first', () => {
@@ -91,23 +99,27 @@ describe('the panel', () => {
     const sending = { type: 'sending', key: 'a', what: 'answer' };
     const state = stateAfter(open('a'), draft, sending, { type: 'outcome', key: 'a', error: 'No.' });
     expect(state.rows).toMatchObject([{ error: 'No.', sending: undefined, closed: false }]);
-    expect(state.drafts).toEqual({ a: draft.reply });
+    expect(state.drafts).toEqual({ a: draft.draft });
   });
 });
 
-test.each([
-  '<img src=x onerror=alert(1)><script>alert(1)</script>',
-  '[run](command:workbench.action.quit) <command:workbench.action.quit>',
-  '![pixel](https://example.invalid/pixel.png) https://example.invalid',
-  '[ref]\n\n[ref]: command:workbench.action.quit',
-])('agent Markdown stays text: %s', (text) => {
-  expect(
-    inertMarkdown(`**bold** ${text}`)
-      .match(/(?<=<)\w+/g)
-      ?.filter((tag) => tag !== 'p'),
-  ).toEqual(['strong']);
-});
+describe('typed words', () => {
+  const typed = { ticked: [], text: "don't commit" };
+  const [approve, cancel] = [{ label: 'Approve', words: 'optional', risky: true }, { label: 'Do not commit' }];
+  const [write, commit] = [
+    { label: 'Send', words: 'required' },
+    { label: 'Commit', words: 'required', risky: true },
+  ];
 
-test('an entity cannot turn a command around', () => {
-  expect(inertMarkdown('rm &#x202E;fdp.txt')).not.toContain('\u202e');
+  test('are sent by Enter, which never commits, approves or refuses', () => {
+    expect(choiceForEnter([cancel, write])).toBe(write);
+    expect(choiceForEnter([cancel, commit])).toBeUndefined();
+    expect(choiceForEnter([approve, { label: 'Deny', words: 'optional' }])).toBeUndefined();
+  });
+
+  test('go with a choice that says so, and hold back one that would drop them', () => {
+    expect([effectOf(approve, typed), hindrance(approve, typed)]).toEqual(['With your words.', undefined]);
+    expect(hindrance(cancel, typed)).toContain('takes no words');
+    expect(hindrance(commit, { ticked: [], text: ' ' })).toContain('needs your words');
+  });
 });

@@ -1,0 +1,127 @@
+import type { Claim, Evidence } from '../../../core/audit';
+import { describeCheck, placeOf } from '../../../core/receipt';
+import { inert, oneLine, plural } from '../../../core/text';
+import type { CheckResult, OtherRun, Review } from '../../../core/verification';
+import { proseOf, spansIn } from '../../prose';
+import { type Remark, remarksOf, type Subject } from '../subject';
+import { filesOf } from './files';
+import type { Concern, Proof, ShownAudit, ShownCheck } from './messages';
+import { OUTCOME_TONES, roundResult, stagesOf, verdictOf } from './verdict';
+
+const SEVERITY_TONES = { block: 'bad', warn: 'warn', info: 'info' } as const;
+const CONCERN_ORDER = ['bad', 'warn', 'info'];
+const MOST_FAILING = 10;
+
+/** A round as the review page shows it. */
+export function shownAudit(subject: Subject): ShownAudit {
+  const { audit, checks, review, round, history } = subject;
+  const report = proseOf(
+    subject.report.summary,
+    audit.claims.map(({ span }) => span),
+  );
+  const marked = new Set(spansIn(report));
+  return {
+    verdict: verdictOf(subject),
+    stages: stagesOf(subject),
+    concerns: concernsOf(subject),
+    report,
+    claims: audit.claims.map(({ status, text, fact, evidence }, index) => ({
+      status,
+      text: oneLine(text, 500),
+      fact: fact && oneLine(fact, 500),
+      marked: marked.has(index),
+      proofs: evidence.map(proofOf),
+    })),
+    checks: [...checks.map(checkOf), ...(review ? [reviewOf(review)] : [])],
+    files: filesOf(subject),
+    round,
+    rounds: history.map(roundResult),
+  };
+}
+
+function concernsOf(subject: Subject): Concern[] {
+  return [
+    ...subject.audit.claims.filter(({ status }) => status === 'contradicted').map(falseClaim),
+    ...remarksOf(subject).map(remarkConcern),
+    ...untested(subject),
+  ].sort((a, b) => CONCERN_ORDER.indexOf(a.tone) - CONCERN_ORDER.indexOf(b.tone));
+}
+
+function falseClaim({ text, evidence }: Claim): Concern {
+  return {
+    tone: 'bad',
+    source: 'False claim',
+    text: proseOf(`“${oneLine(text, 500)}”`),
+    proofs: evidence.map(proofOf),
+  };
+}
+
+function remarkConcern({ severity, source, message, path, line, evidence }: Remark): Concern {
+  const proofs = evidence.map(proofOf);
+  const first = proofs.find(({ link }) => link);
+  const link = first?.link ?? (path ? linkTo({ kind: 'diff', path, line, text: '' }) : undefined);
+  // The finding's own link goes to its first evidence, which then need not be listed unless it says more.
+  const isSaid = (index: number): boolean =>
+    proofs[index] === first && [path, message].some((said) => said?.includes(evidence[index]?.text ?? ''));
+  const listed = proofs
+    .filter((_, index) => !isSaid(index))
+    .map((proof) => (proof === first ? { text: proof.text } : proof));
+  return { tone: SEVERITY_TONES[severity], source, text: proseOf(message), link, proofs: listed };
+}
+
+function untested({ hunks = [] }: Subject): Concern[] {
+  const unheld = hunks.filter(({ status }) => status === 'unheld');
+  if (unheld.length === 0) return [];
+  const proofs = unheld.map(({ path, start: line, reason = '' }) =>
+    proofOf({ kind: 'diff', path, line, text: reason }),
+  );
+  return [
+    { tone: 'warn', source: 'Tests', text: proseOf(`No test notices ${plural(unheld.length, 'change')}.`), proofs },
+  ];
+}
+
+function proofOf(evidence: Evidence): Proof {
+  // A line of a diff is code, and the rest may be Markdown.
+  const text = evidence.kind === 'diff' && evidence.line ? [inert(evidence.text)] : proseOf(evidence.text);
+  return { text, link: evidence.kind === 'note' ? undefined : linkTo(evidence) };
+}
+
+function linkTo(evidence: Evidence, label?: string): NonNullable<Proof['link']> {
+  const place =
+    evidence.kind === 'diff' && `${inert(placeOf(evidence))}${evidence.side === 'before' ? ' (before)' : ''}`;
+  return {
+    label: label ?? (place || (evidence.kind === 'log' ? 'Output' : 'Transcript')),
+    evidence: { ...evidence, text: '' },
+  };
+}
+
+function checkOf(check: CheckResult): ShownCheck {
+  const { name, command, outcome, tests, obstacle, onBase } = check;
+  const output = (label: string, run?: Pick<OtherRun, 'logFile' | 'tests'>): ShownCheck['links'] =>
+    run?.logFile ? [linkTo({ kind: 'log', file: run.logFile, line: run.tests?.line, text: '' }, label)] : [];
+  const failing = tests?.failing ?? [];
+  const notes = [
+    ...(obstacle ? [obstacle.message] : []),
+    ...failing.slice(0, MOST_FAILING).map((test) => `Fails: ${test}`),
+    ...(failing.length > MOST_FAILING ? [`and ${failing.length - MOST_FAILING} more`] : []),
+  ];
+  return {
+    tone: OUTCOME_TONES[outcome],
+    name: oneLine(name ?? command, 300),
+    result: describeCheck(check).replaceAll('; ', ' · '),
+    notes: notes.map(inert),
+    links: [...output('Output', check), ...output('On the base', onBase)],
+  };
+}
+
+function reviewOf({ outcome, reviewer, reason, skipped, filesRead }: Review): ShownCheck {
+  const result = { pass: 'approves', fail: 'asks for changes', 'did-not-run': 'did not run' }[outcome];
+  const notes = [reason ?? [], skipped.map((passed) => `${passed.reviewer} was passed over: ${passed.message}`)].flat();
+  return {
+    tone: OUTCOME_TONES[outcome],
+    name: `Review by ${oneLine(reviewer)}`,
+    result: `${result} · read ${plural(filesRead.length, 'file')}`,
+    notes: notes.map(inert),
+    links: [],
+  };
+}

@@ -1,0 +1,62 @@
+import { cliTitles } from '../../../core/candidate';
+import { inert, plural } from '../../../core/text';
+import { nameOf } from '../../names';
+import { nextStep, seatActions, taskActions } from '../../seats/actions';
+import { notesOf } from '../../seats/details';
+import type { Standing } from '../../seats/standing';
+import { stateOf, states } from '../../seats/states';
+import type { Heading, Step } from './messages';
+
+const LABELS = {
+  answer: 'Answer',
+  land: 'Land…',
+  verify: 'Verify Now',
+  cancel: 'Cancel Running Step',
+  resume: 'Resume Seat',
+  resumeLoop: 'Resume Loop',
+  retire: 'Retire',
+  restore: 'Restore',
+};
+
+export function taskHeading(standing: Standing, comments: Heading['comments']): Heading {
+  const { task, seats } = standing;
+  return {
+    title: nameOf(task, 300),
+    state: states[stateOf(standing)].title,
+    facts: [
+      seats.map(({ cli }) => cliTitles[cli]).join(' and '),
+      inert([task.branch, task.baseBranch].filter(Boolean).join(' → ')),
+      inert(task.step ?? ''),
+    ].filter(Boolean),
+    steps: stepsOf(standing, comments.length),
+    ...notesOf(standing),
+    comments,
+  };
+}
+
+export function branchHeading(name: string): Heading {
+  const steps: Step[] = [{ command: 'auditBranch', label: 'Audit Again…' }];
+  return { title: inert(name), facts: ['Audit Branch'], steps, warnings: [], notes: [], comments: [] };
+}
+
+/** The next step first. Comments that are not sent come before it, since landing would leave them behind. */
+function stepsOf(standing: Standing, comments: number): Step[] {
+  const { task, seats } = standing;
+  const next = nextStep(standing);
+  const urgent: (Step | false | undefined)[] = [
+    comments > 0 && { command: 'sendComments', label: `Send ${plural(comments, 'Comment')}` },
+    next && { command: next, label: LABELS[next] },
+  ];
+  const others: (Step | false | undefined)[] = [
+    seats.some(seatActions.message) && { command: 'message', label: 'Send Back…' },
+    next !== 'verify' && task.gate?.stale && taskActions.verify(task) && { command: 'verify', label: LABELS.verify },
+    next !== 'land' && taskActions.land(task) && { command: 'land', label: LABELS.land },
+    taskActions.acceptGoal(task) && { command: 'acceptGoal', label: 'Accept New Goal…' },
+    taskActions.override(task) && { command: 'override', label: 'Override Gate…' },
+    seats.some(seatActions.openTerminal) && { command: 'openTerminal', label: 'Terminal' },
+  ];
+  const first = urgent.find(Boolean);
+  return [...urgent, ...others].flatMap((step) =>
+    step ? { ...step, primary: step === first && step.command !== 'cancel' } : [],
+  );
+}

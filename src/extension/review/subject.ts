@@ -1,0 +1,49 @@
+import type { Evidence, Finding } from '../../core/audit';
+import { codeSpan, oneLine } from '../../core/text';
+import type { ReviewFinding } from '../../core/verification';
+import type { RoundView } from '../../core/views';
+
+/** Names an audit: a task's round (the newest if left out), or an audit of a branch. */
+export interface AuditReference {
+  root: string;
+  task?: string;
+  round?: number;
+  branchAudit?: string;
+}
+
+/** An audit as the editor shows it. An audit of a branch is a single round. */
+export interface Subject extends Omit<RoundView, 'task'> {
+  /** Names this very round. */
+  reference: AuditReference;
+  /** The task's goal, or the branch. */
+  name: string;
+  /** For an audit of a branch, the tree that the branch has now. */
+  currentTree?: string;
+}
+
+/** A finding of the audit or of the reviewer. */
+export interface Remark extends Pick<Finding, 'severity' | 'message' | 'path' | 'line'> {
+  source: string;
+  evidence: Evidence[];
+}
+
+const SEVERITIES = ['block', 'warn', 'info'];
+
+/** The gravest first. */
+export function remarksOf({ audit, review }: Subject): Remark[] {
+  return [
+    ...audit.findings.map(({ evidence = [], ...finding }) => ({ ...finding, evidence, source: finding.rule })),
+    ...(review?.findings ?? []).map((finding) => ({ ...finding, evidence: reproduction(finding), source: 'Reviewer' })),
+  ].sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
+}
+
+function reproduction({ command, reproduced }: ReviewFinding): Evidence[] {
+  if (!command) return [];
+  const result = reproduced === undefined ? 'Not run' : reproduced ? 'Reproduced by' : 'Not reproduced by';
+  return [{ kind: 'note', text: `${result}: ${codeSpan(oneLine(command, 1000))}` }];
+}
+
+/** The same for every round of a task. */
+export function workKey({ root, task, branchAudit }: AuditReference): string {
+  return JSON.stringify([root, task, branchAudit]);
+}
