@@ -77,7 +77,10 @@ export interface TestProbe {
   paths: string[];
 }
 
-export interface TestProbeResult extends TestProbe, OtherRun {}
+export interface TestProbeResult extends TestProbe, OtherRun {
+  /** The check that the outcome, the summary and the log are from. */
+  command?: string;
+}
 
 /** Whether the tests notice when one changed piece of source is taken away. */
 export interface HunkEvidence {

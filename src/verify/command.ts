@@ -1,4 +1,4 @@
-import { mkdir, writeFile } from 'node:fs/promises';
+import { mkdir, realpath, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { readTestSummary, reportsFailure } from '../audit/runner-output';
@@ -11,6 +11,7 @@ import type { Surroundings } from './confinement';
 import { findDenial } from './denial';
 import { loggable } from './outgoing';
 import type { Site } from './request';
+import { askForResults, readResults } from './results/collect';
 
 const DEFAULT_TIMEOUT_SECONDS = 20 * 60;
 const TAIL_LINES = 60;
@@ -37,23 +38,25 @@ export interface LoggedCommand {
   timeoutSeconds?: number;
   /** How the command runs its tests, where that is known. */
   plan?: TestPlan;
+  /** A folder that the command can write. With it, the runner is asked for each test's result. */
+  resultsFolder?: string;
   signal?: AbortSignal;
 }
 
 /** Runs one command in its surroundings, logs it without secrets, and tells a failure from a run that was stopped. */
 export async function runLogged(site: Site, request: LoggedCommand): Promise<CommandRun> {
-  const { command, cwd, surroundings, logFile, scratch, signal, notes = [] } = request;
+  const { command, cwd, surroundings, logFile, scratch, signal, plan, resultsFolder, notes = [] } = request;
   const seconds = request.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS;
   const isFree = surroundings.confinement.grants.some(
     (grant) => grant.kind === 'unconfined' && grant.command === command,
   );
   const confinement = isFree ? { ...surroundings.confinement, mode: 'off' as const } : surroundings.confinement;
   const env = { ...request.env, ...surroundings.commandEnv };
-  const hang = hangWatch(request.plan, request.timeoutSeconds !== undefined);
+  const hang = hangWatch(plan, request.timeoutSeconds !== undefined);
+  const plain = { command: request.script ?? command, env };
   const end = await runConfined({
-    command: request.script ?? command,
+    ...(resultsFolder ? await askForResults(resultsFolder, plain.command, env, plan) : plain),
     cwd,
-    env,
     confinement,
     scratch,
     timeoutMs: seconds * 1000,
@@ -65,9 +68,14 @@ export async function runLogged(site: Site, request: LoggedCommand): Promise<Com
   await mkdir(dirname(logFile), { recursive: true });
   await writeFile(logFile, output);
   const outputTail = output.slice(-TAIL_CHARACTERS).trimEnd().split('\n').slice(-TAIL_LINES).join('\n');
-  const result = { command, durationMs: end.durationMs, logFile, outputTail };
-  const tests = readTestSummary(output);
-  const hasFailed = reportsFailure(output, tests);
+  // A test is called the same in every checkout.
+  const folders = [await realpath(cwd).catch(() => cwd), cwd];
+  const relative = (text: string): string => folders.reduce((rest, folder) => rest.replaceAll(`${folder}/`, ''), text);
+  const tests = readTestSummary(relative(output));
+  const clean = (text: string): string => relative(loggable(site, text, env));
+  const results = resultsFolder ? await readResults(resultsFolder, relative(output), tests, clean) : undefined;
+  const result = { command, durationMs: end.durationMs, logFile, outputTail, results };
+  const hasFailed = reportsFailure(output, tests) || (!tests && !!results?.some(({ status }) => status === 'failed'));
   if (end.kind === 'timeout' && hang.isSettled(output))
     return { ...result, outcome: hasFailed ? 'fail' : 'pass', tests, hung: true };
   if (end.kind !== 'exited') return { ...result, outcome: 'did-not-run', obstacle: interruption(end, seconds) };

@@ -10,6 +10,7 @@ export class PendingReview {
   constructor(private readonly current: () => { request: VerifyRequest; soFar: Verification }) {}
 
   startAfter(delayMs: number): void {
+    this.postpone();
     this.timer = setTimeout(() => this.start(), delayMs);
   }
 

@@ -1,10 +1,11 @@
+import { join } from 'node:path';
 import { audit, probesWanted, type StaticEvidence } from '../audit';
-import type { CheckResult, TestProbeResult, Verification } from '../core/verification';
 import { diffTrees } from '../system/git-diff';
+import { type CheckResult, checksOutcome, type TestProbeResult, type Verification } from '../core/verification';
 import { Bench } from './checkout/bench';
 import { isKnownToWork } from './checks/cache';
-import { runChecks } from './checks/checks';
-import { runProbes } from './checks/probes';
+import { type CheckRun, runChecks } from './checks/checks';
+import { probeNewTests, probeOldTests, withBaseResults } from './checks/probes';
 import { gatherEvidence } from './evidence';
 import { askCommitMessageHook } from './hooks/commit-message';
 import { runPreCommitHook } from './hooks/pre-commit';
@@ -17,8 +18,6 @@ export { runCommitMessageHook } from './hooks/commit-message';
 
 /** A review starts beside checks that take longer than this, if they are known to work. The others cost no review. */
 const SLOW_CHECKS_MS = 5000;
-/** Running new tests on the base can only bring a warning, which is not worth waiting out a longer suite again. */
-const LONG_SUITE_MS = 60_000;
 const CLAIMS_A_PASS = /\b(pass(es|ed|ing)?|green|succeed(s|ed)?)\b/i;
 
 /** Holds a report against a tree: static audit, pre-commit hook, checks, test probes, final audit, review. */
@@ -73,23 +72,32 @@ export async function verify(original: VerifyRequest): Promise<Verification> {
       },
     });
     checks = [...hookResults, ...runs.map(({ result }) => result)];
-    if (checks.every(({ outcome }) => outcome !== 'fail')) {
-      const tests = runs.filter(
-        ({ result }) => result.outcome === 'pass' && !result.knownFailures && runsTests(result),
-      );
-      const jobs = tests.map(({ job }) => job);
-      const isLong = tests.reduce((sum, { result }) => sum + result.durationMs, 0) > LONG_SUITE_MS;
-      const wanted = probesWanted(evidence).filter(({ kind }) => !isLong || kind !== 'new-tests-on-base');
-      probes = await runProbes(bench, request, wanted, jobs);
+    if (checksOutcome(checks) === 'pass') {
+      review.startAfter(SLOW_CHECKS_MS);
+      const compared: CheckRun[] = [];
+      for (const [index, each] of runs.entries())
+        compared.push(await withBaseResults(bench, each, join(outputDir, `check-${index + 1}-base.log`)));
+      checks = compared.map(({ result }) => result);
+      const passed = compared.filter(({ result }) => result.outcome === 'pass');
+      const claimed = probesWanted(evidence).find(({ kind }) => kind === 'new-tests-on-base');
+      probes = [
+        ...(await probeOldTests(bench, request, evidence.changes, passed)),
+        ...(await probeNewTests(bench, request, claimed, passed)),
+      ];
     }
     await bench.release();
     signal?.throwIfAborted();
     soFar = judge();
-    return { ...soFar, ...(await review.finish()) };
+    return { ...soFar, checks: checks.map(withoutResults), ...(await review.finish()) };
   } finally {
     review.abort();
     await Promise.all([bench.release(), review.ended()]);
   }
+}
+
+/** The audit has drawn its findings from the lists, which are too long to store and send with every round. */
+function withoutResults({ results: _, onBase, ...check }: CheckResult): CheckResult {
+  return { ...check, onBase: onBase && { ...onBase, results: undefined } };
 }
 
 function changedPaths({ changes }: StaticEvidence): string[] {
@@ -98,10 +106,6 @@ function changedPaths({ changes }: StaticEvidence): string[] {
 
 function claimsPass({ report }: StaticEvidence): boolean {
   return report.checks?.some(({ passed }) => passed) || (!report.files && CLAIMS_A_PASS.test(report.summary));
-}
-
-function runsTests({ tests, command }: CheckResult): boolean {
-  return tests !== undefined || /test|spec/i.test(command);
 }
 
 /** The evidence for the hook's tree. Files that only the hook changed are not held against the report. */

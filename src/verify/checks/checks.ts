@@ -8,7 +8,7 @@ import { showsRefusal } from '../denial';
 import { repositoryGit } from '../private-index';
 import type { VerifyRequest } from '../request';
 import { noteWhetherItWorks, recall, remember } from './cache';
-import { attempt, type Job, runOnBase, titleOf } from './job';
+import { attempt, type Job, otherRun, runOnBase, titleOf } from './job';
 import { failsAsBefore, isAcceptable, logOf } from './old-failures';
 import { planOf } from './plan';
 
@@ -84,9 +84,11 @@ async function settle(
   }
   let result = first;
   if (first.outcome === 'fail' || (isFuller && first.obstacle?.kind === 'command-missing')) {
-    const second = await attempt(bench, tree, fuller, `${log}-retry.log`, `Running ${titleOf(job)} once more`);
+    // Exactly as written, so that asking for each test's result can never be what fails a check.
+    const step = `Running ${titleOf(job)} once more`;
+    const second = await attempt(bench, tree, fuller, `${log}-retry.log`, step, { plain: !isFuller });
     if (second.outcome === 'pass') return { job: fuller, result: isFuller ? second : { ...second, flaky: true } };
-    if (isFuller && second.outcome === 'fail') result = second;
+    if (second.outcome === 'fail') result = isFuller ? second : { ...first, outputTail: second.outputTail };
   }
   if (result.outcome === 'fail' || result.exitCode !== undefined)
     result = await againstBase(bench, tree, fuller, result, log);
@@ -115,16 +117,15 @@ async function excuse(
 
 async function againstBase(bench: Bench, tree: string, job: Job, result: CommandRun, log: string): Promise<CommandRun> {
   const before = await runOnBase(bench, job, `${log}-base.log`);
-  const { outcome, tests, results, logFile } = before;
   const { obstacle } = result;
-  if (obstacle && outcome !== 'pass') return result;
+  if (obstacle && before.outcome !== 'pass') return result;
   // The base passes with the same programs, and despite the same refusal, so it is the change that broke the check.
   if (obstacle?.kind === 'denied' && !showsRefusal(await logOf(before), obstacle.grant)) return result;
   const failed = {
     ...result,
     outcome: 'fail' as const,
     obstacle: undefined,
-    onBase: { outcome, tests, results, logFile },
+    onBase: otherRun(before),
   };
   if (!(await failsAsBefore(result, before))) return failed;
   const plan = await planOf(repositoryGit(bench.options.site), tree, job.check.command);

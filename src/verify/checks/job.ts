@@ -1,4 +1,6 @@
+import { join } from 'node:path';
 import type { Check } from '../../core/contract';
+import type { OtherRun } from '../../core/verification';
 import { git } from '../../system/git';
 import type { Bench } from '../checkout/bench';
 import type { CommandRun } from '../command';
@@ -12,17 +14,19 @@ export interface Job {
   builders: Check[];
 }
 
-/** Runs a job, whatever is remembered of it. */
+/** Runs a job, whatever is remembered of it. A `plain` run does not ask the runner for each test's result. */
 export async function attempt(
   bench: Bench,
   tree: string,
   job: Job,
   logFile: string,
   step: string,
+  { plain = false } = {},
 ): Promise<CommandRun> {
   const { site } = bench.options;
   const plan = await planOf(repositoryGit(site), tree, job.check.command);
-  const result = await bench.execute(tree, { ...job.check, plan, logFile }, step, job.builders);
+  const resultsFolder = plain ? undefined : join((await bench.checkout()).slot.tempDir, 'test-results');
+  const result = await bench.execute(tree, { ...job.check, plan, resultsFolder, logFile }, step, job.builders);
   if (result.outcome === 'pass') await noteWhetherItWorks(site, job.check.command, true);
   return result;
 }
@@ -46,4 +50,8 @@ export async function runOnBase(bench: Bench, job: Job, logFile: string): Promis
 
 export function titleOf({ check }: Job): string {
   return check.name ?? check.command;
+}
+
+export function otherRun({ outcome, tests, results, logFile }: OtherRun): OtherRun {
+  return { outcome, tests, results, logFile };
 }

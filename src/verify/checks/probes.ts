@@ -1,45 +1,89 @@
 import { join } from 'node:path';
-import type { TestProbe, TestProbeResult } from '../../core/verification';
-import { git } from '../../system/git';
-import { diffTrees } from '../../system/git-diff';
+import type { FileChange } from '../../core/audit';
+import type { CheckResult, OtherRun, TestProbe, TestProbeResult } from '../../core/verification';
 import type { Bench } from '../checkout/bench';
-import { privateGit, updateIndex, withScratchIndex } from '../private-index';
-import type { Site, VerifyRequest } from '../request';
-import { type Job, runJob } from './job';
+import type { VerifyRequest } from '../request';
+import { recall } from './cache';
+import type { CheckRun } from './checks';
+import { baseTree, otherRun, runJob, runOnBase } from './job';
+import { isCheckSetting, isTestOrFixture, withOldSettings } from './test-settings';
+import { type Replacement, treeWith, versionsIn } from './trees';
 
-/** Runs the checks that run tests on a mix of base and candidate. A probe fails as soon as one of them does. */
-export async function runProbes(
-  bench: Bench,
-  { tree, outputDir }: Pick<VerifyRequest, 'tree' | 'outputDir'>,
-  probes: TestProbe[],
-  jobs: Job[],
-): Promise<TestProbeResult[]> {
-  const { site, base } = bench.options;
-  const results: TestProbeResult[] = [];
-  for (const [index, probe] of jobs.length > 0 ? probes.entries() : []) {
-    const onBase = probe.kind === 'new-tests-on-base';
-    const mixed = await (onBase ? overlay(site, base, tree, probe.paths) : overlay(site, tree, base, probe.paths));
-    const step = onBase ? 'Running the new tests on the base' : "Running the base's tests on the new code";
-    for (const [number, job] of jobs.entries()) {
-      const log = join(outputDir, `probe-${index + 1}-${number + 1}.log`);
-      const { outcome, tests, logFile } = await runJob(bench, mixed, job, log, step);
-      results[index] = { ...probe, outcome, tests, logFile };
-      if (outcome !== 'pass') break;
-    }
-  }
-  return results;
+type Request = Pick<VerifyRequest, 'tree' | 'outputDir'>;
+
+export function runsTests({ tests, results, command }: CheckResult): boolean {
+  return tests !== undefined || results !== undefined || /test|spec/i.test(command);
 }
 
-/** The tree `under`, with these paths as `over` has them. */
-function overlay(site: Site, under: string, over: string, paths: string[]): Promise<string> {
-  return withScratchIndex(site, async (index) => {
-    const context = privateGit(site, site.repository.root, index);
-    const wanted = new Set(paths);
-    const entries = (await diffTrees(context, under, over))
-      .filter(({ path }) => wanted.has(path))
-      .map(({ mode, id, rawPath }) => `${mode} ${id}\t${rawPath}`);
-    await git(context, ['read-tree', under]);
-    await updateIndex(context, ['--index-info'], entries);
-    return git(context, ['write-tree']);
+/** Adds the base's list of tests to a check that lists its own, so that one that no longer runs can be seen. */
+export async function withBaseResults(bench: Bench, { job, result }: CheckRun, logFile: string): Promise<CheckRun> {
+  if (result.onBase || result.outcome !== 'pass' || !runsTests(result)) return { job, result };
+  // A base that was once the work has the same tests now. Work with no list is compared only with a base that is known.
+  const known = await recall(bench, await baseTree(bench), job, logFile, { anyBase: true });
+  const before = known ?? (result.results || result.tests ? await runOnBase(bench, job, logFile) : undefined);
+  return { job, result: { ...result, onBase: before && otherRun(before) } };
+}
+
+/** The new code under the base's tests, fixtures and check settings, if the work changed any of them. */
+export async function probeOldTests(
+  bench: Bench,
+  request: Request,
+  changes: FileChange[],
+  runs: CheckRun[],
+): Promise<TestProbeResult[]> {
+  const { site, base } = bench.options;
+  const checks = runs.map(({ job }) => job.check);
+  const whole = changes
+    .flatMap(({ path, oldPath }) => (oldPath ? [oldPath, path] : [path]))
+    .filter((path) => isTestOrFixture(path) || isCheckSetting(path, checks));
+  const mixed = changes.flatMap((change): Replacement[] => {
+    const text = whole.includes(change.path) ? undefined : withOldSettings(change);
+    return text === undefined ? [] : [{ path: change.path, mode: change.mode, text }];
   });
+  const settingChanged = mixed.length > 0 || whole.some((path) => isCheckSetting(path, checks));
+  const wanted = runs.filter(({ result }) => settingChanged || runsTests(result));
+  if (whole.length + mixed.length === 0 || wanted.length === 0) return [];
+  const tree = await treeWith(site, request.tree, [...(await versionsIn(site, base, whole)), ...mixed]);
+  const probe = { kind: 'base-tests-on-new-code' as const, paths: [...whole, ...mixed.map(({ path }) => path)] };
+  return [await runProbe(bench, request, probe, tree, wanted)];
+}
+
+/** The new tests on the base's code, which settles a claim that they fail without the fix. */
+export async function probeNewTests(
+  bench: Bench,
+  request: Request,
+  probe: TestProbe | undefined,
+  runs: CheckRun[],
+): Promise<TestProbeResult[]> {
+  const { site } = bench.options;
+  const wanted = runs.filter(({ result }) => runsTests(result));
+  if (!probe || wanted.length === 0) return [];
+  const tree = await treeWith(site, await baseTree(bench), await versionsIn(site, request.tree, probe.paths));
+  return [await runProbe(bench, request, probe, tree, wanted)];
+}
+
+/** Several checks count as one run: the worst outcome, and all their tests. */
+async function runProbe(
+  bench: Bench,
+  { outputDir }: Request,
+  probe: TestProbe,
+  tree: string,
+  runs: CheckRun[],
+): Promise<TestProbeResult> {
+  const isOld = probe.kind === 'base-tests-on-new-code';
+  const step = isOld ? "Running the base's tests on the new code" : 'Running the new tests on the base';
+  const each: (OtherRun & { command: string })[] = [];
+  for (const [index, { job, result }] of runs.entries()) {
+    const run = await runJob(bench, tree, job, join(outputDir, `probe-${isOld ? 1 : 2}-${index + 1}.log`), step);
+    const accepted = result.knownFailures ?? [];
+    const failing = run.tests?.failing.filter((name) => !accepted.includes(name)) ?? [];
+    const isAccepted =
+      run.outcome === 'fail' && accepted.length > 0 && run.tests?.failing.length && failing.length === 0;
+    each.push({ ...otherRun(run), outcome: isAccepted ? 'pass' : run.outcome, command: run.command });
+  }
+  const [worst = { outcome: 'did-not-run' as const }] = ['fail', 'did-not-run', 'pass'].flatMap((outcome) =>
+    each.filter((run) => run.outcome === outcome),
+  );
+  const listed = each.some(({ results }) => results);
+  return { ...probe, ...worst, results: listed ? each.flatMap(({ results = [] }) => results) : undefined };
 }
