@@ -1,6 +1,6 @@
 import type { Audit, Claim } from './audit';
 import { codeSpan, fenced, inert, plural, shortened } from './text';
-import type { CheckResult, Review, Verification } from './verification';
+import type { CheckResult, HunkEvidence, Review, Verification } from './verification';
 import type { Receipt } from './views';
 
 // These keep a receipt within the 65,536 characters of a pull request's body.
@@ -50,11 +50,22 @@ export function describeCheck(check: CheckResult): string {
   return facts.filter(Boolean).join('; ');
 }
 
+/** What the tests do without a hunk. A test's name is not our own words. */
+export function describeHunk({ status, how, test, reason = '' }: HunkEvidence): string {
+  if (status === 'held')
+    return `"${test}" fails ${how === 'undone' ? 'when it is undone' : 'when it is mutated'}. ${reason}`.trim();
+  return reason || 'The tests pass when it is undone.';
+}
+
+export function placeOfHunk({ path, start, end }: HunkEvidence): string {
+  return `${path}:${start}${end > start ? `-${end}` : ''}`;
+}
+
 export function placeOf({ path, line }: { path?: string; line?: number }): string {
   return [path, path && line].filter(Boolean).join(':');
 }
 
-function sections({ base, tree, report, audit, checks, review }: Verification): string[] {
+function sections({ base, tree, report, audit, checks, review, hunks = [] }: Verification): string[] {
   return [
     `**Audit: ${audit.verdict}.** Tree ${code(tree)} against ${code(base)}: ${describeChanges(audit)}.`,
     ...section('Claims', list(audit.claims, claimItem) || 'The report makes no claim that can be checked.'),
@@ -63,6 +74,13 @@ function sections({ base, tree, report, audit, checks, review }: Verification): 
       list(audit.findings, (found) => `**${found.severity}** ${code(found.rule)} ${located(found)}`),
     ),
     ...section('Checks', list(checks, checkItem) || 'No check was run.'),
+    ...section(
+      'Changes and the tests that hold them',
+      list(
+        hunks,
+        (hunk) => `**${hunk.status.replace('-', ' ')}** ${code(placeOfHunk(hunk))} ${code(describeHunk(hunk))}`,
+      ),
+    ),
     ...section('Review', review ? reviewText(review) : ''),
     ...section("The agent's report", block(report.summary)),
   ];

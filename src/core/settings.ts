@@ -56,6 +56,7 @@ export const settingsSchema = z.strictObject({
     .optional()
     .describe('Variables for seats and checks. Values may hold {id}, {port} and {port+N}.'),
   maxRounds: z.int().min(0).optional().describe('How often findings go back to the seat before you are asked.'),
+  hunkSeconds: z.number().min(0).optional().describe('How long may be spent trying which changes the tests hold.'),
   ...syncTuning,
   confinement: z.unknown().optional().describe('Has no effect here: it counts only in your own configuration.'),
 });

@@ -17,6 +17,8 @@ export interface GateView {
   audit?: Outcome;
   checks?: Outcome;
   review?: Outcome;
+  /** The evidence on hunks is still to come. */
+  tryingHunks?: true;
   /** The work or the contract has changed since. */
   stale: boolean;
 }

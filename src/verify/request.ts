@@ -7,6 +7,7 @@ import type { Grant, Verification } from '../core/verification';
 import type { Environment } from '../system/environment';
 import type { Repository } from '../system/git';
 import type { Places } from '../system/places';
+import type { CheckRun } from './checks/checks';
 
 /** A repository, and what is needed to run things for it. */
 export interface Site {
@@ -30,12 +31,21 @@ export interface RunSettings {
   knownFailures: string[];
   /** How many verifications may run their checks at once. */
   concurrency: number;
+  /** The time budget for evidence on hunks. */
+  hunkSeconds?: number;
 }
 
 export interface ReviewSettings {
   /** Tried in order. */
   candidates: Candidate[];
   instructions?: string;
+}
+
+/** A tree whose checks passed, and how they were run. */
+export interface Checked {
+  base: string;
+  tree: string;
+  runs: CheckRun[];
 }
 
 export interface VerifyRequest {
@@ -58,6 +68,8 @@ export interface VerifyRequest {
   /** Logs are written here. */
   outputDir: string;
   signal?: AbortSignal;
+  /** Called once the checks have passed and the audit is final, before the review is waited for. */
+  onChecked?(checked: Checked): Promise<void> | void;
   /** Called when a step begins, with what is known so far. */
   onProgress?(step: string, soFar?: Verification): void;
 }

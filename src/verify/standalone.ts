@@ -11,7 +11,7 @@ import { placesFor } from '../system/places';
 import { probeSandbox } from '../system/sandbox';
 import { isWithin } from '../system/sandbox/mounts';
 import { auditLogsFolder, pruneCheckouts } from './checkout/upkeep';
-import type { RunSettings, VerifyRequest } from './request';
+import type { Checked, RunSettings, VerifyRequest } from './request';
 import { snapshot } from './snapshot';
 import { verify } from './verify';
 
@@ -52,7 +52,8 @@ export async function auditBranch(request: BranchAudit): Promise<Verification> {
   const outputDir = join(auditLogsFolder(site), randomUUID().slice(0, 8));
   if (checks.length > 0) await pruneCheckouts(site, run);
   const stage = 'round';
-  return verify({
+  let checked: Checked | undefined;
+  const verification = await verify({
     site,
     base,
     tree,
@@ -65,7 +66,14 @@ export async function auditBranch(request: BranchAudit): Promise<Verification> {
     outputDir,
     signal,
     onProgress,
+    onChecked: (found) => {
+      checked = found;
+    },
   });
+  if (!checked) return verification;
+  onProgress?.('Trying which changes the tests hold', verification);
+  const { tryHunks } = await import('./hunks');
+  return { ...verification, hunks: await tryHunks({ ...checked, site, run, outputDir, signal }) };
 }
 
 function refuseEmptyCheck(): never {

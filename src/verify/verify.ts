@@ -88,6 +88,8 @@ export async function verify(original: VerifyRequest): Promise<Verification> {
     await bench.release();
     signal?.throwIfAborted();
     soFar = judge();
+    if (checksOutcome(checks) === 'pass' && evidence.changes.length > 0)
+      await request.onChecked?.({ base, tree: request.tree, runs });
     return { ...soFar, checks: checks.map(withoutResults), ...(await review.finish()) };
   } finally {
     review.abort();

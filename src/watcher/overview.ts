@@ -70,7 +70,13 @@ export function taskView(watcher: Watcher, task: Task): TaskView {
     rounds: task.rounds.length,
     gate:
       round && !(round.empty && audit === 'pass')
-        ? { audit, checks, review, stale: isStale(watcher, task, round) }
+        ? {
+            audit,
+            checks,
+            review,
+            tryingHunks: round.hunksWanted ? true : undefined,
+            stale: isStale(watcher, task, round),
+          }
         : undefined,
     changes: isRetired(task) ? undefined : live.changes,
     summary: round?.report.summary,

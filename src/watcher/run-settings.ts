@@ -11,6 +11,7 @@ export function runSettings({ settings, user, own }: Configuration, task?: Task)
     teardown: settings.teardown,
     copy: settings.copy ?? [],
     env: settings.env ?? {},
+    hunkSeconds: settings.hunkSeconds,
     knownFailures: own.knownFailures ?? [],
     concurrency: user.concurrency ?? Math.max(2, Math.floor(availableParallelism() / 2)),
   };

@@ -1,7 +1,7 @@
 import { basename, dirname } from 'node:path';
 import picocolors from 'picocolors';
 import type { Claim, Evidence, Finding } from '../../core/audit';
-import { describeChanges, describeCheck, placeOf } from '../../core/receipt';
+import { describeChanges, describeCheck, describeHunk, placeOf, placeOfHunk } from '../../core/receipt';
 import { oneLine } from '../../core/text';
 import type { CheckResult, Review, Verification } from '../../core/verification';
 import type { Environment } from '../../system/environment';
@@ -19,6 +19,9 @@ const MARKS = {
   warn: ['yellow', '!'],
   info: ['dim', '·'],
   'not-applicable': ['dim', '·'],
+  held: ['green', '✓'],
+  unheld: ['yellow', '!'],
+  'not-tried': ['dim', '·'],
 } as const;
 const LABEL_WIDTH = 18;
 const LONGEST_TEXT = 400;
@@ -36,7 +39,7 @@ export function wantsColour(env: Environment): boolean {
 }
 
 /** The claim table for a terminal, with the verdict last, where the eye comes to rest. */
-export function renderAudit({ base, tree, audit, checks, review }: Verification, colour: boolean): string {
+export function renderAudit({ base, tree, audit, checks, review, hunks = [] }: Verification, colour: boolean): string {
   const colours = picocolors.createColors(colour);
   const paint = (status: Row['status'], text: string): string => colours[MARKS[status][0]](text);
   const row = ({ status, text, details }: Row): string[] => [
@@ -55,6 +58,10 @@ export function renderAudit({ base, tree, audit, checks, review }: Verification,
     ...section('Claims', claimRows(audit.claims), 'The report makes no claim that can be checked.'),
     ...section('Findings', audit.findings.map(findingRow)),
     ...section('Checks', checks.map(checkRow), 'No check was run.'),
+    ...section(
+      'Changes',
+      hunks.map((hunk) => ({ status: hunk.status, text: placeOfHunk(hunk), details: [describeHunk(hunk)] })),
+    ),
     ...section('Review', review ? reviewRows(review) : []),
     ...(logFile ? [colours.dim(`Logs: ${shown(dirname(logFile))}`)] : []),
     `${colours.bold(paint(audit.verdict, `Audit: ${audit.verdict}`))} (${counts})`,

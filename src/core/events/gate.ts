@@ -54,6 +54,9 @@ export const gateEvents = [
   }),
   event('round.judged', { round, judgement: judgementSchema }),
   event('round.retried', { round, reviewers: texts.optional(), timeoutSeconds: z.number().optional() }),
+  /** `folder` is that of the round's verification. */
+  event('hunks.wanted', { round, folder: text }),
+  event('hunks.tried', { round }),
   event('round.outdated', { round }),
   event('round.closed', { round, why: z.enum(['returned', 'cancelled', 'answered']) }),
   event('rounds.extended', {}),

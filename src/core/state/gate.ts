@@ -65,6 +65,12 @@ export const gateReducers: Reducers<Type> = {
     round.occasion++;
     Object.assign(round, { judgement: undefined, rejection: undefined, overrideProposed: false });
   }),
+  'hunks.wanted': ofRound((round, { folder }) => {
+    round.hunksWanted = folder;
+  }),
+  'hunks.tried': ofRound((round) => {
+    round.hunksWanted = undefined;
+  }),
   'round.outdated': ofRound((round) => {
     round.outdated = true;
     round.built = undefined;

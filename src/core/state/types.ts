@@ -100,6 +100,8 @@ export interface Round extends Facts<'report.received'> {
   occasion: number;
   timeoutSeconds?: number;
   judgement?: Judgement;
+  /** The folder of a verification whose hunks have yet to be tried. */
+  hunksWanted?: string;
   /** The worktree changed after the report. */
   outdated?: boolean;
   /** What the commit-msg hook said. */

@@ -3,7 +3,7 @@ import type { Check } from '../../core/contract';
 import type { CommandRun } from '../command';
 import type { RunSettings, Site } from '../request';
 import { Checkout, type CheckoutCommand } from './checkout';
-import { takeSlot } from './pool';
+import { takeSlot, takeSpareSlot } from './pool';
 import { type Recipe, recipeFor } from './recipe';
 
 export interface BenchOptions {
@@ -11,6 +11,8 @@ export interface BenchOptions {
   run: RunSettings;
   base: string;
   signal?: AbortSignal;
+  /** Runs only while no check does. When one wants to, what is running throws `GaveWay`. */
+  spare?: boolean;
   onStep?(step: string): void;
 }
 
@@ -34,9 +36,14 @@ export class Bench {
   }
 
   async checkout(): Promise<Checkout> {
-    const { site, run, signal, onStep } = this.options;
+    const { site, run, signal, spare, onStep } = this.options;
     const onWait = (): void => onStep?.('Waiting for other checks to finish');
-    this.held ??= new Checkout(site, run, await takeSlot(site, run.concurrency, signal, onWait), onStep);
+    this.held ??= new Checkout(
+      site,
+      run,
+      await (spare ? takeSpareSlot : takeSlot)(site, run.concurrency, signal, onWait),
+      onStep,
+    );
     return this.held;
   }
 

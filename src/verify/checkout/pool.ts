@@ -27,10 +27,51 @@ const RETRY_MS = 100;
 /** More reviews may run at once, but their copies are not kept. */
 const KEPT_REVIEWS = 3;
 const held = new Set<string>();
+/** How many in this process hold a slot for checks or wait for one. */
+let wanted = 0;
+let spareHolder: { stop: AbortController; released: Promise<void> } | undefined;
 const queues = new Map<string, Promise<unknown>>();
+
+/** Why the holder of a spare slot was stopped. */
+export class GaveWay extends Error {}
 
 /** Waits its turn for the lowest free slot, which is the one most likely to be warm. */
 export async function takeSlot(site: Site, size: number, signal?: AbortSignal, onWait?: () => void): Promise<Slot> {
+  const spare = spareHolder;
+  wanted++;
+  try {
+    spare?.stop.abort(new GaveWay());
+    await spare?.released;
+    const slot = await queueForSlot(site, size, signal, onWait);
+    return { ...slot, release: () => slot.release().finally(() => wanted--) };
+  } catch (error) {
+    wanted--;
+    throw error;
+  }
+}
+
+/** A slot for work that can wait. It is given only while no check runs, and its signal aborts as soon as one wants to. */
+export async function takeSpareSlot(site: Site, size: number, signal?: AbortSignal): Promise<Slot> {
+  while (wanted > 0 || spareHolder) await sleep(RETRY_MS, undefined, { signal });
+  const stop = new AbortController();
+  let done = (): void => undefined;
+  const released = new Promise<void>((resolve) => {
+    done = () => {
+      spareHolder = undefined;
+      resolve();
+    };
+  });
+  spareHolder = { stop, released };
+  try {
+    const slot = await queueForSlot(site, size, AbortSignal.any([stop.signal, ...(signal ? [signal] : [])]));
+    return { ...slot, release: () => slot.release().finally(done) };
+  } catch (error) {
+    done();
+    throw error;
+  }
+}
+
+async function queueForSlot(site: Site, size: number, signal?: AbortSignal, onWait?: () => void): Promise<Slot> {
   const pool = poolFolder(site);
   const ahead = queues.get(pool);
   let leave = (): void => undefined;

@@ -9,6 +9,7 @@ import { overrideAsk, sendBack, shutGateAsk } from './asks';
 import { adoptBase, commitRound } from './commit';
 import { describeRefusedMessage } from './findings';
 import { gateHandlers } from './handlers';
+import { hunksJob } from './hunks';
 import { judge } from './judge';
 import { reportTool, requestedReport, takeHeldReports, takeReport } from './report';
 
@@ -20,6 +21,7 @@ export const gateWorkflow: Workflow = {
   handlers: gateHandlers,
 
   *next(task, state, { settings }) {
+    yield* hunksJob(task);
     const round = task.rounds.at(-1);
     const { judgement } = round ?? {};
     const committing = round?.built

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { mkdir, readFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import type { Contract } from '../../core/contract';
 import { splitTerms } from '../../core/drift/goal';
@@ -22,6 +22,7 @@ import { commitMessage } from './commit-message';
 import { caveatsOf, describeFindings } from './findings';
 import { historyOf } from './history';
 import { holdupOf } from './holdup';
+import { readHunks, wantHunks } from './hunks';
 
 const AUDIT_OUTCOMES = { pass: 'pass', fail: 'fail', incomplete: 'did-not-run' } as const;
 
@@ -53,6 +54,7 @@ export async function judge(watcher: Watcher, task: Task, round: Round, signal: 
     review: round.interim ? undefined : reviewSettings(configuration, task, round),
     outputDir: watcher.filesOf(task, folder),
     signal,
+    onChecked: round.interim ? undefined : (checked) => wantHunks(watcher, task, round, folder, checked),
     onProgress(step, soFar) {
       if (signal.aborted) return;
       if (soFar) live.soFar = { round: round.number, verification: soFar };
@@ -106,7 +108,8 @@ export function seatOf(task: Task, round: Round): Seat {
 }
 
 export async function readVerification(watcher: Watcher, task: Task, { file }: Judgement): Promise<Verification> {
-  return JSON.parse(await readFile(watcher.filesOf(task, file), 'utf8'));
+  const path = watcher.filesOf(task, file);
+  return { ...JSON.parse(await readFile(path, 'utf8')), hunks: await readHunks(dirname(path)) };
 }
 
 /** The worktree is no longer what the report was about. */
