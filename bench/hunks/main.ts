@@ -23,8 +23,8 @@ const [clones = '', ...only] = process.argv.slice(2);
 for (const [name, commit, check] of COMMITS.filter(([each]) => only.length === 0 || only.includes(each))) {
   const home = await mkdtemp('/var/tmp/pair-watch-hunks-');
   const tools = { RUSTUP_HOME: join(homedir(), '.rustup'), PYENV_ROOT: join(homedir(), '.pyenv') };
-  const registries = Object.entries(process.env).filter(([key]) => /^(PATH|npm_config_registry)$/i.test(key));
-  const env = { ...tools, ...Object.fromEntries(registries), HOME: home } as Environment;
+  const passed = Object.entries(process.env).filter(([key]) => /^(PATH|SSL_CERT_FILE|NODE_EXTRA_CA_CERTS)$/.test(key));
+  const env = { ...tools, ...Object.fromEntries(passed), HOME: home } as Environment;
   await git({ cwd: home, env }, ['clone', '-q', join(clones, name), 'clone']);
   let lastStepAt = 0;
   const { checks, hunks = [] } = await auditBranch({
@@ -45,5 +45,5 @@ for (const [name, commit, check] of COMMITS.filter(([each]) => only.length === 0
   console.log(`${name} ${commit}: ${suite}; hunks ${seconds(performance.now() - lastStepAt)}`);
   if (result?.outcome !== 'pass') console.log(result?.obstacle?.message, result?.outputTail);
   for (const hunk of hunks) console.log(`  ${hunk.status} ${placeOfHunk(hunk)} ${describeHunk(hunk)}`);
-  if (!process.env.KEEP) await removeFolder(home);
+  await removeFolder(home);
 }
