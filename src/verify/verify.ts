@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { audit, probesWanted, type StaticEvidence } from '../audit';
-import { diffTrees } from '../system/git-diff';
 import { type CheckResult, checksOutcome, type TestProbeResult, type Verification } from '../core/verification';
+import { diffTrees } from '../system/git-diff';
 import { Bench } from './checkout/bench';
 import { isKnownToWork } from './checks/cache';
 import { type CheckRun, runChecks } from './checks/checks';

@@ -7,7 +7,7 @@ import { recall } from './cache';
 import type { CheckRun } from './checks';
 import { baseTree, otherRun, runJob, runOnBase } from './job';
 import { isCheckSetting, isTestOrFixture, withOldSettings } from './test-settings';
-import { type Replacement, treeWith, versionsIn } from './trees';
+import { type Replacement, takenFrom, treeWith } from './trees';
 
 type Request = Pick<VerifyRequest, 'tree' | 'outputDir'>;
 
@@ -43,7 +43,7 @@ export async function probeOldTests(
   const settingChanged = mixed.length > 0 || whole.some((path) => isCheckSetting(path, checks));
   const wanted = runs.filter(({ result }) => settingChanged || runsTests(result));
   if (whole.length + mixed.length === 0 || wanted.length === 0) return [];
-  const tree = await treeWith(site, request.tree, [...(await versionsIn(site, base, whole)), ...mixed]);
+  const tree = await treeWith(site, request.tree, [...(await takenFrom(site, request.tree, base, whole)), ...mixed]);
   const probe = { kind: 'base-tests-on-new-code' as const, paths: [...whole, ...mixed.map(({ path }) => path)] };
   return [await runProbe(bench, request, probe, tree, wanted)];
 }
@@ -58,7 +58,11 @@ export async function probeNewTests(
   const { site } = bench.options;
   const wanted = runs.filter(({ result }) => runsTests(result));
   if (!probe || wanted.length === 0) return [];
-  const tree = await treeWith(site, await baseTree(bench), await versionsIn(site, request.tree, probe.paths));
+  const tree = await treeWith(
+    site,
+    await baseTree(bench),
+    await takenFrom(site, bench.options.base, request.tree, probe.paths),
+  );
   return [await runProbe(bench, request, probe, tree, wanted)];
 }
 

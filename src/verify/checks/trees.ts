@@ -1,12 +1,15 @@
 import { git } from '../../system/git';
-import { privateGit, withScratchIndex } from '../private-index';
+import { diffTrees } from '../../system/git-diff';
+import { privateGit, repositoryGit, updateIndex, withScratchIndex } from '../private-index';
 import type { Site } from '../request';
 
 /** What a path becomes: an object that git has, or new text, or with neither, nothing. */
 export interface Replacement {
   path: string;
+  /** Needed only for a name that is not UTF-8. */
+  rawPath?: string;
   mode?: string;
-  object?: string;
+  id?: string;
   text?: string;
 }
 
@@ -14,21 +17,19 @@ export interface Replacement {
 export function treeWith(site: Site, tree: string, replacements: Replacement[]): Promise<string> {
   return withScratchIndex(site, async (index) => {
     const context = privateGit(site, site.repository.root, index);
-    const entryOf = async ({ path, mode, object, text }: Replacement): Promise<string> => {
-      const id = text === undefined ? object : await git(context, ['hash-object', '-w', '--stdin'], { input: text });
-      return `${id ? `${mode} ${id}` : `0 ${'0'.repeat(tree.length)}`}\t${path}\0`;
+    const entryOf = async ({ path, rawPath, mode = '0', id, text }: Replacement): Promise<string> => {
+      const object = text === undefined ? id : await git(context, ['hash-object', '-w', '--stdin'], { input: text });
+      return `${mode} ${object ?? '0'.repeat(tree.length)}\t${rawPath ?? Buffer.from(path).toString('latin1')}`;
     };
     const entries = await Promise.all(replacements.map(entryOf));
     await git(context, ['read-tree', tree]);
-    await git(context, ['update-index', '-z', '--index-info'], { input: entries.join('') });
+    await updateIndex(context, ['--index-info'], entries);
     return git(context, ['write-tree']);
   });
 }
 
-/** These paths as another tree has them. */
-export async function versionsIn(site: Site, tree: string, paths: string[]): Promise<Replacement[]> {
-  const listing = await git({ cwd: site.repository.root, env: site.env }, ['ls-tree', '-r', '-z', '--full-tree', tree]);
-  const entries = listing.matchAll(/(\d+) \w+ (\w+)\t([^\0]+)/g);
-  const found = new Map([...entries].map(([, mode, object, path]) => [path, { mode, object }]));
-  return paths.map((path) => ({ path, ...found.get(path) }));
+/** What gives `tree` these paths as `other` has them. */
+export async function takenFrom(site: Site, tree: string, other: string, paths: string[]): Promise<Replacement[]> {
+  const wanted = new Set(paths);
+  return (await diffTrees(repositoryGit(site), tree, other)).filter(({ path }) => wanted.has(path));
 }
