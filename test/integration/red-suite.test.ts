@@ -20,6 +20,9 @@ test('known failures are accepted once and listed in the receipt, and a new one 
   const { commit } = await committed(rig, task);
   expect(rig.git('log', '-1', '--format=%B', commit)).toContain('node --test (no new failures)');
   expect((await rig.run(['audit', task, '--markdown'])).stdout).toContain('Known failure: `tax is added`');
+  await expect
+    .poll(async () => (await rig.json('audit', task)).hunks)
+    .toMatchObject([{ path: 'src/cart.js', status: 'unheld', how: 'undone' }]);
 
   await followUp(rig, task, 'Go on');
   expect(rig.messages().at(-1)).toContain('New failures: total adds the prices');
