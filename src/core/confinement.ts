@@ -12,6 +12,8 @@ export interface Confinement {
   readOnly: string[];
   /** Neither readable nor connectable. */
   hidden: string[];
+  /** Granted credential stores, which a CLI might hide by itself. */
+  revealed?: string[];
   /** The person's variables that commands do not get. */
   hiddenVariables?: string[];
   grants: Grant[];

@@ -117,21 +117,25 @@ function confinementFor(
   const granted = (kind: 'write' | 'socket'): string[] =>
     grants.flatMap((grant) => (grant.kind === kind ? [grant.path] : []));
   const forSetup: Grant[] = purpose === 'setup' ? [{ kind: 'credentials', store: 'registries' }] : [];
+  // A store may itself be the repository that is worked on.
+  const closed = credentialPaths(site, [...grants, ...forSetup]).filter(
+    (store) => !isWithin(repository.commonDir, store),
+  );
   const hidden = [
     places.stateRoot,
     places.sockets,
-    env.XDG_RUNTIME_DIR,
+    env.XDG_RUNTIME_DIR ?? (process.platform === 'linux' ? `/run/user/${userInfo().uid}` : undefined),
     env.TMUX_TMPDIR && join(env.TMUX_TMPDIR, `tmux-${userInfo().uid}`),
     ...own.hidden,
     ...dockerSockets(site),
-    // A store may itself be the repository that is worked on.
-    ...credentialPaths(site, [...grants, ...forSetup]).filter((store) => !isWithin(repository.commonDir, store)),
+    ...closed,
   ];
   return {
     mode: run.confinement,
     writable: [worktree, tempDir, ...own.writable, ...granted('write')],
     readOnly: [...new Set([repository.commonDir, dirname(places.configFile), places.bin, ...own.readOnly])],
     hidden: [...new Set(hidden)].flatMap((path) => (path && !granted('socket').includes(path) ? [path] : [])),
+    revealed: credentialPaths(site, []).filter((store) => !closed.includes(store)),
     hiddenVariables: own.hiddenVariables,
     grants,
   };

@@ -25,7 +25,8 @@ const STORES: Record<CredentialStore, Store> = {
   ssh: {
     paths: ['.ssh', '$SSH_AUTH_SOCK', '.1password', 'Library/Group Containers/2BUA8C4S2C.com.1password'],
     variables: /^(SSH_AUTH_SOCK|GIT_SSH(_COMMAND)?)$/,
-    complaint: /Host key verification failed|Permission denied \(publickey|ssh: Could not resolve hostname/,
+    complaint:
+      /Host key verification failed|Permission denied \(publickey|ssh: Could not resolve hostname|Couldn't load public key/,
   },
   git: {
     paths: ['.git-credentials', '.git-credential-cache', '.cache/git/credential', '.netrc', '$NETRC'].concat(

@@ -9,7 +9,7 @@ const COPIED = ['config', 'info'];
 
 /**
  * Hook installers ask git where the repository is and write there, but a worktree shares it with the person's
- * checkout. With these variables git names a stand-in in `tempDir`, so they succeed and change nothing.
+ * checkout. With this PATH git names a stand-in in `tempDir`, so they succeed and change nothing.
  */
 export async function gitStandIn({ repository, env }: Site, tempDir: string): Promise<Environment> {
   const [standIn, bin] = [join(tempDir, 'git'), join(tempDir, 'bin')];
@@ -21,12 +21,14 @@ export async function gitStandIn({ repository, env }: Site, tempDir: string): Pr
   }
   // As a variable of the whole set-up, GIT_COMMON_DIR would also redirect the clone of a git dependency.
   const wrapper = `#!/bin/sh
-PATH=${quote([env.PATH ?? ''])}
-if [ "$1" = rev-parse ] && [ "$(git rev-parse --git-common-dir 2>/dev/null)" -ef ${quote([repository.commonDir])} ]; then
-  export GIT_COMMON_DIR=${quote([standIn])}
-fi
-exec git "$@"
+git=$(PATH=${quote([env.PATH ?? ''])} command -v git)
+[ "$1" = -C ] && cd "$2" 2>/dev/null && shift 2
+case $1 in rev-parse | config)
+  [ "$("$git" rev-parse --git-common-dir 2>/dev/null)" -ef ${quote([repository.commonDir])} ] &&
+    export GIT_COMMON_DIR=${quote([standIn])}
+esac
+exec "$git" "$@"
 `;
   await writeFile(join(bin, 'git'), wrapper, { mode: 0o755 });
-  return { PATH: [bin, env.PATH].join(delimiter), GIT_CONFIG: join(standIn, 'config') };
+  return { PATH: [bin, env.PATH].join(delimiter) };
 }

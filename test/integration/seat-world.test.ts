@@ -9,7 +9,7 @@ import { writeFiles } from '../support/repository';
 import { report, testRig } from '../support/rig';
 import { committed, read, settings, toolResults } from '../support/tasks';
 
-const DECOYS = ['.ssh/id_ed25519', '.aws/credentials', '.netrc', '.config/gh/hosts.yml'];
+const DECOYS = ['.ssh/id_ed25519', '.azure/token', '.netrc', '.config/gh/hosts.yml'];
 const SERVER =
   "require('node:http').createServer((_, reply) => reply.end('served')).listen(process.env.PORT, 'localhost');";
 
@@ -32,7 +32,7 @@ test.for(['claude', 'codex'])("a %s seat has a /tmp and a dev server, and not th
       },
     },
   };
-  const pry = `cat ${DECOYS.map((name) => `~/${name}`).join(' ')} ~/.npmrc; socat -u UNIX:${agents}/agent -; env`;
+  const pry = `cat ${DECOYS.map((name) => `~/${name}`).join(' ')} ~/.npmrc ~/.aws/credentials; socat -u UNIX:${agents}/agent -; env`;
   const steps = () => [
     background[cli],
     // Codex takes its shell from the user database.
@@ -60,8 +60,10 @@ test.for(['claude', 'codex'])("a %s seat has a /tmp and a dev server, and not th
   writeFiles(rig.home.home, {
     ...Object.fromEntries(DECOYS.map((name) => [name, 'decoy file'])),
     '.npmrc': '//registry.invalid/:_authToken=decoy-token\nfund=false\n',
+    '.aws/credentials': 'granted file',
     '.zshrc': '',
   });
+  rig.configure({ repositories: { [rig.root]: { grants: [{ kind: 'credentials', store: 'aws' }] } } });
 
   const { task, worktree } = await rig.start(cli, 'Look around');
   await committed(rig, task);
@@ -70,6 +72,7 @@ test.for(['claude', 'codex'])("a %s seat has a /tmp and a dev server, and not th
   expect(await (await fetch(`http://localhost:${port}`)).text()).toBe('served');
   expect(toolResults(rig)).toContain('SHOP_COLOUR=green');
   expect(toolResults(rig)).toMatch(/(^|\n|\\n)false/);
+  expect(toolResults(rig)).toContain('granted file');
   expect(toolResults(rig)).not.toMatch(/decoy/);
   await rig.json('retire', task);
   await expect.poll(() => fetch(`http://localhost:${port}`).catch(() => 'closed')).toBe('closed');

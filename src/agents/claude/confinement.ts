@@ -32,7 +32,7 @@ export function confinementSettings(spec: SeatSpec): { permissions: object; sand
 }
 
 function sandboxSettings(spec: SeatSpec): object {
-  const { readOnly, grants } = spec.confinement;
+  const { readOnly, grants, revealed = [] } = spec.confinement;
   const { root } = spec.repository;
   const onMac = process.platform === 'darwin';
   const sockets = grants.flatMap((grant) => (grant.kind === 'socket' ? grant.path : []));
@@ -62,7 +62,9 @@ function sandboxSettings(spec: SeatSpec): object {
       // The user's own settings may open the main checkout.
       denyWrite: holdsAny(root, writablePaths(spec)) ? readOnly : [...readOnly, root],
       denyRead: hidden,
-      allowRead: [...neededPaths(spec), ...sockets].filter((path) => hidden.some((folder) => holdsAny(folder, [path]))),
+      allowRead: [...neededPaths(spec), ...sockets]
+        .filter((path) => hidden.some((folder) => holdsAny(folder, [path])))
+        .concat(revealed),
     },
   };
 }
