@@ -35,9 +35,9 @@ export interface Places extends UserPlaces {
   temp: string;
 }
 
-// A socket path holds about 100 bytes, and Claude Code's sandbox puts long socket names in its temp folder.
+// A socket path holds about 100 bytes, and Chromium and Claude Code put long socket names in a temp folder.
 const LONGEST_SOCKET_FOLDER = 76;
-const LONGEST_TEMP_FOLDER = 50;
+const LONGEST_TEMP_FOLDER = 46;
 
 export { shortHash };
 
