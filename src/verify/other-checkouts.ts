@@ -44,14 +44,16 @@ export function redirectedImports(site: Site, checkout: string): Environment {
   const installed = searchPath(site)
     .map((bin) => join(dirname(bin), 'lib'))
     .flatMap((lib) => pathsIn(lib, /^python3/))
-    .flatMap((python) => pathsIn(join(python, 'site-packages'), /\.dist-info$/))
-    .flatMap((info) => installedFrom(join(info, 'direct_url.json')))
+    .flatMap((python) => pathsIn(join(python, 'site-packages'), /\.(dist-info|egg-link)$/))
+    .flatMap(installedFrom)
     .filter((project) => isWithin(project, root))
     .map((project) => join(checkout, relative(root, project), existsSync(join(project, 'src')) ? 'src' : ''));
   return installed.length > 0 ? { PYTHONPATH: [...new Set(installed)].join(delimiter) } : {};
 }
 
-function installedFrom(record: string): string[] {
+function installedFrom(entry: string): string[] {
+  if (entry.endsWith('.egg-link')) return readFileSync(entry, 'utf8').match(/^\/.+/)?.map(realTarget) ?? [];
+  const record = join(entry, 'direct_url.json');
   const url = existsSync(record) && /"url":\s*"(file:\/\/\/[^"]+)"/.exec(readFileSync(record, 'utf8'))?.[1];
   return url ? [realTarget(fileURLToPath(url))] : [];
 }
