@@ -11,6 +11,8 @@ const CACHE_FOLDERS = {
   XDG_CACHE_HOME: '',
   npm_config_cache: 'npm',
   pnpm_config_store_dir: 'pnpm-store',
+  // pnpm downloads the version of itself that a project pins.
+  PNPM_HOME: 'pnpm-home',
   YARN_GLOBAL_FOLDER: 'yarn-global',
   BUN_INSTALL_CACHE_DIR: 'bun',
   PIP_CACHE_DIR: 'pip',
