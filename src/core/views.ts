@@ -44,6 +44,8 @@ export interface TaskView {
   paused: boolean;
   /** It is on its way out, or back. */
   transition?: 'retiring' | 'restoring';
+  /** It starts once another task has landed. */
+  queued: boolean;
   /** Its newest commit is on its base branch. */
   merged: boolean;
   /** Its loop, or its duet's relaying, has stopped short, and why. */

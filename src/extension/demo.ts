@@ -80,7 +80,7 @@ export class Demo {
 
   private async showCatch(root: string, task: string): Promise<void> {
     await this.pages.open({ root, task, round: 1 });
-    const message = 'This false report was caught, and round 2 repaired it. Land the task to end the demo.';
+    const message = 'This false report was caught. Round 2 repaired it: land that to end the demo.';
     if (await vscode.window.showInformationMessage(message, 'End Demo')) await this.end();
   }
 

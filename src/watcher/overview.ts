@@ -60,6 +60,7 @@ export function taskView(watcher: Watcher, task: Task): TaskView {
     step: job ? (live.step ?? job.title) : (loopStep(task) ?? duetStep(task)),
     paused: isPaused(task),
     transition: TRANSITIONS[task.life],
+    queued: task.notes.has('after'),
     merged: isMerged(task),
     halt: haltOf(task),
     proposal: proposalOf(watcher, task),

@@ -67,12 +67,15 @@ async function openCart() {
   await beside().locator('.tab.active', { hasText: 'cart.js' }).waitFor();
 }
 
-async function comment(code: string, text: string) {
+/** With `below`, the comment is on that many further lines too. */
+async function comment(code: string, text: string, below = 0) {
   await untilItHolds(async (limit) => {
     await line(code).click({ position: { x: 30, y: 5 }, ...limit });
     await beside().locator('.editor.modified .comment-range-glyph.line-hover').waitFor(limit);
   });
-  await beside().locator('.editor.modified .comment-range-glyph.line-hover').click();
+  for (let count = 0; count < below; count++) await editor.page.keyboard.press('Shift+ArrowDown');
+  if (below > 0) await editor.command('Comments: Add Comment on Current Selection');
+  else await beside().locator('.editor.modified .comment-range-glyph.line-hover').click();
   await beside().locator('.review-widget .comment-form .monaco-editor:visible').click();
   await editor.page.keyboard.insertText(text);
   // As a double click does.
@@ -86,12 +89,44 @@ beforeAll(async () => {
   rig = await createRig(play);
   started = await rig.start('claude', 'Add a discount');
   editor = await startEditor({ folder: rig.root, env: rig.env, settings: { 'pairWatch.notifications': false } });
-  await rig.decision('ask');
-  await editor.command('Pair Watch: Open Audit');
 });
 stopAfterAll(() => ({ editor, rig }));
 
+test('Audit Branch holds commit messages against a branch that no seat made', async () => {
+  rig.git('switch', '-qc', 'by-hand');
+  rig.git('mv', 'src/cart.js', 'src/basket.js');
+  rig.write({ 'logo.png': new Uint8Array([137, 0, 1]) });
+  rig.git('add', '-A');
+  rig.git('commit', '-qm', 'Rename the cart\n\nI updated `package.json`. All tests pass.');
+  await editor.command('Pair Watch: Audit Branch');
+  for (const choice of ['by-hand', 'main', 'Commit messages', 'Run npm test']) await editor.pick(choice);
+
+  for (const words of ['All tests pass', 'package.json'])
+    await claims('contradicted').filter({ hasText: words }).waitFor();
+  await fileRow(/basket\.js.*renamed from src\/cart\.js/).waitFor();
+  await fileRow('logo.png').getByRole('button').click();
+  await line(/Binary\sfile:\s3\sbytes/).waitFor();
+  await editor.screenshot('review-branch');
+  await editor.command('View: Close All Editors');
+});
+
+test('Audit Branch takes a report from a file, as another editor saved it', async () => {
+  const file = join(rig.home.root, 'report.json');
+  const saved = JSON.stringify({ summary: 'Renamed the cart.', files: ['src/basket.js', 'src/tax.js'] }, null, 2);
+  writeFiles('/', { [file]: `\uFEFF${saved.replaceAll('\n', '\r\n')}` });
+  await editor.command('Pair Watch: Audit Branch');
+  for (const choice of ['Working state', 'main', 'File…']) await editor.pick(choice);
+  await editor.row('..').click();
+  await editor.pick('report.json');
+  await editor.pick('Run no checks');
+
+  await section('Needs a look').getByText('src/tax.js').first().waitFor();
+});
+
 test('a false report is marked at its words, and one click goes to the evidence', async () => {
+  await rig.decision('ask');
+  await editor.command('Pair Watch: Open Audit');
+  await editor.review.getByRole('heading', { name: 'Add a discount' }).waitFor();
   await section('Verdict').getByText('Not passed').waitFor();
   expect(await claims('contradicted').textContent()).toContain('All tests pass');
   expect(await section('Files').getByRole('listitem').first().textContent()).toMatch(/größe\.md.*1 problem/);
@@ -113,7 +148,7 @@ test('the page and its comments survive a reload, and the comments reach the sea
   await editor.page.keyboard.press('End');
   await editor.page.keyboard.insertText(' down');
   await beside().getByRole('button', { name: 'Save Comment' }).click();
-  await comment('function discount', 'Keep this name');
+  await comment('function discount', 'Keep this name', 1);
   for (const name of ['cart.js', 'cart.test.js']) await fileRow(name).getByRole('checkbox').click();
   await section('Files').getByText('2 of 3 viewed').waitFor();
 
@@ -123,7 +158,7 @@ test('the page and its comments survive a reload, and the comments reach the sea
   await expect
     .poll(() => rig.messages().at(-1))
     .toMatch(
-      /1\. src\/cart\.js:6\n```\n {2}return \(cents.*\n```\nRound this down\n\n2\. src\/cart\.js:5\n.*Keep this/s,
+      /1\. src\/cart\.js:6\n```\n {2}return \(cents.*\n```\nRound this down\n\n2\. src\/cart\.js:5-6\n.*Keep this/s,
     );
 });
 
@@ -138,7 +173,7 @@ test("the next round lapses a viewed mark, and the reviewer's warning is text on
   await section('Needs a look').getByRole('button', { name: 'src/cart.js:6' }).first().click();
   const hover = editor.page.locator('.monaco-hover', { hasText: 'Warning · Reviewer' });
   await untilItHolds(async (limit) => {
-    await tab('Review:').hover(limit);
+    await tab('Review: Add').hover(limit);
     await line('Math.floor').hover({ position: { x: 60, y: 5 }, ...limit });
     await hover.waitFor(limit);
   });
@@ -154,7 +189,7 @@ test('an edit makes the verdict stale, and a refused send keeps the comments', a
   writeFiles(started.worktree, { 'extra.txt': 'More\n' });
   await editor.command('Pair Watch: Open Live Changes');
   await expect.poll(diffFiles).toContain('extra.txt');
-  await tab('Review:').click();
+  await tab('Review: Add').click();
   await section('Verdict').getByText('Stale: passed').waitFor();
 
   await openCart();
@@ -165,38 +200,9 @@ test('an edit makes the verdict stale, and a refused send keeps the comments', a
   expect(await section('Your comments').getByText('One more thing').count()).toBe(1);
   await editor.showSidebar();
   await editor.page.getByText('Every task is retired').waitFor();
-  await editor.command('View: Close All Editors');
 });
 
-test('Audit Branch holds commit messages against a branch that no seat made', async () => {
-  rig.git('switch', '-qc', 'by-hand');
-  rig.git('mv', 'src/cart.js', 'src/basket.js');
-  rig.write({ 'logo.png': new Uint8Array([137, 0, 1]) });
-  rig.git('add', '-A');
-  rig.git('commit', '-qm', 'Rename the cart\n\nI updated `package.json`. All tests pass.');
-  await editor.command('Pair Watch: Audit Branch');
-  for (const choice of ['by-hand', 'main', 'Commit messages', 'Run npm test']) await editor.pick(choice);
-
-  for (const words of ['All tests pass', 'package.json'])
-    await claims('contradicted').filter({ hasText: words }).waitFor();
-  await fileRow(/basket\.js.*renamed from src\/cart\.js/).waitFor();
-  await fileRow('logo.png').getByRole('button').click();
-  await line(/Binary\sfile:\s3\sbytes/).waitFor();
-  await editor.screenshot('review-branch');
-  await editor.command('View: Close All Editors');
-});
-
-test('Audit Branch takes a report from a file, as another editor saved it, and its page survives a reload', async () => {
-  const file = join(rig.home.root, 'report.json');
-  const saved = JSON.stringify({ summary: 'Renamed the cart.', files: ['src/basket.js', 'src/tax.js'] }, null, 2);
-  writeFiles('/', { [file]: `\uFEFF${saved.replaceAll('\n', '\r\n')}` });
-  await editor.command('Pair Watch: Audit Branch');
-  for (const choice of ['Working state', 'main', 'File…']) await editor.pick(choice);
-  await editor.row('..').click();
-  await editor.pick('report.json');
-  await editor.pick('Run no checks');
-
-  await section('Needs a look').getByText('src/tax.js').first().waitFor();
-  await editor.reload();
+test('the audit of a branch has outlived the reload', async () => {
+  await tab('Review: Working state').click();
   await section('Report').locator('.report', { hasText: 'Renamed the cart' }).waitFor();
 });

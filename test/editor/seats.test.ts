@@ -35,7 +35,12 @@ beforeAll(async () => {
   extensions = join(rig.home.root, 'extensions');
   const installed = (await installedExtension()).extensions;
   cpSync(installed, extensions, { recursive: true, filter: (file) => !file.endsWith('extensions.json') });
-  editor = await startEditor({ folder: rig.root, env: rig.env, extensions });
+  editor = await startEditor({
+    folder: rig.root,
+    env: rig.env,
+    extensions,
+    settings: { 'terminal.integrated.confirmOnKill': 'never' },
+  });
   await editor.showSidebar();
   await editor.page.getByText('Run Demo', { exact: true }).waitFor();
 });
@@ -92,7 +97,7 @@ test('a running check is cancelled, and the gate is overridden with a reason', a
   await editor.command('View: Close Editor');
 });
 
-test("after an update and a reload, a terminal has its history, its keys and links to the seat's files", async () => {
+test("after an update and a reload, terminals have their places, sizes and history, and a seat's has its keys and links", async () => {
   const { page, terminal } = editor;
   const before = (await rig.json('status')).watcher.pid;
   const pane = () => rig.tmux('display', '-p', '-t', `=${totals.seat}:`, '#{pane_pid}');
@@ -100,7 +105,27 @@ test("after an update and a reload, a terminal has its history, its keys and lin
   const installed = readdirSync(extensions).find((name) => name.startsWith('pair-watch'));
   const build = join(extensions, installed, 'dist/programs/build.json');
   writeFileSync(build, JSON.stringify({ version: '99.0.0', builtAt: 1 }));
+  await editor.command('Pair Watch: Start Lead Chat');
+  await editor.pick('Claude Code');
+  await editor.enter('What should the seats do?', 'Still there?');
+  await terminal.getByText('Yes, I am here').waitFor();
+  for (const goal of ['Migrate', 'Explain']) {
+    await editor.press(task(goal), 'Open Seat Terminal');
+    await page.locator('.tab.active', { hasText: goal }).waitFor();
+  }
+  const tabs = () => page.locator('.tab .label-name').allTextContents();
+  const order = await tabs();
+  const { seats } = await rig.json('status');
+  const width = (cli) =>
+    rig.tmux('display', '-p', '-t', `=${seats.find((seat) => seat.cli === cli).id}:`, '#{pane_width}');
+
   await editor.reload();
+  await expect.poll(tabs).toEqual(order);
+  await page.locator('.tab.active', { hasText: 'Explain' }).waitFor();
+  await expect.poll(() => width('codex') - width('claude')).toBe(0);
+  await page.locator('.tab', { hasText: 'Lead' }).click();
+  await terminal.getByText('Yes, I am here').waitFor();
+  await page.locator('.tab', { hasText: 'Explain' }).click();
   await terminal.getByText('Entry 300').waitFor();
   expect((await rig.json('status')).watcher.pid).not.toBe(before);
   expect(pane()).toBe(seatPid);

@@ -24,7 +24,12 @@ beforeAll(async () => {
   rig = await createRig(play);
   rig.git('branch', 'next');
   rig.write({ 'src/draft.js': '2;\n' });
-  editor = await startEditor({ folder: rig.root, env: rig.env, settings: { 'files.autoSave': 'off' } });
+  editor = await startEditor({
+    folder: rig.root,
+    env: rig.env,
+    settings: { 'files.autoSave': 'off' },
+    builtIns: ['git', 'git-base'],
+  });
   await editor.showSidebar();
 });
 stopAfterAll(() => ({ editor, rig }));
@@ -136,4 +141,9 @@ test('a loop and a duet start from the palette, and a reload leaves the duet as 
   await editor.pick(/Reopen/);
   await page.locator('.xterm-rows.xterm-focus', { hasText: 'duet>' }).waitFor();
   expect(await page.locator('.tab', { hasText: 'Console' }).count()).toBe(1);
+});
+
+test("a task's worktree is closed in Source Control, and can be reopened", async () => {
+  await editor.command('Git: Reopen Closed Repositories...');
+  await editor.row(/duet/).first().waitFor();
 });

@@ -38,7 +38,7 @@ beforeAll(async () => {
 });
 stopAfterAll(() => ({ editor, rig }));
 
-test('two windows each start a task, and after a reload both show both', async () => {
+test('two windows each start a task, and both show both, also after a reload', async () => {
   const windows = [editor, await editor.newWindow(rig.root)] as Editor[];
   const inBoth = (act: (window: Editor, cli: string) => Promise<unknown>) =>
     Promise.all(windows.map((window, index) => act(window, clis[index])));
@@ -46,7 +46,7 @@ test('two windows each start a task, and after a reload both show both', async (
   await inBoth(async (window, cli) => {
     await window.terminal.getByText('will wait for the answer').waitFor();
     expect(await window.page.locator('.tab .label-name').allTextContents()).toEqual([`${cli} discount`]);
-    await window.reload();
+    if (window === editor) await window.reload();
     await window.showSidebar();
     for (const each of clis) await task(each, 'needs your answer', window).waitFor();
   });

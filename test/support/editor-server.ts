@@ -51,15 +51,17 @@ export interface ServerOptions {
   settings?: object;
   /** Loads all of the editor's built-in extensions, as a person's editor does. */
   complete?: boolean;
+  /** Loads these too. */
+  builtIns?: string[];
 }
 
 /** A throwaway code-server on loopback, and a headless Chromium that can reach nothing else. */
-export async function startServer({ env, extensions, settings, complete }: ServerOptions) {
+export async function startServer({ env, extensions, settings, complete, builtIns = [] }: ServerOptions) {
   const folder = mkdtempSync('/var/tmp/pw-editor-');
   mkdirSync(join(folder, 'User'));
   writeFileSync(join(folder, 'User/settings.json'), JSON.stringify({ ...SETTINGS, ...settings }));
   const flags = ['--auth', 'none', '--bind-addr', '127.0.0.1:0', ...FLAGS.map((flag) => `--disable-${flag}`)];
-  if (!complete) flags.push('--builtin-extensions-dir', lightBuiltIns(folder));
+  if (!complete) flags.push('--builtin-extensions-dir', linkBuiltIns(folder, [...LIGHT_BUILT_INS, ...builtIns]));
   const server = codeServer(folder, extensions ?? join(folder, 'extensions'), env, flags);
   const listening = new Promise<string>((resolve, reject) => {
     server.all.on('data', (chunk) => {
@@ -90,10 +92,10 @@ export async function startServer({ env, extensions, settings, complete }: Serve
   return { url, folder, page: await browserContext.newPage(), stop };
 }
 
-function lightBuiltIns(folder: string) {
+function linkBuiltIns(folder: string, names: string[]) {
   const builtIns = join(folder, 'built-in');
   mkdirSync(builtIns);
-  for (const name of LIGHT_BUILT_INS)
+  for (const name of names)
     symlinkSync(join(findCodeServer().root, 'lib/vscode/extensions', name), join(builtIns, name));
   return builtIns;
 }

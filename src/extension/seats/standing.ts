@@ -29,6 +29,7 @@ export function waitingSince({ decisions, stuck, halt, seats }: Standing): numbe
 }
 
 export function isBusy({ task, seats }: Pick<Standing, 'task' | 'seats'>): boolean {
+  if (task.queued) return false;
   const preparing = task.phase === 'starting' || task.phase === 'verifying' || task.step !== undefined;
   return preparing || task.cancellable || seats.some(({ status }) => status === 'working' || status === 'starting');
 }

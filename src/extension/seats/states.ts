@@ -22,6 +22,7 @@ export const states = {
   starting: { title: 'Starting', icon: SPINNER },
   working: { title: 'Working', icon: SPINNER },
   verifying: { title: 'Verifying', icon: SPINNER },
+  queued: { title: 'Waiting for another task', icon: ['watch'] },
   idle: { title: 'Idle', icon: ['circle-large-outline'] },
   'put-off': { title: 'Answer put off', icon: ['clock'] },
   answered: { title: 'Answered, with no change', icon: ['comment'] },
@@ -44,6 +45,7 @@ export function stateOf(standing: Standing): State {
   if (halt) return halt.kind;
   if (phase === 'committed' && !task.cancellable) return kept ? 'kept' : isGateShut(task) ? 'overridden' : 'ready';
   if (stuck[0]) return stuck[0].status === 'exited' ? 'exited' : 'stalled';
+  if (task.queued) return 'queued';
   if (phase === 'starting' || phase === 'verifying') return phase;
   if (phase === 'needs-decision') return 'put-off';
   if (phase === 'landed' && !task.cancellable && !standing.seats.some(({ status }) => status === 'working'))

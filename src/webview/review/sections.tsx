@@ -50,19 +50,23 @@ export function Verdict({
         <Prose parts={verdict.text} />
         {verdict.stale && (
           <p>
-            <strong>{verdict.stale}</strong>{' '}
-            {round < rounds.length && (
-              <button
-                type="button"
-                class="link"
-                onClick={() => host.postMessage({ type: 'round', round: rounds.length })}
-              >
-                Show round {rounds.length}
-              </button>
-            )}
+            <strong>{verdict.stale}</strong>
           </p>
         )}
-        <Steps {...heading} />
+        {/* The steps act on the newest round, so they must not stand under the verdict on another. */}
+        {round < rounds.length ? (
+          <p class="steps">
+            <button
+              type="button"
+              class="button primary"
+              onClick={() => host.postMessage({ type: 'round', round: rounds.length })}
+            >
+              Show Round {rounds.length}
+            </button>
+          </p>
+        ) : (
+          <Steps {...heading} />
+        )}
       </div>
     </section>
   );

@@ -34,6 +34,7 @@ test('each task is one line under its state, what needs the person first, with i
       task('kept', 'committed'),
       task('died', 'working'),
       task('asks', 'needs-decision'),
+      task('next', 'starting', { queued: true }),
       task('asked first', 'needs-decision'),
     ],
     seats: [seat('landed', 'exited'), seat('busy', 'working'), seat('died', 'exited'), seat('asks', 'waiting')],
@@ -53,6 +54,8 @@ Ready to land
   ready land
 Working
   Add a discount
+Waiting for another task
+  next
 Answer put off
   later
 Branch kept

@@ -79,7 +79,8 @@ export async function openEvidence(
     preserveFocus: true,
   };
   const show = async (uri: vscode.Uri, label?: string): Promise<true> => {
-    await vscode.commands.executeCommand('vscode.open', uri, options, label);
+    if (label) await vscode.commands.executeCommand('vscode.open', uri, options, label);
+    else await vscode.window.showTextDocument(await vscode.workspace.openTextDocument(uri), options);
     return true;
   };
   if (evidence.kind === 'log') return show(evidenceUri(basename(evidence.file), { file: evidence.file }));
@@ -94,10 +95,10 @@ export async function openEvidence(
     return line !== undefined && show(unchanged, `${name} (not changed)`);
   }
   const { before, after } = sidesOf(subject, file);
+  // An image's name would else bring up the image viewer, with only our line about it to show.
+  if (file.kind === 'binary') return show(file.status === 'deleted' ? before : after);
   // A diff editor can only be opened at a line of the new version.
   if (file.status === 'deleted' || (line && evidence.side === 'before')) return show(before, `${name} (before)`);
-  // In a diff, an image's name would bring up the image viewer, with only our line about it to show.
-  if (file.kind === 'binary') return show(after);
   const title = `${name} (${subject.reference.task ? `round ${subject.round}` : subject.name})`;
   await vscode.commands.executeCommand('vscode.diff', before, after, title, options);
   return true;

@@ -26,7 +26,7 @@ export function taskHeading(standing: Standing, comments: Heading['comments']): 
     facts: [
       seats.map(({ cli }) => cliTitles[cli]).join(' and '),
       inert([task.branch, task.baseBranch].filter(Boolean).join(' → ')),
-      inert(task.step ?? ''),
+      inert(task.step ?? (task.gate?.tryingHunks ? 'Trying each change against the tests' : '')),
     ].filter(Boolean),
     steps: stepsOf(standing, comments.length),
     ...notesOf(standing),
