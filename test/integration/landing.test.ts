@@ -112,7 +112,7 @@ test('a pull request carries the receipt, and review comments update the same on
   expect((await rig.run(['land', task, '--pr'])).stderr).toContain('unreviewed.txt changed after the verified commit');
   expect(await rig.json('land', task, '--pr', '--verified-only')).toMatchObject({
     pullRequest: expect.stringContaining('pull/7'),
-    notes: [expect.stringMatching(/Not landed.*unreviewed\.txt/)],
+    notes: [expect.stringMatching(/^Checks/), expect.stringMatching(/Not landed.*unreviewed\.txt/)],
   });
   expect(gitIn(rig, remote, 'rev-parse', branch)).toBe(first.commit);
   expect(read(rig.home.home, 'body')).toContain('## Pair Watch receipt');

@@ -59,7 +59,10 @@ test('submodules are filled, follow an update, and keep their own commits throug
   const first = await committed(rig, task);
   const library = join(worktree, 'vendor/library');
   expect(read(library, 'version')).toBe('1\n');
-  expect(first.notes).toEqual([expect.stringMatching(/Empty.*submodules vendor\/unused\.$/)]);
+  expect(first.notes).toEqual([
+    expect.stringMatching(/^Checks/),
+    expect.stringMatching(/Empty.*submodules vendor\/unused\.$/),
+  ]);
 
   commit(rig, { version: '2\n' }, join(rig.root, 'vendor/library'));
   rig.git('commit', '-qam', 'Move the library');
