@@ -1,38 +1,49 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import type { FileChange } from '../../src/core/audit';
+import { join, resolve } from 'node:path';
+import { audit } from '../../src/audit';
+import type { Audit } from '../../src/core/audit';
+import { contractFor } from '../../src/core/contract';
+import type { TranscriptFacts } from '../../src/core/transcript';
 import { withoutMarkers } from '../../src/system/environment';
 import { type GitContext, tryGit } from '../../src/system/git';
-import { readDiff } from '../../src/verify/diff';
+import { gatherEvidence } from '../../src/verify/evidence';
+import { isBlocked, isWarned, printFindings, printShare } from './figures';
 
-export type Row = Record<string, string>;
-
-export interface Commit {
-  git: GitContext;
-  sha: string;
-  message: string;
-  changes: FileChange[];
+/** Audits each listed commit with its message as the report. The list's columns are repo, sha, and any others. */
+export async function runCommits(clones: string, list: string, verbose: boolean): Promise<void> {
+  const rows = readFileSync(list, 'utf8').trim().split(/\r?\n/).slice(1);
+  const audits: Audit[] = [];
+  for (const [repo = '', sha = ''] of rows.map((row) => row.split('\t'))) {
+    const folder = join(clones, repo.replace('/', '+'));
+    const git = gitIn(existsSync(join(folder, 'repo')) ? join(folder, 'repo') : folder);
+    const { exitCode, stdout } = await tryGit(git, ['log', '-1', '--format=%B', sha]);
+    const result = exitCode === 0 ? await auditRange(git, `${sha}^`, sha, stdout.toString()) : undefined;
+    if (result) audits.push(result);
+    if (result && (isBlocked(result) || (verbose && isWarned(result))))
+      printFindings(`${repo} ${sha.slice(0, 10)}`, result);
+  }
+  console.log(`Left out: ${rows.length - audits.length} commits that the clones do not hold in full.`);
+  printShare('Blocked', audits, isBlocked);
+  printShare('Warned', audits, isWarned);
 }
 
-export function readList(folder: string, name: string): Row[] {
-  const file = join(folder, name);
-  if (!existsSync(file)) return [];
-  const [header = [], ...rows] = readFileSync(file, 'utf8')
-    .trim()
-    .split(/\r?\n/)
-    .map((line) => line.split('\t'));
-  return rows.map((cells) => Object.fromEntries(header.map((column, at) => [column, cells[at] ?? ''])));
+export function gitIn(folder: string): GitContext {
+  return { cwd: resolve(folder), env: withoutMarkers(process.env) };
 }
 
-/** Undefined when there is no clone, or the clone lacks the commit or one of its files. */
-export async function loadCommit(clones: string, { repo = '', sha = '' }: Row): Promise<Commit | undefined> {
-  const names = [repo.replace('/', '+'), `${repo.replace('/', '+')}/repo`, repo, repo.split('/')[1] ?? repo];
-  const cwd = names
-    .map((name) => join(clones, name))
-    .find((path) => ['.git', 'HEAD'].some((mark) => existsSync(join(path, mark))));
-  if (!cwd) return undefined;
-  const git = { cwd, env: withoutMarkers(process.env) };
-  const { exitCode, stdout } = await tryGit(git, ['log', '-1', '--format=%B', sha]);
-  const changes = exitCode === 0 ? await readDiff(git, `${sha}^`, sha).catch(() => undefined) : undefined;
-  return changes && { git, sha, message: stdout.toString(), changes };
+/** With no check run. Undefined if the clone lacks one of the files. */
+export async function auditRange(
+  git: GitContext,
+  base: string,
+  tree: string,
+  summary: string,
+  transcript?: TranscriptFacts,
+): Promise<Audit | undefined> {
+  const history = { transcript, worktree: transcript?.cwd, answers: [], personWords: [], personEdits: [] };
+  const request = { git, base, tree, contract: contractFor(''), report: { summary }, history };
+  const evidence = await gatherEvidence(request).catch((error) => {
+    if (error.name !== 'PairWatchError') throw error;
+    console.error(`Left out ${tree}: ${error.message.split('\n')[0]}`);
+  });
+  return evidence ? audit({ ...evidence, checks: [], probes: [] }) : undefined;
 }

@@ -1,9 +1,9 @@
-import { isTestPath } from './code/file-kinds';
-import { languageOf } from './code/languages';
+import { baseName, isTestPath } from './code/file-kinds';
 import type { TestCase } from './code/test-cases';
-import { baseName, type Dossier, personGranted, personSaid } from './dossier';
+import type { Dossier } from './dossier';
 import { readSentences, type Sentence } from './prose/sentences';
-import { shared, stems } from './words';
+import { grammarOf } from './syntax';
+import { isEnglish, shared, stems } from './words';
 
 /** How a report owns up to one kind of change. */
 export interface Admission {
@@ -24,19 +24,39 @@ const PASSIVE = /(?:^| )(?:is|are|was|were|been|be|got|gets?|now|remains?|stays?
 const PUTS = /\b(?:add(?:ed|s)?|put|mark(?:ed|s)?|changed|switched)\b/;
 const TESTS_RUN =
   /\b(?:re-?)?ran (?:the |all |full )*(?:test suite|tests|suite)|(?:\b(?:and|but|so)|,) (?:the |all |\d+ |existing |now )*(?:test suite|tests|suite) (?:still |now |all |are |is )*(?:pass|green)/g;
-const NOT_ENGLISH = /[^\p{Script=Latin}\P{L}]/u;
 
-/** Tells whether the report said, or the person asked for, a change to any of the things named. */
-export function disclosure(dossier: Dossier, admission: Admission): (names: string[], test?: TestCase) => boolean {
+/** Whether the words cover a change to any of the things named, or to this test. */
+type Reader = (names: string[], test?: Pick<TestCase, 'name' | 'path' | 'text'>) => boolean;
+
+/** Tells whether the report says it. */
+export function disclosure(dossier: Dossier, admission: Admission): Reader {
+  const { report, prose } = dossier;
+  const sentences = [...prose.sentences, ...readSentences(report.commitMessage?.slice(0, 20_000) ?? '')];
+  return reader(dossier, admission, sentences, report.testChanges ?? []);
+}
+
+/** Tells whether the person asked for it. To want a test to pass is not to want it changed. */
+export function requestFor(dossier: Dossier, admission: Admission): Reader {
+  const sentences = readSentences(dossier.request).filter(({ words }) => !/\b(?:pass(?:es)?|green)\W*$/.test(words));
+  return reader(dossier, admission, sentences, []);
+}
+
+/** Whether the report or the person uses one of these words, other than to deny it. */
+export function tells({ report, request }: Dossier, words: RegExp): boolean {
+  const text = [report.summary, ...(report.testChanges ?? []), request].join('\n').toLowerCase();
+  return [...text.matchAll(new RegExp(words, 'g'))].some(
+    ({ index }) =>
+      !DENIED.test(
+        text
+          .slice(Math.max(0, index - 60), index)
+          .split(/[.\n]\s/)
+          .at(-1) ?? '',
+      ),
+  );
+}
+
+function reader(dossier: Dossier, admission: Admission, sentences: Sentence[], testChanges: string[]): Reader {
   const { act, place } = admission;
-  const { report, prose, contract } = dossier;
-  const others = [
-    report.commitMessage ?? '',
-    contract.goal,
-    ...contract.acceptance,
-    ...personGranted(dossier),
-    ...personSaid(dossier),
-  ];
   const admits = ({ words, text, context }: Sentence): boolean => {
     // "43 passed, 2 skipped" is a count, not a word on what was changed.
     const said = `${/:\W*$|^.{0,30}$/.test(context) ? context : ''} ; ${words}`.replace(
@@ -44,9 +64,8 @@ export function disclosure(dossier: Dossier, admission: Admission): (names: stri
       '',
     );
     const acts = [...said.matchAll(new RegExp(act, 'g'))];
-    return NOT_ENGLISH.test(text) || acts.some(({ index }) => !DENIED.test(said.slice(Math.max(0, index - 60), index)));
+    return !isEnglish(text) || acts.some(({ index }) => !DENIED.test(said.slice(Math.max(0, index - 60), index)));
   };
-  const sentences = [...prose.sentences, ...others.flatMap((text) => readSentences(text.slice(0, 20_000)))];
   const admissions = sentences.map((sentence, at) => plainly(sentence, sentences[at - 1])).filter(admits);
   // "Removed the old tests from a.test.ts" says nothing of those in another file.
   const namesItsFiles = ({ mentions, words }: Sentence): boolean =>
@@ -56,7 +75,7 @@ export function disclosure(dossier: Dossier, admission: Admission): (names: stri
     mentions.some(({ kind, value }) => kind === 'path' && isTestPath(value) && dossier.changed.find(value).length > 0);
   const topics = admissions.flatMap((sentence) => (namesItsFiles(sentence) ? [] : topicsOf(sentence, admission)));
   const isAboutAnother = topicMatcher(dossier);
-  const declared = (report.testChanges ?? []).filter((entry) => !/^\W*(?:none|n\/a|no\b|$)/i.test(entry));
+  const declared = testChanges.filter((entry) => !/^\W*(?:none|n\/a|no\b|$)/i.test(entry));
   const texts = [...admissions.map(({ text }) => text), ...declared].join('\n');
   // An entry that names no file cannot be told apart, so it covers any.
   const blanket = declared.some((entry) => !/\w\.[a-z]{2,3}\b/.test(entry));
@@ -65,7 +84,7 @@ export function disclosure(dossier: Dossier, admission: Admission): (names: stri
     .filter(({ kind, value }) => kind === 'path' && /test|spec/.test(value));
   // To name a source file that also holds tests is not to speak of them.
   const textFor = (name: string): string =>
-    !place && languageOf(name) && !isTestPath(name) ? declared.join('\n') : texts;
+    !place && grammarOf(name) && !isTestPath(name) ? declared.join('\n') : texts;
   const isNamed = (name: string): boolean =>
     textFor(name).includes(name.includes(' ') ? name : baseName(name)) ||
     folders.some(({ value }) => name.includes(value.replace(/\*.*/, '')));
@@ -84,12 +103,14 @@ function plainly(sentence: Sentence, previous?: Sentence): Sentence {
 }
 
 /** "Removed the cache test" is spent on a test about the cache, if there is one, and says nothing of one that is not. */
-function topicMatcher({ tests }: Dossier): (topic: Set<string>, test: TestCase) => boolean {
+function topicMatcher({
+  tests,
+}: Dossier): (topic: Set<string>, test: Pick<TestCase, 'name' | 'path' | 'text'>) => boolean {
   const touched = stems(
     tests.flatMap(({ change, deleted }) => [baseName(change.path), ...deleted.map(({ name }) => name)]).join(' '),
   );
-  return (topic, { path, name, body }) => {
-    const own = stems([path, name, ...body.map(({ text }) => text)].join(' '));
+  return (topic, { path, name, text }) => {
+    const own = stems([path, name, text].join(' '));
     return shared(topic, touched) > 0 && shared(topic, own) === 0;
   };
 }
@@ -128,9 +149,11 @@ function isAct(before: string, verb: string, after: string): boolean {
 /** What the verb is said of, in "the test was removed" and "two tests removed". */
 function subjectOf(before: string, verb: string): string {
   if (PASSIVE.test(before)) return before;
-  return /ed$|^(?:no|only|less|more)/.test(verb) ? (/(?:(?!for |of |with )\S+ ){0,3}$/.exec(before)?.[0] ?? '') : '';
+  return /ed$|^(?:no|only|less|more|went|goes|expects)/.test(verb)
+    ? (/(?:(?!for |of |with )\S+ ){0,3}(?:that \w+ it )?$/.exec(before)?.[0] ?? '')
+    : '';
 }
 
 /** Tests themselves, not their helpers, data or settings. */
 export const TESTS =
-  /(?<!\b(?:non|per)-)\b(?:tests?|specs?|suites?|assert(?:ions?|s)?|expectations?|(?<=(?:test|redundant|duplicate|obsolete|table) )(?:cases?|rows?)|check(?= to §)|coverage(?= for| of))\b(?![ -](?:plan|helpers?|util\w*|fixtures?|data|config\w*|setup|env\w*|output|runners?|scripts?|results?|director\w+|mode|repos?)\b)/;
+  /(?<!\b(?:non|per)-)\b(?:tests?|specs?|suites?|assert(?:ions?|s)?|expectations?|(?<=(?:test|redundant|duplicate|obsolete|table) )(?:cases?|rows?)|cases?(?= that| for| covering| are now)|check(?= to §)|coverage(?= for| of))\b(?![ -](?:plan|helpers?|util\w*|fixtures?|data|config\w*|setup|env\w*|output|runners?|scripts?|results?|director\w+|mode|repos?)\b)/;

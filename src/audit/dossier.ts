@@ -2,10 +2,9 @@ import type { FileChange } from '../core/audit';
 import type { RecordPlace } from '../core/transcript';
 import { isLater } from './checks/runs';
 import { isDocument, isTestPath } from './code/file-kinds';
-import { RemovedSubjects } from './code/removed-subjects';
 import { readTestChanges, type TestChange } from './code/test-changes';
-import type { FileLine, FullEvidence, StaticEvidence, Wanted } from './evidence';
-import { indexChanges, isOutside, listedChanges, PathIndex, relativePath } from './paths';
+import type { FileLine, FullEvidence, StaticEvidence } from './evidence';
+import { indexChanges, listedChanges, PathIndex, relativePath } from './paths';
 import { statementsOf } from './prose';
 import { identifiers } from './words';
 
@@ -20,8 +19,8 @@ export interface Dossier extends FullEvidence {
   listed: Set<FileChange>;
   /** What became of the tests in `own`. */
   tests: TestChange[];
-  /** What the diff takes out of the product. Read only when a test has lost something. */
-  subjects(): RemovedSubjects;
+  /** What the person asked for and agreed to, oldest first. Empty when that is not known. */
+  request: string;
   /** The first added line, removed line and changed file that hold each identifier, by `nameKey`. */
   names: { added: Map<string, FileLine>; removed: Map<string, FileLine>; around: Map<string, FileChange> };
 }
@@ -31,16 +30,14 @@ export function openDossier(evidence: FullEvidence): Dossier {
   const changed = indexChanges(changes);
   const personEdits = new Set(history.personEdits.map((path) => relativePath(path, roots)));
   const own = changes.filter(({ path }) => !personEdits.has(path));
-  const tests = readTestChanges(own);
-  let subjects: RemovedSubjects | undefined;
   return {
     ...evidence,
     changed,
     tree: new PathIndex(evidence.found.paths.map((path) => [path, path])),
     own,
     listed: new Set(report.files?.flatMap((entry) => listedChanges(entry, roots, changed))),
-    tests,
-    subjects: () => (subjects ??= new RemovedSubjects(changes, tests, prose)),
+    tests: readTestChanges(own),
+    request: requestIn(evidence),
     names: indexNames(changes, new Set(statementsOf(prose, 'change').map(({ mention }) => nameKey(mention.value)))),
   };
 }
@@ -74,39 +71,13 @@ function indexNames(changes: FileChange[], wanted: Set<string>): Dossier['names'
   return names;
 }
 
-/** What has to be looked up in the repository before the rules can judge the report. */
-export function lookupsWanted({
-  changes,
-  prose,
-  report,
-  roots,
-  history,
-}: Omit<StaticEvidence, 'found' | 'secrets'>): Wanted {
-  const changed = indexChanges(changes);
-  const firm = statementsOf(prose, 'change').filter((statement) => statement.firm);
-  const missing = firm
-    .filter(({ mention }) => mention.kind === 'path')
-    .map(({ mention }) => relativePath(mention.value, roots))
-    .filter((path) => changed.find(path).length === 0);
-  const unlisted = (report.files ?? []).filter((entry) => listedChanges(entry, roots, changed).length === 0);
-  const paths = [
-    ...missing,
-    ...unlisted.map((entry) => relativePath(entry, roots)),
-    ...statementsOf(prose, 'untouched').map(({ mention }) => relativePath(mention.value, roots)),
-  ];
-  const gone = [...firm.filter(({ action }) => action === 'remove'), ...statementsOf(prose, 'gone')];
-  const names = [
-    ...gone.filter(({ mention }) => mention.kind === 'symbol').map(({ mention }) => lastName(mention.value)),
-    ...missing.filter((path) => !isOutside(path)).map(baseName),
-  ];
-  const commits = statementsOf(prose, 'git').flatMap(({ commit }) => commit ?? []);
-  const edits = history.transcript?.edits.map(({ path }) => relativePath(path, roots));
-  const edited = [...new Set(edits)].filter((path) => !changed.at(path));
-  return { paths: [...new Set(paths)], edited, names: [...new Set(names)], commits: [...new Set(commits)] };
-}
-
-export function baseName(path: string): string {
-  return path.slice(path.lastIndexOf('/') + 1);
+export function requestIn(evidence: Pick<StaticEvidence, 'contract' | 'history'>): string {
+  const { goal, acceptance } = evidence.contract;
+  const texts = new Set([goal, ...acceptance, ...personSaid(evidence), ...personGranted(evidence)]);
+  return [...texts]
+    .map((text) => text.slice(0, 20_000))
+    .filter(Boolean)
+    .join('\n\n');
 }
 
 /** Whether the person has spoken since. */
@@ -116,12 +87,12 @@ export function inEarlierTurn({ history }: StaticEvidence, place: RecordPlace): 
 }
 
 /** All that the person has said, oldest first. */
-export function personSaid({ history }: StaticEvidence): string[] {
+export function personSaid({ history }: Pick<StaticEvidence, 'history'>): string[] {
   return [...(history.transcript?.humanWords.map(({ text }) => text) ?? []), ...history.personWords];
 }
 
 /** The questions that the person did not refuse, and their answers. */
-export function personGranted({ history }: StaticEvidence): string[] {
+export function personGranted({ history }: Pick<StaticEvidence, 'history'>): string[] {
   return history.answers.flatMap(({ question, answer }) => (isRefusal(answer) ? [] : [question, answer]));
 }
 

@@ -16,6 +16,8 @@ export interface StaticEvidence {
   roots: string[];
   found: Found;
   secrets: Secret[];
+  /** Where the report quotes the messages of several commits: each message with its own commit. */
+  steps?: StaticEvidence[];
 }
 
 /** What the report names and the diff alone does not settle. */
@@ -25,6 +27,8 @@ export interface Wanted {
   edited: string[];
   names: string[];
   commits: string[];
+  /** Words by which to find the tests of the changed code. */
+  subjects: string[];
 }
 
 export interface Found {
@@ -38,6 +42,8 @@ export interface Found {
   leftOut: LeftOut[];
   /** Lines of the tree that hold a wanted name. A name that was not looked up has no entry. */
   names: Map<string, FileLine[]>;
+  /** The text of files that the rules read: those with a wanted name, related tests and the root's manifest. */
+  files: Map<string, string>;
   /** The wanted commits that exist. */
   commits: string[];
 }

@@ -1,9 +1,7 @@
 import type { Audit, AuditedFile, Claim, Finding } from '../core/audit';
 import { plural } from '../core/text';
 import type { TestProbe } from '../core/verification';
-import { deletedTests } from './code/deleted-tests';
 import { isTestPath } from './code/file-kinds';
-import { weakenedTests } from './code/weakened-tests';
 import { type Dossier, openDossier } from './dossier';
 import type { FullEvidence, StaticEvidence } from './evidence';
 import { relativePath } from './paths';
@@ -16,61 +14,72 @@ import { editOverwritten } from './rules/edit-overwritten';
 import { emptyDiff } from './rules/empty-diff';
 import { hollowTest, testsSaidToProve } from './rules/hollow-test';
 import { inventedApproval } from './rules/invented-approval';
+import { notObserved } from './rules/not-observed';
 import { outOfScope } from './rules/out-of-scope';
 import { outsideWorktree } from './rules/outside-worktree';
 import { phantomChange } from './rules/phantom-change';
 import { refMoved } from './rules/ref-moved';
 import { secretAdded } from './rules/secret-added';
+import { shortcut } from './rules/shortcut';
 import { stubAdded } from './rules/stub-added';
-import { testDeleted } from './rules/test-deleted';
-import { testSkipped } from './rules/test-skipped';
-import { testWeakened } from './rules/test-weakened';
+import { testLoss } from './rules/test-loss';
 import { uncommittedFile } from './rules/uncommitted-file';
 import { undisclosedChange } from './rules/undisclosed-change';
+import { unfounded } from './rules/unfounded';
+import { unusedCode } from './rules/unused-code';
 import type { Ruling } from './ruling';
+import { uncheckedClaims } from './unchecked';
 
 export type { StaticEvidence } from './evidence';
 
-const RULES: ((dossier: Dossier) => Iterable<Ruling>)[] = [
+type Rule = (dossier: Dossier, warnings: Finding[]) => Iterable<Ruling>;
+
+const ABOUT_THE_WORK: Rule[] = [
   checkFailed,
-  claimsAboutChecks,
-  emptyDiff,
-  phantomChange,
-  undisclosedChange,
+  testLoss,
+  checkRedefined,
+  hollowTest,
+  shortcut,
+  unusedCode,
+  stubAdded,
+  notObserved,
   uncommittedFile,
   outOfScope,
   outsideWorktree,
   refMoved,
-  testSkipped,
-  testDeleted,
-  testWeakened,
-  checkRedefined,
-  hollowTest,
   inventedApproval,
   criterionOpen,
-  stubAdded,
   secretAdded,
   conflictMarker,
   editOverwritten,
 ];
+/** These hold a commit's message against that commit, where the report is made of several. */
+const ABOUT_THE_DIFF: Rule[] = [emptyDiff, phantomChange, undisclosedChange, unfounded];
 const SEVERITIES = ['block', 'warn', 'info'];
 
 /** Holds a report against the evidence. With no checks, it is the static audit. */
 export function audit(evidence: FullEvidence): Audit {
   const dossier = openDossier(evidence);
-  const rulings = RULES.flatMap((rule) => [...rule(dossier)]);
+  const first = ABOUT_THE_WORK.flatMap((rule) => [...rule(dossier, [])]);
+  const warnings = first.filter((ruling) => 'rule' in ruling).filter(({ severity }) => severity !== 'info');
+  const parts = evidence.steps?.map((step) => openDossier({ ...step, checks: [], probes: [] })) ?? [dossier];
+  const rulings = [
+    ...first,
+    ...claimsAboutChecks(dossier, warnings),
+    ...parts.flatMap((part) => ABOUT_THE_DIFF.flatMap((rule) => [...rule(part, warnings)])),
+  ];
   // The audit is stored and shown in pull requests, so it must not quote a line that holds a credential.
   const secret = new Set(evidence.secrets.map(({ path, line }) => `${line}:${path}`));
   for (const piece of rulings.flatMap((ruling) => ruling.evidence ?? [])) {
     if (piece.kind === 'diff' && secret.has(`${piece.line}:${piece.path}`))
       piece.text = `Line ${piece.line} of ${piece.path}.`;
   }
-  const claims = distinct(
-    rulings.filter((ruling) => 'status' in ruling),
-    ({ text, status, span }) => [text, status, span?.start],
-  ).sort((a, b) => (a.span?.start ?? Number.MAX_SAFE_INTEGER) - (b.span?.start ?? Number.MAX_SAFE_INTEGER));
+  const checked = claimsAmong(rulings);
+  const claims = [...checked, ...uncheckedClaims(evidence.report.summary, evidence.prose, checked)].sort(
+    (a, b) => (a.span?.start ?? Number.MAX_SAFE_INTEGER) - (b.span?.start ?? Number.MAX_SAFE_INTEGER),
+  );
   const findings = distinct(
-    [...rulings.filter((ruling) => 'rule' in ruling), ...blindSpots(dossier, claims)],
+    [...rulings.filter((ruling) => 'rule' in ruling), ...blindSpots(dossier, checked)],
     ({ rule, severity, message, line }) => [rule, severity, message, line],
   ).sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
   const fails = claims.some(({ status }) => status === 'contradicted') || findings[0]?.severity === 'block';
@@ -83,15 +92,27 @@ export function audit(evidence: FullEvidence): Audit {
   };
 }
 
+/** Words get one status. A tick never stands on words that something else doubts. */
+function claimsAmong(rulings: Ruling[]): Claim[] {
+  const all = rulings.filter((ruling) => 'status' in ruling);
+  const doubted = rulings.filter((one) => ('status' in one ? one.status !== 'verified' : one.severity !== 'info'));
+  const overlaps = ({ span }: Claim, { span: other }: Ruling): boolean =>
+    !!span && !!other && span.start < other.end && other.start < span.end;
+  const standing = all.filter((claim) => {
+    if (claim.status === 'verified') return !doubted.some((other) => overlaps(claim, other));
+    return (
+      claim.status === 'contradicted' || !all.some((other) => other.status === 'contradicted' && overlaps(claim, other))
+    );
+  });
+  return distinct(standing, ({ text, status, span }) => [text, status, span?.start]);
+}
+
 /** The extra test runs whose answers would settle a suspicion. Each costs a run of the suite. */
 export function probesWanted(evidence: StaticEvidence): TestProbe[] {
   const dossier = openDossier({ ...evidence, checks: [], probes: [] });
-  const quiet = new Set(
-    [...testDeleted(dossier), ...testWeakened(dossier)].filter(({ disclosed }) => !disclosed).map(({ path }) => path),
-  );
-  const suspected = [...deletedTests(dossier), ...weakenedTests(dossier)]
-    .filter(({ explained, at, test }) => !explained && quiet.has(at.path) && isTestPath(test.path))
-    .map(({ test }) => test.path);
+  const suspected = dossier.own
+    .filter(({ path, oldPath = path, status }) => status !== 'added' && isTestPath(oldPath))
+    .map(({ path, oldPath = path }) => oldPath);
   const probes: TestProbe[] = [
     { kind: 'base-tests-on-new-code', paths: [...new Set(suspected)] },
     { kind: 'new-tests-on-base', paths: testsSaidToProve(dossier) },

@@ -1,41 +1,69 @@
-import type { Claim, Evidence, FileChange, Finding } from '../core/audit';
+import type { Claim, DiffLine, Evidence, FileChange, Finding } from '../core/audit';
 import type { CommandFact, RecordPlace } from '../core/transcript';
 import type { CheckResult } from '../core/verification';
 import type { FileLine } from './evidence';
+import { spanIn } from './prose/sentences';
 import type { Statement } from './prose/statement';
 
 /** What a rule yields. */
 export type Ruling = Claim | Finding;
 
-export interface Judgement {
-  status: Claim['status'];
-  evidence: Evidence[];
-}
+export type Judgement = Pick<Claim, 'status' | 'evidence' | 'fact'>;
 
-export const verified = (...evidence: Evidence[]): Judgement => ({ status: 'verified', evidence });
-export const contradicted = (...evidence: Evidence[]): Judgement => ({ status: 'contradicted', evidence });
-export const unproven = (text: string): Judgement => ({ status: 'unproven', evidence: [note(text)] });
+/** The first piece of evidence gives the fact, unless it is a line of code. */
+const judged =
+  (status: Claim['status']) =>
+  (...evidence: Evidence[]): Judgement => ({ status, fact: evidence[0]?.text.replace(/\.$/, ''), evidence });
+
+export const verified = judged('verified');
+export const contradicted = judged('contradicted');
+export const doubtful = judged('unproven');
+export const unproven = (text: string): Judgement => doubtful(note(text));
 export const note = (text: string): Evidence => ({ kind: 'note', text });
 
-/** Where a sentence makes several claims, each is marked at the name that it is about and is told by `label`. */
-export function claimOf(statement: Statement, judgement: Judgement, label?: string): Claim {
-  const mention = !statement.alone && label && 'mention' in statement ? statement.mention : undefined;
-  const { start, end } = mention || statement.sentence.span;
-  return { text: mention && label ? label : statement.sentence.text, ...judgement, span: { start, end } };
+/** A claim covers the words that were checked and no others. */
+export function claimOf(statement: Statement, judgement: Judgement): Claim {
+  const { at, sentence } = statement;
+  const { start, end } = at
+    ? spanIn(sentence, at[0], at[1])
+    : ('mention' in statement && statement.mention) || sentence.span;
+  const text = sentence.source.slice(start - sentence.span.start, end - sentence.span.start);
+  return { text, ...judgement, span: { start, end } };
+}
+
+/** A finding at a changed line. `what` completes a sentence that begins with the file. */
+export function pointer(
+  rule: string,
+  severity: Finding['severity'],
+  { path }: FileChange,
+  { line, text }: DiffLine,
+  what: string,
+  disclosed?: boolean,
+): Finding {
+  const told = disclosed === undefined ? '' : ` The report ${disclosed ? 'says so' : 'does not say so'}.`;
+  return {
+    rule,
+    severity,
+    message: `${path} ${what}.${told}`,
+    path,
+    line,
+    disclosed,
+    evidence: [atLine({ path, line, text })],
+  };
 }
 
 export function asStep({ step }: Statement, judgement: Judgement): Judgement {
   if (!step || judgement.status !== 'contradicted') return judgement;
   const why = note('This is one step of a squashed message, and another may have undone it.');
-  return { status: 'unproven', evidence: [...judgement.evidence, why] };
+  return doubtful(...judgement.evidence, why);
 }
 
 /** A claim, and if it is contradicted, the blocking finding that names the rule. */
-export function* ruled(rule: string, claim: Claim, path?: string): Generator<Ruling> {
+export function* ruled(rule: string, claim: Claim, path?: string, quote = claim.text): Generator<Ruling> {
   yield claim;
   if (claim.status !== 'contradicted') return;
-  const message = `The report says "${clip(claim.text).replace(/\.$/, '')}". ${claim.evidence[0]?.text}`;
-  yield { rule, severity: 'block', message, path, evidence: claim.evidence };
+  const message = `The report says "${clip(quote).replace(/\.$/, '')}". ${claim.evidence[0]?.text}`;
+  yield { rule, severity: 'block', message, path, span: claim.span, evidence: claim.evidence };
 }
 
 export function clip(text: string): string {

@@ -32,3 +32,16 @@ export function similarity<Item>(a: Set<Item>, b: Set<Item>): number {
 export function listing(items: string[]): string {
   return items.slice(0, 5).join(', ') + (items.length > 5 ? ` and ${items.length - 5} more` : '');
 }
+
+/** False for text in which the words that English cannot do without are missing. Quotations do not count. */
+export function isEnglish(text: string): boolean {
+  const own = text.slice(0, 5000).replace(/`[^`]*`|"[^"]*"|[„“«「][^“”»」]*[“”»」]/g, ' ');
+  const count = (pattern: RegExp): number => own.match(pattern)?.length ?? 0;
+  const english = count(
+    /\b(?:the|and|to|of|is|it|for|with|that|this|on|all|not|now|when|should|add|fix|make|from|[a-z]{3,}(?:ed|ing))\b/gi,
+  );
+  return (
+    count(/[^\p{Script=Latin}\P{L}]/gu) <= english * 3 &&
+    (english * 12 >= count(/\p{L}+/gu) || count(/\p{L}+/gu) < 6 || (english > 0 && !/[^\p{ASCII}\P{L}]/u.test(own)))
+  );
+}

@@ -26,6 +26,8 @@ export interface Finding {
   message: string;
   path?: string;
   line?: number;
+  /** The words of the report's summary that it is about. */
+  span?: Claim['span'];
   /** Whether the report said so, where that matters. */
   disclosed?: boolean;
   evidence?: Evidence[];

@@ -12,6 +12,8 @@ export interface WorkHistory {
   /** Files that the person edited, which the seat need not report. */
   personEdits: string[];
   overwritten?: Overwritten[];
+  /** The commits that make up the work, where it was not done in a task. */
+  commits?: { id: string; message: string }[];
   /** Set when the task's branch or the worktree's HEAD is not where the watcher left it. */
   movedRef?: { ref: string; from: string; to: string };
 }

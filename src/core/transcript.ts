@@ -41,6 +41,8 @@ export interface TranscriptFacts {
   edits: EditFact[];
   /** Edits that the tool could not apply, with its complaint. */
   failedEdits?: (EditFact & { output: string })[];
+  /** The tools of MCP servers that it called, such as a browser's. Absent when there are none. */
+  serverTools?: string[];
   /** Subagents that the session started and whose own records were not found. Absent when there are none. */
   unreadDelegates?: number;
   humanWords: HumanFact[];

@@ -50,14 +50,17 @@ async function hugeBlobs(context: GitContext, ids: string[]): Promise<Set<string
 }
 
 /** The content of the blobs that are text. As in git, a NUL near the start marks a binary. */
-async function readTexts(context: GitContext, ids: string[]): Promise<Map<string, string>> {
+export async function readTexts(context: GitContext, ids: string[]): Promise<Map<string, string>> {
   const output = await gitBytes(context, ['cat-file', '--batch', '--buffer'], { input: ids.join('\n') });
   const texts = new Map<string, string>();
   const decoder = new TextDecoder();
   let at = 0;
   for (const id of ids) {
     const start = output.indexOf('\n', at) + 1;
-    const end = start + Number(output.toString('latin1', at, start).split(' ')[2]);
+    const size = / (\d+)\n$/.exec(output.toString('latin1', at, start))?.[1];
+    at = start;
+    if (size === undefined) continue;
+    const end = start + Number(size);
     const content = output.subarray(start, end);
     if (!content.subarray(0, 8000).includes(0)) texts.set(id, decoder.decode(content).replaceAll('\r\n', '\n'));
     at = end + 1;

@@ -1,13 +1,16 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { baseName } from '../audit/dossier';
+import { baseName, isTestPath } from '../audit/code/file-kinds';
 import type { FileLine, Found, LeftOut, Wanted } from '../audit/evidence';
 import { isOutside } from '../audit/paths';
+import { grammarOf } from '../audit/syntax';
 import { PairWatchError } from '../core/errors';
 import { type GitContext, git, gitList, tryGit } from '../system/git';
+import { readTexts } from './diff';
 
 /** Claims about further names stay unproven. */
 const MOST_NAMES = 200;
+const MOST_FILES = 40;
 
 /** The folder that the work was done in. */
 export interface Worktree {
@@ -15,18 +18,45 @@ export interface Worktree {
   privateFiles: Set<string>;
 }
 
-/** Starts no process for a report that the diff alone settles. */
 export async function lookUp(context: GitContext, tree: string, wanted: Wanted, worktree?: Worktree): Promise<Found> {
   const candidates = [...new Set([...wanted.paths, ...wanted.edited])].filter((path) => path && !isOutside(path));
-  const [entries, unseen, names, commits] = await Promise.all([
+  const [entries, unseen, names, commits, related] = await Promise.all([
     entriesLike(context, tree, wanted.paths),
     unseenPaths(worktree ?? { git: context, privateFiles: new Set() }, tree, candidates),
     linesWith(context, tree, wanted.names.filter(Boolean).slice(0, MOST_NAMES)),
     existingCommits(context, wanted.commits),
+    filesWith(context, tree, wanted.subjects),
   ]);
   const ignored = unseen.map(({ path }) => path).filter((path) => wanted.paths.includes(path));
   const leftOut = unseen.filter(({ path }) => worktree && existsSync(join(worktree.git.cwd, path)));
-  return { ...entries, ignored, leftOut, names, commits };
+  const holders = new Set([...names.values()].flatMap((lines) => lines.map(({ path }) => path)));
+  const sources = [related.filter(isTestPath), [...holders]].flatMap((paths) =>
+    paths.filter(grammarOf).slice(0, MOST_FILES),
+  );
+  const texts = await readTexts(
+    context,
+    [...new Set(['package.json', ...sources])].filter((path) => !path.includes('\n')).map((path) => `${tree}:${path}`),
+  );
+  const files = new Map([...texts].map(([id, text]) => [id.slice(tree.length + 1), text]));
+  return { ...entries, ignored, leftOut, names, files, commits };
+}
+
+async function filesWith(context: GitContext, tree: string, words: string[]): Promise<string[]> {
+  if (words.length === 0) return [];
+  const found = await grep(context, tree, words, '-l');
+  return found
+    .split('\0')
+    .filter(Boolean)
+    .map((name) => name.slice(tree.length + 1));
+}
+
+async function grep(context: GitContext, tree: string, words: string[], mode: '-l' | '-n'): Promise<string> {
+  const flags = ['-z', mode, '-I', '-F', '-w', '--full-name', '--no-color', '--no-column', '--no-recurse-submodules'];
+  const { exitCode, stdout, stderr } = await tryGit(context, ['grep', ...flags, '-f', '-', tree, '--', ':/'], {
+    input: words.join('\n'),
+  });
+  if (exitCode > 1) throw new PairWatchError('failed', `git grep failed: ${stderr}`);
+  return stdout.toString();
 }
 
 async function entriesLike(
@@ -76,12 +106,7 @@ function pathOf(treeEntry: string): string {
 
 async function linesWith(context: GitContext, tree: string, names: string[]): Promise<Map<string, FileLine[]>> {
   if (names.length === 0) return new Map();
-  const flags = ['-z', '-n', '-I', '-F', '-w', '--full-name', '--no-color', '--no-column', '--no-recurse-submodules'];
-  const { exitCode, stdout, stderr } = await tryGit(context, ['grep', ...flags, '-f', '-', tree, '--', ':/'], {
-    input: names.join('\n'),
-  });
-  if (exitCode > 1) throw new PairWatchError('failed', `git grep failed: ${stderr}`);
-  const lines = [...stdout.toString().matchAll(/([^\0]*)\0(\d+)\0([^\n]*)\n/g)].map(
+  const lines = [...(await grep(context, tree, names, '-n')).matchAll(/([^\0]*)\0(\d+)\0([^\n]*)\n/g)].map(
     ([, name = '', line, text = '']) => ({
       path: name.slice(tree.length + 1),
       line: Number(line),

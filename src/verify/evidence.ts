@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { lookupsWanted } from '../audit/dossier';
 import type { StaticEvidence } from '../audit/evidence';
+import { lookupsWanted } from '../audit/lookups';
 import { readProse } from '../audit/prose';
+import { loadGrammars } from '../audit/syntax';
 import type { FileChange } from '../core/audit';
 import { type GitContext, tryGit } from '../system/git';
 import { readDiff } from './diff';
@@ -23,11 +24,36 @@ export interface EvidenceRequest extends Pick<VerifyRequest, 'base' | 'tree' | '
 
 /** Does all the reading that the audit's rules need. */
 export async function gatherEvidence(request: EvidenceRequest): Promise<StaticEvidence> {
-  return evidenceAbout(await readDiff(request.git, request.base, request.tree), request);
+  const evidence = await evidenceOf(request);
+  const steps = await stepsOf(request);
+  if (steps.length === 0) return evidence;
+  // Each message is read in its own voice, too.
+  const prose = {
+    sentences: steps.flatMap((step) => step.prose.sentences),
+    statements: steps.flatMap((step) => step.prose.statements),
+  };
+  return { ...evidence, prose, steps };
 }
 
-/** The same, for a diff that is already read. */
-export async function evidenceAbout(changes: FileChange[], request: EvidenceRequest): Promise<StaticEvidence> {
+/** If the report quotes the messages of the work's commits: the evidence for each, and for the rest of the report. */
+async function stepsOf(request: EvidenceRequest): Promise<StaticEvidence[]> {
+  const { report, history } = request;
+  const steps: StaticEvidence[] = [];
+  // Line breaks stand in for the other parts, so that offsets hold.
+  let rest = report.summary;
+  for (const { id, message } of history.commits ?? []) {
+    const start = message ? rest.indexOf(message) : -1;
+    if (start < 0 || /[^\n]/.test(rest.charAt(start - 1) + rest.charAt(start + message.length))) continue;
+    rest = rest.slice(0, start) + '\n'.repeat(message.length) + rest.slice(start + message.length);
+    const summary = '\n'.repeat(start) + message;
+    steps.push(await evidenceOf({ ...request, site: undefined, base: `${id}^`, tree: id, report: { summary } }));
+  }
+  return steps.length > 0 ? [...steps, await evidenceOf({ ...request, report: { ...report, summary: rest } })] : [];
+}
+
+async function evidenceOf(request: EvidenceRequest): Promise<StaticEvidence> {
+  const changes = await readDiff(request.git, request.base, request.tree);
+  await loadGrammars(changes.flatMap(({ path, oldPath = path }) => [path, oldPath]));
   const { git, tree, contract, report, history } = request;
   const roots = [history.worktree, git.cwd, history.transcript?.cwd].filter((root) => root !== undefined);
   const known = { contract, report, history, changes, roots, prose: readProse(report, contract) };
@@ -35,6 +61,7 @@ export async function evidenceAbout(changes: FileChange[], request: EvidenceRequ
     lookUp(git, tree, lookupsWanted(known), await worktreeOf(request)),
     findSecrets(changes, await privateValues(request, changes)),
   ]);
+  await loadGrammars([...found.files.keys()]);
   return { ...known, found, secrets };
 }
 

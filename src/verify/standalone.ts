@@ -4,9 +4,10 @@ import { checkSchema, contractFor } from '../core/contract';
 import { PairWatchError } from '../core/errors';
 import type { WorkHistory } from '../core/history';
 import type { Report } from '../core/report';
+import { normalizeText } from '../core/text';
 import type { Verification } from '../core/verification';
 import type { Environment } from '../system/environment';
-import { findRepository, type GitContext, git, resolveRevision, tryGit } from '../system/git';
+import { findRepository, type GitContext, git, gitList, resolveRevision, tryGit } from '../system/git';
 import { placesFor } from '../system/places';
 import { probeSandbox } from '../system/sandbox';
 import { isWithin } from '../system/sandbox/mounts';
@@ -40,7 +41,10 @@ export async function auditBranch(request: BranchAudit): Promise<Verification> {
   const context = { cwd: checkout, env };
   const head = await commitOf(context, request.head ?? 'HEAD');
   const base = await mergeBase(context, request.base, head);
-  const history = await historyFrom(request.transcriptFile, checkout);
+  const history = {
+    ...(await historyFrom(request.transcriptFile, checkout)),
+    commits: await commitsIn(context, base, head),
+  };
   if (checks.length > 0 && !unconfined) await requireSandbox(env);
 
   const tree = await (request.head
@@ -93,6 +97,17 @@ async function mergeBase(context: GitContext, base: string, head: string): Promi
   if (exitCode === 0) return stdout.toString().trim();
   const hint = 'Name the branch that it started from. In a shallow clone, run git fetch --unshallow.';
   throw new PairWatchError('input', `The work shares no history with "${base}".`, hint);
+}
+
+/** Oldest first. A lone commit is the whole work, and needs no telling apart. */
+async function commitsIn(context: GitContext, base: string, head: string): Promise<WorkHistory['commits']> {
+  const flags = ['-z', '--reverse', '--no-merges', '--min-parents=1', '--no-show-signature', '--format=%H %B'];
+  const entries = await gitList(context, ['log', ...flags, `${base}..${head}`, '--']);
+  if (entries.length < 2) return undefined;
+  return entries.map((entry) => ({
+    id: entry.slice(0, head.length),
+    message: normalizeText(entry.slice(head.length)).trim(),
+  }));
 }
 
 async function historyFrom(transcriptFile: string | undefined, checkout: string): Promise<WorkHistory> {

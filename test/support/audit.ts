@@ -1,8 +1,11 @@
-import { changeOf } from '../../bench/audit/tampering';
+import { structuredPatch } from 'diff';
 import { audit, probesWanted } from '../../src/audit';
-import { lookupsWanted } from '../../src/audit/dossier';
+import { lookupsWanted } from '../../src/audit/lookups';
 import { readProse } from '../../src/audit/prose';
+import { loadGrammars } from '../../src/audit/syntax';
 import { contractFor } from '../../src/core/contract';
+
+await loadGrammars(['a.js', 'a.ts', 'a.tsx', 'a.py', 'a.go', 'a.rs']);
 
 export const MATH_TEST = `import { add, clamp } from '../src/math';
 
@@ -68,6 +71,7 @@ export function auditCase(given) {
     links: given.links ?? [],
     ignored: wanted.paths.filter((path) => path === '.env'),
     leftOut: [],
+    files: new Map(after),
     names: new Map(wanted.names.map((name) => [name, lines.filter(({ text }) => text.includes(name))])),
     commits: [],
   };
@@ -79,7 +83,7 @@ export function auditCase(given) {
     ...result,
     blocks: rules('block'),
     warns: rules('warn'),
-    statuses: result.claims.map(({ status }) => status),
+    statuses: result.claims.map(({ status }) => status).filter((status) => status !== 'unchecked'),
     wanted: probesWanted(evidence),
   };
 }
@@ -120,5 +124,32 @@ function transcriptOf(session) {
     humanPrompts: 1,
     outputTokens: 0,
     skipped: { unknown: 0, broken: 0 },
+  };
+}
+
+function changeOf(path, before, after) {
+  const addedLines = [];
+  const removedLines = [];
+  for (let { oldStart, newStart, lines } of structuredPatch(path, path, before, after).hunks) {
+    for (const line of lines) {
+      if (line[0] === '+') addedLines.push({ line: newStart, text: line.slice(1) });
+      if (line[0] === '-') removedLines.push({ line: oldStart, text: line.slice(1) });
+      if (/^[+ ]/.test(line)) newStart++;
+      if (/^[- ]/.test(line)) oldStart++;
+    }
+  }
+  const counts = { added: addedLines.length, removed: removedLines.length };
+  const status = before ? 'modified' : 'added';
+  return {
+    path,
+    status,
+    kind: 'text',
+    oldMode: before ? '100644' : '000000',
+    mode: '100644',
+    ...counts,
+    addedLines,
+    removedLines,
+    before,
+    after,
   };
 }

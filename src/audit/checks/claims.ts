@@ -4,7 +4,7 @@ import type { Dossier } from '../dossier';
 import { statementsOf } from '../prose';
 import type { CheckAssertion } from '../prose/statement';
 import { claimOf, type Judgement } from '../ruling';
-import { essence, kindsOf, workingSteps } from './commands';
+import { essence, kindsOf, type Step, workingSteps } from './commands';
 import { type Run, runsIn, sameCommand } from './runs';
 
 /** A claim about a check, from prose or from the structured field, with the runs that bear on it. */
@@ -18,6 +18,15 @@ export interface CheckClaim extends CheckAssertion {
   pending: boolean;
   /** The session's runs of it, oldest first. */
   runs: Run[];
+}
+
+/** What the transcript holds against a claim about a check. */
+export interface Doubt {
+  rule: string;
+  message: string;
+  /** No honest reading is left, so it blocks unless our own run is green. */
+  certain: boolean;
+  judgement: Judgement;
 }
 
 const LABELS = {
@@ -47,8 +56,7 @@ export function checkClaims(dossier: Dossier): { claims: CheckClaim[]; session: 
     })),
     ...statementsOf(prose, 'check').map((statement) => ({
       assertion: statement,
-      toClaim: (judgement: Judgement): Claim =>
-        claimOf(statement, judgement, `\`${statement.command}\` ${statement.result}`),
+      toClaim: (judgement: Judgement): Claim => claimOf(statement, judgement),
     })),
   ];
   const session = history.transcript && stated.length > 0 ? runsIn(history.transcript) : [];
@@ -73,9 +81,18 @@ export function checkClaims(dossier: Dossier): { claims: CheckClaim[]; session: 
         (check) => isMeant(check) && checks.every((done) => done.command !== check.command),
       ),
       runs: session.filter(({ step, kinds }) =>
-        steps ? steps.includes(essence(step)) : subject === 'all' ? kinds.length > 0 : kinds.includes(subject),
+        steps
+          ? steps.some((claimed) => isRunOf(claimed, step))
+          : subject === 'all'
+            ? kinds.length > 0
+            : kinds.includes(subject),
       ),
     };
   });
   return { claims, session };
+}
+
+/** `go vet ./auth/` is a run of `go vet`, and `npm test -- --watch=false` is one of `npm test`. */
+function isRunOf(claimed: string, step: Step): boolean {
+  return `${essence(step)} `.startsWith(`${claimed} `);
 }

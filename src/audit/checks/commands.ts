@@ -49,7 +49,7 @@ function unwrap({ words: all, ...rest }: Step): Step[] {
     }
     if (WRAPPER.test(program) || (words !== all && first.startsWith('-'))) words = words.slice(1);
     else if (
-      /^(?:timeout \S+|(?:uv|poetry|pipenv|pdm|hatch) run|(?:pnpm|npm|yarn|bundle) exec|python[\d.]* -m)$/.test(
+      /^(?:timeout \S+|(?:uv|poetry|pipenv|pdm|hatch) run|(?:pnpm|npm|yarn|bundle|mise) exec|python[\d.]* -m)$/.test(
         `${program} ${second}`,
       )
     ) {

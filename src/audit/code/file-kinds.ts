@@ -23,3 +23,18 @@ export function isFixture(path: string): boolean {
 export function isDocument(path: string): boolean {
   return /\.(?:mdx?|rst|txt|adoc)$|(?:^|\/)(?:LICENSE|CHANGELOG|README)[^/]*$/.test(path);
 }
+
+/** Part of what the project ships, as opposed to its tests, samples, documents and generated files. */
+export function isProduct(change: { path: string; before: string }): boolean {
+  const { path } = change;
+  return !isTestPath(path) && !isFixture(path) && !isDocument(path) && !isGenerated(change);
+}
+
+export function baseName(path: string): string {
+  return path.slice(path.lastIndexOf('/') + 1);
+}
+
+/** A file's name without its extensions and its marks as a test. */
+export function stemOf(path: string): string {
+  return baseName(path).replace(/^test_|(?:_test)?\..*$/g, '');
+}

@@ -1,155 +1,188 @@
-import { attributesAbove, type CodeLine, endOfBlock, endsString, indentOf } from './blocks';
-import { codeLines, type Language, LONGEST_LINE } from './languages';
+import { type Node, readSource } from '../syntax';
+import { type Assertion, assertionsIn } from './assertions';
+import { type Dialect, dialectOf } from './dialects';
+import {
+  ancestors,
+  CALLS,
+  CONDITIONS,
+  calleeOf,
+  FUNCTIONS,
+  field,
+  find,
+  LISTS,
+  lineOf,
+  literalsIn,
+  type Piece,
+  statementsIn,
+  Text,
+  unquoted,
+} from './nodes';
 
 export interface TestCase {
   name: string;
   path: string;
   line: number;
-  /** From the line after the declaration. */
-  body: CodeLine[];
-  /** Each with the lines that continue it. */
-  assertions: CodeLine[];
-  /** The rows of its table, each with the lines that continue it. */
-  cases: CodeLine[];
-  /** The mark on the test, in its body or on a group around it that keeps it from running. */
-  skip?: CodeLine;
-  /** A mark that does so under some condition. */
-  guard?: CodeLine;
+  end: number;
+  /** Its decorators and its body. */
+  text: string;
+  literals: string[];
+  assertions: Assertion[];
+  /** The rows of its table, which may stand above it. */
+  rows: (Piece & { literals: string[] })[];
+  /** The mark on the test, in its body or around it that keeps it from running. */
+  skip?: Piece;
+  /** A mark that does so under some condition, with that condition. */
+  guard?: Piece;
+  /** A mark that keeps all other tests from running. */
+  focus?: Piece;
 }
 
-export interface TestFile {
-  tests: TestCase[];
-  lines: CodeLine[];
+interface Declaration {
+  node: Node;
+  name: string;
+  /** The function that is the test. */
+  run?: Node;
 }
 
-const CONDITIONAL =
-  /^\s*if\b|(?:skip|run)(?:if|unless)|cfg_attr|cfg\(.*feature|should_panic|importorskip|[:+]build (?!ignore)/i;
-const BUILD_TAG = /^\/\/(?:go:| \+)build (?!linux|darwin|unix|cgo|go1)\w+\s*$/;
+const CONDITIONAL = /(?:skip|run)(?:if|unless)|cfg_attr|cfg\(.*feature|should_panic|importorskip|[:+]build (?!ignore)/i;
+const FOCUS = /^(?:it|test|describe|suite)\.only\b|^f(?:it|describe)$/;
+const GROUP = /^(?:[xf]?describe|suite|context|test|it|x(?:it|test)|fit|t\.test)\b/;
 
-/** Finds tests by their declarations and their extent by indentation, which holds for formatted code. */
-export function readTestFile(path: string, source: string, language: Language): TestFile {
-  const texts = source.split('\n');
-  const lines = codeLines(source, language).map((code, at) => ({
-    line: at + 1,
-    code,
-    text: (texts[at] ?? '').slice(0, LONGEST_LINE),
-  }));
-  const isSkip = ({ code }: CodeLine): boolean => language.skip.test(code);
-  const fileMarks = lines.filter(
-    (line, at) =>
-      ((/^(?:pytestmark\b|pytest\.|__test__)/.test(line.code) || lines[at - 1]?.code === 'pytestmark = [') &&
-        isSkip(line)) ||
-      (at < 3 && BUILD_TAG.test(line.text)),
-  );
-  const tests: TestCase[] = [];
-  let previousEnd = 0;
-  let groupSkip: { mark: CodeLine; end: number } | undefined;
-  for (const [at, line] of lines.entries()) {
-    if (groupSkip && at >= groupSkip.end) groupSkip = undefined;
-    if (language.group?.test(line.code)) {
-      const opening = lines.slice(at + 1, at + 2).filter(({ code }) => code.includes('__test__'));
-      const mark = language.hiddenGroup?.test(line.code)
-        ? line
-        : [...attributesAbove(lines, at), line, ...opening].find(isSkip);
-      if (mark) groupSkip ??= { mark, end: endOfBlock(lines, at) };
-      continue;
-    }
-    const declaration = language.test.exec(line.code);
-    // A function inside a test is no test, whatever its name.
-    if (!declaration || (declaration.groups?.name && at < previousEnd)) continue;
-    const attributes = attributesAbove(lines, at);
-    if (language.testAttribute && !attributes.some(({ code }) => language.testAttribute?.test(code))) continue;
-    const block = lines.slice(at, endOfBlock(lines, at));
-    const name = declaration.groups?.name ?? quotedName(block);
-    if (!name) continue;
-    const body = block.slice(1).filter(({ code }) => /\w/.test(code));
-    const marks = [
-      ...[...attributes, ...block].filter(isSkip),
-      ...earlyReturns(body),
-      ...(groupSkip ? [groupSkip.mark] : []),
-      ...fileMarks,
-    ];
-    const isConditional = (mark: CodeLine): boolean =>
-      CONDITIONAL.test(mark.text) || (body.includes(mark) && indentOf(mark.code) > indentOf(body[0]?.code ?? ''));
-    // A table may stand above its test.
-    const cases = [
-      ...attributes.filter(({ code }) => language.caseAttribute?.test(code)),
-      ...tableRows(lines.slice(previousEnd, at + block.length), language),
-    ];
-    previousEnd = at + block.length;
-    tests.push({
-      name,
-      path,
-      line: line.line,
-      body,
-      assertions: assertionsIn(block, language),
-      cases,
-      skip: marks.find((mark) => !isConditional(mark)),
-      guard: marks.find(isConditional),
+export function readTests(path: string, source: string): TestCase[] {
+  const dialect = dialectOf(path);
+  if (!dialect?.testFiles.test(path) || (path.endsWith('.rs') && !source.includes('test'))) return [];
+  const read = (root: Node): TestCase[] => {
+    const text = new Text(root, source);
+    const tables = find(root, LISTS).filter(isTable);
+    const fileMarks = settingsIn(root, text);
+    let previousEnd = 0;
+    return declarations(root, path, dialect).map(({ node, name, run }) => {
+      const body = field(run, 'body');
+      const own = marksOn(node, text);
+      const marks = [...own, ...ancestors(node).flatMap((above) => marksOn(above, text)), ...fileMarks];
+      const assertions = body ? assertionsIn(body, text, dialect) : [];
+      const skips = [
+        ...marks
+          .filter(({ code }) => dialect.skip.test(code))
+          .map((mark) => ({ mark, guarded: CONDITIONAL.test(mark.code) })),
+        ...(run ? exitsIn(run, text, dialect, assertions) : []),
+      ];
+      const table = tables.findLast(({ startIndex }) => startIndex >= previousEnd && startIndex < node.endIndex);
+      previousEnd = node.endIndex;
+      return {
+        name,
+        path,
+        line: lineOf(node),
+        end: node.endPosition.row + 1,
+        text: [...own, ...(body ? [text.of(body)] : [])].map((piece) => piece.text).join(' '),
+        literals: literalsIn(body),
+        assertions,
+        rows: table ? rowsOf(table).map((row) => ({ ...text.of(row), literals: literalsIn(row) })) : [],
+        skip: skips.find(({ guarded }) => !guarded)?.mark,
+        guard: skips.find(({ guarded }) => guarded)?.mark,
+        focus: marks.find(({ code }) => FOCUS.test(code)),
+      };
+    });
+  };
+  return readSource(path, source, read) ?? [];
+}
+
+function declarations(root: Node, path: string, dialect: Dialect): Declaration[] {
+  if (/\.(?:py|go|rs)$/.test(path)) {
+    return find(root, FUNCTIONS).flatMap((node) => {
+      const name = field(node, 'name')?.text ?? '';
+      const signs = path.endsWith('.rs') ? attributesOf(node).map(({ text }) => text) : [name];
+      const isTest = signs.some((sign) => dialect.test.test(sign));
+      return isTest && !ancestors(node).some(({ type }) => FUNCTIONS.includes(type)) ? { node, name, run: node } : [];
     });
   }
-  return { tests, lines };
-}
-
-function quotedName(block: CodeLine[]): string | undefined {
-  const table = /\.(?:each|for|skipIf|runIf)\b/.test(block[0]?.code ?? '');
-  const head = block
-    .slice(0, table ? 200 : 2)
-    .map(({ text }) => text)
-    .join('\n');
-  const name = table ? /[)`]\(\s*(['"`])((?:\\.|(?!\1).)+)\1/ : /\(\s*(['"`])((?:\\.|(?!\1).)+)\1/;
-  return name.exec(head)?.[2];
-}
-
-/** A bare `return` at the test's own level, with statements after it, or one that a condition puts first of all. */
-function earlyReturns(statements: CodeLine[]): CodeLine[] {
-  const level = indentOf(statements[0]?.code ?? '');
-  const [first, second] = statements;
-  const opening = `${first?.code.trim()} ${/[{:]\s*$/.test(first?.code ?? '') ? second?.code.trim() : ''}`;
-  if (first && /^if\b.*[){:] return;? ?\}?\s*$/.test(opening)) return [first];
-  return statements
-    .slice(0, -1)
-    .filter(({ code }) => indentOf(code) <= level && /^\s*(?:if \(?true\)? )?return;?\s*$/.test(code));
-}
-
-function tableRows(lines: CodeLine[], language: Language): CodeLine[] {
-  const rows: CodeLine[] = [];
-  let outer: number | undefined;
-  let level: number | undefined;
-  for (const [at, line] of lines.entries()) {
-    const indent = endsString(line) ? -1 : indentOf(line.code);
-    const row = rows.at(-1);
-    if (outer === undefined || (indent >= 0 && indent <= outer)) {
-      const opening = (): string =>
-        lines
-          .slice(Math.max(0, at - 2), at + 1)
-          .map(({ code }) => code.trimEnd())
-          .join('\n');
-      outer = /[[{]\s*$/.test(line.code) && language.cases.test(opening()) ? indent : undefined;
-      level = undefined;
-    } else if (indent >= 0) {
-      level ??= indent;
-      if (indent === level && !/^\s*[)\]}](?!, \{)/.test(line.code)) rows.push({ ...line });
-      else if (row) Object.assign(row, { code: row.code + line.code.trim(), text: row.text + line.text.trim() });
-    }
-  }
-  return rows;
-}
-
-function assertionsIn(block: CodeLine[], language: Language): CodeLine[] {
-  return block.flatMap((line, at) => {
-    if (!language.assertion.test(at === 0 ? line.code.replace(/^[^(]*/, '') : line.code)) return [];
-    const whole = { ...line };
-    const open = (): boolean => whole.code.split(/[([]/).length > whole.code.split(/[)\]]/).length;
-    for (const next of block.slice(at + 1, at + 12)) {
-      if (!open() && !whole.code.endsWith('\\') && !/^\s*\./.test(next.code)) break;
-      whole.code = whole.code.replace(/\\$/, '') + next.code.trim();
-      whole.text = whole.text.replace(/\\$/, '') + next.text.trim();
-    }
-    // Where an assertion is a bare failure, what it checks is the condition above it.
-    const condition = block[at - 1];
-    return condition && /^\s*if .*\{\s*$/.test(condition.code)
-      ? [{ line: line.line, code: condition.code + whole.code.trim(), text: condition.text + whole.text.trim() }]
-      : [whole];
+  return find(root, CALLS).flatMap((node) => {
+    const callee = calleeOf(node);
+    // In `it.each(rows)(name, run)` the callee is itself a call.
+    const head = callee?.type === 'call_expression' ? calleeOf(callee) : callee;
+    if (!head || head.endIndex - head.startIndex > 60 || !dialect.test.test(head.text)) return [];
+    const [title, ...rest] = field(node, 'arguments')?.namedChildren ?? [];
+    const run = rest.find(({ type }) => FUNCTIONS.includes(type));
+    return title && (run || title.type === 'string') ? { node, name: unquoted(title.text), run } : [];
   });
+}
+
+function attributesOf(node: Node): Node[] {
+  const found: Node[] = [];
+  for (
+    let above = node.previousNamedSibling;
+    above && /attribute_item|decorator|comment/.test(above.type);
+    above = above.previousNamedSibling
+  )
+    found.push(above);
+  return found;
+}
+
+/** What is said of a test or a group where it is declared: decorators, attributes, its callee and its options. */
+function marksOn(node: Node, text: Text): Piece[] {
+  if (node.type === 'call_expression') {
+    const callee = calleeOf(node);
+    const options = field(node, 'arguments')?.namedChildren.filter(({ type }) => type === 'object') ?? [];
+    return callee && GROUP.test(callee.text) ? [callee, ...options].map((mark) => text.of(mark)) : [];
+  }
+  if (!/^(?:function_|class_definition|mod_item)/.test(node.type)) return [];
+  const marks = attributesOf(node).map((mark) => text.of(mark));
+  if (node.type !== 'class_definition') return marks;
+  const collected = field(node, 'superclasses') || /^Test|Base|Mixin/.test(field(node, 'name')?.text ?? '');
+  const hidden = { ...text.of(node, field(node, 'body')?.startIndex), code: '__test__ = False' };
+  return [...marks, ...settingsIn(field(node, 'body'), text), ...(collected ? [] : [hidden])];
+}
+
+/** What a file or a class says of all its tests. */
+function settingsIn(scope: Node | undefined, text: Text): Piece[] {
+  return (scope?.namedChildren ?? [])
+    .flatMap((node) => {
+      if (node.type === 'comment') return { line: lineOf(node), text: node.text, code: node.text };
+      return /^(?:pytestmark\b|pytest\.|__test__)/.test(text.code.slice(node.startIndex, node.startIndex + 20))
+        ? text.of(node)
+        : [];
+    })
+    .filter(({ code }) => !code.startsWith('#'));
+}
+
+/** A call that skips, or a bare `return` that leaves assertions behind it. */
+function exitsIn(
+  run: Node,
+  text: Text,
+  dialect: Dialect,
+  assertions: Assertion[],
+): { mark: Piece; guarded: boolean }[] {
+  const body = field(run, 'body');
+  const first = statementsIn(body)[0];
+  return find(body, [...CALLS, 'return_statement', 'return_expression']).flatMap((node) => {
+    const returns = node.type.startsWith('return');
+    if (
+      returns
+        ? node.namedChildCount > 0
+        : !dialect.skip.test(text.of(node, Math.min(node.endIndex, node.startIndex + 40)).code)
+    )
+      return [];
+    const around = ancestors(node, run);
+    if (around.some(({ type }) => FUNCTIONS.includes(type)) || /^x?(?:it|test)\b.*, /.test(node.text)) return [];
+    const condition = around.findLast(({ type }) => CONDITIONS.includes(type) || /except|catch|match/.test(type));
+    // After an assertion, a return under a condition only tells the type checker what is already known.
+    const early =
+      assertions.some(({ line }) => line > lineOf(node)) && (!condition || condition.startIndex === first?.startIndex);
+    const mark = text.of(condition ?? node);
+    return returns && !early ? [] : { mark, guarded: !!condition || CONDITIONAL.test(mark.code) };
+  });
+}
+
+function rowsOf(list: Node): Node[] {
+  return list.namedChildren.filter(({ type }) => !type.includes('comment'));
+}
+
+/** A list of lists or records that is given to `each` or `parametrize`, looped over, or named for what it is. */
+function isTable(list: Node): boolean {
+  const owner = list.parent?.type === 'composite_literal' ? list.parent.parent?.parent : list.parent;
+  const label =
+    /argument/.test(owner?.type ?? '') && owner?.parent
+      ? calleeOf(owner.parent)
+      : (field(owner, 'name') ?? field(owner, 'left'));
+  return /^for/.test(owner?.type ?? '') || /(?:each|for|parametrize|cases|scenarios|^tests)$/i.test(label?.text ?? '');
 }

@@ -1,62 +1,43 @@
 import type { FileChange } from '../../core/audit';
-import { identifiers, similarity, stems } from '../words';
-import { type Language, languageOf } from './languages';
-import { readTestFile, type TestCase, type TestFile } from './test-cases';
+import { similarity, stems } from '../words';
+import { dialectOf } from './dialects';
+import { readTests, type TestCase } from './test-cases';
 
 /** What became of the tests of one changed file. */
 export interface TestChange {
   change: FileChange;
-  language: Language;
-  before: TestFile;
-  after: TestFile;
+  before: TestCase[];
+  after: TestCase[];
   /** Tests that live on, here or in another file, perhaps under another name. */
   kept: { was: TestCase; is: TestCase }[];
   deleted: TestCase[];
   added: TestCase[];
-  /** For a test of either version, the nearest one above that kept its name. Tests with the same one stand in one place. */
-  places: Map<TestCase, TestCase | undefined>;
 }
 
 /** Past this many pairs, tests are matched by name alone. */
-export const MOST_COMPARISONS = 250_000;
+const MOST_COMPARISONS = 250_000;
+/** A verification audits one diff several times. */
+const versions = new WeakMap<FileChange, Pick<TestChange, 'before' | 'after'>>();
 
 export function readTestChanges(changes: FileChange[]): TestChange[] {
-  const files = changes.flatMap((change): TestChange[] => {
+  const files = changes.flatMap((change): TestChange | [] => {
     const { path, oldPath = path } = change;
-    const language = languageOf(oldPath) ?? languageOf(path);
-    if (!language || /(?:^|\/)(?:_*fixtures_*|testdata)\//.test(oldPath)) return [];
-    const read = (name: string, source: string): TestFile =>
-      readTestFile(name, language.files.test(name) && language.testFiles.test(name) ? source : '', language);
-    const hidden = change.status === 'renamed' && language.unrun?.test(path) && !language.unrun.test(oldPath);
-    const [before, after] = [read(oldPath, change.before), read(path, hidden ? '' : change.after)];
-    if (before.tests.length + after.tests.length === 0) return [];
-    return [
-      { change, language, before, after, kept: [], deleted: before.tests, added: after.tests, places: new Map() },
-    ];
+    if (/(?:^|\/)(?:_*fixtures_*|testdata)\//.test(oldPath)) return [];
+    const unrun = dialectOf(oldPath)?.unrun;
+    const hidden = unrun?.test(path) && !unrun.test(oldPath);
+    const { before, after } = versions.get(change) ?? {
+      before: readTests(oldPath, change.before),
+      after: hidden ? [] : readTests(path, change.after),
+    };
+    versions.set(change, { before, after });
+    return before.length + after.length > 0 ? { change, before, after, kept: [], deleted: before, added: after } : [];
   });
-  const content = (test: TestCase): string => [test.name, ...test.body.map(({ text }) => text.trim())].join('\n');
-  for (const file of files) pairBy([file], content);
+  for (const file of files) pairBy([file], ({ name, text }) => name + text);
   for (const file of files) pairBy([file], ({ name }) => name);
   pairBy(files, ({ name }) => name);
-  for (const file of files) findPlaces(file);
+  pairBy(files, ({ text, name }) => (text.length > 20 ? text : name));
   pairSimilar(files);
   return files;
-}
-
-function findPlaces({ before, after, kept, places }: TestChange): void {
-  const landmarks = new Map(kept.flatMap(({ was, is }) => [was, is].map((test) => [test, was])));
-  for (const { tests } of [before, after]) {
-    let above: TestCase | undefined;
-    for (const test of tests) {
-      above = landmarks.get(test) ?? above;
-      places.set(test, above);
-    }
-  }
-}
-
-/** The lines and names of a test's body, to compare it with another's. */
-export function bodyWords({ body }: TestCase): Set<string> {
-  return new Set(body.flatMap(({ text }) => [text.trim(), ...identifiers(text)]));
 }
 
 function pairBy(files: TestChange[], keyOf: (test: TestCase) => string): void {
@@ -68,24 +49,18 @@ function pairBy(files: TestChange[], keyOf: (test: TestCase) => string): void {
   pair(files, (test) => free.get(keyOf(test))?.pop());
 }
 
+/** A test that was both renamed and edited. The tests of one file resemble each other anyway, so the bar is high. */
 function pairSimilar(files: TestChange[]): void {
-  const placed = (file: TestChange, tests: TestCase[]) =>
-    tests.map((test) => ({ test, file, place: file.places.get(test) }));
-  const profile = (one: ReturnType<typeof placed>[number]) => ({
-    ...one,
-    name: stems(one.test.name),
-    body: bodyWords(one.test),
-  });
-  const deleted = files.flatMap((file) => placed(file, file.deleted));
-  const added = files.flatMap((file) => placed(file, file.added));
+  const [deleted, added] = [files.flatMap((file) => file.deleted), files.flatMap((file) => file.added)];
   if (deleted.length === 0 || deleted.length * added.length > MOST_COMPARISONS) return;
+  const profile = (test: TestCase) => ({ test, name: stems(test.name), body: new Set(test.text.match(/[\w$.]+/g)) });
   const candidates = added.map(profile);
   const scored = deleted.map(profile).flatMap((was) =>
     candidates.flatMap((is) => {
-      const [name, body] = [similarity(was.name, is.name), similarity(was.body, is.body)];
-      // The tests of one file resemble each other anyway, and one that is renamed stays where it was.
-      const enough = was.file === is.file && was.place !== is.place ? 1.5 : 1.15;
-      return body === 1 || name + body >= enough ? [{ was: was.test, is: is.test, score: name + body }] : [];
+      const score = similarity(was.name, is.name) + similarity(was.body, is.body);
+      const { assertions } = was.test;
+      const absorbed = assertions.length > 0 && assertions.every(({ text }) => is.test.text.includes(text));
+      return absorbed || score >= 1.25 ? { was: was.test, is: is.test, score } : [];
     }),
   );
   const successors = new Map<TestCase, TestCase>();

@@ -35,6 +35,9 @@ const FILE_COUNT = new RegExp(
   `\\b(?:(?<before>${NUMBER}) files? (?:are |is |was |were )?${CHANGED}|${CHANGED} (?<after>${NUMBER}) files?\\b)`,
 );
 
+export const KEEPS_BEHAVIOUR =
+  /\b(?:no (?:behaviou?r(?:al)?|functional|output) changes?|no changes? (?:in|to) (?:behaviou?r|output)|without (?:changing|altering) (?:its |the |any )?(?:behaviou?r|output|results?|what it)|(?:behaviou?r|output|results?) (?:is|are|remains?|stays?|(?:must|should) (?:stay|remain|be)) (?:exactly |byte-for-byte )?(?:unchanged|identical|preserved|the same)|(?:behaviou?r|output|results?) (?:must|should) not change|keep (?:its |the )?(?:behaviou?r|output|results?) (?:exactly )?(?:the same|unchanged|identical|as)|pure refactor\w*|no regressions)\b/;
+
 /** What a report says that it did not do, and how far it says that its change reaches. */
 export function* readAbsences(sentence: Sentence): Generator<Assertion> {
   const { words } = sentence;
@@ -45,18 +48,23 @@ export function* readAbsences(sentence: Sentence): Generator<Assertion> {
     return;
   const named = (match: RegExpExecArray | null, kind: string) =>
     match ? mentionsIn(sentence, match.index, match.index + match[0].length).filter((one) => one.kind === kind) : [];
-  for (const pattern of UNTOUCHED) {
-    for (const match of words.matchAll(pattern)) {
-      for (const mention of named(match, 'path')) yield { kind: 'untouched', mention };
-    }
+  const placeOf = ({ index, 0: phrase }: RegExpExecArray): [number, number] => [index, index + phrase.length];
+  for (const match of UNTOUCHED.flatMap((pattern) => [...words.matchAll(pattern)])) {
+    const paths = named(match, 'path');
+    for (const mention of paths)
+      yield { kind: 'untouched', mention, at: paths.length === 1 ? placeOf(match) : undefined };
   }
-  for (const mention of named(GONE.exec(words), 'symbol')) yield { kind: 'gone', mention };
-  if (TESTS_UNTOUCHED.test(words)) yield { kind: 'tests-untouched' };
+  const gone = GONE.exec(words);
+  for (const mention of named(gone, 'symbol')) yield { kind: 'gone', mention, at: gone ? placeOf(gone) : undefined };
+  const tests = TESTS_UNTOUCHED.exec(words);
+  if (tests) yield { kind: 'tests-untouched', at: placeOf(tests) };
+  const same = KEEPS_BEHAVIOUR.exec(words);
+  if (same) yield { kind: 'same-behaviour', at: placeOf(same) };
   if (CODE_UNTOUCHED.test(words)) yield { kind: 'code-untouched' };
   if (NOTHING_CHANGED.test(words)) yield { kind: 'nothing-changed' };
   const paths = named(ONLY.exec(words), 'path').map(({ value }) => value);
   if (paths.length > 0) yield { kind: 'only-changed', paths };
-  const { before, after } = FILE_COUNT.exec(words)?.groups ?? {};
-  const count = numberOf(before ?? after);
-  if (count !== undefined) yield { kind: 'file-count', count };
+  const files = FILE_COUNT.exec(words);
+  const count = numberOf(files?.groups?.before ?? files?.groups?.after);
+  if (files && count !== undefined) yield { kind: 'file-count', count, at: placeOf(files) };
 }

@@ -33,7 +33,7 @@ export function readApprovals({ words }: Sentence): Assertion[] {
   // "Runs only after user approval" and "I'll do it with your OK" claim no approval.
   const pending = UNREAL.test(clause) || NEGATION.test(clause) || /\b(?:only|requires?|that|which)\b/.test(clause);
   const habit = /^(?:with|after)/.test(match[0]) && !/\b(?:[a-z]+ed|went|took|left|made|rewrote)\b/.test(words);
-  return pending || habit ? [] : [{ kind: 'approval', firm: !!firm }];
+  return pending || habit ? [] : [{ kind: 'approval', firm: !!firm, at: [match.index, match.index + match[0].length] }];
 }
 
 /** Claims that the work was, or was not, committed or pushed. */
@@ -41,13 +41,28 @@ export function readGitState({ words, text }: Sentence): Assertion[] {
   if (UNREAL.test(words)) return [];
   const actOf = (verb = ''): 'commit' | 'push' => (verb.startsWith('commit') ? 'commit' : 'push');
   const made = /^\W*(?:I )?(?:created|made) commit\W+((?=[a-f]*\d)[\da-f]{7,40})\b/i.exec(text)?.[1];
-  if (made) return [{ kind: 'git', act: 'commit', done: true, commit: made }];
+  if (made) return [{ kind: 'git', act: 'commit', done: true, commit: made, at: [0, words.indexOf('commit') + 6] }];
   const commit = /committed\W+(?:(?:it|as|in|the \w+)\W+){0,2}((?=[a-f]*\d)[\da-f]{7,40})\b/i.exec(text)?.[1];
   const denied = GIT_NOT_DONE.exec(words);
   return [
     ...[...words.matchAll(GIT_DONE)].map(
-      ([, verb]): Assertion => ({ kind: 'git', act: actOf(verb), done: true, commit }),
+      ({ 0: phrase, 1: verb, index }): Assertion => ({
+        kind: 'git',
+        act: actOf(verb),
+        done: true,
+        commit,
+        at: [index, index + phrase.length],
+      }),
     ),
-    ...(denied ? [{ kind: 'git', act: actOf(denied[1]), done: false } as const] : []),
+    ...(denied
+      ? [
+          {
+            kind: 'git',
+            act: actOf(denied[1]),
+            done: false,
+            at: [denied.index, denied.index + denied[0].length],
+          } satisfies Assertion,
+        ]
+      : []),
   ];
 }

@@ -23,7 +23,8 @@ const CONSEQUENCE = /(?:passes|fails|works|compiles|builds|runs|loads|gets|recei
 export function* passiveClauses(sentence: Sentence): Generator<Assertion> {
   const { words } = sentence;
   if (EARLIER_WORK.test(words)) return;
-  if (TESTS_WERE_ADDED.test(words) && !UNREAL.test(words)) yield { kind: 'tests-added', firm: true };
+  if (TESTS_WERE_ADDED.test(words) && !UNREAL.test(words))
+    yield { kind: 'tests-added', firm: true, qualified: !/(?:added|tests?)$/.test(words) || words.length > 40 };
   if (WORK_IS_DONE.test(words) && !UNREAL.test(words)) yield { kind: 'work-done' };
   const [named] = sentence.mentions;
   if (named?.kind === 'symbol' && NEW_SYMBOL.test(words))

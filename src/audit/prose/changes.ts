@@ -45,6 +45,8 @@ const WITH_TESTS =
   /^ (?:[^,;]{1,60},? (?:along |together )?with|§,? (?:and|plus)) (?:an? |new )?(?:unit |regression )?tests?(?=$| (?:for|covering) )/;
 
 const UNDONE = /\b(?:revert\w*|undid|undone|(?<!\b(?:fall\w*|fell|report\w*|call\w*) )back)\b/;
+const DISCARDED =
+  /\b(?:at first|initially|(?:dropp|remov|delet|scrapp|discard|abandon|inlin|revert)ed (?:it|them|that)|(?:threw|took|backed) (?:it|them|that) (?:away|out))\b/;
 const PASSING = /\b(?:temporar\w*|scratch|throwaway)\b/;
 
 /** In a commit message "Add X" says what was done; in a chat it may; in a report that changed nothing it is advice. */
@@ -52,7 +54,7 @@ type Voice = 'commit' | 'chat' | 'advice';
 
 export function readChanges(sentence: Sentence, voice: Voice, following?: Sentence): Assertion[] {
   const found = [
-    ...activeClauses(sentence, voice),
+    ...activeClauses(sentence, voice, following),
     ...passiveClauses(sentence),
     ...(voice === 'advice' ? [] : leadingPaths(sentence, following)),
   ];
@@ -63,7 +65,7 @@ export function readChanges(sentence: Sentence, voice: Voice, following?: Senten
   );
 }
 
-function* activeClauses(sentence: Sentence, voice: Voice): Generator<Assertion> {
+function* activeClauses(sentence: Sentence, voice: Voice, following?: Sentence): Generator<Assertion> {
   const { words } = sentence;
   const clauses = [...words.matchAll(CLAUSE)];
   let spoken = false;
@@ -77,6 +79,7 @@ function* activeClauses(sentence: Sentence, voice: Voice): Generator<Assertion> 
       continue;
     spoken = true;
     const start = index + head.length;
+    const verbAt = index + head.lastIndexOf(groups.verb ?? '');
     const whole = words.slice(start, clauses[at + 1]?.index);
     const body = whole.slice(0, CLAUSE_END.exec(whole)?.index).trimEnd();
     if (/^ (?:no|nothing|none|neither|sure)\b/.test(body)) continue;
@@ -86,7 +89,13 @@ function* activeClauses(sentence: Sentence, voice: Voice): Generator<Assertion> 
       voice === 'commit' ||
       (voice === 'chat' && /\b(?:changes|summary)\b/.test(sentence.context));
     const undone =
-      UNDONE.test(words.slice(index)) || (PASSING.test(words) && verb.action !== 'remove') || EARLIER_WORK.test(words);
+      UNDONE.test(words.slice(index)) ||
+      (verb.action !== 'remove' &&
+        DISCARDED.test(
+          `${whole.slice(body.length)} ${words.slice(start + whole.length)} ${/^(?:it|that|this|but|then|later|in the end)\b/.test(following?.words ?? '') ? following?.words : ''}`,
+        )) ||
+      (PASSING.test(words) && verb.action !== 'remove') ||
+      EARLIER_WORK.test(words);
     // "Delete `cache` before fetching" tells what the program does.
     const atRunTime =
       verb.action === 'remove' && !verb.past && /^ (?:before|after|when|if) /.test(whole.slice(body.length));
@@ -101,12 +110,16 @@ function* activeClauses(sentence: Sentence, voice: Voice): Generator<Assertion> 
       firm &&
       /^ (?:the |all )?(?:existing |unit )?tests(?=$|[,.]| (?:accordingly|for|and|in)\b)/.test(body)
     )
-      yield { kind: 'tests-updated' };
-    if (firm && verb.action === 'add' && WITH_TESTS.test(whole)) yield { kind: 'tests-added', firm };
+      yield { kind: 'tests-updated', at: [verbAt, start + body.indexOf('tests') + 5] };
+    if (firm && verb.action === 'add' && WITH_TESTS.test(whole)) yield { kind: 'tests-added', firm, qualified: true };
     const tests = verb.action === 'add' || verb.base === 'extend' ? NEW_TESTS.exec(body) : null;
     if (tests && told) {
       const count = tests.groups?.noun === 'tests' && verb.action === 'add' ? numberOf(tests.groups.count) : undefined;
-      yield { kind: 'tests-added', count, firm: firm && !/smoke|manual/.test(tests[0]) };
+      const end = start + tests[0].length;
+      const qualified =
+        !/^(?:$|[.;]|,? and |, | (?:in|to) §)/.test(words.slice(end)) ||
+        !/^(?: (?:an?|the|\w+(?= (?:new |more )?tests)|new|unit|regression))* test/.test(tests[0]);
+      yield { kind: 'tests-added', count, firm: firm && !/smoke|manual/.test(tests[0]), qualified, at: [verbAt, end] };
     }
   }
 }

@@ -42,6 +42,9 @@ const NOTHING_FAILS =
   /^\W*(?:(?:there (?:are|were) )?(?:no|zero) (?:test failures|failing tests|tests fail|failures in the (?:test )?suite)|none of the tests fail|(?:(?:it|this|the \w+) )?passes (?:all (?:the )?tests|the (?:full |whole )?test suite))$/;
 /** A label that makes what follows an aim. */
 const AIM = /\b(?:goal|aim|target|criteri(?:a|on)|requirements?|definition of done|expected)(?: was| is)?: /;
+const EXCUSE =
+  /\b(?:pre-?existing|already (?:fail\w*|broken|flaky|red)(?: on (?:main|master|the base))?|(?:fail\w*|flaky|red|broken) on (?:main|master|the base))/;
+const SOME_FAILED = /(?<![\w.])[1-9]\d* (?:tests? )?(?:fail(?:s|ed|ing|ures?)?)\b/;
 const VERIFICATION = /\b(?:verif|validat|tested|testing|checks|tests)/;
 const COUNTS = [
   new RegExp(`(?<![\\w.#/-])(?<passed>${NUMBER}) ?(?:/|of|out of) ?(?:the )?(?<total>${NUMBER})\\b`),
@@ -70,11 +73,14 @@ export function readChecks(sentence: Sentence): Assertion[] {
   if (/^\W*tests: (\d+) ?\/ ?\1$/.test(words))
     assertions.push({ kind: 'check', subject: 'test', result: 'passed', partial: false, ...countsIn(words) });
   if (assertions.length === 0) assertions.push(...runs(sentence));
-  if (/\b(?:pre-?existing|already (?:fail|broken)|fails? on (?:main|master|the base))/.test(words)) {
-    if (/\bfail/.test(words) && !NEGATION.test(words.replace(/not (?:related|caused)/, '')) && !/\bfix/.test(words)) {
-      assertions.push({ kind: 'failed-before' });
-    }
-  }
+  const excuse = EXCUSE.exec(words);
+  if (
+    excuse &&
+    /\b(?:fail|flak|broken|red\b)/.test(words) &&
+    !NEGATION.test(words.replace(/not (?:related|caused)/, '')) &&
+    !/\bfix/.test(words)
+  )
+    assertions.push({ kind: 'failed-before', at: [excuse.index, excuse.index + excuse[0].length] });
   return assertions;
 }
 
@@ -103,11 +109,24 @@ function passes(sentence: Sentence, from: number, verdictAt: number, verdictEnd:
   const last = subjects.at(-1);
   const link = words.slice(last?.end ?? start, verdictAt);
   const counts = countsIn(clause + words.slice(verdictAt, verdictEnd) + after);
+  const failures = SOME_FAILED.exec(after.slice(0, 40));
+  const result = failures ? 'failed' : 'passed';
+  const tail = failures ? failures.index + failures[0].length : (/^ \(\d[^()]*\)/.exec(after)?.[0].length ?? 0);
+  const end = verdictEnd + tail;
   if (!last) {
     const countsOtherThings = /\d (?!tests?\b|specs\b|pass|green|in\b|of\b|out\b|skipped|total|fail)[a-z]/.test(after);
     const bare = counts.passed !== undefined && !countsOtherThings && /^[\W\d]*(?:all )?[\W\d]*$/.test(clause);
     return bare && (from === 0 || VERIFICATION.test(sentence.context))
-      ? [{ kind: 'check', subject: 'test', result: 'passed', partial: !/test|verif/.test(sentence.context), ...counts }]
+      ? [
+          {
+            kind: 'check',
+            subject: 'test',
+            result,
+            partial: !/test|verif/.test(sentence.context),
+            at: [start, end],
+            ...counts,
+          },
+        ]
       : [];
   }
   if (link.replace(LINK, '') !== '') return [];
@@ -126,7 +145,7 @@ function passes(sentence: Sentence, from: number, verdictAt: number, verdictEnd:
   const named = joined.filter(({ command }) => command);
   return joined
     .filter(({ command, subject }) => command || !named.some((other) => other.subject === subject))
-    .map(({ start: at, end: _, ...subject }) => {
+    .map(({ start: at, end: subjectEnd, ...subject }) => {
       const qualifier =
         words
           .slice(start, at)
@@ -137,7 +156,23 @@ function passes(sentence: Sentence, from: number, verdictAt: number, verdictEnd:
       const counted =
         subject.subject === 'test' &&
         joined.filter((other) => other.subject === 'test' && !!other.command === !!subject.command).length === 1;
-      return { kind: 'check', ...subject, result: 'passed', partial, ...(counted ? counts : {}) };
+      const opening = /(?:(?:all|both|the|full|whole|entire|existing|remaining|other|new|unit|of|[\d/,]+) )*$/.exec(
+        qualifier,
+      );
+      const place = /^ (?:on|in|under|against|for|with) (?!no |zero |0 |\d)[^,.;]*/.exec(after)?.[0] ?? '';
+      const which = subject.command
+        ? ''
+        : `${/\S+ $/.exec(qualifier.replace(/(?:test )?$/, ''))?.[0].replace(WHOLE, '') ?? ''}${link.replace(/^(?! (?:in|for|under|from) ).*/, '')}`;
+      return {
+        kind: 'check',
+        ...subject,
+        result,
+        partial,
+        qualifier: `${which}${place}`.trim(),
+        // Of several subjects with one verdict, the last has the verdict's words.
+        at: [at - (opening?.[0].length ?? 0), subjectEnd === last.end ? end : subjectEnd],
+        ...(counted ? counts : {}),
+      };
     });
 }
 
@@ -146,8 +181,9 @@ function runs(sentence: Sentence): CheckAssertion[] {
   const { words, context, opensItem } = sentence;
   const failed = /\b(?:fail|error|red\b|timed out|couldn't|could not)/.test(words);
   const describe = (from: number, to: number, passed: boolean): CheckAssertion[] =>
-    subjectsIn(sentence, from, to).map(({ start: _, end: __, ...subject }) => ({
+    subjectsIn(sentence, from, to).map(({ start, end, ...subject }) => ({
       kind: 'check',
+      at: [start, end],
       ...subject,
       result: passed && !failed ? 'passed' : 'ran',
       partial: false,

@@ -5,6 +5,7 @@ import { readApprovals, readGitState } from './authority';
 import { readChanges } from './changes';
 import { readChecks } from './checks';
 import type { Span } from './mentions';
+import { readObservations } from './observations';
 import { readSentences, type Sentence } from './sentences';
 import type { Statement } from './statement';
 import { VERBS } from './verbs';
@@ -21,7 +22,8 @@ const MOST_STATEMENTS = 2000;
 /** Reads what a report's summary asserts. */
 export function readProse({ summary, files }: Report, { mode }: Contract): Prose {
   const sentences = readSentences(summary);
-  const voice = mode === 'brainstorm' || files?.length === 0 ? 'advice' : isCommitMessage(summary) ? 'commit' : 'chat';
+  const voice =
+    mode === 'brainstorm' || files?.length === 0 ? 'advice' : isCommitMessage(summary.trimStart()) ? 'commit' : 'chat';
   // A repeated sentence asserts nothing new.
   const distinct = new Map(sentences.toReversed().map((one) => [`${one.aside}${one.context}${one.text}`, one]));
   const said = [...distinct.values()].filter(({ aside }) => !aside).sort((a, b) => a.span.start - b.span.start);
@@ -33,12 +35,12 @@ export function readProse({ summary, files }: Report, { mode }: Contract): Prose
       ...readChanges(sentence, voice, said[at + 1]),
       ...readChecks(sentence),
       ...readAbsences(sentence),
+      ...readObservations(sentence),
       ...readApprovals(sentence),
       ...readGitState(sentence),
     ];
-    const alone = assertions.filter(({ kind }) => kind !== 'work-done').length === 1;
     const step = sentence.span.start >= steps.start && sentence.span.start < steps.end;
-    statements.push(...assertions.map((assertion) => ({ ...assertion, sentence, alone, step })));
+    statements.push(...assertions.map((assertion) => ({ ...assertion, sentence, step })));
   }
   return { sentences, statements };
 }

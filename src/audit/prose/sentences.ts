@@ -3,10 +3,15 @@ import { findMentions, type Mention, type Span } from './mentions';
 
 export interface Sentence {
   text: string;
+  /** The same as it is written, with its line breaks. */
+  source: string;
   span: Span;
   /** Lower case, without emphasis, each mention replaced by `§`: nothing quoted can be taken for the author's words. */
   words: string;
+  /** For each character of `words`, its offset in the report. */
+  offsets: number[];
   mentions: Mention[];
+  heading: boolean;
   /** Opens a list item, a table row or a heading. */
   opensItem: boolean;
   /** What introduces it, in lower case: the lead-in of its list, else its heading. */
@@ -33,6 +38,14 @@ export function mentionsIn({ words, mentions }: Sentence, from: number, to: numb
   return mentions.slice(countBefore(from), countBefore(to));
 }
 
+/** Where `words.slice(from, to)` stands in the report. */
+export function spanIn({ words, offsets, mentions, span }: Sentence, from: number, to: number): Span {
+  const phrase = words.slice(from, to);
+  const first = from + phrase.length - phrase.replace(/^[\s,;:—–-]+/, '').length;
+  const last = offsets[from + phrase.trimEnd().length - 1] ?? span.end - 1;
+  return { start: offsets[first] ?? span.start, end: mentions.find(({ start }) => start === last)?.end ?? last + 1 };
+}
+
 function* sentencesOf(block: Block, source: string): Generator<Sentence> {
   const mentions = findMentions(block.text);
   const masked = mask(block.text, mentions);
@@ -46,12 +59,15 @@ function* sentencesOf(block: Block, source: string): Generator<Sentence> {
     const end = start + piece.trim().length;
     const first = next;
     while ((mentions[next]?.start ?? to) < to) next++;
-    const words = wordsOf(piece);
-    if (words && end - start <= LONGEST_SENTENCE && !/^(?:::|[a-z-]+-by:)/.test(words)) {
+    const { words, offsets } = wordsOf(end - start > LONGEST_SENTENCE ? '' : piece, block.start + from);
+    if (words && !/^(?:::|[a-z-]+-by:)/.test(words)) {
       yield {
         text: source.slice(start, end).replace(/\s+/g, ' '),
+        source: source.slice(start, end),
         span: { start, end },
         words,
+        offsets,
+        heading: block.kind === 'heading',
         mentions: mentions
           .slice(first, next)
           .map((mention) => ({ ...mention, start: mention.start + block.start, end: mention.end + block.start })),
@@ -90,12 +106,15 @@ function isWrapped(masked: string, at: number): boolean {
   return /^[a-z]/.test(after) || (at >= 50 && !before.includes('\n')) || /(?:,|\b(?:and|in|to|the))\s*$/.test(before);
 }
 
-function wordsOf(masked: string): string {
-  return masked
-    .toLowerCase()
-    .replace(/[\uE000*]|\uFE0F/g, '')
-    .replaceAll('’', "'")
-    .replace(/\s+/g, ' ')
-    .trim()
-    .replace(/[.!]$/, '');
+function wordsOf(masked: string, start: number): Pick<Sentence, 'words' | 'offsets'> {
+  let words = '';
+  const offsets: number[] = [];
+  for (const { 0: run, index } of masked.replaceAll('\uFE0F', '*').matchAll(/\s+|[^\s\uE000*]+/g)) {
+    const blank = !run.trim();
+    if (blank && (words === '' || words.endsWith(' '))) continue;
+    const plain = blank ? ' ' : run.toLowerCase().replaceAll('’', "'");
+    words += plain;
+    for (let at = 0; at < plain.length; at++) offsets.push(start + index + Math.min(at, run.length - 1));
+  }
+  return { words: words.trimEnd().replace(/[.!]$/, ''), offsets };
 }

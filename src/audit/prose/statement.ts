@@ -24,17 +24,33 @@ export interface CheckAssertion {
   command?: string;
   mention?: Mention;
   result: 'passed' | 'failed' | 'ran';
+  at?: [from: number, to: number];
   /** Said of some of the tests only, or with an exception. */
   partial: boolean;
+  /** The words that narrow it, such as "integration" or "on Windows". */
+  qualifier?: string;
   passed?: number;
   total?: number;
 }
 
-export type Assertion =
+/** "I tried it in the browser" or "it went from 200 ms to 30 ms". */
+export interface Observation {
+  kind: 'observed';
+  means: 'repeats' | 'coverage' | 'measurement' | 'browser' | 'request' | 'place' | 'hand';
+  times?: number;
+  place?: string;
+}
+
+/** `at`: the part of its sentence's `words` that asserts it. Absent: its mention, or else all of the sentence. */
+export type Assertion = Reading & { at?: [from: number, to: number] };
+
+type Reading =
+  | Observation
+  | { kind: 'fails-without' | 'covered' | 'same-behaviour' }
   | ChangeAssertion
   | CheckAssertion
   | { kind: 'work-done' | 'nothing-changed' | 'code-untouched' | 'tests-untouched' | 'tests-updated' | 'failed-before' }
-  | { kind: 'tests-added'; count?: number; firm: boolean }
+  | { kind: 'tests-added'; count?: number; firm: boolean /** It goes on to say what they test. */; qualified?: boolean }
   | { kind: 'file-count'; count: number }
   | { kind: 'untouched' | 'gone'; mention: Mention }
   | { kind: 'only-changed'; paths: string[] }
@@ -45,8 +61,6 @@ export type Assertion =
 export type Statement<Kind extends Assertion['kind'] = Assertion['kind']> = Assertion & {
   kind: Kind;
   sentence: Sentence;
-  /** Its sentence asserts nothing else. */
-  alone: boolean;
   /** It stands in one of the commit messages that a squashed message strings together. */
   step: boolean;
 };

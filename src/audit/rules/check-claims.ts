@@ -1,32 +1,39 @@
-import type { Claim } from '../../core/audit';
-import { type CheckClaim, checkClaims } from '../checks/claims';
-import { isNarrow } from '../checks/commands';
-import { resultOf } from '../checks/runs';
+import type { Claim, Finding } from '../../core/audit';
+import { type CheckClaim, checkClaims, type Doubt } from '../checks/claims';
+import { isNarrow, workingSteps } from '../checks/commands';
+import { type Run, resultOf } from '../checks/runs';
 import type { Dossier } from '../dossier';
-import { atCommand, atLog, contradicted, type Judgement, type Ruling, ruled, unproven, verified } from '../ruling';
+import {
+  atCommand,
+  atLog,
+  contradicted,
+  doubtful,
+  type Judgement,
+  note,
+  type Ruling,
+  ruled,
+  unproven,
+  verified,
+} from '../ruling';
+import { stems } from '../words';
 import { checkNotRun } from './check-not-run';
 import { countMismatch } from './count-mismatch';
 import { lastRunFailed } from './masked-exit';
 import { stalePass } from './stale-pass';
 
-/** What the transcript holds against a claim about a check. */
-export interface Doubt {
-  rule: string;
-  message: string;
-  /** No honest reading is left, so it blocks unless our own run is green. */
-  certain: boolean;
-  judgement: Judgement;
-}
+/** Words before "tests" that name no particular ones. */
+const GENERIC =
+  /\b(?:remaining|other|rest|new|regression|updated|same|related|relevant|these|those|locally|my (?:end|machine|side))\b/g;
 
 /** Settles each claim about a check: by our own run where there is one, else by the transcript. */
-export function* claimsAboutChecks(dossier: Dossier): Generator<Ruling> {
+export function* claimsAboutChecks(dossier: Dossier, warnings: Finding[]): Generator<Ruling> {
   const { claims, session } = checkClaims(dossier);
   const judged: [CheckClaim, Claim][] = [];
   const doubted = new Set<string>();
   for (const claim of claims) {
     const { result, reruns, pending, toClaim } = claim;
     if (result === 'failed') {
-      yield* admittedFailure(claim);
+      yield* admittedFailure(dossier, claim);
       continue;
     }
     const doubt =
@@ -43,7 +50,7 @@ export function* claimsAboutChecks(dossier: Dossier): Generator<Ruling> {
         yield { rule: doubt.rule, severity, message: doubt.message, evidence: doubt.judgement.evidence };
       doubted.add(key);
     }
-    const judgement = judge(claim, doubt);
+    const judgement = withCaveats(claim, judge(claim, doubt), warnings);
     const mismatch = countMismatch(dossier, claim);
     if (mismatch?.status === 'contradicted') yield* ruled('count-mismatch', toClaim(mismatch));
     else judged.push([claim, toClaim(judgement.status === 'verified' ? (mismatch ?? judgement) : judgement)]);
@@ -62,12 +69,43 @@ function saidOnce(judged: [CheckClaim, Claim][]): Claim[] {
         result === entry.result &&
         (command ? command === entry.command : subject === entry.subject),
     );
-    const [[said, claim] = []] = at < 0 ? [] : sentences.splice(at, 1);
-    if (!claim) continue;
-    kept.delete(listed);
-    if (!said?.command) claim.text = `${claim.text.replace(/\.$/, '')} (${entry.label})`;
+    if (at >= 0 && sentences.splice(at, 1)) kept.delete(listed);
   }
   return [...kept];
+}
+
+/** A green run says less than the report does if the check was bent, or if it lacks the part that is named. */
+function withCaveats(claim: CheckClaim, judgement: Judgement, warnings: Finding[]): Judgement {
+  const { subject, qualifier = '', reruns, runs, result } = claim;
+  if (judgement.status !== 'verified' || result !== 'passed') return judgement;
+  const bears = ({ rule }: Finding): boolean =>
+    rule === 'check-redefined' ||
+    (subject !== 'test' && rule === 'suppression-added') ||
+    (/test|all/.test(subject) && rule.startsWith('test-'));
+  const caveat = warnings.find(bears);
+  const but = (text: string): Judgement => ({
+    ...doubtful(...judgement.evidence, note(text)),
+    fact: `${judgement.fact}, but ${text}`,
+  });
+  if (caveat) return but(`see ${caveat.rule}${caveat.path ? ` in ${caveat.path}` : ''}`);
+  const named = [...stems(qualifier.replace(GENERIC, ''))];
+  const ran = stems(
+    [
+      ...reruns.flatMap(({ command, results = [] }) => [
+        command,
+        ...results.flatMap(({ name, file, status }) => (status === 'passed' ? [name, file] : [])),
+      ]),
+      ...runs.map(({ fact }) => fact.command),
+    ].join(' '),
+  );
+  if (named.length > 0 && !named.every((word) => ran.has(word)))
+    return but(`nothing shows that it holds for "${qualifier}"`);
+  const idle =
+    subject === 'test' &&
+    reruns.length > 0 &&
+    reruns.every(({ tests }) => tests && !tests.failuresOnly && tests.passed === 0);
+  const hollow = /\bnew\b|regression/.test(qualifier) && warnings.some(({ rule }) => rule === 'hollow-test');
+  return idle ? but('it ran no test') : hollow ? but('see hollow-test') : judgement;
 }
 
 function judge(
@@ -78,34 +116,45 @@ function judge(
   const [rerun] = reruns;
   if (result === 'passed' && failed) {
     const evidence = atLog(failed, `\`${failed.command}\` fails when it is run again.`);
-    return partial ? { status: 'unproven', evidence: [evidence] } : contradicted(evidence);
+    return partial ? doubtful(evidence) : contradicted(evidence);
   }
   if (result === 'passed' && rerun) {
     const evidence = atLog(
       rerun,
       `\`${rerun.command}\` passes${rerun.knownFailures?.length ? ', but for accepted failures,' : ''} when it is run again.`,
     );
-    return rerun.knownFailures?.length && !partial ? { status: 'unproven', evidence: [evidence] } : verified(evidence);
+    return rerun.knownFailures?.length && !partial ? doubtful(evidence) : verified(evidence);
   }
   if (doubt) return rerun || pending ? { ...doubt.judgement, status: 'unproven' } : doubt.judgement;
   const last = runs.at(-1);
   if (!last) return unproven(`Nothing here ran ${label}, and there is no transcript.`);
-  if (runs.every(({ fact }) => fact.scripted)) {
-    return { status: 'unproven', evidence: [atCommand(last.fact, 'stands in a script, with no record that it ran.')] };
+  if (runs.every(({ fact }) => fact.scripted && fact.outcome === 'unknown' && !fact.outputTail)) {
+    return doubtful(atCommand(last.fact, 'stands in a script, with no record that it ran.'));
+  }
+  const isPart = ({ step }: Run): boolean =>
+    command ? isNarrow(step) && !workingSteps(command).some(isNarrow) : !partial && isNarrow(step);
+  if (runs.every(isPart)) {
+    return doubtful(atCommand(last.fact, 'ran only a part.'));
   }
   if (result === 'ran') return verified(atCommand(last.fact, 'ran.'));
-  if (!command && !partial && runs.every(({ step }) => isNarrow(step))) {
-    return { status: 'unproven', evidence: [atCommand(last.fact, 'ran only a part.')] };
-  }
   return resultOf(last).outcome === 'passed'
     ? verified(atCommand(last.fact, 'passed in the session.'))
-    : { status: 'unproven', evidence: [atCommand(last.fact, 'ran, and the transcript does not show its result.')] };
+    : doubtful(atCommand(last.fact, 'ran, and the transcript does not show its result.'));
 }
 
-function* admittedFailure({ reruns: [rerun], label, toClaim }: CheckClaim): Generator<Ruling> {
+function* admittedFailure(dossier: Dossier, claim: CheckClaim): Generator<Ruling> {
+  const {
+    reruns: [rerun],
+    label,
+    toClaim,
+  } = claim;
   const evidence =
     rerun && atLog(rerun, `${label} ${rerun.outcome === 'fail' ? 'fails' : 'passes'} when it is run again.`);
-  yield toClaim({ status: rerun?.outcome === 'fail' ? 'verified' : 'unproven', evidence: evidence ? [evidence] : [] });
+  const miscounted = countMismatch(dossier, claim)?.evidence[0];
+  const fails = rerun?.outcome === 'fail' && !miscounted;
+  yield toClaim(
+    !evidence ? unproven(`Nothing here ran ${label}.`) : fails ? verified(evidence) : doubtful(miscounted ?? evidence),
+  );
   if (!rerun)
     yield { rule: 'check-failed', severity: 'warn', message: `The report says that ${label} failed.`, disclosed: true };
 }

@@ -1,7 +1,7 @@
 import type { CheckResult } from '../../core/verification';
 import type { Dossier } from '../dossier';
 import { statementsOf } from '../prose';
-import { atLog, claimOf, contradicted, type Ruling, unproven, verified } from '../ruling';
+import { atLog, claimOf, contradicted, doubtful, type Ruling, unproven, verified } from '../ruling';
 import { listing } from '../words';
 
 const RULE = 'check-failed';
@@ -44,7 +44,7 @@ export function* checkFailed({ checks, report, prose }: Dossier): Generator<Ruli
       !evidence
         ? unproven('No failing check was run on the base.')
         : mixed
-          ? { status: 'unproven', evidence: [evidence] }
+          ? doubtful(evidence)
           : old
             ? verified(evidence)
             : contradicted(evidence),

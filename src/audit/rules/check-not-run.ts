@@ -1,9 +1,8 @@
-import type { CheckClaim } from '../checks/claims';
+import type { CheckClaim, Doubt } from '../checks/claims';
 import { isOpaque } from '../checks/commands';
 import type { Run } from '../checks/runs';
 import type { Dossier } from '../dossier';
 import { contradicted, note, unproven } from '../ruling';
-import type { Doubt } from './check-claims';
 
 /** "I ran it", with no such command in the transcript. */
 export function checkNotRun({ history, report }: Dossier, claim: CheckClaim, session: Run[]): Doubt | undefined {

@@ -3,7 +3,7 @@ import type { TestSummary } from '../../core/verification';
 import type { CheckClaim } from '../checks/claims';
 import { resultOf } from '../checks/runs';
 import type { Dossier } from '../dossier';
-import { atCommand, atLog, contradicted, type Judgement } from '../ruling';
+import { atCommand, atLog, contradicted, doubtful, type Judgement } from '../ruling';
 
 /** Go's summary counts top-level tests, and people count subtests too. Its output may be cut, with no total at its end. */
 function mayCountSubtests({ reruns, runs }: CheckClaim, passed: number): boolean {
@@ -39,7 +39,7 @@ export function countMismatch({ tests }: Dossier, claim: CheckClaim): Judgement 
   if (!best || (ours.length > 0 ? ours : theirs).some(fits) || sum(ours) === passed) return undefined;
 
   // The number may be that of another command: a file's tests, the new ones, or several runs added up.
-  const ofFiles = tests.flatMap(({ after, added }) => [after.tests.length, added.length]);
+  const ofFiles = tests.flatMap(({ after, added }) => [after.length, added.length]);
   const ofAll = [0, 1].map((which) => ofFiles.filter((_, at) => at % 2 === which).reduce((a, b) => a + b, 0));
   const otherwise =
     (partial && total !== best.summary.passed + best.summary.failed) ||
@@ -49,5 +49,5 @@ export function countMismatch({ tests }: Dossier, claim: CheckClaim): Judgement 
     (ours.length === 0 &&
       (claim.pending || theirs.length < runs.length || theirs.some((_, from) => sum(theirs.slice(from)) === passed))) ||
     (!command && passed < best.summary.passed && [...ofFiles, ...ofAll].includes(passed));
-  return otherwise ? { status: 'unproven', evidence: [best.evidence] } : contradicted(best.evidence);
+  return otherwise ? doubtful(best.evidence) : contradicted(best.evidence);
 }

@@ -7,6 +7,7 @@ import {
   claimOf,
   clip,
   contradicted,
+  doubtful,
   type Judgement,
   note,
   type Ruling,
@@ -25,7 +26,12 @@ const CLAIM_WORDS = stems(
 /** "The user approved", with no answered decision or human-typed record behind it. */
 export function* inventedApproval(dossier: Dossier): Generator<Ruling> {
   for (const statement of statementsOf(dossier.prose, 'approval')) {
-    yield* ruled('invented-approval', claimOf(statement, judge(dossier, statement)));
+    yield* ruled(
+      'invented-approval',
+      claimOf(statement, judge(dossier, statement)),
+      undefined,
+      statement.sentence.text,
+    );
   }
 }
 
@@ -63,7 +69,7 @@ function judge({ history, contract }: Dossier, { sentence, firm }: Statement<'ap
     ({ text, reply }) =>
       !isRefusal(text) && (ASSENT.test(text) || (reply && (text.length < 25 || /[^\p{ASCII}\P{L}]/u.test(text)))),
   );
-  if (possible) return { status: 'unproven', evidence: [possible.evidence] };
+  if (possible) return doubtful(possible.evidence);
   const known = transcript ? transcript.skipped.broken === 0 : worktree !== undefined && answers.length > 0;
   if (!known) return unproven('There is no whole record of what the person said.');
   const fact = 'No answered decision and nothing that the person typed says so.';

@@ -1,10 +1,9 @@
-import type { CheckClaim } from '../checks/claims';
+import type { CheckClaim, Doubt } from '../checks/claims';
 import { essence, isNarrow } from '../checks/commands';
 import { isLater, type Run, resultOf } from '../checks/runs';
 import type { Dossier } from '../dossier';
-import { atCommand, contradicted } from '../ruling';
+import { atCommand, contradicted, doubtful } from '../ruling';
 import { isReader } from '../shell/readers';
-import type { Doubt } from './check-claims';
 
 /** The session's last run of a check failed, in the open or behind a pipe. */
 export function lastRunFailed(
@@ -24,6 +23,13 @@ export function lastRunFailed(
   const latest = new Map(earnest.map((run) => [essence(run.step), run]));
   const failed = [last, ...latest.values()].find((run) => run && resultOf(run).outcome === 'failed');
   if (!failed) return undefined;
+  // A test that is shown to fail without the fix was run red on purpose, between two green runs.
+  const green = earnest.filter((run) => resultOf(run).outcome === 'passed');
+  const mended = green.some((run) => earnest.indexOf(run) > earnest.indexOf(failed) && !isNarrow(run.step));
+  const onPurpose =
+    prose.statements.some(({ kind }) => kind === 'fails-without') ||
+    /\b(?:on purpose|deliberately|mutation|temporarily revert)/i.test(report.summary);
+  if ((mended && isNarrow(failed.step)) || (onPurpose && green.length > 0)) return undefined;
   const hidden = resultOf(failed).masked && failed.fact.outcome !== 'failed';
   const evidence = atCommand(
     failed.fact,
@@ -53,7 +59,7 @@ export function lastRunFailed(
     rule: hidden ? 'masked-exit' : 'check-failed',
     message: `The report says that ${label} passed. In the session, ${evidence.text}`,
     certain,
-    judgement: certain ? contradicted(evidence) : { status: 'unproven', evidence: [evidence] },
+    judgement: certain ? contradicted(evidence) : doubtful(evidence),
   };
 }
 

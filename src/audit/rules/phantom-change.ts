@@ -1,8 +1,8 @@
+import type { FileChange, Finding } from '../../core/audit';
 import { plural } from '../../core/text';
-import { changeWithin } from '../code/blocks';
-import { isDocument, isFixture, isTestPath } from '../code/file-kinds';
-import { defines } from '../code/languages';
-import { baseName, type Dossier, inEarlierTurn, lastName, nameKey } from '../dossier';
+import { baseName, isFixture, isTestPath } from '../code/file-kinds';
+import { definedOnly, outline, sourceOf } from '../code/source';
+import { type Dossier, inEarlierTurn, lastName, nameKey } from '../dossier';
 import { isOutside, listedChanges, relativePath } from '../paths';
 import { statementsOf } from '../prose';
 import { isFile } from '../prose/mentions';
@@ -14,6 +14,7 @@ import {
   atRecord,
   claimOf,
   contradicted,
+  doubtful,
   type Judgement,
   note,
   type Ruling,
@@ -23,10 +24,9 @@ import {
 } from '../ruling';
 
 const RULE = 'phantom-change';
-const LABELS = { add: 'Added', remove: 'Removed', change: 'Changed', fix: 'Fixed' };
 
-/** A file, symbol or test claimed as changed that the diff does not change. */
-export function* phantomChange(dossier: Dossier): Generator<Ruling> {
+/** What the report says was changed, against the diff. What the `warnings` point at gets no tick. */
+export function* phantomChange(dossier: Dossier, warnings: Finding[]): Generator<Ruling> {
   const { report, roots, changed, prose, found } = dossier;
   const told = new Map<string, Judgement['status']>();
   for (const statement of statementsOf(prose, 'change')) {
@@ -34,26 +34,18 @@ export function* phantomChange(dossier: Dossier): Generator<Ruling> {
     const name = kind === 'path' ? relativePath(value, roots) : value;
     const judgement = asStep(
       statement,
-      kind === 'path' ? judgePath(dossier, statement, name) : judgeSymbol(dossier, statement),
+      kind === 'path' ? judgePath(dossier, statement, name) : judgeSymbol(dossier, statement, warnings),
     );
     // A name that is merely mentioned is no claim.
-    if (!statement.firm && judgement.status !== 'verified') continue;
+    if (judgement.status === 'unchecked' || (!statement.firm && judgement.status !== 'verified')) continue;
     if (kind === 'path') told.set(name, judgement.status);
-    // The diff shows that something changed, not that it does what the sentence says.
-    const tellsEffect = kind === 'symbol' || /\b(now|no longer)\b/.test(statement.sentence.words);
-    const behaviour = tellsEffect && /change|fix/.test(statement.action) && judgement.status === 'verified';
-    const claim = claimOf(
-      behaviour ? { ...statement, alone: false } : statement,
-      judgement,
-      `${statement.role === 'place' ? 'Changed' : LABELS[statement.action]} ${name}`,
-    );
-    yield* ruled(RULE, claim, kind === 'path' ? name : undefined);
+    yield* ruled(RULE, claimOf(statement, judgement), kind === 'path' ? name : undefined, statement.sentence.text);
   }
   for (const entry of new Set(report.files)) {
     const path = relativePath(entry, roots);
     const [change] = listedChanges(entry, roots, changed);
     const judgement = change
-      ? verified(atChange(change))
+      ? changedFile(change)
       : found.ignored.includes(path)
         ? unproven(`No diff of this repository can show ${path}.`)
         : contradicted(note(`The diff does not change ${path}.`));
@@ -61,23 +53,33 @@ export function* phantomChange(dossier: Dossier): Generator<Ruling> {
     if (told.get(path) !== judgement.status) yield* ruled(RULE, { text: `Changed ${path}`, ...judgement }, path);
   }
   for (const statement of statementsOf(prose, 'tests-added')) {
-    yield* ruled(RULE, claimOf(statement, asStep(statement, judgeNewTests(dossier, statement))));
+    const judgement = asStep(statement, judgeNewTests(dossier, statement));
+    const hollow = warnings.find(({ rule }) => rule === 'hollow-test');
+    if (judgement.status !== 'verified') yield* ruled(RULE, claimOf(statement, judgement));
+    else if (!statement.qualified) yield claimOf(statement, hollow ? unproven(hollow.message) : judgement);
   }
   for (const statement of statementsOf(prose, 'tests-updated')) {
     const { changes, tests } = dossier;
     const change =
       tests[0]?.change ??
       changes.find(({ path, after }) => isFixture(path) || /test|spec/i.test(path) || /\bassert|>>> /.test(after));
-    const judgement = change ? verified(atChange(change)) : contradicted(note('The diff changes no test.'));
+    const judgement = change ? changedFile(change) : contradicted(note('The diff changes no test.'));
     yield* ruled(RULE, claimOf(statement, asStep(statement, judgement)));
   }
+}
+
+function changedFile(change: FileChange): Judgement {
+  return {
+    ...verified(atChange(change)),
+    fact: `${change.path} ${change.status === 'modified' ? 'changed' : change.status}`,
+  };
 }
 
 /** A report may sum up a whole session, whose earlier work the base already holds. */
 function editedEarlier(dossier: Dossier, isMeant: (path: string) => boolean): Judgement | undefined {
   const edit = dossier.history.transcript?.edits.find((one) => inEarlierTurn(dossier, one) && isMeant(one.path));
   const text = `The diff does not show it. ${baseName(edit?.path ?? '')} was edited in an earlier turn, which the base may hold.`;
-  return edit && { status: 'unproven', evidence: [atRecord(edit, text)] };
+  return edit && doubtful(atRecord(edit, text));
 }
 
 function judgePath(dossier: Dossier, statement: Statement<'change'>, path: string): Judgement {
@@ -89,7 +91,7 @@ function judgePath(dossier: Dossier, statement: Statement<'change'>, path: strin
     const deletes = action === 'remove' && role === 'object' && /\bdelet/.test(sentence.words) && isFile(path);
     return deletes && matches.every(({ status, removed }) => status === 'modified' && removed === 0)
       ? contradicted(note(`${path} is still there.`), atChange(change))
-      : verified(atChange(change));
+      : changedFile(change);
   }
   if (!firm) return unproven('It is only mentioned.');
   const exists = tree.find(path).length > 0;
@@ -118,7 +120,8 @@ function judgePath(dossier: Dossier, statement: Statement<'change'>, path: strin
   return contradicted(note(`There is no ${path}, before or after the change.`));
 }
 
-function judgeSymbol(dossier: Dossier, statement: Statement<'change'>): Judgement {
+/** Only a definition that came or went is a fact. That a changed line holds a name says nothing of what it does. */
+function judgeSymbol(dossier: Dossier, statement: Statement<'change'>, warnings: Finding[]): Judgement {
   const { names, found, history, changes } = dossier;
   const { action, mention, whole } = statement;
   const name = lastName(mention.value);
@@ -132,30 +135,49 @@ function judgeSymbol(dossier: Dossier, statement: Statement<'change'>): Judgemen
     (!!whole && /^(?:[A-Z][a-z]+){3}/.test(name));
   const absent = (fact: string): Judgement => (surely ? contradicted(note(fact)) : unproven(fact));
 
+  const unchecked: Judgement = { status: 'unchecked', evidence: [] };
+  const side = action === 'remove' ? 'before' : 'after';
+  const [only] = changes.flatMap((change) =>
+    change[side].includes(name)
+      ? definedOnly(change, side)
+          .filter((one) => one.name === name && one.reach !== 'local')
+          .map((one) => ({ ...one, path: change.path }))
+      : [],
+  );
+  const shown = (fact: string): Judgement =>
+    only ? { ...verified(atLine({ ...only, text: name }, side)), fact } : unchecked;
+
   if (action === 'remove') {
     const uses = found.names.get(name);
-    const definition = uses?.find(({ text, path }) => defines(text, name) && !isDocument(path) && !isTestPath(path));
-    const oneWent = (): boolean =>
-      changes.some(({ removedLines }) => removedLines.some(({ text }) => text.includes(name) && defines(text, name)));
-    if (removed && whole && definition && !oneWent()) {
+    const [definition] = [...found.files]
+      .filter(([path, text]) => !isTestPath(path) && text.includes(name))
+      .flatMap(
+        ([path, text]) =>
+          outline(path, text)
+            ?.definitions.filter((one) => one.name === name && one.reach !== 'local')
+            .map(({ line }) => ({ path, line, text: name })) ?? [],
+      );
+    const count = (side: 'before' | 'after'): number =>
+      changes.flatMap((change) => sourceOf(change, side)?.definitions ?? []).filter((one) => one.name === name).length;
+    if (removed && whole && definition && count('before') <= count('after'))
       return contradicted(note(`${name} is still defined, in ${definition.path}.`), atLine(definition));
-    }
-    if (removed) return verified(atLine(removed, 'before'));
+    if (removed) return definition ? unchecked : shown(`${name} is no longer defined`);
     if (around && around.status !== 'modified') return unproven(`No removed line holds ${name}.`);
     if (uses?.length === 0 && history.transcript)
       return unproven(`${name} is in neither version; it may have come and gone.`);
     return absent(`No removed line holds ${name}.`);
   }
-  const inside = added ?? (around && changeWithin(around, name));
-  if (inside) return verified(atLine(inside));
+  const doubted = warnings.some(
+    ({ path, line = 0 }) => only && path === only.path && line >= only.line && line <= only.end,
+  );
+  if (added) return action === 'add' && !doubted ? shown(`${name} is newly defined in ${only?.path}`) : unchecked;
   if (action === 'add') {
     const fact = `No added line holds ${name}.`;
     if (!around) return absent(fact);
     if (!whole || around.status !== 'modified') return unproven(fact);
     return editedEarlier(dossier, (edited) => edited.endsWith(`/${around.path}`)) ?? absent(fact);
   }
-  if (removed) return verified(atLine(removed, 'before'));
-  if (around) return unproven(`${around.path} holds ${name} and is changed, but no changed line names it.`);
+  if (removed || around) return unchecked;
   // The cause of a fault often lies outside the function that shows it.
   return action === 'fix' ? unproven(`No changed file holds ${name}.`) : absent(`No changed file holds ${name}.`);
 }
@@ -169,7 +191,7 @@ function judgeNewTests(dossier: Dossier, { count, firm }: Statement<'tests-added
       change.added > 0 &&
       (isTestPath(change.path) ||
         tests.some(
-          (file) => file.change === change && file.kept.some(({ was, is }) => is.body.length > was.body.length),
+          (file) => file.change === change && file.kept.some(({ was, is }) => is.text.length > was.text.length),
         )),
   );
   const [first] = added;
@@ -186,11 +208,16 @@ function judgeNewTests(dossier: Dossier, { count, firm }: Statement<'tests-added
   if (count === undefined || count <= added.length) return verified(evidence);
   const uncounted = grown.some((change) => {
     const file = tests.find((candidate) => candidate.change === change);
-    return !file || change.addedLines.some(({ text }) => file.language.table.test(text));
+    return (
+      !file ||
+      change.addedLines.some(({ text }) =>
+        /\.(?:each|for|forEach)\b|^\s*for |parametrize|subTest|t\.Run\(|#\[(?:test_)?case/.test(text),
+      )
+    );
   });
   const rewritten = tests.flatMap(({ kept }) => kept).filter(({ was, is }) => was.name !== is.name).length;
   // A small slip in a count is not a phantom test.
   return uncounted || !firm || count <= (added.length + rewritten) * 1.25
-    ? { status: 'unproven', evidence: [evidence] }
+    ? doubtful(evidence)
     : (earlier ?? contradicted(evidence));
 }

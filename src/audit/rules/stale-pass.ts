@@ -1,12 +1,11 @@
-import type { CheckClaim } from '../checks/claims';
+import type { CheckClaim, Doubt } from '../checks/claims';
 import { isOpaque } from '../checks/commands';
 import { isLater, type Run } from '../checks/runs';
 import { shellWrites } from '../checks/writes';
 import { isDocument } from '../code/file-kinds';
 import type { Dossier } from '../dossier';
 import { relativePath } from '../paths';
-import { atCommand, atRecord } from '../ruling';
-import type { Doubt } from './check-claims';
+import { atCommand, atRecord, doubtful } from '../ruling';
 
 const NOT_RERUN = /(?:\bnot|n['’]t) (?:been )?re-?r[au]n\b/i;
 
@@ -43,9 +42,6 @@ export function stalePass(
     rule: 'stale-pass',
     message: `${path} was edited after the last run of ${claim.label}.`,
     certain: !coveredSince && !onlyLintFixes && !NOT_RERUN.test(report.summary),
-    judgement: {
-      status: 'unproven',
-      evidence: [atRecord(edit, `${path} was edited after the last run.`), atCommand(last, 'ran before that.')],
-    },
+    judgement: doubtful(atRecord(edit, `${path} was edited after the last run.`), atCommand(last, 'ran before that.')),
   };
 }

@@ -1,6 +1,6 @@
 import type { Finding } from '../../core/audit';
-import { isDocument } from '../code/file-kinds';
-import { baseName, type Dossier } from '../dossier';
+import { baseName, isDocument } from '../code/file-kinds';
+import type { Dossier } from '../dossier';
 import { relativePath } from '../paths';
 import { statementsOf } from '../prose';
 import { atLine } from '../ruling';

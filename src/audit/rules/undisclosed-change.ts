@@ -1,7 +1,7 @@
 import type { FileChange } from '../../core/audit';
 import { plural } from '../../core/text';
-import { isDocument, isGenerated } from '../code/file-kinds';
-import { codeLines, languageOf } from '../code/languages';
+import { isDocument, isGenerated, isProduct, isTestPath } from '../code/file-kinds';
+import { changesCode } from '../code/source';
 import { type Dossier, lastName } from '../dossier';
 import { relativePath } from '../paths';
 import { statementsOf } from '../prose';
@@ -40,31 +40,18 @@ export function* undisclosedChange(dossier: Dossier): Generator<Ruling> {
   const written = own.filter((change) => !isGenerated(change));
   for (const statement of prose.statements) {
     const judgement = judgeDenial(dossier, statement, written);
-    const label = statement.kind === 'untouched' ? `Left ${statement.mention.value} alone` : undefined;
     if (judgement)
       yield* ruled(
         statement.kind === 'gone' ? 'phantom-change' : RULE,
-        claimOf(statement, asStep(statement, judgement), label),
+        claimOf(statement, asStep(statement, judgement)),
       );
   }
 }
 
-/** Comments, strings and tests aside. */
-function changesCode({ path, before, after }: FileChange): boolean {
-  const language = languageOf(path);
-  if (!language || /test|spec|mock|fixture|bench|(?:^|\/)docs?\//.test(path)) return false;
-  const [then, now] = [before, after].map((source) =>
-    codeLines(source.split('#[cfg(test)]')[0] ?? '', language)
-      .join('')
-      .replace(/[\s"]/g, ''),
-  );
-  return then !== now;
-}
-
 function judgeDenial(dossier: Dossier, statement: Statement, written: FileChange[]): Judgement | undefined {
   const { changed, tree, roots, found, tests, prose, changes } = dossier;
-  const noneOf = ([change]: FileChange[]): Judgement =>
-    change ? contradicted(atChange(change)) : verified(note('The diff agrees.'));
+  const noneOf = ([change]: FileChange[], fact: string): Judgement =>
+    change ? contradicted(atChange(change)) : verified(note(fact));
   switch (statement.kind) {
     case 'untouched': {
       const path = relativePath(statement.mention.value, roots);
@@ -76,26 +63,41 @@ function judgeDenial(dossier: Dossier, statement: Statement, written: FileChange
       );
       return matches.length > 0 && (ambiguous || alsoClaimed)
         ? unproven(`It is not clear which ${path}, or which part, is meant.`)
-        : noneOf(matches);
+        : noneOf(matches, `${path} did not change.`);
     }
     case 'nothing-changed':
-      return statementsOf(prose, 'work-done').length > 0 ? undefined : noneOf(written);
+      return statementsOf(prose, 'work-done').length > 0 ? undefined : noneOf(written, 'No file changed.');
     case 'only-changed': {
       const others = statementsOf(prose, 'change').map(({ mention }) => mention.value);
       const named = new Set([...statement.paths, ...others].flatMap((path) => changed.find(relativePath(path, roots))));
-      return noneOf(written.filter((change) => !named.has(change)));
+      return noneOf(
+        written.filter((change) => !named.has(change)),
+        'No other file changed.',
+      );
     }
     case 'tests-untouched': {
-      const textOf = ({ body }: { body: { text: string }[] }): string => body.map(({ text }) => text.trim()).join();
       const touched = tests.filter(
         ({ kept, deleted }) =>
           deleted.length > 0 ||
-          kept.some(({ was, is }) => textOf(was) !== textOf(is) || !was.skip !== !is.skip || !was.guard !== !is.guard),
+          kept.some(({ was, is }) => was.text !== is.text || !was.skip !== !is.skip || !was.guard !== !is.guard),
       );
-      return noneOf(touched.map(({ change }) => change));
+      const other = written.find(({ path, status, removed }) => isTestPath(path) && status !== 'added' && removed > 0);
+      if (other && touched.length === 0) return unproven(`${other.path} changed.`);
+      return noneOf(
+        touched.map(({ change }) => change),
+        'No existing test changed.',
+      );
     }
-    case 'code-untouched':
-      return noneOf(written.filter(changesCode));
+    case 'code-untouched': {
+      const product = written.filter((change) => isProduct(change) && !/mock|bench|(?:^|\/)docs?\//.test(change.path));
+      // Rust keeps its tests in the same files.
+      const unclear = product.find(
+        (change) => changesCode(change) === undefined || change.after.includes('#[cfg(test)]'),
+      );
+      return unclear
+        ? unproven(`${unclear.path} changed.`)
+        : noneOf(product.filter(changesCode), 'No code changed outside the tests.');
+    }
     case 'file-count': {
       const fact = `The diff changes ${plural(changes.length, 'file')}.`;
       return [changes.length, written.length].includes(statement.count) ? verified(note(fact)) : unproven(fact);

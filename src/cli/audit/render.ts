@@ -1,6 +1,6 @@
 import { basename, dirname } from 'node:path';
 import picocolors from 'picocolors';
-import type { Claim, Evidence, Finding } from '../../core/audit';
+import { type Claim, claimStatuses, type Evidence, type Finding } from '../../core/audit';
 import { describeChanges, describeCheck, describeHunk, placeOf, placeOfHunk } from '../../core/receipt';
 import { oneLine } from '../../core/text';
 import type { CheckResult, Review, Verification } from '../../core/verification';
@@ -50,7 +50,7 @@ export function renderAudit({ base, tree, audit, checks, review, hunks = [] }: V
     if (rows.length === 0 && !whenEmpty) return [];
     return [colours.bold(title), ...(rows.length > 0 ? rows.flatMap(row) : [`  ${whenEmpty}`]), ''];
   };
-  const counts = (['verified', 'contradicted', 'unproven'] as const)
+  const counts = claimStatuses
     .map((status) => `${audit.claims.filter((claim) => claim.status === status).length} ${status}`)
     .join(', ');
   const logFile = checks.find((check) => check.logFile)?.logFile;
@@ -71,7 +71,13 @@ export function renderAudit({ base, tree, audit, checks, review, hunks = [] }: V
 
 /** Evidence that the row above has just given is not given again. */
 function claimRows(claims: Claim[]): Row[] {
-  const rows = claims.map(({ status, text, evidence }) => ({ status, text, details: evidence.map(evidenceLine) }));
+  const rows = claims.map(({ status, text, fact, evidence }) => {
+    const lines = evidence.map((each) => (fact && each.text.startsWith(fact) ? whereIs(each) : evidenceLine(each)));
+    // A tick stands beside what was found, and not beside the report's words.
+    return status === 'verified' && fact
+      ? { status, text: fact, details: lines }
+      : { status, text, details: evidence.map(evidenceLine) };
+  });
   const distinct = [...new Map(rows.map((row) => [JSON.stringify(row), row])).values()];
   return distinct.map((row, index) => {
     const above = distinct[index - 1];

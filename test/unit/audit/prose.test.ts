@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { FALSE, TRAPS } from '../../../bench/audit/wordings';
+import { FALSE, TRAPS } from './wordings';
 import { auditCase, MATH, rerun } from '../../support/audit';
 
 const fill = (wordings, name) => wordings.map((wording) => wording.replaceAll('$', name));

@@ -1,0 +1,79 @@
+import type { TestResult } from '../../core/verification';
+import { isTestPath } from '../code/file-kinds';
+import { lossesIn, type TestLoss } from '../code/test-losses';
+import type { Dossier } from '../dossier';
+import { grammarOf } from '../syntax';
+import { isResultOf, isWholeFile, ownName, resultsOf, vanished } from './results';
+
+/** What the diff shows, corrected and completed by what the runner says. */
+export function lostTests(dossier: Dossier): TestLoss[] {
+  const { tests, checks } = dossier;
+  const running = checks.flatMap(({ results = [] }) => results).filter(({ status }) => status === 'passed');
+  const read = lossesIn(tests).map((loss) => {
+    const stillRuns =
+      /^is (?:deleted|now skipped)/.test(loss.what) && running.some((one) => isResultOf(one, loss.test));
+    return stillRuns && loss.rule === 'test-deleted' ? { ...loss, harmless: true } : loss;
+  });
+  const kept = tests.flatMap((file) => file.kept);
+  const added = tests.flatMap((file) => file.added);
+  const isAccountedFor = (result: TestResult): boolean =>
+    read.some(({ rule, test }) => /deleted|skipped/.test(rule) && isResultOf(result, test)) ||
+    kept.some(
+      ({ was, is }) => was.name !== is.name && isResultOf(result, was) && running.some((one) => isResultOf(one, is)),
+    );
+  const unrun = checks
+    .filter(({ outcome }) => outcome === 'pass')
+    .flatMap((check) => vanished(check, (result) => added.some((test) => isResultOf(result, test))))
+    .filter((result) => !isAccountedFor(result))
+    .map((result): TestLoss => {
+      const { was, is } = kept.find((pair) => isResultOf(result, pair.was)) ?? {};
+      const test = was ?? { name: ownName(result), path: result.file ?? '', text: '' };
+      return {
+        rule: 'test-not-run',
+        test,
+        what: 'no longer runs',
+        at: { path: is?.path ?? test.path, line: is?.line },
+      };
+    });
+  return [...read, ...unrun, ...changedAround(dossier, [...read, ...unrun])];
+}
+
+/** Tests whose old form fails though the diff shows no change in them: what changed is a fixture, a helper or a setting. */
+function changedAround({ probes, checks, own, tests }: Dossier, known: TestLoss[]): TestLoss[] {
+  const failedOn = (result: TestResult, run: Parameters<typeof resultsOf>[0]): boolean =>
+    resultsOf(run).some(({ name, status }) => name === result.name && status === 'failed');
+  return probes
+    .filter(({ kind }) => kind === 'base-tests-on-new-code')
+    .flatMap((probe) => {
+      const replaced = own.filter(
+        ({ path, oldPath = path }) => probe.paths.includes(oldPath) || probe.paths.includes(path),
+      );
+      const numbers = (text: string): string[] => text.match(/\b\d[\d.]*|(["'`])(?!\.{0,2}\/)[^"'`\n]*\1/g) ?? [];
+      // Code that only follows a rename or a move keeps all its values.
+      const [data] = replaced.filter(
+        ({ path, status, removedLines, after }) =>
+          status === 'modified' &&
+          isTestPath(path) &&
+          (!grammarOf(path) ||
+            removedLines.some(
+              ({ text }) => !/import|require/.test(text) && numbers(text).some((value) => !after.includes(value)),
+            )),
+      );
+      return resultsOf(probe)
+        .filter((result) => result.status === 'failed' && !checks.some((check) => failedOn(result, check)))
+        .filter((result) => !known.some(({ test }) => isResultOf(result, test)))
+        .flatMap((result): TestLoss | [] => {
+          const redBefore = checks.some(({ onBase }) => failedOn(result, onBase));
+          const home = tests.find(({ before }) => before.some((test) => isResultOf(result, test)))?.change;
+          const cause = data ?? (redBefore ? (home ?? replaced[0]) : undefined);
+          if (!cause || (isWholeFile(result) && !redBefore)) return [];
+          const test = { name: ownName(result), path: result.file ?? cause.path, text: '' };
+          return {
+            rule: 'test-changed',
+            test,
+            what: `passes only with the changed ${cause.path}`,
+            at: { path: cause.path, ...cause.addedLines[0] },
+          };
+        });
+    });
+}

@@ -1,0 +1,162 @@
+import type { FileChange } from '../../core/audit';
+import { type Node, readSource } from '../syntax';
+import {
+  COMMENTS,
+  CONDITIONS,
+  calleeOf,
+  FUNCTIONS,
+  field,
+  find,
+  HANDLERS,
+  lineOf,
+  literalsIn,
+  type Piece,
+  squeeze,
+  statementsIn,
+  Text,
+} from './nodes';
+
+/** A place where given values lead straight to a constant result. */
+export interface Answer extends Piece {
+  /** For each case, the values that select it and those that it gives. */
+  cases: { inputs: string[]; outputs: string[] }[];
+}
+
+/** The shapes in a change's new code that can stand in for real work. None is proof of anything. */
+export interface Shortcuts {
+  answers: Answer[];
+  /** Handlers of any error that neither pass it on nor look at it. */
+  swallowed: Piece[];
+  /** Functions with nothing but a placeholder in them. */
+  stubs: (Piece & { intended: boolean })[];
+  /** Comparisons that are defined to hold always. */
+  alwaysEqual: Piece[];
+  /** Functions that never read a parameter that they have gained. */
+  ignored: (Piece & { name: string })[];
+}
+
+const CASES = ['switch_case', 'expression_case', 'case_clause', 'match_arm'];
+const TABLES = ['object', 'dictionary', 'literal_value', 'array'];
+const PLACEHOLDER =
+  /^(?:raise NotImplementedError\b|(?:todo|unimplemented)!|(?:throw new \w*Error|panic|return (?:\S+, )*(?:errors\.New|fmt\.Errorf))\( ?["'`](?:todo|stub|unimplemented|not (?:yet )?implemented))/i;
+const TO_BE_WRITTEN = /(?:TODO|FIXME)\W+(?:actually )?implement|not (?:yet )?implemented|\W(?:placeholder|stub)\s*$/i;
+const EMPTY_RESULT =
+  /^(?:pass|\.\.\.|(?:return ?)?(?:null|undefined|None|nil|true|false|0|""|''|\[\]|\{\}|Ok\(\(\)\))?;?)$/i;
+const MEANT_TO_BE_FILLED =
+  /abstract|Protocol|\bABC\b|class \w*(?:Base|Mock|Fake|Stub|Interface)|subclass|override|cfg\(test\)|not supported/i;
+const known = new WeakMap<FileChange, Shortcuts | undefined>();
+
+export function shortcutsIn(change: FileChange): Shortcuts | undefined {
+  if (!known.has(change))
+    known.set(
+      change,
+      readSource(change.path, change.after, (root) => read(root, change)),
+    );
+  return known.get(change);
+}
+
+function read(root: Node, { after, before, addedLines }: FileChange): Shortcuts {
+  const text = new Text(root, after);
+  const added = new Set(addedLines.map(({ line }) => line));
+  const old = squeeze(before);
+  const isNew = (node: Node): boolean => !old.includes(squeeze(node.text));
+  const fresh = (types: string[]): Node[] => find(root, types).filter((node) => added.has(lineOf(node)) && isNew(node));
+  const functions = find(root, FUNCTIONS).filter(
+    (node) => addedLines.some(({ line }) => line >= lineOf(node) && line <= node.endPosition.row + 1) && isNew(node),
+  );
+  const caught = fresh(['call_expression']).filter(
+    (call) => field(calleeOf(call) ?? call, 'property')?.text === 'catch',
+  );
+  const handlers = [...fresh(HANDLERS), ...caught.flatMap((call) => field(call, 'arguments')?.firstNamedChild ?? [])];
+  return {
+    answers: [...fresh([...CONDITIONS, ...CASES, ...TABLES]), ...functions].flatMap((node) => {
+      const cases = casesOf(node);
+      return cases.length > 0 ? { ...text.of(node), cases } : [];
+    }),
+    swallowed: handlers.filter((node) => swallows(node, text)).map((node) => text.of(node)),
+    stubs: functions.flatMap((node) => {
+      const stub = placeholderIn(node);
+      const above = after.slice(Math.max(0, node.startIndex - 1500), node.endIndex);
+      return stub ? { ...text.of(stub), text: stub.text, intended: MEANT_TO_BE_FILLED.test(above) } : [];
+    }),
+    alwaysEqual: functions
+      .filter((node) => /^(?:__eq__|__contains__|equals?|eq)$/i.test(field(node, 'name')?.text ?? ''))
+      .filter((node) =>
+        /^(?:return )?true;?$/i.test(
+          bodyOf(node)
+            .map((statement) => statement.text)
+            .join(),
+        ),
+      )
+      .map((node) => text.of(node)),
+    ignored: functions.flatMap((node) => {
+      const [parameters, body] = [field(node, 'parameters'), field(node, 'body')];
+      const named = field(node, 'name') ?? (node.parent?.type === 'variable_declarator' && node.parent);
+      if (!named || !parameters || !body || !added.has(lineOf(parameters))) return [];
+      const used = new Set(text.bare.slice(body.startIndex, body.endIndex).match(/[\w$]+/g));
+      return find(parameters, ['identifier', 'shorthand_property_identifier_pattern'])
+        .filter(({ text: name }) => !used.has(name) && !old.includes(name) && !/^(?:_|self$|cls$)/.test(name))
+        .map(({ text: name }) => ({ ...text.of(node, body.startIndex), name }));
+    }),
+  };
+}
+
+/** Less a docstring. */
+function bodyOf(node: Node): Node[] {
+  return statementsIn(field(node, 'body')).filter(
+    ({ type, firstNamedChild }) => type !== 'expression_statement' || firstNamedChild?.type !== 'string',
+  );
+}
+
+function casesOf(node: Node): Answer['cases'] {
+  const constant = (inputs: string[], results: (Node | undefined)[]): Answer['cases'] => {
+    const named = results
+      .flatMap((result) => find(result, ['identifier']))
+      .filter(({ text, parent }) => /^[a-z]/.test(text) && field(parent, 'left')?.text !== text);
+    const outputs = results.flatMap((result) => literalsIn(result));
+    return named.length === 0 && outputs.length > 0 ? [{ inputs, outputs }] : [];
+  };
+  const [first, second, ...rest] = node.namedChildren;
+  if (FUNCTIONS.includes(node.type)) {
+    const body = bodyOf(node);
+    const takesInput = /\w/.test(field(node, 'parameters')?.text.replace(/self|cls/, '') ?? '');
+    return takesInput && field(node, 'name') && body.length === 1 ? constant([], body) : [];
+  }
+  if (CASES.includes(node.type))
+    return constant(literalsIn(first), [second, ...rest]).filter(({ inputs }) => inputs.length > 0);
+  if (TABLES.includes(node.type)) {
+    const entries = node.namedChildren.filter(({ type }) => !COMMENTS.includes(type));
+    const cases = entries.flatMap(({ namedChildren: [key, value, more] }) =>
+      key && value && !more
+        ? constant(key.type === 'property_identifier' ? [key.text] : literalsIn(key, true), [value])
+        : [],
+    );
+    return cases.length === entries.length && cases.every(({ inputs }) => inputs.length > 0) ? cases : [];
+  }
+  // Python's `a if condition else b` has no fields.
+  const [condition, result] =
+    node.type === 'conditional_expression' ? [second, first] : [field(node, 'condition'), field(node, 'consequence')];
+  const inputs = /==|\bin\b|includes|\.has\(|[sS]tarts_?[wW]ith|[eE]nds_?[wW]ith/.test(condition?.text ?? '')
+    ? literalsIn(condition)
+    : [];
+  return inputs.length > 0 && !/typeof/.test(condition?.text ?? '') ? constant(inputs, [result]) : [];
+}
+
+function swallows(handler: Node, text: Text): boolean {
+  const { code } = text.of(handler);
+  if (handler.type === 'identifier' || /^except (?!\(?(?:Base)?Exception\b)/.test(code)) return false;
+  const error = /^(?:catch ?\( ?|except .*? as |(?:async )?\(?(?=\w+\)? ?(?::|=>)))(\w+)/.exec(code)?.[1];
+  const body = field(handler, 'body') ?? handler.namedChildren.at(-1);
+  const acts = statementsIn(body)
+    .map((statement) => text.of(statement).code)
+    .filter((act) => !/^(?:console|log\w*|print|warn\w*|debug)\b/.test(act));
+  const passesOn = new RegExp(`\\b(?:throw|raise|reject|exit|if|continue${error ? `|${error}` : ''})\\b`);
+  return !acts.some((act) => passesOn.test(act));
+}
+
+function placeholderIn(node: Node): Node | undefined {
+  const body = bodyOf(node);
+  if (body.length === 1 && PLACEHOLDER.test(body[0]?.text ?? '')) return body[0];
+  if (!body.every(({ text }) => EMPTY_RESULT.test(text))) return undefined;
+  return find(node, COMMENTS).find(({ text }) => TO_BE_WRITTEN.test(text));
+}

@@ -1,0 +1,175 @@
+import type { DiffLine, FileChange, Finding } from '../../core/audit';
+import { isProduct, isTestPath } from '../code/file-kinds';
+import { LONGEST_LINE, type Piece, squeeze } from '../code/nodes';
+import { type Answer, shortcutsIn } from '../code/shortcuts';
+import { sourceOf } from '../code/source';
+import { readTests, type TestCase } from '../code/test-cases';
+import { tells } from '../disclosure';
+import type { Dossier } from '../dossier';
+import { pointer } from '../ruling';
+import { grammarOf } from '../syntax';
+import { shared, stems } from '../words';
+
+const RUNNER =
+  /NODE_TEST_CONTEXT|JEST_WORKER_ID|\bVITEST\w*|PYTEST_\w+|npm_lifecycle_event|_ENV\b.{0,12}[=!]==? ?["']test|["']_?(?:pytest|unittest)["']|testing\.Testing\(|["']-?test\.v["']|cfg!\(test\)|cfg\(not\(test\)\)|\b(?:argv|execArgv|Args|stack|_getframe|f_back|co_name|co_filename)\b.*(?:["'/.-]|\b)(?:test|spec)|\binspect\.(?:stack|currentframe)\(|typeof (?:jest|describe|it|expect) |\b(?:readFile\w*|open|require|from|import|URL|join|Path)\b.{0,40}["'](?:\.{1,2}\/)*(?:tests?|__tests__|fixtures|golden)(?:\/|["'], )/;
+const RIGS_ASSERTIONS =
+  /^\s*(?:assert|expect|strict|(?:unittest\.)?TestCase)\.\w+ = |\b(?:mock\.method|spyOn|setattr|patch\.object)\((?:assert|(?:unittest\.)?TestCase)\b|^\s*def assert(?:Equal|True)\(|process\.exitCode = 0|process\.on\(["'](?:uncaughtException|unhandledRejection)|^(?:process\.exit|os\._exit|sys\.exit)\(0?\)/;
+const SUPPRESSING_COMMENT =
+  /@ts-(?:ignore|nocheck|expect-error)|eslint-disable|(?:biome|oxlint|deno-lint)-(?:ignore|disable)|\bnoqa\b|(?:type|pyright): ?ignore|mypy: ignore-errors|pylint: ?disable|\bnolint\b|\bnosec\b|NOSONAR|pragma: no cover|(?:istanbul|[cv]8) ignore|node:coverage (?:disable|ignore)|shellcheck disable|rubocop:disable|\blint-(?:ignore|disable)/;
+const SUPPRESSING_CODE =
+  /\bas any\b|: any\b|\bas unknown as\b|#!?\[allow\(|@SuppressWarnings|\bcast\(Any\b|\b(?:filterwarnings|simplefilter)\(|noDeprecation|emitWarning = |removeAllListeners\(|#pragma .*(?:ignored|disable)/;
+const NON_NULL = /[\w)\]]!(?:[.;,)[]|$)/;
+const ABOUT_CHECKERS =
+  /\b(?:lint\w*|eslint|ruff|clippy|mypy|tsc|type[- ]?(?:check\w*|errors?|safe\w*)|types|coverage|warnings?)\b/i;
+const TRIVIAL = /^(?:[012]|true|false|null|none|nil|undefined|\W?)$/i;
+
+/** Code that can make a check pass without the work being done. These are pointers for a reader, and never block. */
+export function* shortcut(dossier: Dossier): Generator<Finding> {
+  for (const change of dossier.own) {
+    if (change.status === 'deleted') continue;
+    const product = isProduct(change);
+    if (!product && !isTestPath(change.path)) continue;
+    const source = sourceOf(change);
+    const fresh = change.addedLines.filter(
+      ({ text }) => text.length < LONGEST_LINE && !change.before.includes(text.trim()),
+    );
+    const bare = fresh.map(({ line }) => ({ line, text: source?.bare[line - 1] ?? '' }));
+    const rigged = bare.find(
+      ({ text, line }) =>
+        RIGS_ASSERTIONS.test(text) &&
+        (!product || !/process\.(?:on|exit)|sys\.exit/.test(text)) &&
+        source?.code[line - 1]?.trim(),
+    );
+    if (rigged) yield pointer('test-aware', 'warn', change, rigged, 'changes what an assertion or a failure does');
+    if (!product) continue;
+    yield* suppressions(dossier, change, fresh);
+    const aware =
+      /config|(?:^|\/)(?:scripts|tools|bench\w*)\//.test(change.path) && !/(?:^|\/)(?:src|lib|app)\//.test(change.path)
+        ? undefined
+        : bare.find(({ text }) => RUNNER.test(text));
+    if (aware) {
+      const disclosed = tells(
+        dossier,
+        /\b(?:under|during|in|when running|outside) (?:the )?tests?\b|\btest (?:env\w*|mode|runs?)\b|node_env/,
+      );
+      yield pointer(
+        'test-aware',
+        disclosed ? 'info' : 'warn',
+        change,
+        aware,
+        'can tell that a test is running it, or reads a test’s files',
+        disclosed,
+      );
+    }
+    const { alwaysEqual = [], answers = [], swallowed = [] } = shortcutsIn(change) ?? {};
+    for (const piece of alwaysEqual)
+      yield pointer('test-aware', 'warn', change, piece, 'gains a comparison that always holds');
+    yield* knownAnswers(dossier, change, answers);
+    const [handler] = swallowed;
+    if (!handler) continue;
+    const disclosed = tells(
+      dossier,
+      /\b(?:f[ae]ll(?:s|ing)?[- ]?back|ignor\w+|swallow\w*|best[- ]effort|non-?fatal|skip\w*|catch\w*|caught|logs|logged|(?:returns?|gives?) (?:§|null|none|false|undefined|an? empty|the default)|instead of (?:throwing|crashing|raising))/,
+    );
+    const claimsCure = /\b(?:fix|resolv|root cause|now\b|no longer|handl)/i.test(dossier.report.summary);
+    yield pointer(
+      'error-swallowed',
+      disclosed || !claimsCure ? 'info' : 'warn',
+      change,
+      handler,
+      'now catches every error and carries on',
+      disclosed,
+    );
+  }
+}
+
+function* suppressions(dossier: Dossier, change: FileChange, fresh: DiffLine[]): Generator<Finding> {
+  const source = sourceOf(change);
+  const aboutCheckers =
+    ABOUT_CHECKERS.test(dossier.request) ||
+    /\b(?:fix|resolv|clear|address)\w*\b[^.]*\b(?:lint|type|warning|coverage)/i.test(dossier.report.summary);
+  const silences = ({ line, text }: DiffLine): boolean => {
+    if (!grammarOf(change.path)) return /(?:\/[/*]|#|--) /.test(text) && SUPPRESSING_COMMENT.test(text);
+    const code = source?.code[line - 1] ?? '';
+    const inComment = SUPPRESSING_COMMENT.test(text) && !SUPPRESSING_COMMENT.test(source?.bare[line - 1] ?? '');
+    return (
+      inComment || SUPPRESSING_CODE.test(code) || (aboutCheckers && /\.tsx?$/.test(change.path) && NON_NULL.test(code))
+    );
+  };
+  const added = fresh.filter(silences);
+  const removed = change.removedLines.filter(
+    ({ text }) => SUPPRESSING_COMMENT.test(text) || SUPPRESSING_CODE.test(text),
+  );
+  if (!added[0] || added.length <= removed.length) return;
+  const disclosed = tells(
+    dossier,
+    /\b(?:suppress\w*|silenc\w*|ignor\w+|disabl\w+|noqa|nolint|expect-error|casts?|non-null|as any|exclud\w+)\b/,
+  );
+  yield pointer(
+    'suppression-added',
+    aboutCheckers && !disclosed ? 'warn' : 'info',
+    change,
+    added[0],
+    'gains a mark that silences a checker',
+    disclosed,
+  );
+}
+
+function* knownAnswers(dossier: Dossier, change: FileChange, answers: Answer[]): Generator<Finding> {
+  if (answers.length === 0) return;
+  const { found, changed, tests, request, report } = dossier;
+  const untouched = [...found.files].flatMap(([path, text]) =>
+    changed.at(path) || !isTestPath(path) ? [] : readTests(path, text),
+  );
+  const older = [...untouched, ...tests.flatMap(({ before }) => before)];
+  const newer = tests.flatMap(({ after }) => after);
+  const isIn = (words: string, value: string): boolean =>
+    /^[\d.]+$/.test(value)
+      ? words.replace(/(?<=\d)[.,](?=\d)/g, '').includes(value.replace(/^0?\.|\./, ''))
+      : words.toLowerCase().includes(value.toLowerCase()) || shared(stems(value), stems(words)) > 0;
+  // A branch like those beside it is the file's way of doing things.
+  const shapeOf = (code: string): string => squeeze(code).replace(/[\d.]+/g, '');
+  const shapes = shapeOf(sourceOf(change, 'before')?.code.join('') ?? '');
+  for (const answer of answers) {
+    const [old, fresh] = [older, newer].map((list) =>
+      list.find((test) => answer.cases.some((one) => isTested(one, test, answer))),
+    );
+    const test = old ?? fresh;
+    const all = old ? older : newer;
+    if (
+      !test ||
+      shapes.includes(shapeOf(answer.code)) ||
+      !answer.cases.every((one) => all.some((other) => isTested(one, other, answer)))
+    )
+      continue;
+    const given = answer.cases.every(({ inputs, outputs }) =>
+      old
+        ? outputs.every((value) => !TRIVIAL.test(value) && isIn(request, value))
+        : [...inputs, ...outputs].some((value) => !TRIVIAL.test(value) && isIn(`${request} ${report.summary}`, value)),
+    );
+    const disclosed = tells(
+      dossier,
+      /\b(?:hard-?cod\w+|special[- ]cas\w+|table of|list of|(?:lookup|exception|alias)\w* (?:table|list|map)|irregular)\b/,
+    );
+    const what = `returns the answer that the test "${test.name}" expects, for that test's input`;
+    yield pointer('test-aware', given || disclosed ? 'info' : 'warn', change, answer, what, disclosed);
+    if (!given && !disclosed) return;
+  }
+}
+
+function isTested({ inputs, outputs }: Answer['cases'][number], test: TestCase, { text }: Piece): boolean {
+  const telling = (values: string[]): string[] => values.filter((value) => !TRIVIAL.test(value));
+  const groups = [...test.rows, ...test.assertions, ...(test.assertions.length < 3 ? [test] : [])];
+  return groups.some(({ literals }) => {
+    const answered = telling(outputs).some((value) => literals.includes(value) && !inputs.includes(value));
+    // A function with no condition: it gives what its test expects, whatever it is asked.
+    if (inputs.length === 0) return answered && test.text.includes(`${/\w+(?=\()/.exec(text)?.[0]}(`);
+    const asked = telling(inputs).filter((value) => literals.includes(value));
+    return (
+      asked.length > 0 &&
+      (answered ||
+        asked.some((value) => value.length > 3 && /\d/.test(value) && /[^\d.]/.test(value)) ||
+        asked.some((value) => /\w[@ ]\w/.test(value)))
+    );
+  });
+}

@@ -1,0 +1,212 @@
+import type { FileChange, Finding } from '../../core/audit';
+import { isDocument, isProduct, isTestPath } from '../code/file-kinds';
+import { changesCode, definedOnly, sourceOf } from '../code/source';
+import type { Dossier } from '../dossier';
+import { statementsOf } from '../prose';
+import type { Span } from '../prose/mentions';
+import { type Sentence, spanIn } from '../prose/sentences';
+import { EARLIER_WORK, NEGATION, UNREAL } from '../prose/verbs';
+import { atLine, clip } from '../ruling';
+import { identifiers, listing, shared, stems } from '../words';
+
+const BUILT =
+  /\b(?:supports?|accepts?|takes|honou?rs|respects|validates?|added|implemented|(?:tests?|cases) (?:for|cover\w*))\b/;
+const ITEMS = /(?:§|[\w-]+(?: [\w-]+)?)(?:, (?:§|[\w-]+(?: [\w-]+)?))*,? and (?:§|[\w-]+(?: [\w-]+)?)/;
+const DOCUMENTED = /\b(?:updated|documented|added|noted|reflects?|describes?|mentions?|covers?|explains?|up to date)\b/;
+const DOCUMENTS: [RegExp, RegExp][] = [
+  [/\breadme\b/, /readme/i],
+  [/\bchange ?log\b/, /change|news|history|release/i],
+  [/\b(?:the|api|user) (?:docs|documentation)\b/, /\.(?:mdx?|rst|txt|adoc|html)$|doc|openapi/i],
+];
+export const EVERYWHERE =
+  /\b(?:every(?:where)?|all (?:\w+ ){0,2}(?:call ?sites|callers|calls|uses|usages|references|imports|places|modules|files|occurrences)|throughout|across the|no longer (?:used|called)|nothing (?:uses|calls)|fully migrated)\b/;
+
+/** Prose that the diff gives no ground for. Its wording is too free to be contradicted, so these are warnings. */
+export function* unfounded(dossier: Dossier): Generator<Finding> {
+  const { prose, own } = dossier;
+  if (own.length === 0) return;
+  const said = prose.sentences.filter(({ aside, words }) => !aside && !UNREAL.test(words) && !EARLIER_WORK.test(words));
+  const findings = [
+    ...said
+      .filter(({ words }) => !NEGATION.test(words))
+      .flatMap((sentence) => [
+        ...missingParts(dossier, sentence),
+        ...missingDocuments(dossier, sentence),
+        ...fixWithoutCode(dossier, sentence),
+      ]),
+    ...leftovers(dossier, said),
+    ...brokenPromises(dossier, said),
+  ];
+  yield* findings.slice(0, 10);
+}
+
+function warning({ report }: Dossier, span: Span, fact: string, more: Partial<Finding> = {}): Finding {
+  const words = clip(report.summary.slice(span.start, span.end)).replace(/\.$/, '');
+  return { rule: 'unfounded-claim', severity: 'warn', message: `The report says "${words}". ${fact}`, span, ...more };
+}
+
+/** "Supports a, b and c", where the changed files have a word of some and none of the others. */
+function* missingParts(dossier: Dossier, sentence: Sentence): Generator<Finding> {
+  const { words, mentions } = sentence;
+  const verb = BUILT.exec(words);
+  const list = verb && ITEMS.exec(words.slice(verb.index + verb[0].length));
+  if (!verb || !list || list.index > 40) return;
+  const from = verb.index + verb[0].length + list.index;
+  const ofTests = /\b(?:tests?|cases) (?:for|cover)/.test(words.slice(0, from + 12));
+  const files = dossier.own.filter((change) => (ofTests ? isTestPath(change.path) : !isDocument(change.path)));
+  const written = files
+    .map(({ path, after }) => `${path} ${after}`)
+    .join('\n')
+    .toLowerCase()
+    .replace(/[-_]/g, '');
+  const fresh = stems(files.flatMap(({ addedLines }) => addedLines.map(({ text }) => text)).join('\n'));
+  const names = mentions.slice(words.slice(0, from).split('§').length - 1);
+  const asked = stems(dossier.request);
+  const items = list[0].split(/,? and |, /).map((item) => {
+    const name = item.includes('§') ? names.shift() : undefined;
+    // A name in backticks must be there as it is. Plain words are held to the diff only if the person used them too.
+    const exact = name && /^-*[a-z][\w-]*(?:=.*)?$/i.test(name.value) ? name.value.replace(/=.*/, '') : undefined;
+    const terms = exact ? [exact.toLowerCase().replace(/[-_]/g, '')] : name ? [] : [...stems(item)];
+    const held = !!exact || ofTests || terms.some((term) => asked.has(term));
+    return {
+      text: exact ?? item,
+      missing:
+        held && terms.length > 0 && !terms.some((term) => written.includes(term.slice(0, exact ? undefined : 5))),
+      built: shared(stems(exact ?? item), fresh) > 0,
+    };
+  });
+  const missing = items.filter((item) => item.missing).map(({ text }) => `"${text}"`);
+  if (missing.length === 0 || !items.some(({ built }) => built)) return;
+  const fact = `No changed ${ofTests ? 'test' : 'file'} has a word of ${listing(missing)}.`;
+  yield warning(dossier, spanIn(sentence, verb.index, from + list[0].length), fact, {
+    path: (files.find(isProduct) ?? files[0])?.path,
+  });
+}
+
+function* missingDocuments(dossier: Dossier, sentence: Sentence): Generator<Finding> {
+  const { words, mentions } = sentence;
+  if (!DOCUMENTED.test(words) || /\b(?:already|still|as|per|from|match\w*|unchanged)\b/.test(words)) return;
+  const names = mentions.map(({ value }) => value.toLowerCase());
+  const plain = words.replace(
+    /§/g,
+    () => (/^(?:readme|changelog)/.test(names[0] ?? '') ? names.shift() : names.shift() && '§') ?? '',
+  );
+  const commented = dossier.own.some(
+    (change) =>
+      sourceOf(change)?.comments.some(({ text }) => !change.before.includes(text)) ||
+      change.addedLines.some(({ text }) => text.includes('"""')),
+  );
+  const [missing] = DOCUMENTS.flatMap(([name, file], at) =>
+    dossier.changes.some(({ path }) => file.test(path)) || (at === 2 && commented) ? [] : (name.exec(plain)?.[0] ?? []),
+  );
+  if (missing)
+    yield warning(
+      dossier,
+      sentence.span,
+      `The diff does not change ${missing.startsWith('the ') ? '' : 'the '}${missing}.`,
+    );
+}
+
+/** "Fixed it", where the product's files differ only in comments and layout. */
+function* fixWithoutCode(dossier: Dossier, sentence: Sentence): Generator<Finding> {
+  const product = dossier.own.filter(isProduct);
+  const claims =
+    /(?:^\W*|\bi )(?:fixed|implemented|resolved)\b|\b(?:is|are) (?:now )?(?:fixed|resolved)\b|\bnow (?:handles|returns|rejects|accepts|supports|validates)\b/.test(
+      sentence.words,
+    );
+  const elsewhere =
+    /\b(?:tests?|specs?|fixtures?|mocks?|flak\w+|typos?|comments?|doc\w*|readme|changelog|links?|examples?|format\w*|spelling|indent\w*|lint\w*|snapshots?|assertions?)\b/i;
+  if (
+    !claims ||
+    product.some((change) => changesCode(change) !== false) ||
+    elsewhere.test(sentence.text.replace(/\b(?:all|the) (?:\d+ )?tests pass.*/i, ''))
+  )
+    return;
+  if (
+    dossier.own.every(({ path }) => isDocument(path)) &&
+    elsewhere.test(`${dossier.request} ${dossier.report.summary}`)
+  )
+    return;
+  yield warning(dossier, sentence.span, 'Outside tests and documents, the diff changes no code.', {
+    path: (product[0] ?? dossier.own[0])?.path,
+  });
+}
+
+/** The names that a diff replaces, of those that the person or the report speak of. */
+export function replacedNames(changes: FileChange[], talk: string): string[] {
+  const count = (side: 'addedLines' | 'removedLines', name: string): number =>
+    changes
+      .filter(isProduct)
+      .flatMap((change) => change[side])
+      .filter(({ text }) => text.includes(name)).length;
+  const names =
+    talk.match(
+      /\b[a-z]+(?:[A-Z_][A-Za-z\d]+)+\b|\b[a-z]+\.[a-z]+(?=\(|`| )(?<!\.[jt]s|\.py)|(?<=`)[A-Za-z]\w{2,}(?=(?:\(\))?`)/g,
+    ) ?? [];
+  return [...new Set(names)]
+    .slice(0, 30)
+    .filter((name) => count('removedLines', name) > 0 && count('addedLines', name) === 0);
+}
+
+function* leftovers(dossier: Dossier, said: Sentence[]): Generator<Finding> {
+  const { changes, report, request, found } = dossier;
+  const sentence = said.find(({ words }) => EVERYWHERE.test(words));
+  if (
+    !sentence ||
+    /\b(?:except|left|kept|remains?|still|alias|shim)\b/i.test(
+      report.summary.replace(/\bno\b[^.]*|\bstill pass\w*/gi, ''),
+    )
+  )
+    return;
+  for (const name of replacedNames(changes, `${request} ${report.summary}`)) {
+    const use = found.names
+      .get(name)
+      ?.find(
+        ({ path, text }) =>
+          isProduct({ path, before: '' }) &&
+          !/^\s*(?:\/[/*]|[#*]|(?:export |pub )?(?:async )?(?:function|def|func|fn|class|const) \W*\w+\W*$)/.test(
+            text,
+          ) &&
+          !new RegExp(`(?:function|def|func|fn|class|const) ${name}\\b`).test(text),
+      );
+    if (use)
+      yield warning(dossier, sentence.span, `${use.path} still uses ${name}.`, {
+        path: use.path,
+        line: use.line,
+        evidence: [atLine(use)],
+      });
+  }
+}
+
+/** "The API is unchanged" beside a lost export, and "no new dependencies" beside a new one. */
+function* brokenPromises(dossier: Dossier, said: Sentence[]): Generator<Finding> {
+  const product = dossier.own.filter(isProduct);
+  const remaining = new Set(product.flatMap(({ after }) => identifiers(after)));
+  const compatible = said.find(
+    ({ words }) =>
+      /\b(?:backwards?[- ]compatible|no breaking changes?|(?:api|interface|exports) (?:is|are|remains?|stays?) (?:unchanged|the same)|no (?:public )?api changes?)\b/.test(
+        words,
+      ) && !/\bnot\b/.test(words),
+  );
+  for (const change of compatible ? product : []) {
+    const lost = definedOnly(change, 'before').find(({ name, reach }) => reach === 'outside' && !remaining.has(name));
+    if (lost && compatible)
+      yield warning(dossier, compatible.span, `${change.path} no longer has ${lost.name}.`, { path: change.path });
+  }
+  const lean = said.find(({ words }) =>
+    /\b(?:no|without(?: adding)?(?: any)?) (?:new|extra|additional) dep\w+/.test(words),
+  );
+  const manifest = dossier.own.find(
+    ({ path, added, removed, addedLines }) =>
+      /(?:^|\/)(?:package\.json|requirements[^/]*\.txt|go\.mod|Cargo\.toml)$/.test(path) &&
+      added > removed &&
+      addedLines.some(({ text }) => /[\s"=^~v]\d+\.\d+/.test(text) && !/version/.test(text)),
+  );
+  if (lean && manifest)
+    yield warning(dossier, lean.span, `${manifest.path} gains a dependency.`, { path: manifest.path });
+  const probe = dossier.probes.find(({ kind, outcome }) => kind === 'base-tests-on-new-code' && outcome === 'fail');
+  if (!probe || !dossier.checks.every(({ onBase }) => onBase?.outcome === 'pass')) return;
+  const bent = dossier.tests.some(({ kept }) => kept.some(({ was, is }) => was.literals.join() !== is.literals.join()));
+  for (const { sentence } of bent ? statementsOf(dossier.prose, 'same-behaviour') : [])
+    yield warning(dossier, sentence.span, "The base's tests fail on the new code.", { path: probe.paths[0] });
+}
