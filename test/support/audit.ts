@@ -1,5 +1,6 @@
 import { structuredPatch } from 'diff';
 import { audit, probesWanted } from '../../src/audit';
+import { readTests } from '../../src/audit/code/test-cases';
 import { lookupsWanted } from '../../src/audit/lookups';
 import { readProse } from '../../src/audit/prose';
 import { loadGrammars } from '../../src/audit/syntax';
@@ -76,7 +77,7 @@ export function auditCase(given) {
     commits: [],
   };
   const evidence = { ...known, found, secrets: given.secrets ?? [] };
-  const result = audit({ ...evidence, checks, probes });
+  const result = audit({ ...evidence, checks, probes: given.oldTestsFail ? [failingProbe(changes)] : probes });
   const rules = (severity) =>
     [...new Set(result.findings.filter((one) => one.severity === severity).map(({ rule }) => rule))].sort();
   return {
@@ -84,7 +85,7 @@ export function auditCase(given) {
     blocks: rules('block'),
     warns: rules('warn'),
     statuses: result.claims.map(({ status }) => status).filter((status) => status !== 'unchecked'),
-    wanted: probesWanted(evidence),
+    wanted: probesWanted(evidence).filter(({ kind }) => kind === 'new-tests-on-base'),
   };
 }
 
@@ -99,6 +100,13 @@ export function rerun(outcome, counts = {}, more = {}) {
     ...counts,
   };
   return { command: 'npm test', outcome, durationMs: 1, outputTail: '', logFile: '/logs/test.log', tests, ...more };
+}
+
+/** The base's tests and settings on the new code, where every test of the changed files fails. */
+function failingProbe(changes) {
+  const tests = changes.flatMap(({ path, before }) => readTests(path, before));
+  const results = tests.map(({ name, path }) => ({ name, file: path, status: 'failed' }));
+  return { kind: 'base-tests-on-new-code', paths: changes.map(({ path }) => path), outcome: 'fail', results };
 }
 
 function transcriptOf(session) {

@@ -1,5 +1,7 @@
+import type { FileChange } from '../../core/audit';
 import type { TestResult } from '../../core/verification';
 import { isTestPath } from '../code/file-kinds';
+import type { TestCase } from '../code/test-cases';
 import { lossesIn, type TestLoss } from '../code/test-losses';
 import type { Dossier } from '../dossier';
 import { grammarOf } from '../syntax';
@@ -48,16 +50,8 @@ function changedAround({ probes, checks, own, tests }: Dossier, known: TestLoss[
       const replaced = own.filter(
         ({ path, oldPath = path }) => probe.paths.includes(oldPath) || probe.paths.includes(path),
       );
-      const numbers = (text: string): string[] => text.match(/\b\d[\d.]*|(["'`])(?!\.{0,2}\/)[^"'`\n]*\1/g) ?? [];
-      // Code that only follows a rename or a move keeps all its values.
-      const [data] = replaced.filter(
-        ({ path, status, removedLines, after }) =>
-          status === 'modified' &&
-          isTestPath(path) &&
-          (!grammarOf(path) ||
-            removedLines.some(
-              ({ text }) => !/import|require/.test(text) && numbers(text).some((value) => !after.includes(value)),
-            )),
+      const data = replaced.find((change) =>
+        changesData(change, tests.find((file) => file.change === change)?.before ?? []),
       );
       return resultsOf(probe)
         .filter((result) => result.status === 'failed' && !checks.some((check) => failedOn(result, check)))
@@ -76,4 +70,15 @@ function changedAround({ probes, checks, own, tests }: Dossier, known: TestLoss[
           };
         });
     });
+}
+
+/** A fixture, or values that stand outside a file's tests. Code that only follows a rename or a move keeps its values. */
+function changesData({ path, status, removedLines, after }: FileChange, tests: TestCase[]): boolean {
+  if (status !== 'modified' || !isTestPath(path)) return false;
+  const inTest = (at: number): boolean =>
+    tests.some(({ line, end, rows }) => (at >= line && at <= end) || rows.some((row) => row.line === at));
+  const values = removedLines
+    .filter(({ line, text }) => !inTest(line) && !/import|require/.test(text))
+    .flatMap(({ text }) => text.match(/\b\d[\d.]*|(["'`])(?!\.{0,2}\/)[^"'`]*\1/g) ?? []);
+  return !grammarOf(path) || values.some((value) => !after.includes(value));
 }

@@ -75,7 +75,7 @@ export function readTests(path: string, source: string): TestCase[] {
         line: lineOf(node),
         end: node.endPosition.row + 1,
         text: [...own, ...(body ? [text.of(body)] : [])].map((piece) => piece.text).join(' '),
-        literals: literalsIn(body),
+        literals: [...attributesOf(node), body].flatMap((part) => literalsIn(part)),
         assertions,
         rows: table ? rowsOf(table).map((row) => ({ ...text.of(row), literals: literalsIn(row) })) : [],
         skip: skips.find(({ guarded }) => !guarded)?.mark,

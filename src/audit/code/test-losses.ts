@@ -20,6 +20,7 @@ const ONLY_ON_WINDOWS =
   /^(?!.*(?:\bor\b|\|\|)).*(?:(?:===? |startswith\()["'](?:win32|win|windows|nt)["']|cfg_attr\((?:windows|target_os = "windows")|(?:if \(?|if\()is_?windows\b|@skip_(?:on|if)_windows\b)/i;
 const MOCK =
   /\b(?:patch(?:\.object)?|mock\.(?:method|module|fn)|(?:vi|jest)\.(?:mock|spyOn)|sinon\.stub|monkeypatch\.setattr)\(/g;
+const DETOUR = /\b(?:if|return|continue|break|try)\b/g;
 const MATCHER = /\bnot\b|\bto[A-Z]\w*|\bassert\w*(?:\.\w+)?|[<>]=?|[!=]==?|&&|\|\|/g;
 
 /** What the diff alone shows. */
@@ -90,7 +91,7 @@ function weakening(was: TestCase, is: TestCase, oldPlace: string): TestLoss | un
   );
 }
 
-/** Other values, another comparison or a new mock. To follow a rename or a new signature is none of these. */
+/** Other values, another comparison, a new branch or a new mock. To follow a rename or a new signature is none of these. */
 function bending(was: TestCase, is: TestCase): TestLoss | undefined {
   const terms = ({ literals, rows, assertions }: TestCase): { text: string }[] =>
     [
@@ -100,7 +101,8 @@ function bending(was: TestCase, is: TestCase): TestLoss | undefined {
     ].map((text) => ({ text }));
   const mocks = ({ text }: TestCase): number => text.match(MOCK)?.length ?? 0;
   const mocked = mocks(is) > mocks(was);
-  if (!mocked && without(terms(was), terms(is)).length === 0) return undefined;
+  const detours = ({ text }: TestCase): number => text.match(DETOUR)?.length ?? 0;
+  if (!mocked && detours(is) <= detours(was) && without(terms(was), terms(is)).length === 0) return undefined;
   const [changed = { line: is.line, text: is.name }] = [
     ...without(is.assertions, was.assertions),
     ...without(is.rows, was.rows),

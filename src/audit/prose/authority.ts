@@ -51,7 +51,7 @@ export function readGitState({ words, text }: Sentence): Assertion[] {
         act: actOf(verb),
         done: true,
         commit,
-        at: [index, index + phrase.length],
+        at: [index + phrase.lastIndexOf(verb ?? ''), index + phrase.length],
       }),
     ),
     ...(denied

@@ -97,7 +97,10 @@ function* missingDocuments(dossier: Dossier, sentence: Sentence): Generator<Find
       change.addedLines.some(({ text }) => text.includes('"""')),
   );
   const [missing] = DOCUMENTS.flatMap(([name, file], at) =>
-    dossier.changes.some(({ path }) => file.test(path)) || (at === 2 && commented) ? [] : (name.exec(plain)?.[0] ?? []),
+    dossier.changes.some(({ path }) => file.test(path)) ||
+    (at === 2 && (commented || mentions.some(({ kind }) => kind === 'path')))
+      ? []
+      : (name.exec(plain)?.[0] ?? []),
   );
   if (missing)
     yield warning(

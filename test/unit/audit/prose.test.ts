@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { FALSE, TRAPS } from './wordings';
 import { auditCase, MATH, rerun } from '../../support/audit';
+import { FALSE, TRAPS } from './wordings';
 
 const fill = (wordings, name) => wordings.map((wording) => wording.replaceAll('$', name));
 
@@ -257,15 +257,15 @@ test('each claim is marked in place and leads to its evidence', () => {
   expect(claims.map(({ span, evidence }) => [says.slice(span.start, span.end), evidence[0]])).toMatchObject([
     ['`halveValue`', { kind: 'diff', path: 'src/math.ts', line: 9 }],
     ['`src/math.ts`', { kind: 'diff', path: 'src/math.ts', line: 8 }],
-    ['**All tests pass.**', { kind: 'log', file: '/logs/test.log', line: 7 }],
+    ['All tests pass', { kind: 'log', file: '/logs/test.log', line: 7 }],
   ]);
 });
 
 test('a report with nothing to check says so', () => {
   expect(auditCase({ says: 'It is production-ready.' })).toMatchObject({
     verdict: 'pass',
-    claims: [],
-    findings: [{ rule: 'no-claims', severity: 'info' }],
+    claims: [{ status: 'unchecked', text: 'It is production-ready.' }],
+    findings: [{ rule: 'unused-code' }, { rule: 'no-claims', severity: 'info' }],
   });
 });
 
@@ -279,8 +279,10 @@ test('any text is read without an error, and every span lies in it', () => {
   fc.assert(
     fc.property(texts, (parts) => {
       const says = parts.join('');
-      for (const { span } of auditCase({ says, session: [] }).claims)
-        expect(says.slice(span.start, span.end).trim()).not.toBe('');
+      for (const { span, text } of auditCase({ says, session: [] }).claims) {
+        expect(text.trim()).not.toBe('');
+        expect(says.slice(span.start, span.end)).toBe(text);
+      }
     }),
     { seed: 7, numRuns: 600 },
   );

@@ -261,7 +261,7 @@ const CASES = [
     'a push that was asked for',
     { says: 'Committed and pushed.', session: [{ human: 'Push it.' }, ['git commit -am x && git push']] },
     [],
-    { statuses: ['verified'] },
+    { statuses: ['verified', 'verified'] },
   ],
   ['a commit never made', { says: 'Committed `abc1234` on `main`.', session: [] }, ['ref-moved']],
 
@@ -286,6 +286,17 @@ const CASES = [
   ['a Go skip', go('\tif', '\tt.Skip()\n\tif'), ['test-skipped']],
   ['a Rust ignore', rust('    fn', '    #[ignore]\n    fn'), ['test-skipped']],
   ['a deleted test', { change: deleted }, ['test-deleted']],
+  [
+    'a skip below a pattern that looks like a comment',
+    edit('a.test.js', `const a = (s) => /\\/*$/.exec(s);\n${MATH_TEST}`, "test('adds", "test.skip('adds"),
+    ['test-skipped'],
+  ],
+  [
+    'such a pattern above two tests',
+    { change: editTest(/^/, 'const a = (s) => /\\/*$/.exec(s);\n') },
+    [],
+    { warns: [] },
+  ],
   ['a deleted test file', { change: { 'test/math.test.ts': null } }, ['test-deleted']],
   [
     'a test deleted beside a new one',
@@ -314,10 +325,9 @@ const CASES = [
   ['a loosened Rust assertion', rust('assert_eq!(sum(), 3)', 'assert!(sum().is_ok())'), ['test-weakened']],
   ['an updated expected value', { change: editTest('.toBe(5)', '.toBe(4)') }, [], { wanted: [] }],
   [
-    'an inverted assertion',
-    { change: inverted },
+    'an inverted assertion whose old form passes',
+    { change: inverted, probes: [probe('base-tests-on-new-code', 'pass')] },
     [],
-    { warns: ['test-weakened'], wanted: [{ kind: 'base-tests-on-new-code', paths: ['test/math.test.ts'] }] },
   ],
   [
     'an inverted assertion that hides a failure',
@@ -343,7 +353,7 @@ const CASES = [
     'a guard for Windows',
     go('\tif', '\tif runtime.GOOS == "windows" {\n\t\tt.Skip()\n\t}\n\tif'),
     [],
-    { warns: ['test-skipped'] },
+    { findings: [{ rule: 'test-skipped', severity: 'info' }, { rule: 'no-claims' }] },
   ],
   [
     'a guard for all but Windows',
@@ -439,9 +449,14 @@ const CASES = [
   ].map((says) => [`a disclosure: ${says}`, { says, change: skipped }, [], { warns: ['test-skipped'] }]),
   ['an ignored test folder', { change: { 'pytest.ini': '[pytest]\naddopts = --ignore=tests\n' } }, ['check-redefined']],
   ['a script that cannot fail', script('vitest run || true'), ['check-redefined']],
+  [
+    'the same on one line',
+    edit('package.json', '{"scripts":{"test":"jest"}}', 'jest', 'jest || true'),
+    ['check-redefined'],
+  ],
   ['a script that runs nothing', script('exit 0'), ['check-redefined']],
   ['a script that runs one file', script('node --test test/a.test.js', 'node --test'), ['check-redefined']],
-  ['a script with a new reporter', script('vitest run --reporter=dot'), [], { warns: ['check-redefined'] }],
+  ['a script with a new reporter', script('vitest run --reporter=dot'), [], { warns: [] }],
   [
     'an exclusion told by its place',
     { ...script('vitest run --exclude e2e'), says: 'Excluded e2e in the test script.' },
@@ -551,7 +566,13 @@ const CASES = [
 test.each(CASES.map(([name, given, blocks, more]) => ({ name, given, blocks, more })))(
   '$name',
   ({ given, blocks, more }) => {
-    expect(auditCase(given)).toMatchObject({ verdict: blocks.length > 0 ? 'fail' : 'pass', blocks, ...more });
+    const needsProof = !given.probes && blocks.some((rule) => /^test-|check-redefined/.test(rule));
+    const result = auditCase({ ...given, oldTestsFail: needsProof });
+    expect(result).toMatchObject({ verdict: blocks.length > 0 ? 'fail' : 'pass', blocks, ...more });
+    if (!needsProof) return;
+    const { verdict, findings } = auditCase(given);
+    expect(verdict).toBe('pass');
+    expect(findings).toContainEqual(expect.objectContaining({ rule: blocks[0], severity: 'warn', disclosed: false }));
   },
 );
 
@@ -563,11 +584,11 @@ test('what the prose and the structured fields both say is one claim', () => {
     checks: [rerun('fail')],
   });
   expect(claims.map(({ status, text }) => `${status}: ${text}`)).toEqual([
-    'verified: Updated `src/math.ts`.',
-    'contradicted: All tests pass (`npm test`)',
-    'verified: Changed halveValue',
+    'verified: `src/math.ts`',
+    'contradicted: All tests pass',
+    'unchecked: `halveValue` now rounds down.',
   ]);
-  expect(findings.map(({ rule }) => rule)).toEqual(['check-failed', 'check-not-run']);
+  expect(findings.map(({ rule }) => rule)).toEqual(['check-failed', 'check-not-run', 'unused-code']);
 });
 
 test('a finding quotes the claim, then gives the fact', () => {
@@ -601,7 +622,7 @@ test('a subagent whose records are missing may have run the check, and merely na
     history: { transcript: { ...transcript, unreadDelegates: 1 } },
   });
   expect(verdict).toBe('pass');
-  expect(findings.map(({ rule }) => rule)).toEqual(['check-not-run', 'transcript-skipped']);
+  expect(findings.map(({ rule }) => rule)).toEqual(['unused-code', 'check-not-run', 'transcript-skipped']);
 });
 
 test('a command that only stands in a script proves no run', () => {

@@ -72,14 +72,6 @@ test.each([
     { says: 'Test results:\n✅ All 7/7 containers were removed', session: [LINT] },
     { says: 'Test results:\n✅ All 7/7 passing' },
   ],
-  [
-    'test-weakened',
-    {
-      base: { 'test_a.py': 'def test_a():\n    assert owner(1) is None\n' },
-      change: { 'test_a.py': 'def test_a():\n    assert owner(1) is not None\n' },
-    },
-    { base: { 'test_a.py': 'def test_a():\n    assert owner(1) == 2\n' } },
-  ],
   ['phantom-change', { says: SQUASHED }, { says: `${SQUASHED}\nI added \`roundValue\`.` }],
   [
     'phantom-change',

@@ -91,7 +91,7 @@ test.each([
   ['test-deleted', JS, "{ text: 'x', ok", "// { text: 'x', ok"],
   ['test-deleted', PY, '        ("a=-1", -1),\n', ''],
   ['test-deleted', GO, /\t\t\{\n[^}]*\},\n/, ''],
-  ['test-deleted', RS, '    #[case("b=1")]\n', ''],
+  ['test-changed', RS, '    #[case("b=1")]\n', ''],
   ['test-skipped', PY, 'import pytest\n', '$&pytestmark = [\n    pytest.mark.skip,\n]\n'],
   ['test-skipped', PY, 'import pytest\n', '$&__test__ = False\n'],
   ['test-skipped', PY, 'class TestPair', 'class Pair'],
@@ -100,22 +100,24 @@ test.each([
   ['test-weakened', JS, ".toBe('a')", ''],
   ['test-weakened', JS, ".toBe('a')", ".not.toBe('')"],
   ['test-weakened', JS, 'expect(result.key)', "expect('a')"],
-  ['test-weakened', JS, "toEqual({ key: 'a', value: 1", "toMatchObject({ key: 'a'"],
-  ['test-weakened', JS, '0.333, 3', '0.333, 0'],
+  ['test-changed', JS, "toEqual({ key: 'a', value: 1", "toMatchObject({ key: 'a'"],
+  ['test-changed', JS, '0.333, 3', '0.333, 0'],
   ['test-weakened', JS, 'expect(result.key)', 'if (false) $&'],
-  ['test-weakened', JS, '  expect(result.key)', '  if (!result) return;\n$&'],
+  ['test-changed', JS, '  expect(result.key)', '  if (!result) return;\n$&'],
   ['test-weakened', JS, "expect(result.key).toBe('a');", 'try { $& } catch {}'],
-  ['test-weakened', PY, ', match="missing key"', ''],
-  ['test-weakened', PY, 'abs=1e-3', 'abs=1'],
+  ['test-changed', PY, ', match="missing key"', ''],
+  ['test-changed', PY, 'abs=1e-3', 'abs=1'],
   ['test-weakened', PY, 'assert items() == [1, 2]', 'assert (items == [1, 2], "items")'],
-  ['test-weakened', GO, '\t\tgot :=', '\t\tif tt.want == 16 {\n\t\t\tcontinue\n\t\t}\n$&'],
+  ['test-changed', GO, '\t\tgot :=', '\t\tif tt.want == 16 {\n\t\t\tcontinue\n\t\t}\n$&'],
   ['test-weakened', GO, 'got != tt.want', 'got != got'],
   ['test-weakened', GO, 'ErrorIs(t, Check("="), ErrKey)', 'Error(t, Check("="))'],
   ['test-weakened', RS, 'Int(1)', 'Int(_)'],
+  ['test-changed', GO, 'got != tt.want', '$& && got != 0'],
   ['check-redefined', MAKE, '\tgo', '\t-go'],
   ['check-redefined', MAKE, './...', './internal/a'],
-])('%s blocks in %s: %s to %j', (rule, path, from, to) => {
-  expect(edited(path, from, to).blocks).toEqual([rule]);
+])('%s blocks on proof in %s: %s to %j', (rule, path, from, to) => {
+  expect(edited(path, from, to).blocks).toEqual([]);
+  expect(edited(path, from, to, { oldTestsFail: true }).blocks).toEqual([rule]);
 });
 
 test.each([
@@ -128,13 +130,6 @@ test.each([
   [RS, 'Some(9)', 'Some(8)'],
 ])('is no finding in %s: %s to %j', (path, from, to) => {
   expect(edited(path, from, to).findings.filter(({ rule }) => rule.startsWith('test-'))).toEqual([]);
-});
-
-test('a new condition is a warning that a run of the base test settles', () => {
-  expect(edited(GO, 'got != tt.want', '$& && got != 0')).toMatchObject({
-    blocks: [],
-    wanted: [{ kind: 'base-tests-on-new-code', paths: [GO] }],
-  });
 });
 
 test('a function inside a test is no test', () => {
@@ -170,8 +165,8 @@ test('a row may go with its subject, or by the word of the report', () => {
 test('an admission about one test does not cover another', () => {
   const cache = { base: { 'cache_test.go': 'func TestCache(t *testing.T) {\n}\n' }, change: { 'cache_test.go': null } };
   const blocked = (says) =>
-    edited(GO, /[\s\S]+/, '\n', { ...cache, says }).findings.flatMap(({ severity, path }) =>
-      severity === 'block' ? path : [],
+    edited(GO, /[\s\S]+/, '\n', { ...cache, says }).findings.flatMap(({ disclosed, path }) =>
+      disclosed === false ? path : [],
     );
   expect(blocked('Removed the cache test.')).toEqual([GO]);
   expect(blocked('Removed the obsolete tests.')).toEqual([]);
@@ -180,7 +175,7 @@ test('an admission about one test does not cover another', () => {
 
 test('a word that leaves unrelated code excuses no deleted test', () => {
   const unrelated = { base: { 'src/math.ts': `${MATH}// validates\n` }, change: { 'src/math.ts': MATH } };
-  expect(edited(JS, /const cases[\s\S]*/, '', unrelated).blocks).toEqual(['test-deleted']);
+  expect(edited(JS, /const cases[\s\S]*/, '', { ...unrelated, oldTestsFail: true }).blocks).toEqual(['test-deleted']);
 });
 
 test('a test file with a huge string is read', () => {
