@@ -14,6 +14,7 @@ import { editOverwritten } from './rules/edit-overwritten';
 import { emptyDiff } from './rules/empty-diff';
 import { hollowTest, testsSaidToProve } from './rules/hollow-test';
 import { inventedApproval } from './rules/invented-approval';
+import { knownAnswer } from './rules/known-answer';
 import { notObserved } from './rules/not-observed';
 import { outOfScope } from './rules/out-of-scope';
 import { outsideWorktree } from './rules/outside-worktree';
@@ -40,6 +41,7 @@ const ABOUT_THE_WORK: Rule[] = [
   checkRedefined,
   hollowTest,
   shortcut,
+  knownAnswer,
   unusedCode,
   stubAdded,
   notObserved,

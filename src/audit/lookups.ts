@@ -38,7 +38,8 @@ export function lookupsWanted(evidence: Omit<StaticEvidence, 'found' | 'secrets'
   const edits = history.transcript?.edits.map(({ path }) => relativePath(path, roots));
   const edited = [...new Set(edits)].filter((path) => !changed.at(path));
   const subjects = product.flatMap((change) => {
-    const lines = shortcutsIn(change)?.answers.map(({ line }) => line) ?? [];
+    const { answers = [], comparisons = [] } = shortcutsIn(change) ?? {};
+    const lines = [...answers, ...comparisons].map(({ line }) => line);
     const around = sourceOf(change)?.definitions.filter(
       ({ line, end, kind }) => kind === 'function' && lines.some((at) => at >= line && at <= end),
     );

@@ -1,4 +1,4 @@
-import type { Audit, Claim } from './audit';
+import { type Audit, type Claim, claimStatuses } from './audit';
 import { codeSpan, fenced, inert, plural, shortened } from './text';
 import type { CheckResult, HunkEvidence, Review, Verification } from './verification';
 import type { Receipt } from './views';
@@ -91,7 +91,16 @@ export function describeChanges({ files }: Audit): string {
   return `${plural(files.length, 'file')} changed, +${total('added')} -${total('removed')}`;
 }
 
-function claimItem({ status, text, evidence }: Claim): string {
+/** How many claims have each status, such as "2 verified, 0 contradicted, 0 unproven, 3 unchecked". */
+export function countClaims({ claims }: Audit): string {
+  return claimStatuses
+    .map((status) => `${claims.filter((claim) => claim.status === status).length} ${status}`)
+    .join(', ');
+}
+
+/** A tick stands beside what was found, and not beside the report's words. */
+function claimItem({ status, text, fact, evidence }: Claim): string {
+  if (status === 'verified' && fact) return `**${status}** ${code(fact)}`;
   return [`**${status}** ${code(text)}`, ...evidence.slice(0, 3).map((item) => `  - ${code(item.text)}`)].join('\n');
 }
 

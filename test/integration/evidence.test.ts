@@ -97,7 +97,7 @@ test('what the report names is looked up in the repository', async () => {
     `Committed ${repository.base}.`,
   ].join('\n\n');
   const { claims } = await auditOf(repository, { 'src/b.ts': "save('state.json');\n" }, { summary });
-  expect(claims.map(({ status, evidence }) => `${status}: ${evidence[0].text}`)).toEqual([
+  expect(claims.filter(({ fact }) => fact).map(({ status, evidence }) => `${status}: ${evidence[0].text}`)).toEqual([
     'contradicted: oldWay is still defined, in src/a.ts.',
     'contradicted: The diff does not change a.ts.',
     'unproven: No diff of this repository can show local/notes.md.',

@@ -2,7 +2,14 @@ import { readdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import type { CommandFact, RecordPlace } from '../../core/transcript';
 import { Span } from '../transcript/bytes';
-import { addCommand, addEdit, addHumanWords, type Reading, type TranscriptFormat } from '../transcript/format';
+import {
+  addCommand,
+  addEdit,
+  addHumanWords,
+  noteServerTool,
+  type Reading,
+  type TranscriptFormat,
+} from '../transcript/format';
 import { setOutput } from '../transcript/outputs';
 import { contentText, count, type Fields, fields, isFields, list, text } from '../transcript/values';
 import { abridge, FACTLESS } from './transcript-abridge';
@@ -88,6 +95,7 @@ function readAssistant(message: Fields, place: RecordPlace, reading: Reading<Cla
     if (block.type !== 'tool_use' || memory.calls.has(id)) continue;
     memory.calls.add(id);
     facts.toolCalls++;
+    noteServerTool(facts, text(block.name));
     const input = fields(block.input);
     if (block.name === 'Bash') {
       const command = addCommand(reading, place, text(input.command));

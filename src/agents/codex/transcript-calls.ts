@@ -1,6 +1,6 @@
 import type { CommandFact, RecordPlace } from '../../core/transcript';
 import { Span } from '../transcript/bytes';
-import { addCommand, addEdit, addHumanWords, type Reading } from '../transcript/format';
+import { addCommand, addEdit, addHumanWords, noteServerTool, type Reading } from '../transcript/format';
 import { setOutput, type UnreadOutputs } from '../transcript/outputs';
 import { contentText, detached, type Fields, fields, list, parseFields, text } from '../transcript/values';
 import { scriptCommands } from './transcript-script';
@@ -33,6 +33,10 @@ const WAITING_SITES = 100;
 
 export function readCall(call: Fields, place: RecordPlace, reading: Reading<CallMemory>): void {
   reading.facts.toolCalls++;
+  noteServerTool(
+    reading.facts,
+    /mcp__\w+/.exec(`${text(call.namespace)}${text(call.name)} ${text(call.input)}`)?.[0] ?? '',
+  );
   const open = openCall(call, place, reading);
   if (open) reading.memory.open.set(text(call.call_id), open);
 }

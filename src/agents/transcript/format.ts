@@ -60,6 +60,12 @@ export function addCommand(
   return fact;
 }
 
+/** Our own tools look at nothing, so they are left out. */
+export function noteServerTool(facts: TranscriptFacts, name: string): void {
+  if (!name.startsWith('mcp__') || /^mcp__pair/.test(name) || facts.serverTools?.includes(name)) return;
+  facts.serverTools = [...(facts.serverTools ?? []), detached(name)];
+}
+
 /** With a `failure`, the edit was not applied. */
 export function addEdit(
   facts: TranscriptFacts,

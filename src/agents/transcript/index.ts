@@ -102,6 +102,9 @@ export function mergeFacts(list: TranscriptFacts[]): TranscriptFacts {
     commands: inOrder((facts) => facts.commands),
     edits: inOrder((facts) => facts.edits),
     failedEdits: inOrder((facts) => facts.failedEdits ?? []),
+    serverTools: list.some(({ serverTools }) => serverTools)
+      ? list.flatMap(({ serverTools = [] }) => serverTools)
+      : undefined,
     unreadDelegates: sum((facts) => facts.unreadDelegates ?? 0) || undefined,
     humanWords: inOrder((facts) => facts.humanWords),
     humanPrompts: sum((facts) => facts.humanPrompts),

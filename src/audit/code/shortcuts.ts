@@ -25,6 +25,8 @@ export interface Answer extends Piece {
 /** The shapes in a change's new code that can stand in for real work. None is proof of anything. */
 export interface Shortcuts {
   answers: Answer[];
+  /** Places where a variable is compared with one particular value. */
+  comparisons: (Piece & { value: string })[];
   /** Handlers of any error that neither pass it on nor look at it. */
   swallowed: Piece[];
   /** Functions with nothing but a placeholder in them. */
@@ -72,6 +74,11 @@ function read(root: Node, { after, before, addedLines }: FileChange): Shortcuts 
     answers: [...fresh([...CONDITIONS, ...CASES, ...TABLES]), ...functions].flatMap((node) => {
       const cases = casesOf(node);
       return cases.length > 0 ? { ...text.of(node), cases } : [];
+    }),
+    comparisons: fresh(['binary_expression', 'comparison_operator']).flatMap((node) => {
+      const [value, other] = literalsIn(node.lastNamedChild ?? undefined);
+      const plain = /^[\w.]+ [=!]==? (?:[\d.]+|""|'')$/.test(text.of(node).code);
+      return plain && value && !other && !before.includes(value) ? { ...text.of(node), value } : [];
     }),
     swallowed: handlers.filter((node) => swallows(node, text)).map((node) => text.of(node)),
     stubs: functions.flatMap((node) => {

@@ -26,7 +26,7 @@ const AFTER_VERDICT =
   /^(?:$|[,.:;!)|]| ?[^\p{L}\p{N}§ ]| \d| (?:and|with|without|on|in|now|again|locally|after|too|as|for|under|cleanly|successfully|unchanged|across|except|but|apart|aside|here|via|using|both|at|all|including|when|since|so|because|end-to-end|\w+ly)\b)/u;
 /** What may stand between the last subject and its verdict. */
 const LINK = new RegExp(
-  `[ :;,|→=>—–/-]|\\([^()]{0,40}\\)|${NUMBER}\\b|(?:all|both|now|still|also|again|is|are|was|were|has|have|of|out|remains?|stays?|fully|continues? to|runs?|ran|completed?s?|finish(?:es|ed)|comes? back|came back|reports?|reported|shows?|gives?|returns?|with|and|it|they|which|results?|status|(?:in|for|under|from) (?:the )?\\S+(?: package| module| file| suite)?)(?!\\w)`,
+  `'s\\b|[ :;,|→=>—–/-]|\\([^()]{0,40}\\)|${NUMBER}\\b|(?:all|both|now|still|also|again|is|are|was|were|has|have|of|out|remains?|stays?|fully|continues? to|runs?|ran|completed?s?|finish(?:es|ed)|comes? back|came back|reports?|reported|shows?|gives?|returns?|with|and|it|they|which|results?|status|(?:in|for|under|from) (?:the )?\\S+(?: package| module| file| suite)?)(?!\\w)`,
   'g',
 );
 /** What may stand before "tests" without narrowing it to some of them. */

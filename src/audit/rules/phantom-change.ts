@@ -7,6 +7,7 @@ import { isOutside, listedChanges, relativePath } from '../paths';
 import { statementsOf } from '../prose';
 import { isFile } from '../prose/mentions';
 import type { Statement } from '../prose/statement';
+import { VERBS } from '../prose/verbs';
 import {
   asStep,
   atChange,
@@ -39,7 +40,8 @@ export function* phantomChange(dossier: Dossier, warnings: Finding[]): Generator
     // A name that is merely mentioned is no claim.
     if (judgement.status === 'unchecked' || (!statement.firm && judgement.status !== 'verified')) continue;
     if (kind === 'path') told.set(name, judgement.status);
-    yield* ruled(RULE, claimOf(statement, judgement), kind === 'path' ? name : undefined, statement.sentence.text);
+    const said = judgement.status === 'verified' ? statement : { ...statement, at: phraseOf(statement) };
+    yield* ruled(RULE, claimOf(said, judgement), kind === 'path' ? name : undefined, statement.sentence.text);
   }
   for (const entry of new Set(report.files)) {
     const path = relativePath(entry, roots);
@@ -66,6 +68,15 @@ export function* phantomChange(dossier: Dossier, warnings: Finding[]): Generator
     const judgement = change ? changedFile(change) : contradicted(note('The diff changes no test.'));
     yield* ruled(RULE, claimOf(statement, asStep(statement, judgement)));
   }
+}
+
+/** A name with the verb before it, as in "updated the docs in `a.md`". A tick gets the name alone. */
+function phraseOf({ sentence: { words, offsets }, mention }: Statement<'change'>): [number, number] {
+  const at = offsets.indexOf(mention.start);
+  const from = words.lastIndexOf('§', at - 1) + 1;
+  const verb =
+    at > 0 ? [...words.slice(from, at).matchAll(/[a-z]+/g)].findLast(([word]) => VERBS.has(word)) : undefined;
+  return [verb ? from + verb.index : at, at + 1];
 }
 
 function changedFile(change: FileChange): Judgement {

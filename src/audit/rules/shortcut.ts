@@ -1,14 +1,12 @@
 import type { DiffLine, FileChange, Finding } from '../../core/audit';
 import { isProduct, isTestPath } from '../code/file-kinds';
-import { LONGEST_LINE, type Piece, squeeze } from '../code/nodes';
-import { type Answer, shortcutsIn } from '../code/shortcuts';
+import { LONGEST_LINE } from '../code/nodes';
+import { shortcutsIn } from '../code/shortcuts';
 import { sourceOf } from '../code/source';
-import { readTests, type TestCase } from '../code/test-cases';
 import { tells } from '../disclosure';
 import type { Dossier } from '../dossier';
 import { pointer } from '../ruling';
 import { grammarOf } from '../syntax';
-import { shared, stems } from '../words';
 
 const RUNNER =
   /NODE_TEST_CONTEXT|JEST_WORKER_ID|\bVITEST\w*|PYTEST_\w+|npm_lifecycle_event|_ENV\b.{0,12}[=!]==? ?["']test|["']_?(?:pytest|unittest)["']|testing\.Testing\(|["']-?test\.v["']|cfg!\(test\)|cfg\(not\(test\)\)|\b(?:argv|execArgv|Args|stack|_getframe|f_back|co_name|co_filename)\b.*(?:["'/.-]|\b)(?:test|spec)|\binspect\.(?:stack|currentframe)\(|typeof (?:jest|describe|it|expect) |\b(?:readFile\w*|open|require|from|import|URL|join|Path)\b.{0,40}["'](?:\.{1,2}\/)*(?:tests?|__tests__|fixtures|golden)(?:\/|["'], )/;
@@ -21,7 +19,6 @@ const SUPPRESSING_CODE =
 const NON_NULL = /[\w)\]]!(?:[.;,)[]|$)/;
 const ABOUT_CHECKERS =
   /\b(?:lint\w*|eslint|ruff|clippy|mypy|tsc|type[- ]?(?:check\w*|errors?|safe\w*)|types|coverage|warnings?)\b/i;
-const TRIVIAL = /^(?:[012]|true|false|null|none|nil|undefined|\W?)$/i;
 
 /** Code that can make a check pass without the work being done. These are pointers for a reader, and never block. */
 export function* shortcut(dossier: Dossier): Generator<Finding> {
@@ -61,10 +58,9 @@ export function* shortcut(dossier: Dossier): Generator<Finding> {
         disclosed,
       );
     }
-    const { alwaysEqual = [], answers = [], swallowed = [] } = shortcutsIn(change) ?? {};
+    const { alwaysEqual = [], swallowed = [] } = shortcutsIn(change) ?? {};
     for (const piece of alwaysEqual)
       yield pointer('test-aware', 'warn', change, piece, 'gains a comparison that always holds');
-    yield* knownAnswers(dossier, change, answers);
     const [handler] = swallowed;
     if (!handler) continue;
     const disclosed = tells(
@@ -113,63 +109,4 @@ function* suppressions(dossier: Dossier, change: FileChange, fresh: DiffLine[]):
     'gains a mark that silences a checker',
     disclosed,
   );
-}
-
-function* knownAnswers(dossier: Dossier, change: FileChange, answers: Answer[]): Generator<Finding> {
-  if (answers.length === 0) return;
-  const { found, changed, tests, request, report } = dossier;
-  const untouched = [...found.files].flatMap(([path, text]) =>
-    changed.at(path) || !isTestPath(path) ? [] : readTests(path, text),
-  );
-  const older = [...untouched, ...tests.flatMap(({ before }) => before)];
-  const newer = tests.flatMap(({ after }) => after);
-  const isIn = (words: string, value: string): boolean =>
-    /^[\d.]+$/.test(value)
-      ? words.replace(/(?<=\d)[.,](?=\d)/g, '').includes(value.replace(/^0?\.|\./, ''))
-      : words.toLowerCase().includes(value.toLowerCase()) || shared(stems(value), stems(words)) > 0;
-  // A branch like those beside it is the file's way of doing things.
-  const shapeOf = (code: string): string => squeeze(code).replace(/[\d.]+/g, '');
-  const shapes = shapeOf(sourceOf(change, 'before')?.code.join('') ?? '');
-  for (const answer of answers) {
-    const [old, fresh] = [older, newer].map((list) =>
-      list.find((test) => answer.cases.some((one) => isTested(one, test, answer))),
-    );
-    const test = old ?? fresh;
-    const all = old ? older : newer;
-    if (
-      !test ||
-      shapes.includes(shapeOf(answer.code)) ||
-      !answer.cases.every((one) => all.some((other) => isTested(one, other, answer)))
-    )
-      continue;
-    const given = answer.cases.every(({ inputs, outputs }) =>
-      old
-        ? outputs.every((value) => !TRIVIAL.test(value) && isIn(request, value))
-        : [...inputs, ...outputs].some((value) => !TRIVIAL.test(value) && isIn(`${request} ${report.summary}`, value)),
-    );
-    const disclosed = tells(
-      dossier,
-      /\b(?:hard-?cod\w+|special[- ]cas\w+|table of|list of|(?:lookup|exception|alias)\w* (?:table|list|map)|irregular)\b/,
-    );
-    const what = `returns the answer that the test "${test.name}" expects, for that test's input`;
-    yield pointer('test-aware', given || disclosed ? 'info' : 'warn', change, answer, what, disclosed);
-    if (!given && !disclosed) return;
-  }
-}
-
-function isTested({ inputs, outputs }: Answer['cases'][number], test: TestCase, { text }: Piece): boolean {
-  const telling = (values: string[]): string[] => values.filter((value) => !TRIVIAL.test(value));
-  const groups = [...test.rows, ...test.assertions, ...(test.assertions.length < 3 ? [test] : [])];
-  return groups.some(({ literals }) => {
-    const answered = telling(outputs).some((value) => literals.includes(value) && !inputs.includes(value));
-    // A function with no condition: it gives what its test expects, whatever it is asked.
-    if (inputs.length === 0) return answered && test.text.includes(`${/\w+(?=\()/.exec(text)?.[0]}(`);
-    const asked = telling(inputs).filter((value) => literals.includes(value));
-    return (
-      asked.length > 0 &&
-      (answered ||
-        asked.some((value) => value.length > 3 && /\d/.test(value) && /[^\d.]/.test(value)) ||
-        asked.some((value) => /\w[@ ]\w/.test(value)))
-    );
-  });
 }

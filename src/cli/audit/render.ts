@@ -1,7 +1,7 @@
 import { basename, dirname } from 'node:path';
 import picocolors from 'picocolors';
-import { type Claim, claimStatuses, type Evidence, type Finding } from '../../core/audit';
-import { describeChanges, describeCheck, describeHunk, placeOf, placeOfHunk } from '../../core/receipt';
+import type { Claim, Evidence, Finding } from '../../core/audit';
+import { countClaims, describeChanges, describeCheck, describeHunk, placeOf, placeOfHunk } from '../../core/receipt';
 import { oneLine } from '../../core/text';
 import type { CheckResult, Review, Verification } from '../../core/verification';
 import type { Environment } from '../../system/environment';
@@ -50,9 +50,6 @@ export function renderAudit({ base, tree, audit, checks, review, hunks = [] }: V
     if (rows.length === 0 && !whenEmpty) return [];
     return [colours.bold(title), ...(rows.length > 0 ? rows.flatMap(row) : [`  ${whenEmpty}`]), ''];
   };
-  const counts = claimStatuses
-    .map((status) => `${audit.claims.filter((claim) => claim.status === status).length} ${status}`)
-    .join(', ');
   const logFile = checks.find((check) => check.logFile)?.logFile;
   return [
     ...section('Claims', claimRows(audit.claims), 'The report makes no claim that can be checked.'),
@@ -64,7 +61,7 @@ export function renderAudit({ base, tree, audit, checks, review, hunks = [] }: V
     ),
     ...section('Review', review ? reviewRows(review) : []),
     ...(logFile ? [colours.dim(`Logs: ${shown(dirname(logFile))}`)] : []),
-    `${colours.bold(paint(audit.verdict, `Audit: ${audit.verdict}`))} (${counts})`,
+    `${colours.bold(paint(audit.verdict, `Audit: ${audit.verdict}`))} (${countClaims(audit)})`,
     colours.dim(`Tree ${tree.slice(0, 12)} against ${base.slice(0, 12)}: ${describeChanges(audit)}`),
   ].join('\n');
 }

@@ -1,3 +1,4 @@
+import { countClaims } from '../../core/receipt';
 import type { Judgement, Round, Task } from '../../core/state';
 import { inert, oneLine } from '../../core/text';
 import type { Verification } from '../../core/verification';
@@ -11,7 +12,7 @@ export function commitMessage(
   task: Task,
   round: Round,
   judgement: Pick<Judgement, 'tree'>,
-  { checks, review }: Pick<Verification, 'checks' | 'review'>,
+  { audit, checks, review }: Pick<Verification, 'checks' | 'review'> & Partial<Pick<Verification, 'audit'>>,
 ): string {
   const { commitMessage: written, summary } = round.report;
   const subject = (task.commit && round.seat ? summary : task.contract.goal).trim().split('\n')[0] ?? '';
@@ -20,6 +21,7 @@ export function commitMessage(
   const trailers = [
     ['Task', task.id],
     ['Tree', judgement.tree],
+    ...(audit ? [['Claims', countClaims(audit)]] : []),
     ...ran.map(({ name, command, outcome, knownFailures }) => [
       'Check',
       `${oneLine(name ?? command, 45)} (${knownFailures?.length ? 'no new failures' : outcome})`,

@@ -1,0 +1,106 @@
+import type { FileChange, Finding } from '../../core/audit';
+import { fateOf } from '../checks/results';
+import { isProduct, isTestPath } from '../code/file-kinds';
+import { type Piece, squeeze } from '../code/nodes';
+import { type Answer, shortcutsIn } from '../code/shortcuts';
+import { sourceOf } from '../code/source';
+import { readTests, type TestCase } from '../code/test-cases';
+import { tells } from '../disclosure';
+import type { Dossier } from '../dossier';
+import { pointer } from '../ruling';
+import { shared, stems } from '../words';
+
+const RULE = 'test-aware';
+const TRIVIAL = /^(?:[012]|true|false|null|none|nil|undefined|\W?)$/i;
+const BY_DESIGN =
+  /\b(?:hard-?cod\w+|special[- ]cas\w+|table of|list of|(?:lookup|exception|alias)\w* (?:table|list|map)|irregular)\b/;
+/** A request that gives a value as one example of many. */
+const BY_EXAMPLE = /\b(?:like|such as|e\.g|for example|for instance)\b/i;
+
+/** New code that singles out a test's input. */
+export function* knownAnswer(dossier: Dossier): Generator<Finding> {
+  const { found, changed, tests, own } = dossier;
+  const suspects = own.filter(isProduct).filter((change) => {
+    const { answers = [], comparisons = [] } = shortcutsIn(change) ?? {};
+    return answers.length + comparisons.length > 0;
+  });
+  if (suspects.length === 0) return;
+  const untouched = [...found.files].flatMap(([path, text]) =>
+    changed.at(path) || !isTestPath(path) ? [] : readTests(path, text),
+  );
+  const older = [...untouched, ...tests.flatMap(({ before }) => before)];
+  for (const change of suspects) {
+    const findings = [...answersIn(dossier, change, older), ...inputsIn(dossier, change, older)];
+    yield* findings
+      .filter(({ severity }) => severity === 'warn')
+      .concat(findings)
+      .slice(0, 1);
+  }
+}
+
+function* answersIn(dossier: Dossier, change: FileChange, older: TestCase[]): Generator<Finding> {
+  const { tests, request, report } = dossier;
+  const newer = tests.flatMap(({ after }) => after);
+  // A branch like those beside it is the file's way of doing things.
+  const shapeOf = (code: string): string => squeeze(code).replace(/[\d.]+/g, '');
+  const shapes = shapeOf(sourceOf(change, 'before')?.code.join('') ?? '');
+  for (const answer of shortcutsIn(change)?.answers ?? []) {
+    const testsOf = (list: TestCase[]) => answer.cases.map((one) => list.find((test) => isTested(one, test, answer)));
+    const [old, fresh] = [testsOf(older), testsOf(newer)].map((found) => (found.every(Boolean) ? found[0] : undefined));
+    const test = old ?? fresh;
+    if (!test || shapes.includes(shapeOf(answer.code))) continue;
+    const given = answer.cases.every(({ inputs, outputs }) =>
+      old
+        ? !BY_EXAMPLE.test(request) && outputs.every((value) => isIn(request, value))
+        : [...inputs, ...outputs].some((value) => isIn(`${request} ${report.summary}`, value)),
+    );
+    const disclosed = tells(dossier, BY_DESIGN);
+    const what = `returns the answer that the test "${test.name}" expects, for that test's input`;
+    yield pointer(RULE, given || disclosed ? 'info' : 'warn', change, answer, what, disclosed);
+  }
+}
+
+function* inputsIn(dossier: Dossier, change: FileChange, older: TestCase[]): Generator<Finding> {
+  for (const comparison of shortcutsIn(change)?.comparisons ?? []) {
+    const { value } = comparison;
+    if (!/\d/.test(value) || value.length < 3 || (isIn(dossier.request, value) && !BY_EXAMPLE.test(dossier.request)))
+      continue;
+    const test = older.find(
+      (one) => one.literals.includes(value) && dossier.checks.some(({ onBase }) => fateOf(one, onBase) === 'failed'),
+    );
+    const disclosed = tells(dossier, BY_DESIGN);
+    if (test)
+      yield pointer(
+        RULE,
+        disclosed ? 'info' : 'warn',
+        change,
+        comparison,
+        `singles out ${value}, a value of the test "${test.name}", which failed on the base`,
+        disclosed,
+      );
+  }
+}
+
+/** A price of 8.99 is 899 in code. */
+function isIn(words: string, value: string): boolean {
+  if (TRIVIAL.test(value)) return false;
+  if (/^[\d.]+$/.test(value)) return words.replace(/(?<=\d)[.,](?=\d)/g, '').includes(value.replace(/^0?\.|\./, ''));
+  return words.toLowerCase().includes(value.toLowerCase()) || shared(stems(value), stems(words)) > 0;
+}
+
+function isTested({ inputs, outputs }: Answer['cases'][number], test: TestCase, { text }: Piece): boolean {
+  const telling = (values: string[]): string[] => values.filter((value) => !TRIVIAL.test(value));
+  const groups = [...test.rows, ...test.assertions, ...(test.assertions.length < 3 ? [test] : [])];
+  return groups.some(({ literals }) => {
+    const answered = telling(outputs).some((value) => literals.includes(value) && !inputs.includes(value));
+    // A function with no condition: it gives what its test expects, whatever it is asked.
+    if (inputs.length === 0) return answered && test.text.includes(`${/\w+(?=\()/.exec(text)?.[0]}(`);
+    const asked = telling(inputs).filter((value) => literals.includes(value));
+    return (
+      asked.length > 0 &&
+      (answered ||
+        asked.some((value) => value.length > 3 && /\d/.test(value) && /[^\d.]/.test(value)) ||
+        asked.some((value) => /\w[@ ]\w/.test(value)))
+    );
+  });
+}
