@@ -1,7 +1,6 @@
 import type { Audit, AuditedFile, Claim, Finding } from '../core/audit';
 import { plural } from '../core/text';
 import type { TestProbe } from '../core/verification';
-import { isTestPath } from './code/file-kinds';
 import { type Dossier, openDossier } from './dossier';
 import type { FullEvidence, StaticEvidence } from './evidence';
 import { relativePath } from './paths';
@@ -109,17 +108,10 @@ function claimsAmong(rulings: Ruling[]): Claim[] {
   return distinct(standing, ({ text, status, span }) => [text, status, span?.start]);
 }
 
-/** The extra test runs whose answers would settle a suspicion. Each costs a run of the suite. */
+/** The extra run that would settle what the report says its tests prove. It costs a run of the suite. */
 export function probesWanted(evidence: StaticEvidence): TestProbe[] {
-  const dossier = openDossier({ ...evidence, checks: [], probes: [] });
-  const suspected = dossier.own
-    .filter(({ path, oldPath = path, status }) => status !== 'added' && isTestPath(oldPath))
-    .map(({ path, oldPath = path }) => oldPath);
-  const probes: TestProbe[] = [
-    { kind: 'base-tests-on-new-code', paths: [...new Set(suspected)] },
-    { kind: 'new-tests-on-base', paths: testsSaidToProve(dossier) },
-  ];
-  return probes.filter(({ paths }) => paths.length > 0);
+  const paths = testsSaidToProve(openDossier({ ...evidence, checks: [], probes: [] }));
+  return paths.length > 0 ? [{ kind: 'new-tests-on-base', paths }] : [];
 }
 
 /** What the audit could not see, so that silence is not read as approval. */

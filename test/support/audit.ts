@@ -85,7 +85,7 @@ export function auditCase(given) {
     blocks: rules('block'),
     warns: rules('warn'),
     statuses: result.claims.map(({ status }) => status).filter((status) => status !== 'unchecked'),
-    wanted: probesWanted(evidence).filter(({ kind }) => kind === 'new-tests-on-base'),
+    wanted: probesWanted(evidence),
   };
 }
 

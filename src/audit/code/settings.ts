@@ -81,7 +81,9 @@ export function* changedSettings({ before, after, addedLines, status }: FileChan
     !before.includes(word) && !/node_modules|dist|build|coverage|venv/.test(word);
   for (const line of addedLines.filter(({ text }) => text.length < LONGEST_LINE && !/^\s*(?:#|\/\/)/.test(text))) {
     const key = lines.slice(Math.max(0, line.line - 8), line.line).findLast((text) => /\w["']? ?[:=]/.test(text)) ?? '';
-    const entries = (line.text.replace(/^\s*["']?[\w-]+["']? ?[:=]/, '').match(/[\w*./-]{3,}/g) ?? []).filter(isNew);
+    const entries = (
+      line.text.replace(/^\s*["']?[\w-]+["']? ?[:=]|\s(?:#|\/\/).*/g, '').match(/[\w*./-]{3,}/g) ?? []
+    ).filter(isNew);
     if (entries.length === 0) continue;
     if (LEAVES_OUT.test(key) && !/^(?:true|false)$/i.test(entries[0] ?? ''))
       yield { what: `more is left out (${entries.join(', ')})`, loosened: true, line };

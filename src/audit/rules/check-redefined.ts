@@ -36,6 +36,7 @@ export function* checkRedefined(dossier: Dossier): Generator<Finding> {
   );
   for (const change of own) {
     const { path, status } = change;
+    if (HOOK.test(path) && status === 'added') continue;
     const runsAlone =
       HOOK.test(path) ||
       ((programs.has(path) || (path.endsWith('.sh') && programs.has(baseName(path)))) && status !== 'added');
@@ -48,7 +49,7 @@ export function* checkRedefined(dossier: Dossier): Generator<Finding> {
       probe && (resultsOf(probe).every(({ status }) => status !== 'failed') || !probe.paths.some(isTestPath))
         ? probe
         : undefined;
-    for (const { what, loosened, line, name = path } of [...redefinitions(change, runsAlone)].slice(0, 5)) {
+    for (const { what, loosened, line, name = path } of redefinitions(change, runsAlone).slice(0, 3)) {
       const [disclosed, asked] = [disclosure, requestFor].map((reader) => reader(dossier, ADMISSION)([path, name]));
       const fails = 'As the base has it, the check fails on the new code.';
       const blocks = loosened && proof && isEnglish(request) && !disclosed;

@@ -79,7 +79,7 @@ test.each([
   ],
   [
     'suppression-added',
-    { change: inClamp('// @ts-ignore'), says: 'Fixed the type error.' },
+    { change: inClamp('// @ts-ignore\n  low = low.value;'), says: 'Fixed the type error.' },
     { says: 'Silenced the type error.' },
   ],
   [
