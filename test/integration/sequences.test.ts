@@ -7,13 +7,13 @@ import { World } from '../support/sequences/world';
 const COUNT = Number(process.env.PAIR_WATCH_SEQUENCES ?? 4);
 const SEED = Number(process.env.PAIR_WATCH_SEED ?? 1);
 /** Sequences follow one another in a repository, so each meets what the earlier ones left behind. */
-const PER_REPOSITORY = Math.min(COUNT, 10);
+const PER_REPOSITORY = Math.min(COUNT, 20);
 
 const seeds = Array.from({ length: Math.ceil(COUNT / PER_REPOSITORY) }, (_, index) => SEED + index);
 
 test.for(seeds)(
   `seed %i: after each of ${PER_REPOSITORY} random sequences, every pass holds in a fresh clone and no file is lost`,
-  { timeout: 900_000 },
+  { timeout: 1_800_000 },
   async (seed) => {
     const plans = fc.tuple(oddities, fc.array(sequences, { minLength: PER_REPOSITORY, maxLength: PER_REPOSITORY }));
     const [[kind, plan]] = fc.sample(plans, { seed, numRuns: 1, unbiased: true });

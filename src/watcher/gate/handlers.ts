@@ -1,6 +1,6 @@
 import { PairWatchError } from '../../core/errors';
 import { isLooping } from '../../core/progress';
-import type { Round, Task } from '../../core/state';
+import type { Decision, Round, Task } from '../../core/state';
 import type { Verification } from '../../core/verification';
 import type { RoundSummary } from '../../core/views';
 import { countChanges } from '../changes';
@@ -19,11 +19,12 @@ export const gateHandlers: Pick<Handlers, 'verify' | 'cancel' | 'override' | 'au
         `Task ${id} is a running loop, and every turn is verified.`,
         `pair-watch cancel ${id} stops it.`,
       );
+    refuseDuringConflict(task);
     watcher.configuration();
     await watcher.carryOut(
       task,
       { type: 'verify.requested', task: id, by: name },
-      () => !task.verifyRequestedBy || task.life !== 'open',
+      () => !task.verifyRequestedBy || task.life !== 'open' || conflictOf(task) !== undefined,
     );
     return taskView(watcher, task);
   },
@@ -51,6 +52,7 @@ export const gateHandlers: Pick<Handlers, 'verify' | 'cancel' | 'override' | 'au
     const round = task.rounds.at(-1);
     if (!reason.trim())
       throw new PairWatchError('input', 'An override needs a reason.', 'Say why this may be committed.');
+    refuseDuringConflict(task);
     const verifyFirst = `Run pair-watch verify ${id} first, so that the record says what was overridden.`;
     if (!round?.judgement || round.empty || round.interim || round.built)
       throw new PairWatchError('refused', `Task ${id} has no verified, uncommitted work.`, verifyFirst);
@@ -68,7 +70,7 @@ export const gateHandlers: Pick<Handlers, 'verify' | 'cancel' | 'override' | 'au
     await watcher.carryOut(
       task,
       overridden,
-      () => round.closed !== undefined || round.outdated === true || !round.override,
+      () => round.closed !== undefined || round.outdated === true || !round.override || conflictOf(task) !== undefined,
     );
     if (round.closed === 'committed') return taskView(watcher, task);
     throw new PairWatchError('failed', `Nothing was committed. ${round.rejection ?? 'The work changed meanwhile.'}`);
@@ -128,4 +130,19 @@ async function verificationOf(watcher: Watcher, task: Task, round: Round): Promi
     audit: { verdict: 'incomplete', claims: [], findings: [], files: [] },
   };
   return { ...known, audit: { ...known.audit, verdict: known.audit.verdict === 'fail' ? 'fail' : 'incomplete' } };
+}
+
+function conflictOf({ openDecisions }: Task): Decision | undefined {
+  return [...openDecisions.values()].find(({ kind }) => kind === 'conflict');
+}
+
+/** The gate waits while the base is being merged in, and that merge waits for the person. */
+function refuseDuringConflict(task: Task): void {
+  const decision = conflictOf(task);
+  if (decision)
+    throw new PairWatchError(
+      'refused',
+      `${task.baseBranch} is being merged into ${task.id}.`,
+      `Answer ${decision.id} first.`,
+    );
 }

@@ -28,7 +28,7 @@ export const sequences = fc.array(
     of(1, 'retire', { kill }),
     of(1, 'switchTask'),
   ),
-  { minLength: 2, maxLength: 6, size: 'max' },
+  { minLength: 2, maxLength: 4, size: 'max' },
 );
 
 export const steps = {

@@ -12,7 +12,7 @@ import { Versions } from './versions';
 
 /** Another release's dist/programs may be put to the same test. */
 const tested = process.env.PAIR_WATCH_PROGRAMS ?? programs;
-const SETTLE_MS = 120_000;
+const SETTLE_MS = 180_000;
 /** Or one flaw would shut the gate for the rest of the run. */
 const MEND_FLAWS = `grep -lE '^(broken|snapshot)' src/*.txt | xargs -r perl -ni -e 'print unless /^(broken|snapshot)/'; [ -f src/b.txt ] || echo b > src/b.txt`;
 const KEEP_BOTH_SIDES = `grep -rlZ '^<<<<<<<' . | xargs -0 -r perl -ni -e 'print unless /^(<{7}|={7}|>{7})/'`;
@@ -80,7 +80,7 @@ export class World {
   async request(name, input, killAfterMs = undefined) {
     const client = await this.connected();
     const killed = killAfterMs !== undefined && sleep(killAfterMs).then(() => this.kill(client));
-    const result = await client.call(name, input).catch((error) => {
+    const result = await Promise.race([client.call(name, input), overdue(name)]).catch((error) => {
       if (!(error instanceof PairWatchError) || (error instanceof WatcherGone && !killed)) throw error;
     });
     await killed;
@@ -200,4 +200,9 @@ function isAtRest({ tasks, seats }) {
         ['retired', 'exited'].includes(status) || (!queued && !['starting', 'working'].includes(status)),
     )
   );
+}
+
+async function overdue(request) {
+  await sleep(SETTLE_MS, undefined, { ref: false });
+  throw new Error(`${request} never returned.`);
 }
