@@ -1,4 +1,5 @@
 import MarkdownIt from 'markdown-it';
+import { inert } from '../core/text';
 
 /** Formatted text as data. A page builds its elements from this, so agent text never passes through HTML. */
 export type Prose = (string | ProseElement)[];
@@ -30,6 +31,15 @@ const markdown = new MarkdownIt({ html: false, linkify: false }).disable([
   // Each piece of text then stands in the source just as it is, and can be found there.
   'text_join',
 ]);
+
+const codeOnly = new MarkdownIt('zero').enable('backticks');
+
+/** Text in which only `code` is formatted, for sentences that hold paths such as src/__tests__ as they are. */
+export function sentenceOf(text: string): Prose {
+  const [inline] = codeOnly.parseInline(inert(text), {});
+  const children = inline?.children?.map(({ tag, content }) => (tag ? { tag, children: [content] } : content));
+  return [{ tag: 'p', children: children ?? [] }];
+}
 
 /** Markdown that only formats: markup, links and images stay text. The words in `spans` are marked. */
 export function proseOf(text: string, spans: (Span | undefined)[] = []): Prose {

@@ -21,7 +21,12 @@ const OPTIONS: Record<string, string> = { after: 'After', base: 'Base', 'include
 
 const anyOf = (table: object): string => `(${Object.keys(table).join('|')})\\b`;
 const TASK = String.raw`(?: \w[\w-]*)?`;
-const COMMAND = new RegExp(`pair-watch (?:${anyOf(ON_TASK)}${TASK}(?: --pr\\b)?|${anyOf(ALONE)}(?! -))`, 'g');
+/** With flags, a command may do what the editor's does not. */
+const NO_FLAGS = `(?!${TASK} -(?!-pr\\b))`;
+const COMMAND = new RegExp(
+  `pair-watch (?:${anyOf(ON_TASK)}${NO_FLAGS}${TASK}(?: --pr\\b)?|${anyOf(ALONE)}(?! -))`,
+  'g',
+);
 const OPTION = new RegExp(`(?<=\\s)--${anyOf(OPTIONS)}(?:(?<=after)${TASK})?`, 'g');
 
 /**
@@ -30,6 +35,8 @@ const OPTION = new RegExp(`(?<=\\s)--${anyOf(OPTIONS)}(?:(?<=after)${TASK})?`, '
  */
 export function advice(text: string): string {
   return text
+    .replace(/pair-watch trash \S+ --empty/g, '“Empty Trash”')
+    .replace('(--verified-only)', '(in Decisions)')
     .replace(COMMAND, (_, onTask, alone) => `“${ON_TASK[onTask] ?? ALONE[alone]}”`)
     .replace(OPTION, (_, name) => `the “${OPTIONS[name]}” option`);
 }

@@ -51,7 +51,7 @@ describe('the landing card', () => {
     );
     expect(landingDetail(task).split('\n\n')).toEqual([
       '**The reviewer warns:**',
-      '- a.js:3: It can go negative.',
+      '- `a.js:3`: It can go negative.',
       '**Round 2**',
       'Added a discount.',
       '**Round 3**',

@@ -2,7 +2,7 @@ import { cliTitles } from '../../core/candidate';
 import { inert, oneLine } from '../../core/text';
 import type { AnsweredDecisionView, DecisionView } from '../../core/views';
 import { nameOf } from '../names';
-import { proseOf } from '../prose';
+import { type Prose, proseOf, sentenceOf } from '../prose';
 import type { WatchedRepository } from '../repositories';
 import { type Entry, keyOf } from './inbox';
 import type { ClosedItem, Draft, Item } from './messages';
@@ -14,13 +14,11 @@ export function itemOf({ key, repository, decision }: Entry, severalRepositories
   const links: Item['links'] = [];
   if (task?.gate?.audit) links.push('review');
   if ((seat ? [seat] : seats).some(({ terminal }) => terminal)) links.push('terminal');
-  // A command that is up for approval must read as it is, and Markdown would eat its asterisks and backticks.
-  const literal = decision.kind === 'permission';
   return {
     key,
     task: taskName(repository, decision, severalRepositories),
     seat: seat && cliTitles[seat.cli],
-    question: literal ? [{ tag: 'p', children: [inert(decision.question)] }] : proseOf(inert(decision.question)),
+    question: questionOf(decision),
     title: oneLine(decision.question, 200),
     detail: decision.detail ? proseOf(inert(decision.detail)) : undefined,
     choices: decision.choices.map((choice) => ({
@@ -33,6 +31,12 @@ export function itemOf({ key, repository, decision }: Entry, severalRepositories
     deferred: decision.deferred,
     links,
   };
+}
+
+/** Only an agent's own question is Markdown. A command that is up for approval must read exactly as it is. */
+function questionOf({ kind, question }: DecisionView): Prose {
+  if (kind === 'permission') return [{ tag: 'p', children: [inert(question)] }];
+  return kind === 'ask' || kind === 'question' ? proseOf(inert(question)) : sentenceOf(question);
 }
 
 export function closedItemOf(

@@ -1,6 +1,6 @@
 import { placeOf } from '../../core/receipt';
 import type { Judgement } from '../../core/state';
-import { fenced, inert, oneLine } from '../../core/text';
+import { codeSpan, fenced, inert, oneLine } from '../../core/text';
 import type { CheckResult, Verification } from '../../core/verification';
 import { COMMIT_MESSAGE_HOOK } from '../../verify/hooks/commit-message';
 
@@ -42,7 +42,7 @@ export function caveatsOf({ audit, review }: Verification): Pick<Judgement, 'dis
     disproved: audit.claims.flatMap(({ status, span }) => (status === 'contradicted' && span) || []),
     warnings: warnings
       .slice(0, MOST_ITEMS)
-      .map((finding) => oneLine(`${placeOf(finding)}: ${finding.message}`, LONGEST_ITEM)),
+      .map((finding) => oneLine(`${codeSpan(placeOf(finding))}: ${finding.message}`, LONGEST_ITEM)),
   };
 }
 

@@ -92,6 +92,12 @@ describe('the report', () => {
   });
 });
 
+test('a finding keeps its paths as they are', () => {
+  const findings = [{ rule: 'out-of-scope', severity: 'block', message: 'src/__tests__/a.js is outside `lib/**`.' }];
+  const [{ text }] = shownAudit(subject({ audit: { findings } })).concerns;
+  expect(written(text)).toBe('<p>src/__tests__/a.js is outside <code>lib/**</>.</>');
+});
+
 describe('test evidence', () => {
   const hunk = (path, status, start = 1, end = start) => ({ path, status, start, end });
 

@@ -164,6 +164,7 @@ test.each([
   ],
   ['pair-watch doctor says what is missing.', '“Check Setup” says what is missing.'],
   ['Leave out --base or --include-changes.', 'Leave out the “Base” option or the “Uncommitted changes” option.'],
+  ['pair-watch land add-tax --verified-only lands it.', 'pair-watch land add-tax --verified-only lands it.'],
   ['Run pair-watch goal set.', 'Run pair-watch goal set.'],
 ])("advice is given in the editor's words: %s", (given, shown) => {
   expect(advice(given)).toBe(shown);

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { inert, oneLine } from '../../../core/text';
 import type { Audits } from '../audits';
-import { type Subject, workKey } from '../subject';
+import { type AuditReference, type Subject, workKey } from '../subject';
 import { type LineMark, lineMarks } from './line-marks';
 import { type FileVersion, queryOf, schemes } from './uris';
 
@@ -18,7 +18,7 @@ const COLOURS: Record<LineMark['kind'], string | undefined> = {
 /** Findings and test evidence beside the lines of the editor's own diffs. They take no room from the code. */
 export class Gutter implements vscode.Disposable {
   /** For each piece of work, the round that the person opened last. */
-  private readonly subjects = new Map<string, Promise<Subject | undefined>>();
+  private readonly shown = new Map<string, { reference: AuditReference; subject?: Promise<Subject | undefined> }>();
   private readonly types = new Map<string, vscode.TextEditorDecorationType>();
   private readonly listeners: vscode.Disposable;
 
@@ -34,7 +34,8 @@ export class Gutter implements vscode.Disposable {
   }
 
   show(subject: Subject): void {
-    this.subjects.set(workKey(subject.reference), Promise.resolve(subject));
+    const { reference } = subject;
+    this.shown.set(workKey(reference), { reference, subject: Promise.resolve(subject) });
     this.drawAll();
   }
 
@@ -43,23 +44,22 @@ export class Gutter implements vscode.Disposable {
   }
 
   /** The review and the test evidence can arrive while a diff is open. */
-  private async reload(concerns: (reference: FileVersion) => boolean): Promise<void> {
-    const works = new Map(ourEditors().map(([, version]) => [workKey(version), version]));
-    for (const [key, version] of works) {
-      if (concerns(version)) this.subjects.set(key, this.load((await this.subjects.get(key))?.reference ?? version));
+  private reload(concerns: (reference: AuditReference) => boolean): void {
+    for (const [key, { reference }] of this.shown) {
+      if (concerns(reference)) this.shown.set(key, { reference });
     }
     this.drawAll();
   }
 
   /** Work that has not been audited has no marks, and its review page says why. */
-  private load(reference: Subject['reference']): Promise<Subject | undefined> {
+  private load(reference: AuditReference): Promise<Subject | undefined> {
     return this.audits.load(reference).catch(() => undefined);
   }
 
   private drawAll(): void {
     for (const [editor, version] of ourEditors()) {
-      const subject = this.subjects.get(workKey(version)) ?? this.load(version);
-      this.subjects.set(workKey(version), subject);
+      const { reference = version, subject = this.load(reference) } = this.shown.get(workKey(version)) ?? {};
+      this.shown.set(workKey(version), { reference, subject });
       void subject.then(
         (loaded) => loaded && this.draw(editor, lineMarks(loaded, editor.document.uri.path.slice(1), version)),
       );

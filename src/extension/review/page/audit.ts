@@ -2,7 +2,7 @@ import type { Claim, Evidence } from '../../../core/audit';
 import { describeCheck, placeOf } from '../../../core/receipt';
 import { inert, oneLine, plural } from '../../../core/text';
 import type { CheckResult, OtherRun, Review } from '../../../core/verification';
-import { proseOf, spansIn } from '../../prose';
+import { proseOf, sentenceOf, spansIn } from '../../prose';
 import { type Remark, remarksOf, type Subject } from '../subject';
 import { filesOf } from './files';
 import type { Concern, Proof, ShownAudit, ShownCheck } from './messages';
@@ -66,7 +66,7 @@ function remarkConcern({ severity, source, message, path, line, evidence }: Rema
   const listed = proofs
     .filter((_, index) => !isSaid(index))
     .map((proof) => (proof === first ? { text: proof.text } : proof));
-  return { tone: SEVERITY_TONES[severity], source, text: proseOf(message), link, proofs: listed };
+  return { tone: SEVERITY_TONES[severity], source, text: sentenceOf(message), link, proofs: listed };
 }
 
 function untested({ hunks = [] }: Subject): Concern[] {
@@ -76,13 +76,13 @@ function untested({ hunks = [] }: Subject): Concern[] {
     proofOf({ kind: 'diff', path, line, text: reason }),
   );
   return [
-    { tone: 'warn', source: 'Tests', text: proseOf(`No test notices ${plural(unheld.length, 'change')}.`), proofs },
+    { tone: 'warn', source: 'Tests', text: sentenceOf(`No test notices ${plural(unheld.length, 'change')}.`), proofs },
   ];
 }
 
 function proofOf(evidence: Evidence): Proof {
-  // A line of a diff is code, and the rest may be Markdown.
-  const text = evidence.kind === 'diff' && evidence.line ? [inert(evidence.text)] : proseOf(evidence.text);
+  // A line of a diff is code, backticks and all.
+  const text = evidence.kind === 'diff' && evidence.line ? [inert(evidence.text)] : sentenceOf(evidence.text);
   return { text, link: evidence.kind === 'note' ? undefined : linkTo(evidence) };
 }
 

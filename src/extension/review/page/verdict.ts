@@ -1,7 +1,7 @@
 import { codeSpan, oneLine, plural } from '../../../core/text';
 import { checksOutcome, type Outcome } from '../../../core/verification';
 import type { RoundSummary } from '../../../core/views';
-import { proseOf } from '../../prose';
+import { sentenceOf } from '../../prose';
 import { remarksOf, type Subject } from '../subject';
 import type { ShownAudit, Tone } from './messages';
 
@@ -15,7 +15,7 @@ const present = (parts: (string | false | undefined)[]): string[] => parts.filte
 export function verdictOf(subject: Subject): ShownAudit['verdict'] {
   const { round, rounds, stale } = subject;
   const [tone, title, text] = judged(subject);
-  const verdict = { tone, title, text: proseOf(text) };
+  const verdict = { tone, title, text: sentenceOf(text) };
   if (round < rounds)
     return { ...verdict, tone: tone === 'bad' ? tone : 'idle', stale: `Round ${rounds} has replaced this one.` };
   return stale ? { ...verdict, tone: 'idle', stale: 'The work or its contract has changed since.' } : verdict;
