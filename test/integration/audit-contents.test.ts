@@ -1,8 +1,9 @@
 import { symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { recordContent } from '../../src/extension/audit/records';
-import { changedFiles, fileContent } from '../../src/extension/audit/versions';
+import { recordContent } from '../../src/extension/review/diff/records';
+import { fileContent } from '../../src/extension/review/diff/versions';
+import { diffTrees } from '../../src/system/git-diff';
 import { testRepository } from '../support/repository';
 
 test('every kind of file in a tree shows as its text or as a line about it', async () => {
@@ -36,8 +37,8 @@ test('a transcript record is shown alone, with its commands on their own lines a
 test('the files of a diff are listed, and read together, each with its own text or error', async () => {
   const { context, base, commit } = testRepository({ 'old.txt': 'moved\n', 'gone.txt': 'gone\n', 'a\tb.txt': 'one\n' });
   const head = commit({ 'old.txt': null, 'new.txt': 'moved\n', 'gone.txt': null, 'a\tb.txt': 'größer\n', empty: '' });
-  const files = await changedFiles(context, base, head);
-  expect(files).toEqual([
+  const files = await diffTrees(context, base, head, { renames: true });
+  expect(files).toMatchObject([
     { status: 'modified', path: 'a\tb.txt' },
     { status: 'added', path: 'empty' },
     { status: 'deleted', path: 'gone.txt' },

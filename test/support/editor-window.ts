@@ -8,6 +8,8 @@ const THEMES = {
   contrast: ['Dark High Contrast', 'hc-black'],
 };
 
+const IN_EDITOR_AREA = '[data-parent-flow-to-element-id^="webview-editor"]';
+
 /** For what the editor shows once or not at all, such as a hover over a thing that moves. `aim` must be safe to repeat. */
 export async function untilItHolds(aim: (limit: { timeout: number }) => Promise<void>) {
   for (const deadline = Date.now() + 90_000; ; await sleep(50)) {
@@ -27,8 +29,8 @@ export function windowOn(page: Page, url: string, output: string) {
     page.locator('.quick-input-list .monaco-list-row').filter({ has: page.getByText(label, { exact: true }) });
   const pick = (label: string | RegExp) => row(label).first().click();
 
-  const inWebview = (kind: string) =>
-    page.frameLocator(`iframe.webview.ready${kind}:visible`).frameLocator('#active-frame');
+  const inWebview = (holder: string) =>
+    page.frameLocator(`${holder} > iframe.webview.ready:visible`).frameLocator('#active-frame');
 
   /** Takes the whole title, such as "Pair Watch: Start Task". */
   async function command(title: string) {
@@ -68,8 +70,8 @@ export function windowOn(page: Page, url: string, output: string) {
     enter,
     startTask,
     /** The page of the Decisions view, and that of the only review page or Decisions panel in sight. */
-    webview: inWebview('[src*="purpose=webviewView"]'),
-    review: inWebview(':not([src*="purpose=webviewView"])'),
+    webview: inWebview(`div:not(${IN_EDITOR_AREA})`),
+    review: inWebview(IN_EDITOR_AREA),
     terminal: page.locator('.terminal-wrapper.active .xterm-rows'),
     treeItem: (name: string | RegExp) => page.getByRole('treeitem', { name }),
     notification: (text: string | RegExp) => page.locator('.notification-list-item', { hasText: text }),

@@ -10,6 +10,8 @@ import { host } from './host';
 import type { Action, Row } from './state';
 import { age } from './text';
 
+/** A longer question is hard to read in bold. */
+const LONGEST_HEADLINE = 140;
 const LINK_LABELS = { review: 'Review', terminal: 'Terminal' };
 
 interface Props {
@@ -67,7 +69,7 @@ export function Card({ row, draft = { ticked: [], text: '' }, ending, now, dispa
         <span class="seat">{item.seat}</span> <span>{item.deferred ? 'put off' : age(item.openedAt, now)}</span>
       </p>
       <div ref={text} class={cut ? 'text cut' : 'text'}>
-        <div class="question">
+        <div class={item.title.length > LONGEST_HEADLINE ? 'question' : 'question headline'}>
           <Prose parts={item.question} />
         </div>
         {item.detail && (
