@@ -8,7 +8,6 @@ import { SETTINGS_FILE } from '../core/settings';
 import type { Task } from '../core/state';
 import { isBareRefusal } from './decisions/read-answer';
 import { remember } from './grants';
-import { message } from './messages/message';
 import type { Watcher } from './watcher';
 import type { Option } from './workflow';
 
@@ -28,15 +27,14 @@ export function describeChecks(checks: Check[], { source, setup }: CheckPlan, re
   return [`Checks${SOURCES[source]}: ${list}.`, setup && `Set-up: ${setup}.`, remark].filter(Boolean).join(' ');
 }
 
-/** Gives a task these checks, and tells a seat that is still at work. */
 export function chooseChecks(task: Task, checks: Check[], plan: CheckPlan, by: string, remark?: string): Event[] {
   const events: Event[] = [];
   if (!isDeepStrictEqual(checks, task.contract.checks)) {
     const contract = { ...task.contract, checks };
-    events.push({ type: 'contract.amended', task: task.id, contract, by, reason: 'The checks changed' });
-    const text = `These checks must pass, in place of any named before:\n${checks.map(({ command }) => `- ${command}`).join('\n')}`;
-    const working = task.seats.filter(({ turn, owes }) => turn && owes && checks.length > 0);
-    events.push(...working.map((seat) => message(seat, 'notice', text, false)));
+    events.push(
+      { type: 'contract.amended', task: task.id, contract, by, reason: 'The checks changed' },
+      { type: 'checks.changed', task: task.id },
+    );
   }
   return [
     ...events,

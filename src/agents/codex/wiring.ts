@@ -15,8 +15,12 @@ const RULES_BYTES = 32 * 1024;
 
 /** Everything goes in the server's flags, so it also holds for a thread that the person opens with /new. */
 export async function seatSettings(spec: SeatSpec, found: Survey): Promise<Settings> {
-  const unseen = !trustOf(found, [spec.worktree, spec.repository.root]);
-  const instructions = [found.config.developer_instructions, spec.instructions, unseen && (await projectRules(spec))];
+  const trust = trustOf(found, [spec.worktree, spec.repository.root]);
+  const unseen = !trust;
+  // Started in a subfolder of its sandbox, Codex reads the rules of that folder alone.
+  const unread = [...(trust === 'untrusted' ? [] : foldersAboveStart(spec)), ...(unseen ? [startFolder(spec)] : [])];
+  const rules = await Promise.all(unread.map((folder) => rulesIn(folder, startFolder(spec))));
+  const instructions = [found.config.developer_instructions, spec.instructions, ...rules];
   const ourHooks = found.hooks.filter(({ source }) => source === 'sessionFlags');
   return {
     ...modelSettings(spec.candidate),
@@ -67,12 +71,6 @@ async function writeHeaders({ privateDir, endpoint }: SeatSpec): Promise<string>
 }
 
 /** Codex reads AGENTS.md in a repository that it has not seen, but not in one marked untrusted, as ours is. */
-async function projectRules(spec: SeatSpec): Promise<string> {
-  const folders = [...foldersAboveStart(spec), startFolder(spec)];
-  const rules = await Promise.all(folders.map((folder) => rulesIn(folder, startFolder(spec))));
-  return rules.filter(Boolean).join('\n\n');
-}
-
 async function rulesIn(folder: string, cwd: string): Promise<string | undefined> {
   for (const file of ['AGENTS.override.md', 'AGENTS.md'].map((name) => join(folder, name))) {
     const name = relative(cwd, file);

@@ -8,6 +8,12 @@ export const baseReducers: Reducers<Type> = {
     task.checkPlan = plan;
     task.checkPlans++;
   },
+  'checks.changed'(_, { task, at }) {
+    if (task.seats.some(({ briefed }) => briefed)) task.checksUntoldSince = at;
+  },
+  'checks.told'(_, { task }) {
+    task.checksUntoldSince = undefined;
+  },
   'base.compared'({ commit }, { task }) {
     task.comparedBase = commit;
   },

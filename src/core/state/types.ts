@@ -38,6 +38,8 @@ export interface Task extends Facts<'task.created'> {
   checkPlan: CheckPlan;
   /** Counts the plans, so that each has effects of its own. */
   checkPlans: number;
+  /** When the checks changed, if the seats have not heard of it. */
+  checksUntoldSince?: number;
   /** The base commit that was last compared with its upstream. */
   comparedBase?: string;
   contract: Contract;

@@ -106,9 +106,8 @@ async function tryNamed(request: TrialRequest, { project }: Proposal, run: Run):
     if (bare.outcome === 'pass')
       return { checks, remark: "The project's set-up fails, and the checks pass without it." };
   }
-  // Settings may name a check that only finished work can pass. An answer was meant to work on the base.
+  // The person may name a check that only finished work can pass, so a plain failure is left to the gate.
   const isBroken =
-    result.obstacle?.kind === 'command-missing' ||
-    (source === 'answer' && result.outcome !== 'pass' && !result.tests?.passed);
+    result.obstacle?.kind === 'command-missing' || (source === 'answer' && result.outcome === 'did-not-run');
   return { checks, setup, problem: isBroken ? problemOf(attempt, result) : undefined };
 }

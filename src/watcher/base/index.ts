@@ -7,11 +7,15 @@ import type { Event } from '../../core/events';
 import { type Configuration, SETTINGS_FILE } from '../../core/settings';
 import type { Task } from '../../core/state';
 import { chooseChecks } from '../check-choice';
+import { message } from '../messages/message';
 import type { Watcher } from '../watcher';
-import type { Workflow } from '../workflow';
+import type { Effect, Workflow } from '../workflow';
 import { checkAsks } from './asks';
 import { trialJob, wantsTrial } from './trial';
 import { upstreamJob } from './upstream';
+
+/** A seat that is about to report gains nothing from being interrupted. */
+const UNDISTURBED_MS = 30_000;
 
 /** Finds out early, beside the seat's work, which checks work on the base, and whether the base is up to date. */
 export const baseWorkflow: Workflow = {
@@ -21,6 +25,7 @@ export const baseWorkflow: Workflow = {
     if (changed.length > 0) return yield { record: changed };
     if (wantsTrial(task, configuration)) yield trialJob(task);
     else if (task.setup.done) yield* checkAsks(task, state);
+    yield* tellSeats(task);
     if (task.seats.every(({ ready }) => !ready)) return;
     if (task.baseBranch && task.comparedBase !== task.baseCommit) yield upstreamJob(task, task.baseBranch);
     yield {
@@ -31,6 +36,18 @@ export const baseWorkflow: Workflow = {
     };
   },
 };
+
+/** After a first report, the findings name any check that fails. */
+function* tellSeats({ id, seats, rounds, contract, checksUntoldSince }: Task): Iterable<Effect> {
+  const working = seats.filter(({ turn, owes }) => turn && owes);
+  if (!checksUntoldSince || rounds.length > 0 || working.length === 0 || contract.checks.length === 0) return;
+  const list = contract.checks.map(({ command }) => `- ${command}`).join('\n');
+  const text = `These checks must pass, in place of any named before:\n${list}`;
+  yield {
+    record: [{ type: 'checks.told', task: id }, ...working.map((seat) => message(seat, 'notice', text, false))],
+    notBefore: checksUntoldSince + UNDISTURBED_MS,
+  };
+}
 
 /** Checks that are taken out of the settings stay with the tasks that have them. */
 function followSettings(task: Task, configuration: Configuration): Event[] {
