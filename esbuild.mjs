@@ -46,8 +46,8 @@ async function buildExtension() {
 }
 
 /** Split, so that a command loads only the code that it runs. Built apart, as each further file delays a start. */
-async function buildProgram([name, entry]) {
-  const { outputFiles } = await build({
+function buildProgram([name, entry]) {
+  return build({
     ...node,
     entryPoints: { [name]: entry },
     format: 'esm',
@@ -57,19 +57,7 @@ async function buildProgram([name, entry]) {
     outExtension: { '.js': '.mjs' },
     banner: { js: commonJsNames },
     define: { BUNDLED: 'true' },
-    write: false,
   });
-  mkdirSync('dist/programs', { recursive: true });
-  for (const { path, text } of outputFiles) writeFileSync(path, inAscii(text));
-}
-
-/**
- * V8 keeps a file's text, at two bytes a character if any one needs that. esbuild escapes such characters in strings,
- * and this does so in patterns, where an escape means the same.
- */
-function inAscii(code) {
-  if (/\\[\u0100-\uffff]/.test(code)) throw new Error('Remove the backslash before a character that is not ASCII.');
-  return code.replace(/[\u0100-\uffff]/g, (wide) => `\\u${wide.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
 rmSync('dist', { recursive: true, force: true });

@@ -1,5 +1,5 @@
 import { execa } from 'execa';
-import { type Cli, cliTitles } from '../core/candidate';
+import { type Cli, cliTitles, descriptors } from '../core/candidate';
 import { PairWatchError } from '../core/errors';
 import { oneLine } from '../core/text';
 import { byVersion } from '../core/version';
@@ -9,11 +9,7 @@ import { userPlaces } from '../system/places';
 import { endProcessTree } from '../system/processes';
 import type { CliProbe, CliProblem } from './agent';
 
-/** `oldest` is the release that the tests run. An older one may ignore a sandbox setting and say nothing. */
-const RELEASES: Record<Cli, { oldest: string; install: string; update?: string }> = {
-  claude: { oldest: '2.1.358', install: 'npm install -g @anthropic-ai/claude-code', update: 'claude update' },
-  codex: { oldest: '0.177.0', install: 'npm install -g @openai/codex@latest' },
-};
+const installCommand = (cli: Cli): string => `npm install -g ${descriptors[cli].release.package}@latest`;
 export const PROBE_LIMIT_MS = 30_000;
 
 export function requireCli(cli: Cli, env: Environment): CliProgram {
@@ -44,7 +40,7 @@ export async function probeCli(
 }
 
 export function tooOld(cli: Cli, { path, env }: CliProgram, version: string): CliProblem | undefined {
-  const { oldest, install, update = install } = RELEASES[cli];
+  const { oldest, updateCommand: update = installCommand(cli) } = descriptors[cli].release;
   if (byVersion(version, oldest) >= 0) return undefined;
   return {
     kind: 'unsupported',
@@ -58,7 +54,7 @@ export function broken(cli: Cli, { path, env }: CliProgram, output: string): Cli
   return {
     kind: 'broken',
     message: `${cliTitles[cli]} at ${path} did not start. ${oneLine(output, 1000)}`,
-    remedy: `Mend it, or install it again with ${RELEASES[cli].install}. If it runs in your terminal, ${setPath(cli, env)}`,
+    remedy: `Mend it, or install it again with ${installCommand(cli)}. If it runs in your terminal, ${setPath(cli, env)}`,
   };
 }
 
@@ -76,7 +72,7 @@ function missing(cli: Cli, env: Environment): CliProblem {
     const message = `${cliTitles[cli]} is not at ${chosen}, or that file cannot be run.`;
     return { kind: 'missing', message, remedy: `Remove the setting, or ${setPath(cli, env)}` };
   }
-  const { install } = RELEASES[cli];
+  const install = installCommand(cli);
   return {
     kind: 'missing',
     message: `${cliTitles[cli]} is not on PATH.`,

@@ -2,7 +2,7 @@ import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { text } from 'node:stream/consumers';
 import type * as z from 'zod';
-import { parseJson } from './claude/json';
+import { parseJson } from './json';
 
 /** Many times what a tool's result and the reply to it take up. */
 const TAIL_BYTES = 4 * 1024 * 1024;

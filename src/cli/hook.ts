@@ -1,4 +1,4 @@
-import { type HookAction, type HookOutcome, runHook } from '../agents/claude/hook-program';
+import { type HookAction, type HookOutcome, runHook } from '../agents/seat-hook';
 import type { Cli } from '../core/candidate';
 import { behaveAsPlainNode } from '../system/plain-node';
 

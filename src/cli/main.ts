@@ -2,6 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Command, CommanderError } from 'commander';
+import { anyCli } from '../core/candidate';
 import { PairWatchError } from '../core/errors';
 import { behaveAsPlainNode } from '../system/plain-node';
 import { addAuditCommands } from './definitions/audit';
@@ -17,7 +18,7 @@ import { programsFolder, reportError } from './run';
 behaveAsPlainNode();
 const { version } = JSON.parse(readFileSync(join(programsFolder, 'build.json'), 'utf8'));
 const program = new Command('pair-watch')
-  .description('Run Claude Code and Codex as supervised seats, and commit only the work that was checked.')
+  .description(`Run ${anyCli} as supervised seats, and commit only the work that was checked.`)
   .version(version)
   .option('-C <dir>', 'run as if started in this folder')
   .option('--json', 'print one JSON value')

@@ -1,9 +1,25 @@
+import { descriptors } from '../agents/registry';
 import { PairWatchError } from './errors';
 
-export const clis = ['claude', 'codex'] as const;
-export type Cli = (typeof clis)[number];
+export { descriptors };
+export type Cli = keyof typeof descriptors;
+export const clis = Object.keys(descriptors) as [Cli, ...Cli[]];
 
-export const cliTitles: Record<Cli, string> = { claude: 'Claude Code', codex: 'Codex' };
+export function perCli<Value>(value: (cli: Cli) => Value): Record<Cli, Value> {
+  return Object.fromEntries(clis.map((cli) => [cli, value(cli)])) as Record<Cli, Value>;
+}
+
+/** What the CLIs have between them, each entry once. */
+export function ofAllClis<Item>(pick: (cli: (typeof descriptors)[Cli]) => Item | Item[]): Item[] {
+  return [...new Set(Object.values(descriptors).flatMap(pick))];
+}
+
+export const cliTitles = perCli((cli) => descriptors[cli].title);
+/** For a sentence. */
+export const anyCli = Object.values(cliTitles).join(' or ');
+export const skillCalls = ofAllClis(({ skillPrefix, title }) => `${skillPrefix}pair-watch TASK (${title})`).join(
+  ' or ',
+);
 
 export interface Candidate {
   cli: Cli;
@@ -12,10 +28,6 @@ export interface Candidate {
 }
 
 const SYNTAX = /^([a-z]+)(?:\s*:\s*([a-z0-9][\w.:/@[\]-]*)?)?\s*(?:\(\s*([a-z]+)\s*\))?$/i;
-export const efforts: Record<Cli, readonly string[]> = {
-  claude: ['low', 'medium', 'high', 'xhigh', 'max'],
-  codex: ['minimal', 'low', 'medium', 'high', 'xhigh', 'max', 'ultra'],
-};
 
 /** Reads `CLI:MODEL(EFFORT)`; model and effort are optional. */
 export function parseCandidate(text: string): Candidate {
@@ -25,16 +37,13 @@ export function parseCandidate(text: string): Candidate {
     throw new PairWatchError(
       'input',
       `"${text}" is not a model choice.`,
-      'Write CLI:MODEL(EFFORT), where CLI is claude or codex and the rest is optional, such as codex or claude:opus(high).',
+      `Write CLI:MODEL(EFFORT), where CLI is ${clis.join(' or ')} and the rest is optional, such as ${clis[0]}(high).`,
     );
   }
   const effort = writtenEffort?.toLowerCase();
-  if (effort && !efforts[cli].includes(effort)) {
-    throw new PairWatchError(
-      'input',
-      `${cliTitles[cli]} has no effort "${effort}".`,
-      `Use ${efforts[cli].join(', ')}.`,
-    );
+  const { efforts } = descriptors[cli];
+  if (effort && !efforts.includes(effort)) {
+    throw new PairWatchError('input', `${cliTitles[cli]} has no effort "${effort}".`, `Use ${efforts.join(', ')}.`);
   }
   return { cli, model, effort };
 }

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { clis } from './candidate';
+import { pair } from './pair';
 
 export const stopConditions = ['tests-pass', 'checklist-complete', 'clean-git'] as const;
 export type StopCondition = (typeof stopConditions)[number];
@@ -20,7 +20,7 @@ export type StopReason = keyof typeof stopReasons;
 
 export const loopSettingsSchema = z.object({
   /** The CLIs in the order of their turns, each with its candidate. One that is not usable has no seat. */
-  order: z.array(z.object({ cli: z.enum(clis), candidate: z.string(), seat: z.string().optional() })),
+  order: z.array(z.object({ cli: z.enum(pair), candidate: z.string(), seat: z.string().optional() })),
   maxIterations: z.number(),
   turnTimeoutSeconds: z.number(),
   until: z.array(z.enum(stopConditions)),

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { parseCandidate } from './candidate';
+import { type Cli, clis, parseCandidate, perCli } from './candidate';
 import { confinementModes } from './confinement';
 import { writtenChecks, writtenList } from './contract';
 import { describeError } from './errors';
@@ -25,7 +25,7 @@ const candidates = writtenList.pipe(
 
 const models = {
   implementer: z
-    .strictObject({ claude: candidates.optional(), codex: candidates.optional() })
+    .strictObject(perCli(() => candidates.optional()))
     .optional()
     .describe('For each CLI, CLI:MODEL(EFFORT) candidates to try in order. The CLI written first is the default.'),
   reviewer: candidates.optional().describe('CLI:MODEL(EFFORT) candidates for the review, tried in order.'),
@@ -83,8 +83,7 @@ const programPath = z
 export const userConfigSchema = z.strictObject({
   $schema: z.string().optional(),
   ...models,
-  claudePath: programPath,
-  codexPath: programPath,
+  ...(Object.fromEntries(clis.map((cli) => [`${cli}Path`, programPath])) as Record<`${Cli}Path`, typeof programPath>),
   confinement: z.enum(confinementModes).optional(),
   concurrency: z.int().min(1).optional(),
   stallSeconds: z.number().positive().optional(),

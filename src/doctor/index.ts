@@ -88,12 +88,12 @@ async function checkPrograms(
   wanted: readonly Cli[],
 ): Promise<Record<'git' | 'tmux' | 'sandbox', DiagnosisItem> & { cliItems: DiagnosisItem[] }> {
   const checkingClis = Promise.all(wanted.map((cli) => checkCli(cli, env, repository)));
-  const startsClaude = checkingClis.then((items) => items.find((item) => !isProblem(item))?.id === 'claude');
+  const first = checkingClis.then((items) => wanted.find((_, index) => items[index]?.status !== 'problem'));
   const [git, tmux, cliItems, sandbox] = await Promise.all([
     checkProgram('git', env),
     checkProgram('tmux', env),
     checkingClis,
-    checkSandbox(env, startsClaude),
+    checkSandbox(env, first),
   ]);
   return { git, tmux, cliItems, sandbox };
 }

@@ -1,5 +1,6 @@
 import which from 'which';
 import { runToEnd } from '../agents/program';
+import { type Cli, descriptors } from '../core/candidate';
 import { byVersion } from '../core/version';
 import { readIfPresent } from '../system/configuration';
 import type { Environment } from '../system/environment';
@@ -72,18 +73,17 @@ export async function checkProgram(id: keyof typeof programs, env: Environment):
   return { id, status: 'ok', message: stdout };
 }
 
-/** On Linux, Claude Code's own sandbox needs socat beside bubblewrap. */
-export async function checkSandbox(env: Environment, forClaude: Promise<boolean>): Promise<DiagnosisItem> {
-  const probe = await probeSandbox(env);
-  const wanted =
-    process.platform === 'linux' ? { bwrap: 'bubblewrap', ...((await forClaude) && { socat: 'socat' }) } : {};
-  const missing = Object.entries<string>(wanted).flatMap(([program, name]) => (isOnPath(program, env) ? [] : name));
+/** On Linux, the sandbox of the CLI that would start may need more than bubblewrap. */
+export async function checkSandbox(env: Environment, starting: Promise<Cli | undefined>): Promise<DiagnosisItem> {
+  const [probe, cli] = await Promise.all([probeSandbox(env), starting]);
+  const wanted = process.platform === 'linux' ? ['bwrap', ...(cli ? descriptors[cli].sandboxNeeds : [])] : [];
+  const missing = wanted.filter((name) => !isOnPath(name, env)).map((name) => (name === 'bwrap' ? 'bubblewrap' : name));
   if (probe.usable && missing.length === 0) return { id: 'sandbox', status: 'ok', message: 'The sandbox starts.' };
   const install = `Install ${missing.join(' and ')}.`;
   return {
     id: 'sandbox',
     status: 'problem',
-    message: probe.usable ? "Claude Code's sandbox needs socat, which was not found." : probe.message,
+    message: probe.usable ? `A seat's sandbox needs ${missing.join(' and ')}, which was not found.` : probe.message,
     remedy:
       probe.usable || missing.includes('bubblewrap')
         ? install

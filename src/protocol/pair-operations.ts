@@ -1,5 +1,4 @@
 import * as z from 'zod';
-import { clis } from '../core/candidate';
 import {
   DEFAULT_ITERATIONS,
   type LoopSummary,
@@ -8,10 +7,11 @@ import {
   stopConditions,
   validationPresets,
 } from '../core/loop';
+import { pair } from '../core/pair';
 import { operation } from './operation';
 
 const task = z.string().describe('The id of a task.');
-const cli = z.enum(clis);
+const cli = z.enum(pair);
 const perCli = z.strictObject({ claude: z.string().optional(), codex: z.string().optional() }).default({});
 const iterations = z.int().min(1).max(1000);
 

@@ -8,20 +8,6 @@ import type { Places } from '../system/places';
 import { installPrograms } from '../system/programs';
 import { watcherFiles } from './wire';
 
-/**
- * By default V8 lets tens of megabytes of garbage lie, and compiles code that mostly waits. A small process also
- * starts its children sooner.
- */
-const SMALL_HEAP = [
-  '--optimize-for-size',
-  '--no-opt',
-  '--no-sparkplug',
-  '--regexp-tier-up-ticks=100',
-  '--v8-pool-size=1',
-];
-/** glibc then hands back the memory that parsing took. The watcher's children do not get this. */
-const SMALL_MALLOC = { MALLOC_MMAP_THRESHOLD_: '32768' };
-
 /** Resolves once a watcher listens: this one, or one that another client started first. */
 export async function startWatcher(
   repository: Repository,
@@ -33,10 +19,9 @@ export async function startWatcher(
   mkdirSync(places.state, { recursive: true, mode: 0o700 });
   const logFile = watcherFiles(places).log;
   const log = openSync(logFile, 'a', 0o600);
-  const program = [...SMALL_HEAP, join(copy, 'watcher.mjs')];
-  const watcher = execa(process.execPath, [...program, repository.root, repository.commonDir], {
+  const watcher = execa(process.execPath, [join(copy, 'watcher.mjs'), repository.root, repository.commonDir], {
     cwd: '/',
-    env: { ...env, ...SMALL_MALLOC, ELECTRON_RUN_AS_NODE: '1' },
+    env: { ...env, ELECTRON_RUN_AS_NODE: '1' },
     extendEnv: false,
     // execa's types list only small descriptor numbers.
     stdio: ['ignore', 'ignore', log as 9],

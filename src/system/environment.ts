@@ -1,12 +1,15 @@
+import { ofAllClis } from '../core/candidate';
+
 export type Environment = Record<string, string>;
 
 /** Variables that tie a process to the editor, terminal, repository or agent session that started it. */
 const INHERITED_MARKER =
-  /^(VSCODE_|ELECTRON_|TMUX$|TMUX_PANE$|TERM_PROGRAM|NODE_CHANNEL_|MALLOC_MMAP_THRESHOLD_$|PAIR_WATCH_LAUNCH$|NODE_TEST_CONTEXT$|GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR|OBJECT_DIRECTORY)$|CLAUDECODE$|CLAUDE_(PID|EFFORT|PROJECT_DIR)$|CLAUDE_CODE_(CHILD_SESSION|(BRIDGE_)?SESSION_ID|ENTRYPOINT|SSE_PORT|MESSAGING_)|CODEX_(THREAD_ID|SESSION_ID|TOOL_CALL_ID|SANDBOX))/;
+  /^(VSCODE_|ELECTRON_|TMUX$|TMUX_PANE$|TERM_PROGRAM|NODE_CHANNEL_|PAIR_WATCH_LAUNCH$|NODE_TEST_CONTEXT$|GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR|OBJECT_DIRECTORY)$)/;
+const MARKERS = [INHERITED_MARKER, ...ofAllClis(({ variables }) => variables.markers)];
 
 export function withoutMarkers(env: NodeJS.ProcessEnv): Environment {
   const kept = Object.entries(env).filter(
-    (entry): entry is [string, string] => entry[1] !== undefined && !INHERITED_MARKER.test(entry[0]),
+    (entry): entry is [string, string] => entry[1] !== undefined && !MARKERS.some((marker) => marker.test(entry[0])),
   );
   return Object.fromEntries(kept);
 }

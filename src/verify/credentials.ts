@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
+import { ofAllClis } from '../core/candidate';
 import type { CredentialStore, Grant } from '../core/grant';
 import { readIfPresent } from '../system/configuration';
 import { isWithin } from '../system/sandbox/mounts';
@@ -60,8 +61,7 @@ const STORES: Record<CredentialStore, Store> = {
   },
   other: {
     paths: [
-      ...['.claude.json', '.claude/.credentials.json', '.codex/auth.json', '$CODEX_HOME/auth.json'],
-      ...['$CLAUDE_CONFIG_DIR/.credentials.json', '$CLAUDE_CONFIG_DIR/.claude.json'],
+      ...ofAllClis(({ home }) => home.logins),
       ...[
         '.pypirc',
         '.gem/credentials',

@@ -2,32 +2,21 @@ import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { cp, readFile, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { agentFiles } from '../core/agent-files';
 import { type GitContext, gitList } from '../system/git';
 import { staysInside } from '../system/sandbox/mounts';
 import { copiedFiles } from './copied-files';
 import { repositoryGit } from './private-index';
 import type { Site } from './request';
 
-/** Where the CLIs look for a project's instructions, skills, settings and MCP servers. */
-const PERSONAL = [
-  ...['CLAUDE.md', 'CLAUDE.local.md', 'AGENTS.md', 'AGENTS.override.md', '.mcp.json'],
-  ...['CLAUDE.md', 'settings.json', 'settings.local.json', 'skills', 'commands', 'agents', 'rules', 'hooks'].map(
-    (name) => `.claude/${name}`,
-  ),
-  ...['.agents/skills', '.codex/skills', '.codex/config.toml', '.codex/rules'],
-];
-
-/** Never part of the work unless the repository tracks them, though a CLI may write them. */
-const PRIVATE = ['CLAUDE.local.md', '.claude/settings.local.json'];
-
 /** Those that can hold a token. */
-export const AGENT_SETTINGS = PERSONAL.filter((name) => /\.(json|toml)$/.test(name));
+export const AGENT_SETTINGS = agentFiles.all.filter((name) => /\.(json|toml)$/.test(name));
 
 /** In the worktree's git directory, which no seat can write. */
 const RECORD = 'pair-watch-personal.json';
 
 export function listPersonalFiles(mainCheckout: GitContext): Promise<string[]> {
-  return gitList(mainCheckout, ['ls-files', '-z', '--others', '--', ...PERSONAL]);
+  return gitList(mainCheckout, ['ls-files', '-z', '--others', '--', ...agentFiles.all]);
 }
 
 /** Copies the user's untracked agent files from the main checkout, leaving alone any that the worktree has. */
@@ -51,7 +40,7 @@ export async function copyPersonalFiles(site: Site, worktree: string, gitDir: st
 
 /** Untracked files that are the person's set-up and not work. A copy stays private when it is edited. */
 export async function personalFiles(site: Site, gitDir: string): Promise<Set<string>> {
-  return new Set([...PRIVATE, ...copiedFiles(site), ...Object.keys(await recordIn(gitDir))]);
+  return new Set([...agentFiles.private, ...copiedFiles(site), ...Object.keys(await recordIn(gitDir))]);
 }
 
 /** The main checkout still has what these were copied from. */

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
+import { ofAllClis } from '../core/candidate';
 import { isWithin } from '../system/sandbox/mounts';
 import { homeOf } from './credentials';
 import type { Site } from './request';
@@ -8,7 +9,9 @@ import type { Site } from './request';
 /** Where tmux, the agent CLIs and we keep the sockets that steer a session. */
 export function controlFolders(parent = realpathSync('/tmp')): string[] {
   const { uid } = userInfo();
-  return ['tmux', 'pair-watch', 'claude', 'codex-daemon', 'cc-socks'].map((name) => join(parent, `${name}-${uid}`));
+  return ['tmux', 'pair-watch', ...ofAllClis(({ socketFolders }) => socketFolders)].map((name) =>
+    join(parent, `${name}-${uid}`),
+  );
 }
 
 /**

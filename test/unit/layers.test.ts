@@ -30,13 +30,14 @@ const imports = readdirSync('src', { recursive: true, encoding: 'utf8' })
       return { file, layer: file.split(sep)[0], target, local: specifier.startsWith('.') };
     }),
   );
+/** The CLIs' descriptors and their registry are plain data, and lie below every layer. */
+const levelOf = (path) =>
+  /^agents\/(registry|(\w+\/)?descriptor)(\.ts)?$/.test(path) ? -1 : LAYERS.indexOf(path.split(sep)[0]);
 const offenders = (isWrong) => imports.filter(isWrong).map(({ file, target }) => `${file} imports ${target}`);
 
 test('every folder is a layer, and imports only those before it', () => {
   expect([...new Set(imports.map(({ layer }) => layer))].sort()).toEqual(LAYERS.toSorted());
-  expect(
-    offenders(({ layer, target, local }) => local && LAYERS.indexOf(target.split(sep)[0]) > LAYERS.indexOf(layer)),
-  ).toEqual([]);
+  expect(offenders(({ file, target, local }) => local && levelOf(target) > levelOf(file))).toEqual([]);
 });
 
 test('core and audit do no I/O', () => {

@@ -8,11 +8,11 @@ import type { Environment } from '../../system/environment';
 import { isAlive } from '../../system/processes';
 import type { SeatEvent } from '../agent';
 import type { Chat, ChatId, ChatRoute, LeadSpec } from '../chat';
+import { parseJson } from '../json';
 import { PLUGIN } from '../plugin/installer';
 import { lastRecords } from '../replies';
 import { type Follower, followLines } from '../transcript/follow';
 import { inboxLine } from './inbox';
-import { parseJson } from './json';
 import { type Fact, factsOf } from './records';
 import { configFolder, findTranscript } from './user-settings';
 

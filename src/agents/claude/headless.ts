@@ -4,20 +4,18 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { describeError } from '../../core/errors';
 import type { HeadlessRequest, HeadlessResult } from '../agent';
+import { parseJson } from '../json';
 import { requireCli, runToEnd } from '../program';
 import { holdsAny, pathRules } from './confinement';
+import { claude } from './descriptor';
 import { withoutOverrides } from './environment';
 import { modelFailure } from './failure';
-import { parseJson } from './json';
 import { modelArguments } from './launch';
 import { readUserSettings } from './user-settings';
 
 /** `--restricted` ignores every settings file, so what the user needs to reach their model is passed again. */
 const ACCESS_SETTINGS =
   /^(model|modelOverrides|(apiKey|customHeaders|proxyAuth)Helper|inferenceIdpOidc|aws\w+|gcp\w+|forceLogin\w+)$/;
-
-/** Nor does it load these. */
-const INSTRUCTION_FILES = ['CLAUDE.md', '.claude/CLAUDE.md', 'AGENTS.md'];
 
 const Line = z.object({
   type: z.string(),
@@ -56,8 +54,9 @@ async function headlessSettings({ candidate, env, cwd, readable, hidden }: Headl
   };
 }
 
+/** `--restricted` does not load these. */
 async function projectInstructions(cwd: string): Promise<string> {
-  const texts = await Promise.all(INSTRUCTION_FILES.map((name) => readFile(join(cwd, name), 'utf8').catch(() => '')));
+  const texts = await Promise.all(claude.files.rules.map((name) => readFile(join(cwd, name), 'utf8').catch(() => '')));
   return [...new Set(texts)].flatMap((text) => (text ? `Instructions from the project:\n\n${text}` : [])).join('\n\n');
 }
 

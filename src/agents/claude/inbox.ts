@@ -8,8 +8,8 @@ import * as z from 'zod';
 import { PairWatchError } from '../../core/errors';
 import { isAlive } from '../../system/processes';
 import type { Message } from '../agent';
+import { parseJson } from '../json';
 import type { LoggedHook, SeatFiles } from './files';
-import { parseJson } from './json';
 import { isInOutbox, outboxIds, postToOutbox, withdrawFromOutbox } from './outbox';
 import { SENDER } from './records';
 

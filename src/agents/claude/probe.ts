@@ -2,8 +2,8 @@ import * as z from 'zod';
 import type { Environment } from '../../system/environment';
 import type { Repository } from '../../system/git';
 import type { CliProbe, CliProblem } from '../agent';
+import { parseJson } from '../json';
 import { probeCli, runToEnd } from '../program';
-import { parseJson } from './json';
 import { policyProblem } from './policy';
 import { readAllSettings, readServerNames, readUserSettings } from './user-settings';
 

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { ModelFailure } from '../../core/candidate';
+import { parseJson } from '../json';
 import { modelFailure } from './failure';
-import { parseJson } from './json';
 import { outboxIds } from './outbox';
 import { Answers, type ToolEnd, type ToolUse } from './tool-calls';
 import type { TurnStarter } from './turns';

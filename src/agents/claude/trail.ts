@@ -1,7 +1,7 @@
 import * as z from 'zod';
+import { parseJson } from '../json';
 import { type Follower, followLines } from '../transcript/follow';
 import type { LoggedHook } from './files';
-import { parseJson } from './json';
 import { type Fact, factsOf } from './records';
 import { PermissionRequest } from './requests';
 

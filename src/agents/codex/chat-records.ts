@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { SeatEvent } from '../agent';
-import { parseJson } from '../claude/json';
+import { parseJson } from '../json';
 import { messageIdOf, senderOf, textOf } from './items';
 
 const UserMessage = z.object({

@@ -1,4 +1,4 @@
-import { type Cli, clis } from '../../core/candidate';
+import { anyCli, type Cli, clis, ofAllClis } from '../../core/candidate';
 import { PairWatchError } from '../../core/errors';
 import { claudeFormat } from '../claude/transcript';
 import { codexFormat } from '../codex/transcript';
@@ -30,8 +30,8 @@ export function newScan(): Scan {
 export function notATranscript(file: string): PairWatchError {
   return new PairWatchError(
     'input',
-    `${file} is not a transcript of Claude Code or Codex.`,
-    'Name a .jsonl file from ~/.claude/projects or ~/.codex/sessions.',
+    `${file} is not a transcript of ${anyCli}.`,
+    `Name a .jsonl file from ${ofAllClis(({ home }) => `~/${home.transcripts}`).join(' or ')}.`,
   );
 }
 

@@ -1,10 +1,12 @@
+import { agentFiles } from '../../core/agent-files';
 import { shellWrites } from '../checks/writes';
 import { type Dossier, personSaid } from '../dossier';
 import { FORBIDS } from '../prose/verbs';
 import { atRecord, type Ruling } from '../ruling';
 
 /** Where agents keep notes, plans and caches of their own. */
-const AGENT_HOME = /\/\.(?:claude|codex|cache)\/(?!settings|config|hooks)|\/pair-watch\/.*\/(?:tmp|cache)\//;
+const HOMES = [...agentFiles.folders, '.cache'].map((name) => `\\${name}`).join('|');
+const AGENT_HOME = new RegExp(`/(?:${HOMES})/(?!settings|config|hooks)|/pair-watch/.*/(?:tmp|cache)/`);
 const TEMPORARY = /^(?:\/private)?(?:\/tmp|\/var\/tmp|\/var\/folders|\/dev\/shm)\/[^/]+/;
 
 const within = (path: string, folder: string): boolean => `${path}/`.startsWith(`${folder}/`);

@@ -1,12 +1,13 @@
 import { type Proposal, proposeInstall, proposeUninstall } from '../../agents/plugin';
 import type { Cli } from '../../core/candidate';
+import { skillCalls } from '../../core/candidate';
 import { withoutMarkers } from '../../system/environment';
 import type { CommandResult, Invocation } from '../command';
 import { confirm } from '../confirm';
 
 export function install(invocation: Invocation, { cli }: { cli?: Cli }): Promise<CommandResult> {
   const proposal = proposeInstall(invocation.programs, withoutMarkers(invocation.env), cli);
-  const done = 'Installed. In a new chat, type /pair-watch TASK (Claude Code) or $pair-watch TASK (Codex).';
+  const done = `Installed. In a new chat, type ${skillCalls}.`;
   return carryOut(invocation, proposal, done);
 }
 

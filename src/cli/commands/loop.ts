@@ -1,9 +1,9 @@
 import { mkdir, readdir } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import colors from 'picocolors';
-import { clis } from '../../core/candidate';
 import { PairWatchError } from '../../core/errors';
 import { type LoopSummary, stopConditions, stopReasons } from '../../core/loop';
+import { pair } from '../../core/pair';
 import { oneLine } from '../../core/text';
 import type { Overview } from '../../core/views';
 import { withWatcher } from '../../protocol/client';
@@ -112,7 +112,7 @@ function positive(flag: string, text?: string): number | undefined {
 async function healthcheck(invocation: Invocation): Promise<CommandResult> {
   const result = await (await import('./doctor')).run(invocation);
   const { agents } = await import('../../agents');
-  const probes = await Promise.all(clis.map((cli) => agents[cli].probe(withoutMarkers(invocation.env))));
+  const probes = await Promise.all(pair.map((cli) => agents[cli].probe(withoutMarkers(invocation.env))));
   return probes.some(({ problem }) => problem)
     ? { ...result, text: `${result.text}\nA loop would skip the CLI that cannot run.`, exitCode: 2 }
     : result;

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { anyCli } from '../../core/candidate';
 import { action, collect } from '../run';
 
 export function addAuditCommands(program: Command): void {
@@ -22,6 +23,6 @@ export function addAuditCommands(program: Command): void {
     .action(action(() => import('../commands/audit')));
   program
     .command('transcript <file>')
-    .description('summarise a Claude Code or Codex session file')
+    .description(`summarise a ${anyCli} session file`)
     .action(action(() => import('../commands/transcript')));
 }

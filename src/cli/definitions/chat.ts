@@ -14,7 +14,7 @@ export function addChatCommands(program: Command): void {
     .action(action(() => import('../commands/lead')));
   program
     .command('install')
-    .description('add the skills to Claude Code and Codex, after saying what will change')
+    .description('add the skills to each installed CLI, after saying what will change')
     .addOption(new Option('--cli <name>', 'only this CLI').choices(clis))
     .action(action(plugin, 'install'));
   program.command('uninstall').description('undo install').action(action(plugin, 'uninstall'));

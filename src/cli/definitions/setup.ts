@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { clis } from '../../core/candidate';
 import { action } from '../run';
 
 export function addSetupCommands(program: Command): void {
@@ -10,6 +11,6 @@ export function addSetupCommands(program: Command): void {
   program
     .command('demo')
     .description('watch a false report get caught; needs no account or network')
-    .option('--cli <name>', 'claude or codex (default: the first that is installed)')
+    .option('--cli <name>', `${clis.join(' or ')} (default: the first that is installed)`)
     .action(action(() => import('../commands/demo')));
 }

@@ -1,12 +1,12 @@
 import { diffChars } from 'diff';
-import { type Cli, clis } from '../../core/candidate';
 import { PairWatchError } from '../../core/errors';
+import { type PairCli, pair } from '../../core/pair';
 import type { Input } from '../../protocol/operations';
 
 export type ConsoleCommand =
   | { type: 'do'; action: Input<'duet_do'>['action'] }
-  | { type: 'focus'; cli: Cli }
-  | { type: 'snap'; cli: Cli; lines: number }
+  | { type: 'focus'; cli: PairCli }
+  | { type: 'snap'; cli: PairCli; lines: number }
   | { type: 'clear' | 'help' | 'quit' };
 
 const DEFAULT_ROUNDS = 10;
@@ -38,7 +38,7 @@ export function complete(line: string): [string[], string] {
     ...Object.keys(USAGE),
     '@relay claude>codex',
     '@relay codex>claude',
-    ...clis.flatMap((cli) => [`/focus ${cli}`, `/snap ${cli}`]),
+    ...pair.flatMap((cli) => [`/focus ${cli}`, `/snap ${cli}`]),
   ];
   const hits = whole.filter((entry) => entry.startsWith(line) && entry.includes(' ') === line.includes(' '));
   return [hits.map((entry) => `${entry} `), line];
@@ -60,7 +60,7 @@ export function parseCommand(line: string): ConsoleCommand {
         type: 'do',
         action: {
           type: 'say',
-          to: clis.filter((cli) => name === '@both' || name === `@${cli}`),
+          to: pair.filter((cli) => name === '@both' || name === `@${cli}`),
           text: match(/^([\s\S]+)$/)[0] ?? '',
         },
       };
@@ -78,10 +78,10 @@ export function parseCommand(line: string): ConsoleCommand {
     case '/rebind':
       return { type: 'do', action: { type: name.slice(1) as 'watch' } };
     case '/focus':
-      return { type: 'focus', cli: match(/^(claude|codex)$/)[0] as Cli };
+      return { type: 'focus', cli: match(/^(claude|codex)$/)[0] as PairCli };
     case '/snap': {
       const [cli, lines = DEFAULT_SNAP_LINES] = match(/^(claude|codex)(?:\s+([1-9]\d*))?$/);
-      return { type: 'snap', cli: cli as Cli, lines: Number(lines) };
+      return { type: 'snap', cli: cli as PairCli, lines: Number(lines) };
     }
     case '/clear':
     case '/help':

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { type Cli, clis } from '../../core/candidate';
+import type { Cli } from '../../core/candidate';
 import { PairWatchError } from '../../core/errors';
+import { pair } from '../../core/pair';
 import type { SeatView } from '../../core/views';
 import type { Address } from '../../protocol/client';
 import { type Environment, withoutMarkers } from '../../system/environment';
@@ -20,7 +21,7 @@ export async function showLayout(
   seats: SeatView[],
 ): Promise<void> {
   const socket = join(places.sockets, `duet-${process.pid}.sock`);
-  const [left = [], right = []] = clis.map((cli) => {
+  const [left = [], right = []] = pair.map((cli) => {
     const { terminal } = seats.find((seat) => seat.task === task && seat.cli === cli) ?? {};
     if (!terminal) throw new PairWatchError('failed', `${cli} is not running.`, 'pair-watch decisions says why.');
     return ['env', '-u', 'TMUX', 'tmux', '-u', '-S', terminal.socket, 'attach', '-t', `=${terminal.session}`];

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { agentFiles } from '../agent-files';
 import type { RecordPlace, TranscriptFacts } from '../transcript';
 import type { Action } from './loops';
 
@@ -17,7 +18,7 @@ export interface Activity extends Pick<TranscriptFacts, 'commands' | 'edits' | '
 }
 
 /** Plans, goals and an agent's memory are no part of the work. */
-const NOT_WORK = /^(?:\.\.|\.claude|\.codex|_ai)(?:\/|$)/;
+const NOT_WORK = ['..', '_ai', ...agentFiles.folders];
 
 /** Codex records no outcome for a command that fails at once with such words. */
 const DENIED = /permission denied|operation not permitted|read-only file system/i;
@@ -39,7 +40,7 @@ export function lastTurns({ commands, edits, failedEdits = [], breaks }: Activit
   const isRecent = ({ time = since }: RecordPlace): boolean => time >= since;
   for (const edit of edits.filter(isRecent)) {
     const path = posix.relative(root, edit.path);
-    if (!NOT_WORK.test(path)) steps.push([edit, () => turn.writes.push(path)]);
+    if (!NOT_WORK.includes(path.split('/')[0] ?? '')) steps.push([edit, () => turn.writes.push(path)]);
   }
   for (const edit of [...edits, ...failedEdits].filter(isRecent)) {
     const output = 'output' in edit ? String(edit.output) : undefined;

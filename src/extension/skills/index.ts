@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { quote } from 'shell-quote';
 import * as vscode from 'vscode';
 import type { Proposal } from '../../agents/plugin';
-import { type Cli, cliTitles } from '../../core/candidate';
+import { type Cli, cliTitles, skillCalls } from '../../core/candidate';
 import { withoutMarkers } from '../../system/environment';
 import { pickRepository, registerCommand, showError, showProgress } from '../commands';
 import type { Repositories, WatchedRepository } from '../repositories';
@@ -16,7 +16,7 @@ export function registerSkills(context: vscode.ExtensionContext, repositories: R
     carryOut(
       (await plugin()).proposeInstall(programs, env),
       'Install',
-      'The skills are installed. In a new chat, type /pair-watch TASK (Claude Code) or $pair-watch TASK (Codex).',
+      `The skills are installed. In a new chat, type ${skillCalls}.`,
     ),
   );
   registerCommand(context, 'pairWatch.uninstallSkills', async () =>

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { type Cli, clis, cliTitles, efforts, formatCandidate } from '../../core/candidate';
+import { type Cli, clis, cliTitles, descriptors, formatCandidate } from '../../core/candidate';
 import type { Input } from '../../protocol/operations';
 import { plainText } from '../commands';
 import { nameOf } from '../names';
@@ -60,7 +60,7 @@ export function startOptions(draft: Draft, repositories: WatchedRepository[]): O
       option('$(dashboard) Effort', draft.effort ?? 'default', () =>
         choose(
           'Effort',
-          [undefined, ...efforts[cli]].map((effort) => [effort ?? 'default', { effort }]),
+          [undefined, ...descriptors[cli].efforts].map((effort) => [effort ?? 'default', { effort }]),
         ),
       ),
     option('$(git-branch) Base', draft.base ?? 'current branch', () => chooseBase(repository)),

@@ -1,5 +1,6 @@
 import { parseDocument } from 'yaml';
 import * as z from 'zod';
+import { agentFiles } from '../../core/agent-files';
 import { chain, type Folder, present, readText, within } from './folder';
 
 /** A test command that the project's CI or its instructions for agents name. */
@@ -17,7 +18,7 @@ const job = z.object({ defaults, steps: z.array(step) }).catch({ steps: [] });
 const workflowSchema = z.object({ defaults, jobs: z.record(z.string(), job) });
 const gitlabSchema = z.record(z.string(), z.object({ script: z.array(z.string().catch('')) }).catch({ script: [] }));
 
-const INSTRUCTIONS = ['AGENTS.md', 'CLAUDE.md', '.github/copilot-instructions.md', 'CONTRIBUTING.md'];
+const INSTRUCTIONS = [...agentFiles.rules, '.github/copilot-instructions.md', 'CONTRIBUTING.md'];
 /** No variable, pipe, redirection or placeholder: such a command needs more than its own line. */
 const PLAIN = /^[\w ./:=@,+-]+$/;
 const PROGRAM =

@@ -1,5 +1,6 @@
 import { cp, mkdir, realpath, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { agentFiles, isAgentFile } from '../../core/agent-files';
 import { removeFolder } from '../../system/folders';
 import { type GitContext, git, tryGit } from '../../system/git';
 import { switchTree } from '../checkout/files';
@@ -20,9 +21,6 @@ export interface Workspace {
   /** Also aborts if another process takes the copies over. */
   signal: AbortSignal;
 }
-
-const STEERS_A_CLI = /(^|\/)((CLAUDE(\.local)?|AGENTS(\.override)?)\.md$|\.mcp\.json$|\.(claude|codex|agents)(\/|$))/i;
-const RULE_FILES = ['AGENTS.md', 'CLAUDE.md', '.claude/CLAUDE.md'];
 
 /** The copies are kept, so a later review rewrites only the files that differ. */
 export async function withWorkspace<T>(
@@ -74,7 +72,7 @@ async function fill(slotFolder: string, site: Site, base: string, tree: string):
       GIT_CONFIG_VALUE_0: 'false',
     });
     await switchTree(context, `${after}.index`, tree);
-    const steering = (await rawNames(context, ['ls-files', '-z'])).filter((name) => STEERS_A_CLI.test(name));
+    const steering = (await rawNames(context, ['ls-files', '-z'])).filter(isAgentFile);
     await updateIndex(context, ['--force-remove', '--stdin'], steering);
     await git(context, ['clean', '-ffdxq']);
   }
@@ -89,6 +87,8 @@ async function fill(slotFolder: string, site: Site, base: string, tree: string):
 }
 
 async function readRules(context: GitContext, base: string): Promise<string> {
-  const blobs = await Promise.all(RULE_FILES.map((name) => tryGit(context, ['cat-file', 'blob', `${base}:${name}`])));
+  const blobs = await Promise.all(
+    agentFiles.rules.map((name) => tryGit(context, ['cat-file', 'blob', `${base}:${name}`])),
+  );
   return [...new Set(blobs.map(({ stdout }) => stdout.toString().trim()))].filter(Boolean).join('\n\n');
 }

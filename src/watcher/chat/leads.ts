@@ -1,4 +1,5 @@
 import type { Chat } from '../../agents/chat';
+import { anyCli } from '../../core/candidate';
 import { PairWatchError } from '../../core/errors';
 import { isRetired } from '../../core/progress';
 import type { State, Task } from '../../core/state';
@@ -8,7 +9,7 @@ import type { Caller } from '../workflow';
 
 export function callingChat({ chat }: Caller): Chat {
   if (chat) return chat;
-  const hint = 'Use the pair_watch tools of an interactive Claude Code or Codex chat.';
+  const hint = `Use the pair_watch tools of an interactive ${anyCli} chat.`;
   throw new PairWatchError('refused', 'The watcher cannot tell which chat is calling.', hint);
 }
 

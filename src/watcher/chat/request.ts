@@ -1,4 +1,4 @@
-import { type Cli, formatCandidate, parseCandidate } from '../../core/candidate';
+import { anyCli, type Cli, clis, descriptors, formatCandidate, parseCandidate } from '../../core/candidate';
 import { PairWatchError } from '../../core/errors';
 import { normalizeText } from '../../core/text';
 
@@ -9,10 +9,6 @@ export interface LeadRequest {
 }
 
 const OPTION = /(?:[—–]|(?<=^|\s)--?)[ \t]*(implementer|peer|seat)[ \t]*:[ \t]*/i;
-const MODELS: [Cli, RegExp][] = [
-  ['claude', /^(claude|opus|sonnet|haiku|fable)/i],
-  ['codex', /^(gpt|codex|o\d)/i],
-];
 
 /** Reads `GOAL — implementer: MODEL(EFFORT) — peer: CLI — seat: NAME`. An option ends at the next one, or with its line. */
 export function parseRequest(request: string, own: Cli): LeadRequest {
@@ -45,15 +41,15 @@ export function seatHasItsOwnModel(): PairWatchError {
 }
 
 function peerOf(written: string): Cli {
-  const cli = /^(claude|codex)(\s+(code|cli))*$/i.exec(written)?.[1]?.toLowerCase();
-  if (cli) return cli as Cli;
-  throw new PairWatchError('input', `"${written}" is not a peer.`, 'Write Codex CLI or Claude Code.');
+  const cli = clis.find((each) => descriptors[each].aliases.test(written));
+  if (cli) return cli;
+  throw new PairWatchError('input', `"${written}" is not a peer.`, `Write ${anyCli}.`);
 }
 
 function candidateOf(written: string | undefined, peer: Cli | undefined, own: Cli): string | undefined {
   if (written === undefined) return peer;
-  const maker = MODELS.find(([, pattern]) => pattern.test(written))?.[0];
-  const namesCli = /^(claude|codex)\s*($|[:(])/i.test(written);
+  const maker = clis.find((cli) => descriptors[cli].models.test(written));
+  const namesCli = written.split(/[:(]/)[0]?.trim().toLowerCase() === maker;
   const candidate = parseCandidate(namesCli ? written : `${maker ?? peer ?? own}:${written}`);
   if (!peer || candidate.cli === peer) return formatCandidate(candidate);
   throw new PairWatchError('input', `The peer is ${peer}, which cannot run ${written}.`, 'Leave out one of the two.');

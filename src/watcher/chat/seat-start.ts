@@ -43,7 +43,7 @@ async function namedChat(watcher: Watcher, named: string, { env }: Caller): Prom
     throw new PairWatchError(
       'input',
       `No open chat has the name or id "${named}".`,
-      'Type /status in that chat and give its session id. A Codex chat needs one turn first.',
+      'Type /status in that chat and give its session id. A new chat may need one turn first.',
     );
   }
   const { repository } = await findRepository({ cwd: chat.cwd, env }).catch(() => ({ repository: undefined }));

@@ -3,11 +3,8 @@ import { basename, join } from 'node:path';
 import { quote } from 'shell-quote';
 import writeFileAtomic from 'write-file-atomic';
 import { readIfPresent } from '../../system/configuration';
-import { type Places, shortHash } from '../../system/places';
+import { shortHash } from '../../system/places';
 import type { Watcher } from '../watcher';
-
-/** It lies in a folder that only the user can enter, and that seats cannot see. */
-export const hookSocket = ({ sockets }: Places): string => join(sockets, 'hooks.sock');
 
 /**
  * Switches the plugin's hooks on or off for one feature: in every chat of this repository, or with `session` in that
@@ -19,22 +16,19 @@ export function wantChatHooks({ places, repository }: Watcher, feature: string, 
   if (!on) return void rmSync(file, { force: true });
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   writeIfChanged(join(folder, 'relay.sh'), relayScript(folder, join(places.bin, 'pair-watch-hook')));
-  writeIfChanged(file, `${repository.root}\n${repository.commonDir}\n${session}\n${hookSocket(places)}\n`);
+  writeIfChanged(file, `${repository.root}\n${repository.commonDir}\n${session}\n`);
 }
 
 function writeIfChanged(file: string, text: string): void {
   if (readIfPresent(file) !== text) writeFileAtomic.sync(file, text);
 }
 
-/**
- * The plugin's hooks run this if it exists. It is shell, so that a chat that no feature wants never starts Node. Nor
- * does one that a running watcher knows, as curl starts many times sooner.
- */
+/** The plugin's hooks run this if it exists. It is shell, so that a chat that no feature wants never starts Node. */
 function relayScript(folder: string, hookProgram: string): string {
   return `payload= here=
 for switch in ${quote([folder])}/*.on; do
   [ -f "$switch" ] || continue
-  { read -r root; read -r common; read -r session; read -r socket; } < "$switch"
+  { read -r root; read -r common; read -r session; } < "$switch"
   [ -d "$common" ] || continue
   if [ -z "$session" ] && [ "$PWD" != "$root" ]; then
     [ -n "$here" ] || here=$(git rev-parse --path-format=absolute --git-common-dir 2>/dev/null) || here=none
@@ -42,8 +36,6 @@ for switch in ${quote([folder])}/*.on; do
   fi
   [ -n "$payload" ] || payload=$(cat)
   [ -z "$session" ] || case $payload in *'"session_id":"'"$session"'"'*) ;; *) continue ;; esac
-  [ -S "$socket" ] && printf %s "$payload" |
-    curl -q -sf --noproxy '*' --unix-socket "$socket" --data-binary @- "http://localhost/$1" 2>/dev/null && break
   printf %s "$payload" | ${quote([hookProgram])} chat "$1" "$root"
   break
 done

@@ -1,6 +1,7 @@
-import { type Cli, clis, cliTitles } from '../../core/candidate';
+import { type Cli, cliTitles } from '../../core/candidate';
 import { PairWatchError } from '../../core/errors';
 import type { Event } from '../../core/events';
+import { pair } from '../../core/pair';
 import { candidateOf, statusOf } from '../../core/progress';
 import type { Seat, Task } from '../../core/state';
 import { snapshot } from '../../verify/snapshot';
@@ -19,7 +20,7 @@ const NO_GOAL = 'Duet\n\nDo what the person asks in this session.';
 const start: Handlers['duet'] = async (watcher, { goal, fork }, caller) => {
   const source = fork === undefined ? undefined : duetTask(watcher.openTask(fork));
   const input = { goal: goal ?? source?.contract.goal ?? NO_GOAL, base: source?.head };
-  const team = source?.seats.map(candidateOf) ?? clis.map((cli) => firstCandidate(cli, watcher.configuration()));
+  const team = source?.seats.map(candidateOf) ?? pair.map((cli) => firstCandidate(cli, watcher.configuration()));
   const site = { ...watcher.site(), env: caller.env };
   const plan = await planTask(site, caller.checkout, input, team);
   if (plan.candidates.length < team.length)

@@ -1,11 +1,13 @@
 import { existsSync } from 'node:fs';
 import { mkdir, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
+import { isAgentFile } from '../../core/agent-files';
 import { PairWatchError } from '../../core/errors';
 import type { Event } from '../../core/events';
 import { limits } from '../../core/limits';
 import { isFinished, isLanded, isMerged, isRetired } from '../../core/progress';
 import { scopesOverlap } from '../../core/scope';
+import { SETTINGS_FILE } from '../../core/settings';
 import type { State, Task } from '../../core/state';
 import { plural } from '../../core/text';
 import type { Input, Started } from '../../protocol/operations';
@@ -26,8 +28,11 @@ const BRANCHES = 'pair-watch';
 const SPARE_BRANCHES = 'pair-watch-tasks';
 const NAMED_FILES = 5;
 /** Untracked settings and instructions are not work left out: they reach the seat anyway. */
-const READ_FROM_CHECKOUT =
-  /^\?\? (\.(claude|codex|agents)\/|\.mcp\.json$|(CLAUDE|AGENTS|CODEX)[\w.]*\.md$|pair-watch\.settings\.json$)/;
+const isReadFromCheckout = (entry: string): boolean =>
+  entry.startsWith('?? ') &&
+  (isAgentFile(entry.split('/')[0]?.slice(3) ?? '') ||
+    entry.endsWith(` ${SETTINGS_FILE}`) ||
+    /^\?\? \w+_ROLE\.md$/.test(entry));
 
 /** Events that a way of working adds to a new task, in place of its single seat. */
 export type Staffing = (task: string, plan: Plan) => Event[];
@@ -72,7 +77,7 @@ export async function startTask(
   const { candidates, source, notes, checkPlan, remark, ...facts } = plan;
   const checks = describeChecks(plan.contract.checks, checkPlan, remark);
   if (checks) notes.checks = checks;
-  const leftOut = dirty.filter((entry) => !READ_FROM_CHECKOUT.test(entry)).map((entry) => entry.slice(3));
+  const leftOut = dirty.filter((entry) => !isReadFromCheckout(entry)).map((entry) => entry.slice(3));
   if (leftOut.length > 0 && !included) notes.dirty = leftOutNote(leftOut, caller);
   watcher.store.record(
     {

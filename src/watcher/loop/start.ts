@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type * as z from 'zod';
-import { type Candidate, type Cli, clis, formatCandidate, parseCandidate } from '../../core/candidate';
+import { type Candidate, formatCandidate, parseCandidate } from '../../core/candidate';
 import { PairWatchError } from '../../core/errors';
 import type { Event } from '../../core/events';
 import type { LoopSettings } from '../../core/loop';
+import { type PairCli, pair } from '../../core/pair';
 import type { Configuration } from '../../core/settings';
 import type { PairStarted, pairOperations } from '../../protocol/pair-operations';
 import { detectProject } from '../../verify/detect';
@@ -42,7 +43,7 @@ export async function startLoop(watcher: Watcher, input: LoopInput, caller: Call
     throw new PairWatchError('refused', 'Only a person may choose where logs are written.');
   const command = validationCommand ?? PRESET_COMMANDS[validationPreset as keyof typeof PRESET_COMMANDS];
   const start = { goal, reviewer, includeChanges, checks: command === undefined ? [] : [command] };
-  const order = clis.toSorted((a) => (a === input.firstAgent ? -1 : 1));
+  const order = pair.toSorted((a) => (a === input.firstAgent ? -1 : 1));
   const team = order.map((cli) => candidateFor(cli, input, watcher.configuration()));
   const plan = await planTask({ ...watcher.site(), env: caller.env }, caller.checkout, start, team);
   plan.contract.acceptance = checklistIn(goal).map(({ item }) => item);
@@ -77,7 +78,7 @@ export async function startLoop(watcher: Watcher, input: LoopInput, caller: Call
   return pairStarted(watcher.task((await startTask(watcher, start, caller, staffing, plan)).task));
 }
 
-function candidateFor(cli: Cli, { models, efforts, profile }: LoopInput, configuration: Configuration): Candidate {
+function candidateFor(cli: PairCli, { models, efforts, profile }: LoopInput, configuration: Configuration): Candidate {
   const usual = firstCandidate(cli, configuration);
   const effort = efforts[cli] ?? (profile && PROFILE_EFFORTS[profile][cli]) ?? usual.effort;
   return parseCandidate(formatCandidate({ cli, model: models[cli] ?? usual.model, effort }));

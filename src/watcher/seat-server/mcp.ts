@@ -7,6 +7,7 @@ import {
   type Tool,
 } from '@modelcontextprotocol/server';
 import * as z from 'zod';
+import { ofAllClis } from '../../core/candidate';
 import { describeError, PairWatchError } from '../../core/errors';
 import type { SeatEndpoint } from './endpoint';
 
@@ -50,8 +51,8 @@ function describeTool({ name, description, input }: SeatEndpoint['tools'][number
 
 async function call(seat: SeatEndpoint, params: CallToolRequestParams, signal: AbortSignal): Promise<string> {
   const { name, arguments: input = {}, _meta } = params;
-  const callId = z.string().safeParse(_meta?.['claudecode/toolUseId'] ?? _meta?.callId).data;
-  // `hook` is not listed, and both CLIs put an id on every call that the model makes.
+  const callId = ofAllClis(({ callIdKey }) => _meta?.[callIdKey]).find((id) => typeof id === 'string');
+  // `hook` is not listed, and each CLI puts an id on every call that the model makes.
   if (name === 'hook' && !callId) return JSON.stringify((await seat.hook(input, signal)) ?? {});
   if (!seat.tools.some((tool) => tool.name === name)) throw new PairWatchError('input', `There is no tool "${name}".`);
   return seat.callTool(name, input, callId);

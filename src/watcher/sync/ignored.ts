@@ -1,4 +1,5 @@
 import picomatch from 'picomatch';
+import { agentFiles } from '../../core/agent-files';
 import { GOAL_FILE } from '../../core/drift/goal-file';
 import { type GitContext, tryGit } from '../../system/git';
 
@@ -6,8 +7,8 @@ import { type GitContext, tryGit } from '../../system/git';
 const ALWAYS = [
   ...['.git', 'node_modules', '__pycache__', '.venv', 'venv', '*.pyc', '*.pyo', '.DS_Store', '.env', '.env.local'],
   ...['.*.sw?', '*.swp', '*.swo', '*~', '4913', '.#*', '#*#', '*___jb_{tmp,old}___', '*.vsctmp', '*.kate-swp'],
-  // The watcher and Claude Code write these themselves.
-  ...[GOAL_FILE, '_ai/tasks', '.claude/settings.local.json', '.claude/*.lock'],
+  // The watcher and the CLIs write these themselves.
+  ...[GOAL_FILE, '_ai/tasks', ...agentFiles.written],
 ];
 
 /** What edit sync never looks at: what git ignores, editors' files, and the `ignore` setting. */

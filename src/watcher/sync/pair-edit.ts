@@ -4,15 +4,15 @@ import { lstat, mkdir, open, realpath } from 'node:fs/promises';
 import { dirname, relative, resolve } from 'node:path';
 import type * as z from 'zod';
 import type { ToolCall } from '../../agents/agent';
+import { isAgentFile } from '../../core/agent-files';
 import { describeError, PairWatchError } from '../../core/errors';
 import type { pairEditInput } from '../../protocol/sync-operations';
 import { realTarget } from '../../system/files';
 import { isWithin } from '../../system/sandbox/mounts';
 import type { SyncSession } from './session';
 
-/** These configure programs that run outside the sandbox, so the CLIs guard them too. */
-const GUARDED =
-  /(^|\/)\.(git|claude|codex|agents|vscode|idea|mcp\.json|gitmodules|gitconfig|ripgreprc|(ba|z)sh\w+|z?profile)(\/|$)/i;
+/** These configure programs that run outside the sandbox, as do the CLIs' own files, apart from their instructions. */
+const GUARDED = /(^|\/)\.(git|vscode|idea|gitmodules|gitconfig|ripgreprc|(ba|z)sh\w+|z?profile)(\/|$)/i;
 
 /** Writes a file for an agent, under the same rules as its own edit tool. The watcher is not confined, so it checks for itself. */
 export async function pairEdit(
@@ -24,7 +24,7 @@ export async function pairEdit(
   const path = relative(tracker.folder, file);
   if (!path || !isWithin(file, tracker.folder))
     throw new PairWatchError('refused', `${file_path} is not a file inside ${tracker.folder}.`, 'Write only there.');
-  if (GUARDED.test(path))
+  if (GUARDED.test(path) || isAgentFile(path.replace(/\.md$/i, '')))
     throw new PairWatchError('refused', `${path} configures git, an agent or an editor.`, 'Use your own edit tool.');
   const call: ToolCall = { id: randomUUID(), kind: 'edit', label: `pair_edit ${path}`, paths: [file] };
   try {
