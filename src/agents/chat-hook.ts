@@ -4,7 +4,7 @@ import type { ToolCall } from './agent';
 import type { Chat, ChatEvent } from './chat';
 import { toolCall as claudeCall, PLUGIN_TOOLS } from './claude/tool-calls';
 import { toolCall as codexCall } from './codex/hooks';
-import { TAIL_CHARACTERS } from './transcript/outputs';
+import { tailOf } from './transcript/format';
 
 const text = z.string().optional().catch(undefined);
 /** Both CLIs give hooks the same fields. */
@@ -65,7 +65,7 @@ function eventOf(cli: Cli, payload: Payload): ChatEvent | undefined {
         type: 'tool-ended',
         call: callOf(cli, payload),
         failed: cli === 'claude' ? name !== 'PostToolUse' : undefined,
-        outputTail: (error ?? tool_response).trimEnd().slice(-TAIL_CHARACTERS),
+        outputTail: tailOf((error ?? tool_response).trimEnd()),
       };
     case 'Stop':
       return { type: 'turn-ended', reply: payload.last_assistant_message, continued: payload.stop_hook_active };

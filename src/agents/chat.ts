@@ -1,6 +1,6 @@
 import type { Cli } from '../core/candidate';
 import type { Environment } from '../system/environment';
-import type { SeatEvent, ToolCall } from './agent';
+import type { Message, SeatEvent, ToolCall } from './agent';
 import type { Follower } from './transcript/follow';
 
 /** A conversation that the person opened themselves. We neither launch nor end it. */
@@ -31,8 +31,8 @@ export interface ChatRoute {
   find(named: string, env: Environment): Promise<Chat | undefined>;
   /** In the MCP server: the session that made the call with this `_meta`. */
   calling(meta: Record<string, unknown>, env: Environment): Promise<string | undefined>;
-  /** Hands a message (its id is a UUID) to the CLI's own channel, which wakes an idle chat. Throws if it cannot. */
-  post(chat: ChatId, message: { id: string; text: string }, env: Environment): Promise<void>;
+  /** Hands a message to the CLI's own channel, which wakes an idle chat. Throws if it cannot. */
+  post(chat: ChatId, message: Message, env: Environment): Promise<void>;
   /** Reads the transcript from its start and then as it grows: turns, what a person typed, and our messages. */
   follow(chat: Chat, listener: (event: SeatEvent, at: number) => void): Follower;
   /** Whether the model has begun a reply since then, and so has read the tool results of that time. For seats too. */

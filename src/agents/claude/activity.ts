@@ -1,11 +1,11 @@
 import type { SeatEvent, ToolCall } from '../agent';
+import { tailOf } from '../transcript/format';
 import type { Inbox } from './inbox';
 import type { Prompts } from './prompts';
-import type { Fact } from './records';
+import { asTyped, type TimedFact } from './records';
 import { OUR_TOOLS, type ToolEnd, type ToolUse, toolCall } from './tool-calls';
 import { type TurnEnd, Turns } from './turns';
 
-const TAIL_CHARACTERS = 2000;
 /** How Claude Code words a call that got no answer, as against one that the watcher refused. */
 const NO_ANSWER =
   /^(<tool_use_error>)?(Error: )?(Unable to connect|ECONN|The socket connection|No such tool.*disconnected|MCP server .*(not connected|transport|connection)|(Streamable HTTP error: )?Error POSTing|MCP error -32000)/i;
@@ -55,17 +55,18 @@ export class Activity {
   }
 
   /** Of a resumed conversation's past, only these still matter. */
-  recall(fact: Fact): void {
+  recall(fact: TimedFact): void {
     if (fact.kind === 'delivered') this.inbox.noteDelivered(fact.id);
     if (fact.kind === 'reply') this.count(fact);
   }
 
-  learn(fact: Fact): void {
+  learn(fact: TimedFact): void {
     this.recall(fact);
     if (fact.kind === 'enqueued') this.inbox.noteQueued(fact.text, fact.at);
     else if (fact.kind === 'delivered') this.emit({ type: 'message-delivered', id: fact.id });
-    else if (fact.kind === 'typed') this.emit({ type: 'human-typed', id: fact.id, text: fact.text });
-    else if (fact.kind === 'retry') this.emit({ type: 'retrying', message: fact.message });
+    else if (fact.kind === 'typed') this.emit({ type: 'human-typed', id: fact.id, text: asTyped(fact) });
+    else if (fact.kind === 'retry')
+      this.emit({ type: 'retrying', message: 'Claude Code is retrying a failed request.' });
     else if (fact.kind === 'tool-use') this.callStarted(fact.use, this.worktree, false);
     else if (fact.kind === 'tool-end') this.callEnded(fact.end, fact.at);
     else this.followTurn(fact);
@@ -87,7 +88,7 @@ export class Activity {
     if (!call) return;
     this.running.delete(end.id);
     this.prompts.callEnded(call.label, at, end);
-    this.emit({ type: 'tool-ended', call, failed: end.failed, outputTail: end.output.slice(-TAIL_CHARACTERS) });
+    this.emit({ type: 'tool-ended', call, failed: end.failed, outputTail: tailOf(end.output) });
     if (!ours) return;
     const name = ours.name.slice(OUR_TOOLS.length);
     this.missed &&= this.missed.filter((earlier) => earlier.name !== name);
@@ -112,7 +113,7 @@ export class Activity {
     return [...this.running.values()].some(({ inSubagent }) => !inSubagent);
   }
 
-  private followTurn(fact: Fact): void {
+  private followTurn(fact: TimedFact): void {
     if (fact.kind === 'turn-began') {
       // A turn that runs straight into a queued one leaves no record of its end.
       const { current } = this.turns;
@@ -144,7 +145,7 @@ export class Activity {
   }
 
   /** Each block of a reply is a record of its own, with the usage of the whole. */
-  private count({ messageId, tokens }: Extract<Fact, { kind: 'reply' }>): void {
+  private count({ messageId, tokens }: Extract<TimedFact, { kind: 'reply' }>): void {
     const { earlier, latest } = this.usage;
     this.usage = {
       earlier: messageId === this.usage.messageId ? earlier : earlier + latest,

@@ -6,14 +6,15 @@ import * as z from 'zod';
 import { PairWatchError } from '../../core/errors';
 import type { Environment } from '../../system/environment';
 import { isAlive } from '../../system/processes';
-import type { SeatEvent } from '../agent';
+import type { Message, SeatEvent } from '../agent';
 import type { Chat, ChatId, ChatRoute, LeadSpec } from '../chat';
 import { parseJson } from '../json';
 import { PLUGIN } from '../plugin/installer';
-import { lastRecords } from '../replies';
 import { type Follower, followLines } from '../transcript/follow';
+import { lastLines } from '../transcript/lines';
 import { inboxLine } from './inbox';
-import { type Fact, factsOf } from './records';
+import { asTyped, factsOf, type TimedFact } from './records';
+import { subagentFiles } from './transcript';
 import { configFolder, findTranscript } from './user-settings';
 
 const Running = z.object({
@@ -24,12 +25,6 @@ const Running = z.object({
   messagingSocketPath: z.string().optional(),
 });
 type Running = z.infer<typeof Running>;
-
-const ReplyPart = z.object({
-  type: z.literal('assistant'),
-  timestamp: z.string(),
-  message: z.object({ id: z.string() }),
-});
 
 export const claudeChats: ChatRoute = {
   find,
@@ -62,7 +57,7 @@ async function find(named: string, env: Environment): Promise<Chat | undefined> 
   return { cli: 'claude', session, cwd, transcript: (await findTranscript(env, session)) ?? toCome };
 }
 
-async function post({ session }: ChatId, { id, text }: { id: string; text: string }, env: Environment): Promise<void> {
+async function post({ session }: ChatId, { id, text }: Message, env: Environment): Promise<void> {
   const socket = (await runningChats(env)).find(({ sessionId }) => sessionId === session)?.messagingSocketPath;
   if (!socket)
     throw new PairWatchError(
@@ -77,10 +72,10 @@ async function post({ session }: ChatId, { id, text }: { id: string; text: strin
 
 function follow({ transcript }: Chat, listener: (event: SeatEvent, at: number) => void): Follower {
   let reply: string | undefined;
-  const eventOf = (fact: Fact): SeatEvent | undefined => {
+  const eventOf = (fact: TimedFact): SeatEvent | undefined => {
     if (fact.kind === 'reply') reply = fact.text || reply;
     if (fact.kind === 'delivered') return { type: 'message-delivered', id: fact.id };
-    if (fact.kind === 'typed') return { type: 'human-typed', id: fact.id, text: fact.text };
+    if (fact.kind === 'typed') return { type: 'human-typed', id: fact.id, text: asTyped(fact) };
     if (fact.kind === 'turn-began') return { type: 'turn-started', by: fact.by };
     if (fact.kind === 'interrupted') return { type: 'turn-ended', outcome: 'interrupted' };
     if (fact.kind === 'failure') return { type: 'turn-ended', outcome: 'failed', failure: fact.failure };
@@ -99,16 +94,11 @@ function follow({ transcript }: Chat, listener: (event: SeatEvent, at: number) =
 
 /** Each part of a reply is a record of its own, and may be written after the result of an earlier part. */
 async function repliedSince(transcript: string, time: number): Promise<boolean> {
-  const folder = join(transcript.replace(/\.jsonl$/, ''), 'subagents');
-  const subagents = (await readdir(folder, { recursive: true }).catch(() => [])).filter((name) =>
-    name.endsWith('.jsonl'),
-  );
-  const files = [transcript, ...subagents.map((name) => join(folder, name))];
-  const parts = (await Promise.all(files.map((file) => lastRecords(file, ReplyPart, time)))).flat();
-  const begun = new Set(
-    parts.filter(({ timestamp }) => Date.parse(timestamp) <= time).map(({ message }) => message.id),
-  );
-  return parts.some(({ message }) => !begun.has(message.id));
+  const files = [transcript, ...(await subagentFiles(transcript))];
+  const lines = (await Promise.all(files.map((file) => lastLines(file, time)))).flat();
+  const parts = lines.flatMap(factsOf).filter((fact) => fact.kind === 'reply');
+  const begun = new Set(parts.filter(({ at }) => at <= time).map(({ messageId }) => messageId));
+  return parts.some(({ messageId }) => !begun.has(messageId));
 }
 
 async function leadArguments({ plugin, goal }: LeadSpec): Promise<string[]> {

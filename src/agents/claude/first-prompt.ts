@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Message, SeatSpec } from '../agent';
 import { foldersAboveStart, startFolder } from '../start-folder';
 import { type LaunchRecord, type SeatFiles, writeJson } from './files';
-import type { Fact } from './records';
+import type { TimedFact } from './records';
 import { configFolder } from './user-settings';
 
 /** Claude Code's own commands that give the model work. The others, such as /logout, act on the CLI. */
@@ -66,7 +66,7 @@ export class FirstPrompt {
   }
 
   /** The transcript shows the prompt as typed. It is the watcher's message, and no further word of the person's. */
-  interpret(fact: Fact): Fact | undefined {
+  interpret(fact: TimedFact): TimedFact | undefined {
     if (!this.isDue) return fact;
     if (fact.kind === 'turn-began' && fact.by === 'human') return { ...fact, by: 'watcher' };
     if (fact.kind !== 'typed') return fact;

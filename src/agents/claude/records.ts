@@ -1,122 +1,105 @@
-import * as z from 'zod';
 import type { ModelFailure } from '../../core/candidate';
-import { parseJson } from '../json';
+import { contentText, count, type Fields, fields, list, parseFields, text } from '../transcript/values';
 import { modelFailure } from './failure';
 import { outboxIds } from './outbox';
 import { Answers, type ToolEnd, type ToolUse } from './tool-calls';
 import type { TurnStarter } from './turns';
 
-/** What a live seat learns from one record of its transcript. */
-export type Fact = { at: number } & (
+/** What one record of a transcript says, to a live seat, a chat and an audit alike. */
+export type Fact =
   | { kind: 'enqueued'; text: string }
   | { kind: 'delivered'; id: string }
-  | { kind: 'typed'; id: string; text: string }
+  /** `labelled`: the record says that a person wrote it. Older versions say that of nobody. */
+  | { kind: 'typed'; id: string; text: string; command?: string; labelled: boolean; isPrompt: boolean }
   | { kind: 'turn-began'; id: string; by: TurnStarter }
-  | { kind: 'reply'; messageId: string; text: string; tokens: number }
+  | { kind: 'reply'; messageId: string; text: string; tokens: number; outputTokens: number }
   | { kind: 'failure'; failure: ModelFailure }
-  | { kind: 'retry'; message: string }
-  | { kind: 'interrupted' }
+  | { kind: 'retry' | 'interrupted' }
   | { kind: 'turn-over'; agentsRunning: boolean }
   | { kind: 'tool-use'; use: ToolUse }
-  | { kind: 'tool-end'; end: ToolEnd }
-);
+  | { kind: 'tool-end'; end: ToolEnd };
+export type TimedFact = Fact & { at: number };
 
 export const SENDER = 'pair-watch';
+const NOT_A_PROMPT = /^\s*(<local-command-|<bash-|<task-notification|\[Request interrupted)/;
 
-const optional = <Schema extends z.ZodType>(schema: Schema) => schema.optional().catch(undefined);
-const text = optional(z.string());
-const count = z.number().catch(0);
-const Text = z
-  .union([z.string(), z.array(z.object({ text }))])
-  .catch('')
-  .transform((content) => (typeof content === 'string' ? content : content.flatMap((b) => b.text ?? []).join('\n')));
-const Block = z.object({
-  type: z.string(),
-  text,
-  id: text,
-  name: text,
-  input: optional(z.record(z.string(), z.unknown())),
-  tool_use_id: text,
-  is_error: optional(z.boolean()),
-  content: Text,
-});
-const Origin = optional(z.object({ kind: z.string(), from: text, msg_id: text }));
-const Entry = z.object({
-  type: z.enum(['user', 'assistant', 'attachment', 'system', 'queue-operation']),
-  subtype: text,
-  operation: text,
-  uuid: z.string().default(''),
-  timestamp: z.string().transform(Date.parse),
-  content: text,
-  error: text,
-  origin: Origin,
-  turnPromptId: text,
-  isApiErrorMessage: optional(z.boolean()),
-  quotaLimits: optional(z.object({ resetsAt: z.number().transform((seconds) => seconds * 1000) })),
-  pendingBackgroundAgentCount: count,
-  toolUseResult: optional(Answers),
-  attachment: optional(z.object({ type: z.literal('queued_command'), prompt: Text, origin: Origin })),
-  message: optional(
-    z.object({
-      id: text,
-      content: z.union([z.string().transform((text) => [Block.parse({ type: 'text', text })]), z.array(Block)]),
-      usage: optional(z.object({ input_tokens: count, cache_creation_input_tokens: count, output_tokens: count })),
-    }),
-  ),
-});
-type Entry = z.infer<typeof Entry>;
-
-export function factsOf(line: Buffer): Fact[] {
+/** For those that follow a running session, where only a label proves a person. */
+export function factsOf(line: Buffer): TimedFact[] {
   // Copies of API requests are most of a transcript's bytes.
-  if (line.toString('latin1', 0, 20) === '{"type":"api-request') return [];
-  const entry = parseJson(Entry, line.toString());
-  return entry ? [...read(entry)] : [];
+  const record = line.toString('latin1', 0, 20) === '{"type":"api-request' ? undefined : parseFields(line.toString());
+  const at = Date.parse(text(record?.timestamp));
+  if (!record || !at) return [];
+  return [...decode(record)]
+    .filter((fact) => fact.kind !== 'typed' || (fact.labelled && asTyped(fact).trim()))
+    .map((fact) => ({ ...fact, at }));
 }
 
-function* read(entry: Entry): Generator<Fact> {
-  const { type, subtype, timestamp: at, message, attachment } = entry;
-  const blocks = message?.content ?? [];
-  const words = blocks.flatMap((block) => block.text ?? []).join('\n');
-  if (entry.operation === 'enqueue') yield { at, kind: 'enqueued', text: entry.content ?? '' };
+export function* decode(record: Fields): Generator<Fact> {
+  const { type, subtype } = record;
+  const [message, attachment] = [fields(record.message), fields(record.attachment)];
+  if (record.operation === 'enqueue') yield { kind: 'enqueued', text: text(record.content) };
   if (subtype === 'turn_duration')
-    yield { at, kind: 'turn-over', agentsRunning: entry.pendingBackgroundAgentCount > 0 };
-  if (subtype === 'api_error') yield { at, kind: 'retry', message: 'Claude Code is retrying a failed request.' };
-  if (attachment) yield* prompt(entry, attachment.origin, attachment.prompt);
-  if (type === 'user' && entry.origin) yield* prompt(entry, entry.origin, words);
-  else if (type === 'user' && words.startsWith('[Request interrupted by user')) yield { at, kind: 'interrupted' };
-  if (entry.isApiErrorMessage)
-    yield { at, kind: 'failure', failure: { ...modelFailure(entry.error, words), ...entry.quotaLimits } };
-  else if (type === 'assistant') {
-    const tokens = Object.values(message?.usage ?? {}).reduce((sum, part) => sum + part, 0);
-    yield { at, kind: 'reply', messageId: message?.id ?? entry.uuid, text: words, tokens };
-  }
-  for (const { type, id, name, input = {}, tool_use_id, is_error = false, content } of blocks) {
-    if (type === 'tool_use' && id && name) yield { at, kind: 'tool-use', use: { id, name, input } };
-    if (type === 'tool_result' && tool_use_id) {
-      const end = { id: tool_use_id, failed: is_error, output: content, answers: entry.toolUseResult?.answers };
-      yield { at, kind: 'tool-end', end };
-    }
-  }
+    yield { kind: 'turn-over', agentsRunning: count(record.pendingBackgroundAgentCount) > 0 };
+  if (subtype === 'api_error') yield { kind: 'retry' };
+  if (attachment.type === 'queued_command') yield* prompt(record, attachment, contentText(attachment.prompt), false);
+  if (type === 'assistant') yield* reply(record, message);
+  if (type !== 'user') return;
+
+  const results = blocksOf(message, 'tool_result');
+  const answers = results.length > 0 ? Answers.safeParse(record.toolUseResult).data?.answers : undefined;
+  for (const { tool_use_id: id, is_error, content } of results)
+    yield { kind: 'tool-end', end: { id: text(id), failed: is_error === true, output: contentText(content), answers } };
+  const words = contentText(message.content);
+  if (!record.origin && words.startsWith('[Request interrupted by user')) yield { kind: 'interrupted' };
+  // Beside a result, text is what the person added to an approval, unless the CLI has put it in a tag.
+  else if (results.length === 0 || /^[^<]/.test(words)) yield* prompt(record, record, words, results.length === 0);
 }
 
-function* prompt(
-  { timestamp: at, uuid, turnPromptId }: Entry,
-  origin: Entry['origin'],
-  words: string,
-): Generator<Fact> {
-  const posted = origin?.kind === 'peer' && origin.from === SENDER && origin.msg_id;
-  const ids = posted ? [posted] : origin?.kind === 'task-notification' ? outboxIds(words) : [];
-  const ours = ids.length > 0;
-  const human = origin?.kind === 'human';
-  if (turnPromptId)
-    yield { at, kind: 'turn-began', id: turnPromptId, by: ours ? 'watcher' : human ? 'human' : 'other' };
-  for (const id of ids) yield { at, kind: 'delivered', id };
-  if (human && words.trim()) yield { at, kind: 'typed', id: uuid, text: asTyped(words) };
+function blocksOf({ content }: Fields, type: string): Fields[] {
+  return list(content)
+    .map(fields)
+    .filter((block) => block.type === type);
 }
 
-/** A slash command is recorded in tags. */
-function asTyped(words: string): string {
-  if (!words.startsWith('<command-')) return words;
+function* reply(record: Fields, message: Fields): Generator<Fact> {
+  const words = contentText(message.content);
+  if (record.isApiErrorMessage) {
+    const resetsAt = count(fields(record.quotaLimits).resetsAt) * 1000;
+    yield {
+      kind: 'failure',
+      failure: { ...modelFailure(text(record.error), words), ...(resetsAt > 0 && { resetsAt }) },
+    };
+    return;
+  }
+  const usage = fields(message.usage);
+  const outputTokens = count(usage.output_tokens);
+  const tokens = count(usage.input_tokens) + count(usage.cache_creation_input_tokens) + outputTokens;
+  yield { kind: 'reply', messageId: text(message.id ?? record.uuid), text: words, tokens, outputTokens };
+  for (const { id, name, input } of blocksOf(message, 'tool_use'))
+    yield { kind: 'tool-use', use: { id: text(id), name: text(name), input: fields(input) } };
+}
+
+/** `holder` is the part of the record that says where the words came from. */
+function* prompt(record: Fields, holder: Fields, words: string, isPrompt: boolean): Generator<Fact> {
+  const { kind, from, msg_id } = fields(holder.origin);
+  const posted = kind === 'peer' && from === SENDER && text(msg_id);
+  const ids = posted ? [posted] : kind === 'task-notification' ? outboxIds(words) : [];
+  const labelled = kind === 'human';
+  if (kind && record.turnPromptId)
+    yield { kind: 'turn-began', id: text(record.turnPromptId), by: ids[0] ? 'watcher' : labelled ? 'human' : 'other' };
+  for (const id of ids) yield { kind: 'delivered', id };
+
+  const isGenerated = record.isSidechain || holder.isMeta || holder.isCompactSummary || NOT_A_PROMPT.test(words);
+  if ((kind && !labelled) || isGenerated || (holder.commandMode ?? 'prompt') !== 'prompt') return;
+  const typed = { kind: 'typed', id: text(record.uuid), labelled } as const;
   const part = (tag: string): string => new RegExp(`<${tag}>(.*)</${tag}>`, 's').exec(words)?.[1] ?? '';
-  return `${part('command-name')} ${part('command-args')}`.trim() || words;
+  // A slash command is recorded in tags.
+  if (/^\s*<command-/.test(words))
+    yield { ...typed, command: part('command-name'), text: part('command-args'), isPrompt: false };
+  else yield { ...typed, text: words, isPrompt };
+}
+
+/** What the person saw themselves type. */
+export function asTyped({ command = '', text }: Extract<Fact, { kind: 'typed' }>): string {
+  return command ? `${command} ${text}`.trim() : text;
 }

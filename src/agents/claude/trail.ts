@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { parseJson } from '../json';
 import { type Follower, followLines } from '../transcript/follow';
 import type { LoggedHook } from './files';
-import { type Fact, factsOf } from './records';
+import { factsOf, type TimedFact } from './records';
 import { PermissionRequest } from './requests';
 
 const SessionStart = z.object({
@@ -27,7 +27,7 @@ export interface TrailReader {
   session(hook: LoggedHook, payload: SessionStart): void;
   request(hook: LoggedHook, payload: PermissionRequest): void;
   /** `past`: it was already in the conversation when this run took that up. */
-  fact(fact: Fact, past: boolean): void;
+  fact(fact: TimedFact, past: boolean): void;
   /** A session's past has been read. */
   caughtUp(): void;
 }

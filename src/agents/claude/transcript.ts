@@ -1,21 +1,14 @@
+import { existsSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import type { CommandFact, RecordPlace } from '../../core/transcript';
-import { Span } from '../transcript/bytes';
-import {
-  addCommand,
-  addEdit,
-  addHumanWords,
-  noteServerTool,
-  type Reading,
-  type TranscriptFormat,
-} from '../transcript/format';
-import { setOutput } from '../transcript/outputs';
-import { contentText, count, type Fields, fields, isFields, list, text } from '../transcript/values';
-import { abridge, FACTLESS } from './transcript-abridge';
+import { addCommand, addEdit, addHumanWords, noteServerTool, type Reading, type TranscriptFormat, tailOf } from '../transcript/format';
+import { type Fields, isFields, text } from '../transcript/values';
+import { decode, type Fact } from './records';
+import { EDIT_TOOLS, SHELL_TOOLS, type ToolEnd, type ToolUse } from './tool-calls';
 
 /** A call whose result holds a fact. */
-export type OpenCall =
+type OpenCall =
   { kind: 'shell'; command: CommandFact; background: boolean } | { kind: 'edit'; path: string } | { kind: 'question' };
 
 export interface ClaudeMemory {
@@ -29,8 +22,14 @@ export interface ClaudeMemory {
   inlineDelegates: number;
 }
 
-const EDIT_TOOLS = new Set(['Edit', 'MultiEdit', 'Write', 'NotebookEdit']);
-const NOT_A_PROMPT = /^\s*(<command-|<local-command-|<bash-|<task-notification|\[Request interrupted)/;
+/** Any other kind of record is counted as unknown. */
+const OTHER_KINDS = new Set(
+  `attachment system summary progress queue-operation call-started declined-call cost-state tools-used api-request
+  api-request-blob api-request-shape api-request-route file-history-snapshot file-history-delta last-prompt mode
+  permission-mode custom-title ai-title agent-name agent-color agent-setting atis-latch pr-link tag worktree-state`.split(
+    /\s+/,
+  ),
+);
 const REFUSAL = /^The user doesn't want to (proceed|take this action)/;
 const NOT_RUN = /^(<tool_use_error>|(Exit code \d+\n)?\[(Request|Tool call) interrupted|Interrupted by user)/;
 
@@ -38,7 +37,7 @@ export const claudeFormat: TranscriptFormat<ClaudeMemory> = {
   recognises: ({ type, message, sessionId, leafUuid, messageId }) =>
     type === 'user' || type === 'assistant'
       ? isFields(message)
-      : (type === 'attachment' || FACTLESS.has(text(type))) && (sessionId ?? leafUuid ?? messageId) !== undefined,
+      : OTHER_KINDS.has(text(type)) && (sessionId ?? leafUuid ?? messageId) !== undefined,
 
   newMemory: () => ({
     calls: new Set(),
@@ -48,99 +47,67 @@ export const claudeFormat: TranscriptFormat<ClaudeMemory> = {
     inlineDelegates: 0,
   }),
 
-  opening: Buffer.from('{"parentUuid":'),
-
-  abridge: (line, offset, { memory }) => abridge(line, offset, memory.open),
-
   read(record, place, reading) {
-    reading.facts.cwd ??= text(record.cwd) || undefined;
-    if (record.type === 'assistant') readAssistant(fields(record.message), place, reading);
-    else if (record.type === 'user') readUser(record, place, reading);
-    else if (record.type === 'attachment') {
-      const queued = fields(record.attachment);
-      const typed = queued.type === 'queued_command' && (queued.commandMode ?? 'prompt') === 'prompt';
-      if (typed && !record.isSidechain && fromPerson(queued))
-        addHumanWords(reading.facts, place, contentText(queued.prompt));
-    } else return FACTLESS.has(text(record.type));
-    return true;
+    const { facts, memory } = reading;
+    facts.cwd ??= text(record.cwd) || undefined;
+    for (const fact of decode(record)) {
+      if (fact.kind === 'reply') countTokens(fact, place, reading);
+      if (fact.kind === 'tool-use') readCall(fact.use, place, reading);
+      if (fact.kind === 'tool-end') readResult(fact.end, record, place, reading);
+      if (fact.kind !== 'typed') continue;
+      facts.humanPrompts += Number(fact.isPrompt);
+      addHumanWords(facts, place, fact.text);
+    }
+    const opensSubagent = record.type === 'user' && record.isSidechain && record.parentUuid === null;
+    if (opensSubagent && memory.delegations.size > 0) memory.inlineDelegates++;
+    return record.type === 'user' || record.type === 'assistant' || OTHER_KINDS.has(text(record.type));
   },
 
   delegates: ({ delegations, inlineDelegates }) => Math.max(0, delegations.size - inlineDelegates),
 
-  async subagentFiles(file) {
-    const folder = join(file.replace(/\.jsonl$/, ''), 'subagents');
-    const names = await readdir(folder, { recursive: true }).catch(() => []);
-    return names
-      .filter((name) => /^agent-.*\.jsonl$/.test(basename(name)))
-      .sort()
-      .map((name) => join(folder, name));
-  },
+  subagentFiles,
 };
 
-/** Older versions record no origin. */
-function fromPerson({ origin, isSidechain, isMeta, isCompactSummary }: Fields): boolean {
-  return !isSidechain && !isMeta && !isCompactSummary && (fields(origin).kind ?? 'human') === 'human';
+export async function subagentFiles(file: string): Promise<string[]> {
+  const folder = join(file.replace(/\.jsonl$/, ''), 'subagents');
+  const names = existsSync(folder) ? await readdir(folder, { recursive: true }) : [];
+  return names
+    .filter((name) => /^agent-.*\.jsonl$/.test(basename(name)))
+    .sort()
+    .map((name) => join(folder, name));
 }
 
-function readAssistant(message: Fields, place: RecordPlace, reading: Reading<ClaudeMemory>): void {
-  const { facts, memory } = reading;
-  const messageId = text(message.id) || `line ${place.line}`;
-  const counted = memory.tokens.get(messageId) ?? 0;
-  const tokens = Math.max(counted, count(fields(message.usage).output_tokens));
-  facts.outputTokens += tokens - counted;
-  memory.tokens.set(messageId, tokens);
-
-  for (const block of list(message.content).map(fields)) {
-    const id = text(block.id);
-    if (block.type !== 'tool_use' || memory.calls.has(id)) continue;
-    memory.calls.add(id);
-    facts.toolCalls++;
-    noteServerTool(facts, text(block.name));
-    const input = fields(block.input);
-    if (block.name === 'Bash') {
-      const command = addCommand(reading, place, text(input.command));
-      memory.open.set(id, { kind: 'shell', command, background: input.run_in_background === true });
-    } else if (EDIT_TOOLS.has(text(block.name))) {
-      memory.open.set(id, { kind: 'edit', path: text(input.file_path ?? input.notebook_path) });
-    } else if (block.name === 'AskUserQuestion') memory.open.set(id, { kind: 'question' });
-    else if (block.name === 'Task' || block.name === 'Agent') memory.delegations.add(id);
-  }
-}
-
-function readUser(record: Fields, place: RecordPlace, reading: Reading<ClaudeMemory>): void {
-  const { content } = fields(record.message);
-  const results = list(content)
-    .map(fields)
-    .filter(({ type }) => type === 'tool_result');
-  for (const result of results) readResult(result, record, place, reading);
-  if (record.isSidechain && record.parentUuid === null && reading.memory.delegations.size > 0)
-    reading.memory.inlineDelegates++;
-  if (!fromPerson(record)) return;
-
-  const { facts } = reading;
-  const words = contentText(content);
-  if (NOT_A_PROMPT.test(words)) {
-    const isCommand = words.trimStart().startsWith('<command-');
-    if (isCommand) addHumanWords(facts, place, /<command-args>(.*)<\/command-args>/s.exec(words)?.[1] ?? '');
-    return;
-  }
-  if (results.length === 0) facts.humanPrompts++;
-  // Beside a result, text is what the person added to an approval, unless the CLI has put it in a tag.
-  if (results.length === 0 || !words.startsWith('<')) addHumanWords(facts, place, words);
-}
-
-function readResult(
-  result: Fields,
-  record: Fields,
-  place: RecordPlace,
-  { facts, memory, unread }: Reading<ClaudeMemory>,
+function countTokens(
+  reply: Fact & { kind: 'reply' },
+  { line }: RecordPlace,
+  { facts, memory }: Reading<ClaudeMemory>,
 ): void {
-  const call = memory.open.get(text(result.tool_use_id));
-  memory.open.delete(text(result.tool_use_id));
-  const output = contentText(result.content);
-  const failed = result.is_error === true;
+  const id = reply.messageId || `line ${line}`;
+  const counted = memory.tokens.get(id) ?? 0;
+  facts.outputTokens += Math.max(0, reply.outputTokens - counted);
+  memory.tokens.set(id, Math.max(counted, reply.outputTokens));
+}
+
+function readCall({ id, name, input }: ToolUse, place: RecordPlace, { facts, memory }: Reading<ClaudeMemory>): void {
+  if (memory.calls.has(id)) return;
+  memory.calls.add(id);
+  facts.toolCalls++;
+  noteServerTool(facts, name);
+  if (SHELL_TOOLS.includes(name)) {
+    const background = name === 'Monitor' || input.run_in_background === true;
+    memory.open.set(id, { kind: 'shell', command: addCommand(facts, place, text(input.command)), background });
+  } else if (EDIT_TOOLS.includes(name)) {
+    memory.open.set(id, { kind: 'edit', path: text(input.file_path ?? input.notebook_path) });
+  } else if (name === 'AskUserQuestion') memory.open.set(id, { kind: 'question' });
+  else if (name === 'Task' || name === 'Agent') memory.delegations.add(id);
+}
+
+function readResult(end: ToolEnd, record: Fields, place: RecordPlace, { facts, memory }: Reading<ClaudeMemory>): void {
+  const { id, failed, output, answers = {} } = end;
+  const call = memory.open.get(id);
+  memory.open.delete(id);
   const refused = failed && REFUSAL.test(output);
-  if (failed) memory.delegations.delete(text(result.tool_use_id));
+  if (failed) memory.delegations.delete(id);
   const denied = refused || record.toolDenialKind !== undefined;
   if (refused) addHumanWords(facts, place, /the user said:\n(.*?)(?:\n\nNote: .*)?$/s.exec(output)?.[1] ?? '');
 
@@ -148,12 +115,11 @@ function readResult(
     if (failed) call.command.outcome = denied || NOT_RUN.test(output) ? 'not-run' : 'failed';
     else if (!call.background) call.command.outcome = 'ok';
     if (record.sandboxed === false) call.command.unconfined = true;
-    setOutput(unread, call.command, result.content instanceof Span ? result.content : output);
+    call.command.outputTail = tailOf(output);
   } else if (call?.kind === 'edit') {
     if (!failed || !denied)
       addEdit(facts, place, text(record.cwd) || facts.cwd, call.path, failed ? output : undefined);
   } else if (call?.kind === 'question' && !failed) {
-    for (const answer of Object.values(fields(fields(record.toolUseResult).answers)))
-      addHumanWords(facts, place, text(answer));
+    for (const answer of Object.values(answers)) addHumanWords(facts, place, answer);
   }
 }

@@ -5,22 +5,16 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import * as z from 'zod';
 import type { Environment } from '../../system/environment';
+import type { Message } from '../agent';
 import type { Chat, ChatId, ChatRoute } from '../chat';
-import { lastRecords } from '../replies';
-import { parseJson } from '../json';
 import { followLines } from '../transcript/follow';
-import { rolloutReader } from './chat-records';
-import { clientIdOf } from './items';
+import { lastLines } from '../transcript/lines';
+import { fields, parseFields, text } from '../transcript/values';
 import { leadArguments } from './lead';
 import { withServer } from './passing-server';
 import { page, textInput } from './protocol';
+import { chatReader, clientIdOf } from './records';
 
-const Opening = z.object({ payload: z.object({ cwd: z.string() }) });
-const Item = z.object({
-  type: z.literal('response_item'),
-  timestamp: z.string(),
-  payload: z.object({ type: z.string() }),
-});
 const Queue = page(z.object({ clientUserMessageId: z.string().nullish() }));
 
 export const codexChats: ChatRoute = {
@@ -28,7 +22,7 @@ export const codexChats: ChatRoute = {
   post,
   repliedSince,
   leadArguments,
-  follow: ({ transcript }, listener) => followLines(transcript, { onLine: rolloutReader(listener) }),
+  follow: ({ transcript }, listener) => followLines(transcript, { onLine: chatReader(listener) }),
   calling: async ({ threadId }) => z.string().safeParse(threadId).data,
 };
 
@@ -46,24 +40,31 @@ async function find(session: string, env: Environment): Promise<Chat | undefined
   const input = createReadStream(transcript);
   const first = await createInterface({ input })[Symbol.asyncIterator]().next();
   input.destroy();
-  const cwd = parseJson(Opening, first.value ?? '')?.payload.cwd;
+  const cwd = text(fields(parseFields(first.value ?? '')?.payload).cwd);
   return cwd ? { cli: 'codex', session, transcript, cwd } : undefined;
 }
 
 /** All the calls of a reply are recorded before the first of their results. */
 async function repliedSince(transcript: string, time: number): Promise<boolean> {
-  const items = (await lastRecords(transcript, Item, time)).filter(({ timestamp }) => Date.parse(timestamp) >= time);
-  const result = items.findIndex(({ payload }) => payload.type.endsWith('_output'));
-  return result >= 0 && items.slice(result).some(({ payload }) => payload.type.endsWith('_call'));
+  const records = (await lastLines(transcript, time)).map((line) => parseFields(line.toString()) ?? {});
+  const kinds = records
+    .filter(({ type, timestamp }) => type === 'response_item' && Date.parse(text(timestamp)) >= time)
+    .map(({ payload }) => text(fields(payload).type));
+  const result = kinds.findIndex((kind) => kind.endsWith('_output'));
+  return result >= 0 && kinds.slice(result).some((kind) => kind.endsWith('_call'));
 }
 
 /** The queue of `codex queue`. Reached this way, it takes a long text and our own id, so nobody takes it for typing. */
-async function post({ session }: ChatId, { id, text }: { id: string; text: string }, env: Environment): Promise<void> {
+async function post({ session }: ChatId, message: Message, env: Environment): Promise<void> {
   await withServer({ cwd: '/', env, settings: { 'features.plugins': false } }, async (connection) => {
-    const clientUserMessageId = clientIdOf(id);
+    const clientUserMessageId = clientIdOf(message.id);
     // A watcher that died may have queued it already, and the chat's record shows it only once it is taken.
     const { data } = await connection.ask(Queue, 'thread/queue/list', { threadId: session });
     if (data.some((queued) => queued.clientUserMessageId === clientUserMessageId)) return;
-    await connection.call('thread/queue/add', { threadId: session, input: textInput(text), clientUserMessageId });
+    await connection.call('thread/queue/add', {
+      threadId: session,
+      input: textInput(message.text),
+      clientUserMessageId,
+    });
   });
 }

@@ -4,11 +4,12 @@ import type { Message, SeatEvent, SeatSpec } from '../agent';
 import { AsyncQuestions } from './async-questions';
 import type { Connection } from './connection';
 import { classifyFailure } from './failure';
-import { messageIdOf, missedCall, senderOf, textOf, toolCallOf, toolEnded } from './items';
+import { missedCall, senderOf, textOf, toolCallOf, toolEnded } from './items';
 import type { SeatNotes } from './notes';
 import { Outbox } from './outbox';
 import type { Prompts } from './prompts';
 import type { ItemOf, Notification, RateLimits, RequestId, ServerRequest, ThreadItem, Turn } from './protocol';
+import { messageIdOf } from './records';
 import { relayOf } from './requests';
 import { adoptThread, history, isConversation, joinThread, lastTurn, readThread, replyOf } from './threads';
 
@@ -226,7 +227,7 @@ export class Conversation {
   }
 
   private confirm(item: ItemOf<'userMessage'>): void {
-    const id = messageIdOf(item);
+    const id = messageIdOf(item.clientId);
     if (!id) return;
     if (!this.questions.takeOwnAnswer(id)) this.parts.emit({ type: 'message-delivered', id });
     this.outbox.confirm(id);

@@ -4,6 +4,7 @@ import { join, resolve } from 'node:path';
 import { quote } from 'shell-quote';
 import * as z from 'zod';
 import type { SeatHost, SeatSpec, ToolCall } from '../agent';
+import { patchedPaths } from './records';
 
 export const TOOL_SERVER = 'pair_watch';
 const TIMEOUT_SECONDS = 30;
@@ -76,8 +77,6 @@ async function refusal(payload: z.infer<typeof toolHook>, host: SeatHost): Promi
   return call && host.beforeTool(call);
 }
 
-const PATCHED_PATH = /^\s*\*\*\* (?:Add File|Update File|Delete File|Move to): (.+?)\s*$/gm;
-
 function writingCall({ tool_name, tool_use_id, tool_input, cwd }: z.infer<typeof toolHook>): ToolCall | undefined {
   const call = toolCall(tool_use_id, tool_name, tool_input.command, cwd);
   const isForeign = tool_name.startsWith('mcp__') && !tool_name.startsWith(`mcp__${TOOL_SERVER}__`);
@@ -90,7 +89,7 @@ export function toolCall(id: string, name: string, command: string, cwd: string)
   if (name !== 'apply_patch') return { id, kind: 'other', label: name, paths: [] };
   return editCall(
     id,
-    [...command.matchAll(PATCHED_PATH)].map(([, path = '']) => resolve(cwd, path)),
+    patchedPaths(command).map((path) => resolve(cwd, path)),
   );
 }
 

@@ -1,23 +1,12 @@
 import { parse } from 'shell-quote';
 import type { SeatEvent, ToolCall } from '../agent';
+import { tailOf } from '../transcript/format';
 import { editCall, TOOL_SERVER } from './hooks';
 import type { ItemOf, ThreadItem } from './protocol';
-
-const TAIL_CHARACTERS = 2000;
-const OUR_PREFIX = 'pw:';
-/** The terminal UI labels what is typed with a version 4 UUID. `codex queue` uses version 7. */
-const TYPED = /^[\da-f]{8}-[\da-f]{4}-4[\da-f]{3}-[\da-f]{4}-[\da-f]{12}$/;
-
-export const clientIdOf = (messageId: string): string => `${OUR_PREFIX}${messageId}`;
-
-export function messageIdOf({ clientId }: ItemOf<'userMessage'>): string | undefined {
-  return clientId?.startsWith(OUR_PREFIX) ? clientId.slice(OUR_PREFIX.length) : undefined;
-}
+import { labelOf } from './records';
 
 export function senderOf(item: ThreadItem | undefined): 'watcher' | 'human' | 'other' {
-  if (item?.type !== 'userMessage') return 'other';
-  if (messageIdOf(item)) return 'watcher';
-  return TYPED.test(item.clientId ?? '') ? 'human' : 'other';
+  return item?.type === 'userMessage' ? (labelOf(item.clientId) ?? 'other') : 'other';
 }
 
 export function textOf({ content }: ItemOf<'userMessage'>): string {
@@ -45,7 +34,7 @@ export function toolEnded(item: ThreadItem): SeatEvent | undefined {
   if (!call || !('status' in item)) return undefined;
   const output =
     ('aggregatedOutput' in item && item.aggregatedOutput) || ('error' in item && item.error?.message) || '';
-  return { type: 'tool-ended', call, failed: item.status !== 'completed', outputTail: output.slice(-TAIL_CHARACTERS) };
+  return { type: 'tool-ended', call, failed: item.status !== 'completed', outputTail: tailOf(output) };
 }
 
 /** A refusal by the watcher comes back as a result. Only a call that it never answered has a transport error. */

@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import type { Message } from '../agent';
 import { type Connection, Refusal } from './connection';
-import { clientIdOf } from './items';
 import type { SeatNotes } from './notes';
 import { textInput } from './protocol';
+import { clientIdOf } from './records';
 
 const started = z.object({ turn: z.object({ id: z.string() }) });
 

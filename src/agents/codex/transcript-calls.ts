@@ -1,8 +1,7 @@
 import type { CommandFact, RecordPlace } from '../../core/transcript';
-import { Span } from '../transcript/bytes';
-import { addCommand, addEdit, addHumanWords, noteServerTool, type Reading } from '../transcript/format';
-import { setOutput, type UnreadOutputs } from '../transcript/outputs';
+import { addCommand, addEdit, addHumanWords, noteServerTool, type Reading, tailOf } from '../transcript/format';
 import { contentText, detached, type Fields, fields, list, parseFields, text } from '../transcript/values';
+import { patchedPaths } from './records';
 import { scriptCommands } from './transcript-script';
 
 /** A call whose output holds a fact. */
@@ -46,7 +45,7 @@ function openCall(call: Fields, place: RecordPlace, reading: Reading<CallMemory>
   const name = text(call.name);
   const input = parseFields(text(call.arguments)) ?? {};
   if (call.type === 'function_call' && SHELL_TOOLS.has(name)) {
-    const command = addCommand(reading, place, commandText(input.cmd ?? input.command) || text(call.arguments));
+    const command = addCommand(reading.facts, place, commandText(input.cmd ?? input.command) || text(call.arguments));
     if (input.sandbox_permissions === 'require_escalated' || input.with_escalated_permissions)
       command.unconfined = true;
     memory.commands.set(text(call.call_id), command);
@@ -55,18 +54,16 @@ function openCall(call: Fields, place: RecordPlace, reading: Reading<CallMemory>
   switch (name) {
     case 'exec': {
       const found = scriptCommands(text(call.input), !memory.logsExecutions);
-      const commands = found.map((command) => Object.assign(addCommand(reading, place, command), { scripted: true }));
+      const commands = found.map((command) =>
+        Object.assign(addCommand(reading.facts, place, command), { scripted: true }),
+      );
       const [only, ...others] = commands;
       if (only && others.length === 0 && ESCALATED.test(text(call.input))) only.unconfined = true;
       memory.sites = memory.sites.concat(commands).slice(-WAITING_SITES);
       return commands.length > 0 ? { kind: 'script', commands } : undefined;
     }
-    case 'apply_patch': {
-      const headers = text(call.input ?? input.input).matchAll(
-        /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm,
-      );
-      return { kind: 'patch', paths: [...headers].map(([, path = '']) => detached(path.trim())) };
-    }
+    case 'apply_patch':
+      return { kind: 'patch', paths: patchedPaths(text(call.input ?? input.input)).map(detached) };
     case 'write_stdin':
       return memory.processes.get(`session ${Number(input.session_id)}`);
     case 'wait':
@@ -80,11 +77,7 @@ function openCall(call: Fields, place: RecordPlace, reading: Reading<CallMemory>
   }
 }
 
-export function readCallOutput(
-  result: Fields,
-  place: RecordPlace,
-  { facts, memory, unread }: Reading<CallMemory>,
-): void {
+export function readCallOutput(result: Fields, place: RecordPlace, { facts, memory }: Reading<CallMemory>): void {
   const call = memory.open.get(text(result.call_id));
   if (!call) return;
   memory.open.delete(text(result.call_id));
@@ -93,16 +86,17 @@ export function readCallOutput(
   if (kind) memory.processes.set(detached(`${kind} ${id}`), call);
 
   if (call.kind === 'shell') {
-    if (header.startsWith('failed to parse function arguments') && !hasOutput(unread, call.command))
+    if (header.startsWith('failed to parse function arguments') && !call.command.outputTail)
       call.command.outcome = 'not-run';
-    progress(unread, call.command, exitCode, output);
+    progress(call.command, exitCode, output);
   } else if (call.kind === 'script') {
-    const only = awaitingOutput(call);
-    if (!only) return;
+    // Only a script with one command shows whose output it has, and that is news only if the command has no record.
+    const [only, other] = call.commands;
+    if (!only?.scripted || other) return;
     // "Script completed" says nothing of its exit code.
     if (header.startsWith('Script failed') && output.includes('Command blocked by')) only.outcome = 'not-run';
     const printed = parseFields(output.trim());
-    progress(unread, only, printed?.exit_code, text(printed?.output ?? output));
+    progress(only, printed?.exit_code, text(printed?.output ?? output));
   } else if (call.kind === 'patch') {
     for (const path of call.paths) addEdit(facts, place, memory.cwd, path, exitCode === 0 ? undefined : output);
   } else if (call.kind === 'spawn') {
@@ -113,20 +107,9 @@ export function readCallOutput(
   }
 }
 
-/** False if the commands' own records have said all that the call's output could. */
-export function wantsOutput(call: OpenCall, { unread }: Reading<CallMemory>): boolean {
-  if (call.kind === 'shell') return !isSettled(unread, call.command);
-  return call.kind !== 'script' || awaitingOutput(call) !== undefined;
-}
-
-/** Only a script with one command shows whose output it has, and that is news only if the command has no record. */
-function awaitingOutput({ commands: [only, other] }: { commands: CommandFact[] }): CommandFact | undefined {
-  return only?.scripted && !other ? only : undefined;
-}
-
 /** A command's own record, written when it ends. It outranks what its call's output said. */
 export function readExecution(event: Fields, place: RecordPlace, reading: Reading<CallMemory>): void {
-  const { memory, unread } = reading;
+  const { memory } = reading;
   if (event.source === 'unified_exec_interaction') return;
   const id = text(event.call_id ?? event.id);
   const line = commandText(event.command);
@@ -134,28 +117,19 @@ export function readExecution(event: Fields, place: RecordPlace, reading: Readin
   if (!command) {
     if (event.source === 'user_shell') return;
     const waiting = memory.sites.findLastIndex((site) => site.command === line && site.outcome === 'unknown');
-    command = (waiting >= 0 && memory.sites.splice(waiting, 1)[0]) || addCommand(reading, place, line);
+    command = (waiting >= 0 && memory.sites.splice(waiting, 1)[0]) || addCommand(reading.facts, place, line);
     // In older versions only a direct call is a command of the session.
     command.scripted = event.type === 'CommandExecution' ? undefined : true;
   }
   memory.commands.delete(id);
   if (event.status === 'declined') command.outcome = 'not-run';
   else if (typeof event.exit_code === 'number') command.outcome = event.exit_code === 0 ? 'ok' : 'failed';
-  const output = event.aggregated_output instanceof Span ? event.aggregated_output : text(event.aggregated_output);
-  if (output) setOutput(unread, command, output);
+  if (text(event.aggregated_output)) command.outputTail = tailOf(text(event.aggregated_output));
 }
 
-function hasOutput(unread: UnreadOutputs, command: CommandFact): boolean {
-  return Boolean(command.outputTail) || unread.has(command);
-}
-
-function isSettled(unread: UnreadOutputs, command: CommandFact): boolean {
-  return command.outcome !== 'unknown' && hasOutput(unread, command);
-}
-
-function progress(unread: UnreadOutputs, command: CommandFact, exitCode: unknown, output: string): void {
-  if (isSettled(unread, command)) return;
-  setOutput(unread, command, (command.outputTail ?? '') + output);
+function progress(command: CommandFact, exitCode: unknown, output: string): void {
+  if (command.outcome !== 'unknown' && command.outputTail) return;
+  command.outputTail = tailOf((command.outputTail ?? '') + output);
   if (command.outcome === 'unknown' && typeof exitCode === 'number') command.outcome = exitCode === 0 ? 'ok' : 'failed';
 }
 

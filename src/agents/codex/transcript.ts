@@ -2,8 +2,8 @@ import { readdir } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
 import type { RecordPlace } from '../../core/transcript';
 import { addEdit, addHumanWords, type Reading, type TranscriptFormat } from '../transcript/format';
-import { contentText, count, type Fields, fields, isFields, list, text } from '../transcript/values';
-import { abridge, FACTLESS, FACTLESS_ITEMS } from './transcript-abridge';
+import { count, type Fields, fields, isFields, list, text } from '../transcript/values';
+import { eventOf, labelOf, userMessage } from './records';
 import { type CallMemory, readCall, readCallOutput, readExecution } from './transcript-calls';
 
 export interface CodexMemory extends CallMemory {
@@ -13,6 +13,16 @@ export interface CodexMemory extends CallMemory {
   reviewing: boolean;
 }
 
+/** Any other kind of record, or of item, is counted as unknown. */
+const FACTLESS = [
+  'world_state',
+  'token_usage_record',
+  'retained_context',
+  'compacted',
+  'inter_agent_communication_metadata',
+];
+const FACTLESS_ITEMS =
+  /^(message|agent_message|reasoning|additional_tools|ghost_snapshot|compaction\w*|tool_search_\w+|image_generation_call)$/;
 const KINDS = new Set(['session_meta', 'turn_context', 'response_item', 'event_msg', ...FACTLESS]);
 const CALLS = new Set(['function_call', 'custom_tool_call', 'local_shell_call', 'web_search_call']);
 
@@ -29,10 +39,6 @@ export const codexFormat: TranscriptFormat<CodexMemory> = {
     reviewing: false,
   }),
 
-  opening: Buffer.from('{"timestamp":"'),
-
-  abridge,
-
   read({ type, payload: given }, place, reading) {
     const payload = fields(given);
     const { facts, memory } = reading;
@@ -41,9 +47,8 @@ export const codexFormat: TranscriptFormat<CodexMemory> = {
       facts.cwd ??= memory.cwd;
       memory.subagent ||= fields(payload.source).subagent !== undefined;
       memory.logsExecutions ||= payload.history_mode === 'paginated';
-    } else if (type === 'event_msg')
-      readEvent(payload.type === 'item_completed' ? fields(payload.item) : payload, place, reading);
-    else if (type !== 'response_item') return FACTLESS.has(text(type));
+    } else if (type === 'event_msg') readEvent(eventOf({ type, payload }), place, reading);
+    else if (type !== 'response_item') return KINDS.has(text(type));
     else if (CALLS.has(text(payload.type))) readCall(payload, place, reading);
     else if (text(payload.type).endsWith('_call_output')) readCallOutput(payload, place, reading);
     else return FACTLESS_ITEMS.test(text(payload.type));
@@ -65,16 +70,14 @@ export const codexFormat: TranscriptFormat<CodexMemory> = {
   },
 };
 
-/** Older versions log events in snake case; newer ones log completed items. */
 function readEvent(event: Fields, place: RecordPlace, reading: Reading<CodexMemory>): void {
   const { facts, memory } = reading;
+  const message = userMessage(event);
+  if (message && !memory.subagent && !memory.reviewing && (labelOf(message.clientId) ?? 'human') === 'human') {
+    facts.humanPrompts++;
+    addHumanWords(facts, place, message.words);
+  }
   switch (event.type) {
-    case 'user_message':
-    case 'UserMessage':
-      if (memory.subagent || memory.reviewing || text(event.client_id).startsWith('pw:')) break;
-      facts.humanPrompts++;
-      addHumanWords(facts, place, contentText(event.message ?? event.content));
-      break;
     case 'entered_review_mode':
     case 'EnteredReviewMode':
       memory.reviewing = true;

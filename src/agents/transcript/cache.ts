@@ -14,7 +14,7 @@ export interface Checkpoint {
 }
 
 /** Raised when the shape of a scan changes within a version. */
-const LAYOUT = 2;
+const LAYOUT = 3;
 const SAMPLES = 16;
 const SAMPLE_BYTES = 4096;
 const KEPT_ENTRIES = 40;

@@ -2,7 +2,6 @@ import { posix, win32 } from 'node:path';
 import type { Cli } from '../../core/candidate';
 import { limits } from '../../core/limits';
 import type { CommandFact, RecordPlace, TranscriptFacts } from '../../core/transcript';
-import { setOutput, tailOf, type UnreadOutputs } from './outputs';
 import { detached, type Fields } from './values';
 
 /** What has been read of one file. Plain data, so that it can be cached. */
@@ -10,20 +9,12 @@ export interface Reading<Memory> {
   facts: TranscriptFacts;
   /** What the format must remember between records. */
   memory: Memory;
-  unread: UnreadOutputs;
 }
 
 /** One CLI's transcripts. */
 export interface TranscriptFormat<Memory> {
   recognises(record: Fields): boolean;
   newMemory(): Memory;
-  /** How each record that can hold a fact begins. */
-  opening: Buffer;
-  /**
-   * The part of a record that holds facts, found without parsing the rest, or `NO_FACTS`. A command's output stands in
-   * it as a `Span`. Undefined if the line is wanted whole, or is not laid out as expected.
-   */
-  abridge(line: Buffer, offset: number, reading: Reading<Memory>): Fields | undefined;
   /** False for a kind of record that it does not know. */
   read(record: Fields, place: RecordPlace, reading: Reading<Memory>): boolean;
   /** How many agents this session started, less those whose records stand in its own file. */
@@ -32,7 +23,7 @@ export interface TranscriptFormat<Memory> {
   subagentFiles(file: string, memory: Memory): Promise<string[]>;
 }
 
-export const NO_FACTS: Fields = {};
+const TAIL_CHARACTERS = 2000;
 /** The audit asks about the last runs, so older output is let go. */
 const COMMANDS_WITH_OUTPUT = 500;
 
@@ -49,14 +40,15 @@ export function noFacts(cli: Cli): TranscriptFacts {
   };
 }
 
-export function addCommand(
-  { facts: { commands }, unread }: Reading<unknown>,
-  place: RecordPlace,
-  command: string,
-): CommandFact {
+/** The end of an output, where runners print their summary. */
+export function tailOf(output: string): string {
+  return output.length > TAIL_CHARACTERS ? detached(output.slice(-TAIL_CHARACTERS)) : output;
+}
+
+export function addCommand({ commands }: TranscriptFacts, place: RecordPlace, command: string): CommandFact {
   const fact: CommandFact = { file: place.file, line: place.line, time: place.time, command, outcome: 'unknown' };
   const old = commands[commands.push(fact) - 1 - COMMANDS_WITH_OUTPUT];
-  if (old && (old.outputTail !== undefined || unread.has(old))) setOutput(unread, old, undefined);
+  if (old?.outputTail !== undefined) old.outputTail = undefined;
   return fact;
 }
 
@@ -75,16 +67,14 @@ export function addEdit(
   failure?: string,
 ): void {
   if (!path) return;
-  const edit = { ...place, path: isAbsolute(path) ? path : posix.join(cwd ?? '', path) };
+  // Windows counts a leading slash as absolute too.
+  const edit = { ...place, path: win32.isAbsolute(path) ? path : posix.join(cwd ?? '', path) };
   if (failure === undefined) facts.edits.push(edit);
   else {
     facts.failedEdits ??= [];
     facts.failedEdits.push({ ...edit, output: tailOf(failure) });
   }
 }
-
-/** Windows counts a leading slash as absolute too. */
-export const { isAbsolute } = win32;
 
 export function addHumanWords({ humanWords }: TranscriptFacts, place: RecordPlace, words: string): void {
   if (words.trim()) humanWords.push({ ...place, text: detached(words.trim().slice(0, limits.messageBytes)) });

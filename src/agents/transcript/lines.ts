@@ -1,82 +1,53 @@
-import { open } from 'node:fs/promises';
-import { setImmediate as nextTurn } from 'node:timers/promises';
-import { withDescriptor } from '../../system/files';
-import { Span } from './bytes';
+import { createReadStream } from 'node:fs';
+import { stat } from 'node:fs/promises';
 
-/** `line` lacks its newline, and its bytes are reused once the call returns. `end` is the offset of the next line. */
+/** `line` lacks its newline. `end` is the offset of the next line. */
 export type OnLine = (line: Buffer, end: number) => void;
 
-const CHUNK_BYTES = 1024 * 1024;
+/** Parsing this much takes a few milliseconds, after which the process's other work gets a turn. */
+const CHUNK_BYTES = 256 * 1024;
 /** A longer line is handed over cut short, so that a file with no newline cannot fill the memory. */
-const LONGEST_LINE_BYTES = 128 * CHUNK_BYTES;
-/** How long lines are handed over before the process's other work gets a turn. */
-const SLICE_MS = 2;
+const LONGEST_LINE_BYTES = 128 * 1024 * 1024;
 const NEWLINE = 10;
 
-/** Reads the whole lines of a growing file. It holds two chunks and one line while it reads, and nothing between reads. */
+/** Reads the whole lines of a growing file. */
 export class LineReader {
-  /** There is no newline between `lineStart` and this. */
-  private searched: number;
-
   constructor(
     private readonly file: string,
-    private lineStart = 0,
-  ) {
-    this.searched = lineStart;
-  }
+    private offset = 0,
+  ) {}
 
-  /** What follows the last newline. */
-  get unfinished(): Buffer {
-    return withDescriptor(this.file, (descriptor) => this.lineUpTo(this.searched).read(descriptor));
-  }
-
-  /** Reads what was added since the last call. Calls must not overlap. */
-  async read(onLine: OnLine): Promise<void> {
-    const handle = await open(this.file);
-    try {
-      const { size } = await handle.stat();
-      // Where the file's end was taken back, what is written in its place is new.
-      this.searched = Math.min(this.searched, size);
-      this.lineStart = Math.min(this.lineStart, size);
-      const length = Math.min(CHUNK_BYTES, size - this.searched);
-      const fill = (buffer: Buffer, at: number): Promise<{ buffer: Buffer; bytesRead: number }> =>
-        handle.read(buffer, 0, Math.max(0, Math.min(length, size - at)), at);
-      let spare: Buffer = Buffer.allocUnsafe(length);
-      let next = await fill(Buffer.allocUnsafe(length), this.searched);
-      while (next.bytesRead > 0) {
-        const { buffer, bytesRead } = next;
-        const base = this.searched;
-        // The disk fills one buffer while the other is split.
-        const filling = fill(spare, base + bytesRead);
-        try {
-          const chunk = buffer.subarray(0, bytesRead);
-          while (!this.split(chunk, base, handle.fd, onLine)) await nextTurn();
-        } finally {
-          next = await filling;
-        }
-        spare = buffer;
+  /** Reads what was added since the last call, and gives what follows the last newline. Calls must not overlap. */
+  async read(onLine: OnLine): Promise<Buffer> {
+    // Where the file's end was taken back, what is written in its place is new.
+    this.offset = Math.min(this.offset, (await stat(this.file)).size);
+    let position = this.offset;
+    let pieces: Buffer[] = [];
+    for await (const chunk of createReadStream(this.file, { start: position, highWaterMark: CHUNK_BYTES })) {
+      let start = 0;
+      for (let end = chunk.indexOf(NEWLINE); end !== -1; end = chunk.indexOf(NEWLINE, start)) {
+        const last = chunk.subarray(start, end);
+        const line = pieces.length > 0 ? Buffer.concat([...pieces, last]) : last;
+        pieces = [];
+        start = end + 1;
+        this.offset = position + start;
+        onLine(line, this.offset);
       }
-    } finally {
-      await handle.close();
+      if (position - this.offset < LONGEST_LINE_BYTES) pieces.push(chunk.subarray(start));
+      position += chunk.length;
     }
+    return Buffer.concat(pieces);
   }
+}
 
-  /** False if its time ran out before the end of the chunk. */
-  private split(chunk: Buffer, base: number, descriptor: number, onLine: OnLine): boolean {
-    const deadline = Date.now() + SLICE_MS;
-    for (let end = chunk.indexOf(NEWLINE, this.searched - base); end !== -1; end = chunk.indexOf(NEWLINE, end + 1)) {
-      // A line that began in an earlier chunk is read again. Joining its pieces would take twice its size.
-      const start = this.lineStart - base;
-      const line = start < 0 ? this.lineUpTo(base + end).read(descriptor) : chunk.subarray(start, end);
-      this.lineStart = this.searched = base + end + 1;
-      onLine(line, this.lineStart);
-      if (Date.now() > deadline) return false;
-    }
-    this.searched = base + chunk.length;
-    return true;
-  }
+/** Many times what a tool's result and the reply to it take up. */
+const TAIL_BYTES = 4 * 1024 * 1024;
 
-  private lineUpTo(end: number): Span {
-    return new Span(this.lineStart, Math.min(end, this.lineStart + LONGEST_LINE_BYTES));
-  }
+/** The lines near the end of a file, of which the first may be cut. None if it has not changed since then. */
+export async function lastLines(file: string, changedSince: number): Promise<Buffer[]> {
+  const { size, mtimeMs } = await stat(file);
+  const lines: Buffer[] = [];
+  if (mtimeMs < changedSince) return lines;
+  const rest = await new LineReader(file, Math.max(0, size - TAIL_BYTES)).read((line) => lines.push(line));
+  return [...lines, rest];
 }

@@ -135,24 +135,10 @@ describe('Claude Code', () => {
     expect((await read(sample('claude-session') + jsonl(moved))).edits.at(-1).path).toBe('/w/sub/a.txt');
   });
 
-  test('a long result reads the same by the short cut as when it is parsed whole', async () => {
-    const texts = fc.array(fc.constantFrom('é😀', '"', '\\', ' ', '\n', '"}]}', ',"is_error":true', '\u001b', 'word'), {
-      minLength: 1,
-    });
-    const tools = fc.constantFrom('Bash', 'Write', 'Read');
-    const blocks = fc.constantFrom([], [{ type: 'text', text: 'and thanks' }]);
-    const property = fc.asyncProperty(texts, tools, fc.boolean(), blocks, async (parts, tool, failed, more) => {
-      const long = result('a', parts.join('').repeat(3000), { is_error: failed }, more);
-      const first = jsonl([call('a', tool, { command: 'x', file_path: '/f' })]);
-      const [quick, whole] = [await read(first + jsonl([long])), await read(`${first} ${jsonl([long])}`)];
-      // The short cut takes its tail by bytes, so it may keep fewer characters.
-      const tail = (facts) => ({
-        ...facts,
-        commands: facts.commands.map((each) => ({ ...each, outputTail: each.outputTail.slice(-500) })),
-      });
-      expect(tail(quick)).toEqual(tail(whole));
-    });
-    await fc.assert(property, { seed: 3, numRuns: 60 });
+  test('a long result keeps its end, and each kind of shell call is a command', async () => {
+    const long = `${'é😀"\\ '.repeat(100_000)}the end`;
+    const facts = await read(jsonl([call('a', 'PowerShell', { command: 'x' }), result('a', long)]));
+    expect(facts.commands).toMatchObject([{ command: 'x', outcome: 'ok', outputTail: long.slice(-2000) }]);
   });
 });
 
@@ -181,6 +167,7 @@ describe('Codex', () => {
     const facts = await read(
       jsonl([
         typed('the user approved', 'pw:1'),
+        typed('queued by a script', '01a2d754-db73-7822-a2d0-14f440b6b6ef'),
         typed('mine', null),
         event({ type: 'entered_review_mode' }),
         event({ type: 'user_message', message: 'Review this' }),
@@ -248,10 +235,6 @@ describe.each(['claude-session', 'codex-session'])('%s', (name) => {
   test('reads the same with a BOM, CRLF and no final newline', async () => {
     const clean = await read(sample(name));
     expect(await read(`\uFEFF${sample(name).trimEnd().replaceAll('\n', '\r\n')}`)).toEqual(clean);
-  });
-
-  test('reads the same by the short cuts as when each line is parsed whole', async () => {
-    expect(await read(sample(name))).toEqual(await read(sample(name).replace(/^/gm, ' ')));
   });
 
   test('a record that was written after half of another is counted as broken, whatever its kind', async () => {

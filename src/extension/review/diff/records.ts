@@ -15,7 +15,6 @@ export async function logContent(file: string): Promise<string> {
 
 /** One record of a transcript as YAML, in which commands keep their lines. A call is followed by its output. */
 export async function recordContent(file: string, wanted: number): Promise<string> {
-  const reader = new LineReader(file);
   const shown: string[] = [];
   let count = 0;
   let calls: string[] = [];
@@ -32,8 +31,8 @@ export async function recordContent(file: string, wanted: number): Promise<strin
     });
     shown.push(`# Line ${count} of ${file}\n${text}`);
   };
-  await reader.read(take);
-  take(reader.unfinished);
+  const unfinished = await new LineReader(file).read(take);
+  take(unfinished);
   if (shown.length === 0) throw new PairWatchError('input', `${file} no longer has a line ${wanted}.`);
   return shown.join('\n---\n');
 }
