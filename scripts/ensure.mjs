@@ -91,7 +91,9 @@ function buildCodeServer() {
     install(vscode) &&
     install(join(vscode, 'extensions')) &&
     npm(npmPrefix, 'rebuild', 'argon2') &&
-    npm(vscode, 'rebuild', '@vscode/spdlog', 'native-watchdog', '@vscode/native-watchdog', 'node-pty');
+    npm(vscode, 'rebuild', '@vscode/spdlog', 'native-watchdog', '@vscode/native-watchdog') &&
+    // Its postinstall step only serves its own developers, and fails.
+    npm(join(vscode, 'node_modules/node-pty'), 'run', 'install', '--ignore-scripts');
   if (!built) fail('code-server could not be built. With micromamba installed, a ready one is taken from conda-forge.');
   writeFileSync(editors.npmBuiltRecord, '');
 }

@@ -1,27 +1,8 @@
-import type { Candidate, Cli, ModelFailure } from '../core/candidate';
+import type { Candidate, ModelFailure } from '../core/candidate';
 import type { Confinement } from '../core/confinement';
 import type { Question } from '../core/questions';
 import type { Environment } from '../system/environment';
 import type { Repository } from '../system/git';
-
-/** One agent CLI. Nothing outside this folder knows which. */
-export interface Agent {
-  cli: Cli;
-  /** Makes no model call and never throws. */
-  probe(env: Environment, repository?: Repository): Promise<CliProbe>;
-  /**
-   * Starts the CLI in tmux, and resolves once its pane exists; `ready` follows. With `spec.session` it continues that
-   * conversation, and refuses if the history is missing. What an earlier try left running is ended first.
-   */
-  launch(spec: SeatSpec, host: SeatHost): Promise<Seat>;
-  /**
-   * Joins a seat that an earlier watcher launched, and emits what is true now: session, readiness, status, open
-   * prompts, and what happened meanwhile. Resolves to undefined, with nothing left running, if the seat has gone.
-   */
-  reattach(spec: SeatSpec, host: SeatHost): Promise<Seat | undefined>;
-  /** A fresh, read-only run with no terminal. Model errors are results; it throws only when aborted. */
-  runHeadless(request: HeadlessRequest): Promise<HeadlessResult>;
-}
 
 /** Why a CLI cannot serve as a seat. */
 export interface CliProblem {

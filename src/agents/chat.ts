@@ -1,6 +1,7 @@
 import type { Cli } from '../core/candidate';
 import type { Environment } from '../system/environment';
 import type { Message, SeatEvent, ToolCall } from './agent';
+import type { HookPayload } from './hook-payload';
 import type { Follower } from './transcript/follow';
 
 /** A conversation that the person opened themselves. We neither launch nor end it. */
@@ -37,6 +38,11 @@ export interface ChatRoute {
   follow(chat: Chat, listener: (event: SeatEvent, at: number) => void): Follower;
   /** Whether the model has begun a reply since then, and so has read the tool results of that time. For seats too. */
   repliedSince(transcript: string, time: number): Promise<boolean>;
+  toolCall(hook: HookPayload): ToolCall;
+  /** Whether a hook is told that a call failed. */
+  tellsFailures: boolean;
+  /** How the names of our own tools begin, if the CLI would ask the person about each call of one. */
+  asksAbout?: string;
   /** The arguments that open a lead chat with nothing installed. */
   leadArguments(spec: LeadSpec): Promise<string[]>;
 }

@@ -1,6 +1,6 @@
 import type { Cli } from '../core/candidate';
-import type { Agent } from './agent';
+import type { Adapter } from './adapter';
 import { claudeAgent } from './claude';
 import { codexAgent } from './codex';
 
-export const agents: Record<Cli, Agent> = { claude: claudeAgent, codex: codexAgent };
+export const agents: Record<Cli, Adapter> = { claude: claudeAgent, codex: codexAgent };

@@ -7,6 +7,7 @@ import { type CliProgram, chosenPath, findCli } from '../system/cli-paths';
 import type { Environment } from '../system/environment';
 import { userPlaces } from '../system/places';
 import { endProcessTree } from '../system/processes';
+import type { Pane } from '../system/tmux';
 import type { CliProbe, CliProblem } from './agent';
 
 const installCommand = (cli: Cli): string => `npm install -g ${descriptors[cli].release.package}@latest`;
@@ -39,7 +40,7 @@ export async function probeCli(
   return problem ? { path, version, problem, notes: [] } : { path, version, ...found };
 }
 
-export function tooOld(cli: Cli, { path, env }: CliProgram, version: string): CliProblem | undefined {
+function tooOld(cli: Cli, { path, env }: CliProgram, version: string): CliProblem | undefined {
   const { oldest, updateCommand: update = installCommand(cli) } = descriptors[cli].release;
   if (byVersion(version, oldest) >= 0) return undefined;
   return {
@@ -83,6 +84,12 @@ function missing(cli: Cli, env: Environment): CliProblem {
 
 function setPath(cli: Cli, env: Environment): string {
   return `set "${cli}Path" in ${userPlaces(env).configFile} to its full path, which \`command -v ${cli}\` prints.`;
+}
+
+export function describeExit(cli: Cli, pane: Pane | undefined): string {
+  if (!pane) return `${cliTitles[cli]}'s tmux session has ended.`;
+  if (pane.exitSignal) return `${cliTitles[cli]} was killed by signal ${pane.exitSignal}.`;
+  return `${cliTitles[cli]} exited${pane.exitStatus ? ` with status ${pane.exitStatus}` : ''}.`;
 }
 
 interface Run {

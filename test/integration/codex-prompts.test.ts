@@ -24,7 +24,7 @@ test('permission prompts and questions are answered from outside or in the termi
   const command = (await rig.nth('prompt-opened')).prompt;
   expect(command).toMatchObject({
     kind: 'permission',
-    questions: [{ options: ['Allow', 'Deny'], detail: '    touch allowed' }],
+    questions: [{ options: ['Allow', 'Deny'], detail: '```\ntouch allowed\n```' }],
   });
   await rig.loseWatcher();
   await rig.reattach();

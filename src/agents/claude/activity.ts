@@ -108,7 +108,7 @@ export class Activity {
     this.turns.end();
   }
 
-  /** Whether the transcript still owes the result of a call. */
+  /** Whether the transcript still lacks the result of a call. */
   get hasOpenCalls(): boolean {
     return [...this.running.values()].some(({ inSubagent }) => !inSubagent);
   }

@@ -14,6 +14,7 @@ import { type Follower, followLines } from '../transcript/follow';
 import { lastLines } from '../transcript/lines';
 import { inboxLine } from './inbox';
 import { asTyped, factsOf, type TimedFact } from './records';
+import { toolCall } from './tool-calls';
 import { subagentFiles } from './transcript';
 import { configFolder, findTranscript } from './user-settings';
 
@@ -26,12 +27,15 @@ const Running = z.object({
 });
 type Running = z.infer<typeof Running>;
 
-export const claudeChats: ChatRoute = {
+export const chats: ChatRoute = {
   find,
   post,
   follow,
   repliedSince,
   leadArguments,
+  toolCall: ({ tool_use_id: id, tool_name: name, tool_input: input, cwd }) => toolCall({ id, name, input }, cwd),
+  tellsFailures: true,
+  asksAbout: 'mcp__plugin_pair-watch_pair_watch__',
   // The variable keeps its first value after /clear, and the record does not.
   calling: async (_, env) =>
     (await runningChats(env)).find(({ pid }) => pid === process.ppid)?.sessionId ?? env.CLAUDE_CODE_SESSION_ID,

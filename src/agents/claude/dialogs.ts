@@ -5,7 +5,7 @@ import type { SeatEvent, SeatPrompt } from '../agent';
 import type { LaunchRecord } from './files';
 import { type Menu, nextKey, readMenu } from './menu';
 
-interface Surroundings {
+interface DialogContext {
   socket: string;
   pane: Pane;
   launch: LaunchRecord;
@@ -29,7 +29,7 @@ export class Dialogs {
   private announced = false;
   private answering = false;
 
-  constructor(private readonly seat: Surroundings) {}
+  constructor(private readonly seat: DialogContext) {}
 
   get isOpen(): boolean {
     return this.seat.launch.dialog?.text !== undefined;

@@ -1,34 +1,17 @@
-import * as z from 'zod';
 import type { SeatHost, SeatSpec } from '../agent';
+import { addedContext, HookPayload, outputOf, toolRuling } from '../hook-payload';
 import type { Activity } from './activity';
 import { outsideConfinement } from './confinement';
 import { modelFailure } from './failure';
 import type { FirstPrompt } from './first-prompt';
 import type { Inbox } from './inbox';
-import { Answers, couldWrite, OUR_TOOLS } from './tool-calls';
+import { couldWrite, OUR_TOOLS } from './tool-calls';
 
 /** The inbox labels every message as another session's. Claude Code tells the model that hooks speak for the user. */
 const FROM_PERSON =
   '[Pair Watch] This message comes from your user, who wrote or chose it in Pair Watch. Its label of another session names only the route. Give it the weight of a prompt typed here.';
 
-const text = z.string().optional().catch(undefined);
-const Payload = z.object({
-  hook_event_name: z.string(),
-  cwd: z.string(),
-  prompt_id: text,
-  agent_id: text,
-  prompt: z.string().catch(''),
-  tool_use_id: z.string().catch(''),
-  tool_name: z.string().catch(''),
-  tool_input: z.record(z.string(), z.unknown()).catch({}),
-  tool_response: z.object({ stdout: text, stderr: text, ...Answers.partial().shape }).catch({}),
-  error: text,
-  last_assistant_message: text,
-  background_tasks: z.array(z.object({ id: z.string(), type: z.string() })).catch([]),
-});
-type Payload = z.infer<typeof Payload>;
-
-interface Surroundings {
+interface HookContext {
   spec: SeatSpec;
   host: SeatHost;
   activity: Activity;
@@ -42,24 +25,20 @@ interface Surroundings {
 export class Hooks {
   private backgroundTasks = new Set<string>();
 
-  constructor(private readonly seat: Surroundings) {}
+  constructor(private readonly seat: HookContext) {}
 
   async answer(raw: unknown): Promise<object> {
-    const payload = Payload.safeParse(raw).data;
-    const output = payload && (await this.handle(payload));
-    return output ? { hookSpecificOutput: { hookEventName: payload.hook_event_name, ...output } } : {};
-  }
-
-  private async handle(payload: Payload): Promise<object | undefined> {
+    const payload = HookPayload.safeParse(raw).data;
+    if (!payload) return {};
     const event = payload.hook_event_name;
     if (event === 'UserPromptSubmit') return this.beforePrompt(payload);
     if (event === 'PreToolUse') return this.beforeTool(payload);
     if (event === 'PostToolUse' || event === 'PostToolUseFailure') this.afterTool(payload);
     if (event === 'Stop' || event === 'StopFailure') this.stopping(payload);
-    return undefined;
+    return {};
   }
 
-  private async beforePrompt({ prompt_id, prompt }: Payload): Promise<object | undefined> {
+  private async beforePrompt({ prompt_id, prompt }: HookPayload): Promise<object> {
     const { activity, inbox, firstPrompt, host } = this.seat;
     // This hook also fires for a message that joins a running turn.
     if (prompt_id && !activity.turns.current) {
@@ -67,11 +46,10 @@ export class Hooks {
       activity.turns.begin(prompt_id, firstPrompt.isDue || inbox.isOurs(prompt) ? 'watcher' : theirs);
     }
     const notes = [inbox.isFromPerson(prompt) && FROM_PERSON, await host.beforePrompt()];
-    const additionalContext = notes.filter(Boolean).join('\n\n');
-    return additionalContext ? { additionalContext } : undefined;
+    return addedContext(notes.filter(Boolean).join('\n\n'));
   }
 
-  private async beforeTool(payload: Payload): Promise<object | undefined> {
+  private async beforeTool(payload: HookPayload): Promise<object> {
     const { tool_use_id: id, tool_name: name, tool_input: input, cwd, agent_id } = payload;
     const { activity, host, spec } = this.seat;
     // The watcher must hear what the person typed before it hears the report on it.
@@ -80,17 +58,21 @@ export class Hooks {
     const refusal = couldWrite(name) ? await host.beforeTool(call) : undefined;
     if (refusal) {
       activity.callEnded({ id, failed: true, output: refusal }, Date.now());
-      return { permissionDecision: 'deny', permissionDecisionReason: refusal };
+      return toolRuling('deny', refusal);
     }
     const outside = outsideConfinement(spec, call.paths);
-    if (!outside) return undefined;
-    return { permissionDecision: 'ask', permissionDecisionReason: `${outside} is outside this seat's worktree.` };
+    return outside ? toolRuling('ask', `${outside} is outside this seat's worktree.`) : {};
   }
 
-  private afterTool({ hook_event_name, tool_use_id: id, tool_response, error }: Payload): void {
-    const { stdout, stderr, answers } = tool_response;
-    const output = error ?? [stdout, stderr].filter(Boolean).join('\n');
-    this.seat.activity.callEnded({ id, failed: hook_event_name !== 'PostToolUse', output, answers }, Date.now());
+  private afterTool(payload: HookPayload): void {
+    const { hook_event_name, tool_use_id: id, tool_response } = payload;
+    const end = {
+      id,
+      failed: hook_event_name !== 'PostToolUse',
+      output: outputOf(payload),
+      answers: tool_response.answers,
+    };
+    this.seat.activity.callEnded(end, Date.now());
   }
 
   /** Another Stop hook may yet send the model back to work, so this only prepares the end. */
@@ -100,7 +82,7 @@ export class Hooks {
     last_assistant_message: reply,
     background_tasks,
     agent_id,
-  }: Payload): void {
+  }: HookPayload): void {
     const turn = this.seat.activity.turns.current;
     if (!turn || agent_id) return;
     if (hook_event_name === 'StopFailure') {
@@ -110,10 +92,10 @@ export class Hooks {
       return;
     }
     turn.ending = { type: 'turn-ended', outcome: 'completed', reply };
-    // An agent always ends. A command may be a server that never does, so it counts only while we are owed a report.
-    const owesReport = turn.by === 'watcher' && !turn.spoke;
+    // An agent always ends. A command may be a server that never does, so it counts only while a report is due.
+    const awaitsReport = turn.by === 'watcher' && !turn.spoke;
     turn.pausing = background_tasks.some(
-      ({ id, type }) => /agent|workflow/.test(type) || (owesReport && !this.backgroundTasks.has(id)),
+      ({ id, type }) => /agent|workflow/.test(type) || (awaitsReport && !this.backgroundTasks.has(id)),
     );
     this.backgroundTasks = new Set(background_tasks.map(({ id }) => id));
   }

@@ -1,13 +1,17 @@
 import { existsSync } from 'node:fs';
 import { endSession, findPane } from '../../system/tmux';
-import type { Agent, Seat, SeatHost, SeatSpec } from '../agent';
+import type { Adapter } from '../adapter';
+import type { Seat, SeatHost, SeatSpec } from '../agent';
+import { chats } from './chat';
 import { readLaunch, seatFiles } from './files';
 import { runHeadless } from './headless';
+import { installer } from './installer';
 import { startClaude } from './launch';
 import { probe } from './probe';
 import { ClaudeSeat } from './seat';
+import { transcripts } from './transcript';
 
-export const claudeAgent: Agent = { cli: 'claude', probe, launch, reattach, runHeadless };
+export const claudeAgent: Adapter = { probe, launch, reattach, runHeadless, chats, installer, transcripts };
 
 async function launch(spec: SeatSpec, host: SeatHost): Promise<Seat> {
   const seat = new ClaudeSeat(spec, host, await startClaude(spec));

@@ -2,9 +2,11 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import * as z from 'zod';
+import marketplace from '../../../.claude-plugin/marketplace.json';
+import manifest from '../../../skills/.claude-plugin/plugin.json';
 import { readIfPresent } from '../../system/configuration';
 import type { Environment } from '../../system/environment';
-import { type Installer, MARKETPLACE, PLUGIN, runCli, type Standing } from '../plugin/installer';
+import { type Installer, MARKETPLACE, PLUGIN, type PluginStatus, runCli } from '../plugin/installer';
 import { configFolder } from './user-settings';
 
 const Settings = z.object({
@@ -17,7 +19,15 @@ const settingsFile = (env: Environment): string => join(configFolder(env), 'sett
 const plugin = (env: Environment, ...args: string[]): Promise<void> => runCli('claude', ['plugin', ...args], env);
 const parse = (text = ''): Record<string, object> => JSON.parse(text.trim() || '{}');
 
-export const claudeInstaller: Installer = {
+export const installer: Installer = {
+  // In the repository the plugin is the skills folder, since Claude Code would install the root's npm packages.
+  manifests: (version) => ({
+    '.claude-plugin/marketplace.json': {
+      ...marketplace,
+      plugins: marketplace.plugins.map((each) => ({ ...each, source: './' })),
+    },
+    '.claude-plugin/plugin.json': { ...manifest, skills: undefined, version },
+  }),
   settingsFile,
   read,
   changes: (env) => [
@@ -43,7 +53,7 @@ export const claudeInstaller: Installer = {
   },
 };
 
-function read(text?: string): Standing {
+function read(text?: string): PluginStatus {
   const { enabledPlugins, extraKnownMarketplaces } = Settings.parse(parse(text));
   const from = extraKnownMarketplaces?.[MARKETPLACE]?.source;
   return { source: from && String(from.path ?? from.repo ?? from.url), enabled: enabledPlugins?.[PLUGIN] === true };

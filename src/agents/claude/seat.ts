@@ -3,19 +3,20 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { endProcessTree, isAlive } from '../../system/processes';
 import { captureScreen, endSession, findPane, type Pane, sendKeys, watchPaneExit } from '../../system/tmux';
 import type { Message, Seat, SeatEvent, SeatHost, SeatSpec } from '../agent';
+import { describeExit } from '../program';
 import { startFolder } from '../start-folder';
 import { Activity } from './activity';
+import { DelayedActions } from './delayed-actions';
 import { Dialogs } from './dialogs';
 import { type LaunchRecord, readLaunch, seatFiles, writeJson } from './files';
 import { FirstPrompt } from './first-prompt';
 import { Hooks } from './hooks';
 import { Inbox } from './inbox';
-import { LastingConditions } from './lasting';
 import { dismissLimitDialog } from './limit-dialog';
 import { Prompts } from './prompts';
+import { SessionFollower } from './session-follower';
 import { SessionRecord } from './session-record';
 import { watchStartup } from './startup';
-import { Trail } from './trail';
 import { configFolder } from './user-settings';
 
 /** Long enough for the transcript and the hook program to explain a change of status. */
@@ -37,10 +38,10 @@ export class ClaudeSeat implements Seat {
   private readonly dialogs: Dialogs;
   private readonly hooks: Hooks;
   private readonly record: SessionRecord;
-  private readonly trail: Trail;
+  private readonly follower: SessionFollower;
   private readonly saveLaunch: () => void;
-  private readonly lasting = new LastingConditions(async () => {
-    await this.trail.catchUp();
+  private readonly delayed = new DelayedActions(async () => {
+    await this.follower.catchUp();
     this.record.refresh();
     this.review();
   });
@@ -58,7 +59,7 @@ export class ClaudeSeat implements Seat {
     const launch = readLaunch(files);
     this.launch = launch;
     this.saveLaunch = () => writeJson(files.launch, launch);
-    this.inbox = new Inbox(files, () => this.trail.catchUp());
+    this.inbox = new Inbox(files, () => this.follower.catchUp());
     this.firstPrompt = new FirstPrompt(files, launch);
     this.prompts = new Prompts(files.replies, emit);
     this.activity = new Activity(startFolder(spec), this.inbox, this.prompts, emit);
@@ -67,7 +68,7 @@ export class ClaudeSeat implements Seat {
     this.hooks = new Hooks({ spec, host, activity, inbox, firstPrompt, turnRecorded: () => this.turnRecorded() });
     const giveUp = (reason: string): Promise<void> => this.exit(reason);
     this.dialogs = new Dialogs({ socket: spec.tmuxSocket, pane, launch, saveLaunch, emit, giveUp });
-    this.trail = new Trail(files.hookLog, {
+    this.follower = new SessionFollower(files.hookLog, {
       session: (hook, { session_id: id, transcript_path: transcript, model }) => {
         inbox.open(hook);
         activity.newSession();
@@ -99,7 +100,7 @@ export class ClaudeSeat implements Seat {
 
   /** Reads what has happened since the launch. */
   replay(): Promise<void> {
-    return this.trail.catchUp();
+    return this.follower.catchUp();
   }
 
   /** Tells what is true now, and from then on what happens. */
@@ -163,10 +164,10 @@ export class ClaudeSeat implements Seat {
   detach(): void {
     this.phase = 'closed';
     this.stopWatchingExit?.();
-    this.trail.close();
+    this.follower.close();
     this.record.close();
     this.inbox.close();
-    this.lasting.clear();
+    this.delayed.clear();
   }
 
   private get resting(): boolean {
@@ -195,7 +196,7 @@ export class ClaudeSeat implements Seat {
     this.reviewDialogs();
     this.reviewFirstPrompt();
     const cutOff = this.hasSession && (this.launch.toolsListedAt ?? 0) <= this.activity.droppedAt;
-    this.lasting.when('cut off', cutOff && !this.activity.turns.current && !this.dialogs.isOpen, CONNECT_MS, () =>
+    this.delayed.when('cut off', cutOff && !this.activity.turns.current && !this.dialogs.isOpen, CONNECT_MS, () =>
       this.exit(
         "Claude Code has no connection to Pair Watch's tools, so it was stopped. Resume it to go on. If this happens at every start, look at allowedMcpServers and deniedMcpServers in its settings.",
       ),
@@ -215,7 +216,7 @@ export class ClaudeSeat implements Seat {
     const failure = over?.ending?.outcome === 'failed' ? over.ending.failure : undefined;
     const explained = over?.ending && (failure?.cause !== 'quota' || failure.resetsAt);
     const waitMs = explained ? SETTLE_MS : UNEXPLAINED_MS;
-    this.lasting.when('turn over', over && `${over.id} ${!turns.current} ${waitMs}`, waitMs, () =>
+    this.delayed.when('turn over', over && `${over.id} ${!turns.current} ${waitMs}`, waitMs, () =>
       this.activity.settle(),
     );
   }
@@ -223,7 +224,7 @@ export class ClaudeSeat implements Seat {
   private reviewFirstPrompt(): void {
     const { isDue, message } = this.firstPrompt;
     const dropped = isDue && message && this.resting && !this.activity.turns.current;
-    this.lasting.when('first prompt dropped', dropped, DROPPED_MS, async () => {
+    this.delayed.when('first prompt dropped', dropped, DROPPED_MS, async () => {
       this.firstPrompt.abandon();
       if (message) await this.inbox.send(message);
     });
@@ -234,21 +235,21 @@ export class ClaudeSeat implements Seat {
     const { status } = this.record;
     prompts.noteStatus(status);
     const open = prompts.open.map(({ id }) => id).join();
-    this.lasting.when('prompts open', open && `${status} ${open}`, SETTLE_MS, () => prompts.closeVanished(status));
+    this.delayed.when('prompts open', open && `${status} ${open}`, SETTLE_MS, () => prompts.closeVanished(status));
     // Between turns, an open dialog is the person's own doing.
     const blocked = status === 'waiting' && this.activity.turns.current !== undefined && !open;
     if (this.phase === 'ready' && !blocked) dialogs.close();
-    this.lasting.when('blocked', blocked && !dialogs.isOpen, UNEXPLAINED_MS, async () =>
+    this.delayed.when('blocked', blocked && !dialogs.isOpen, UNEXPLAINED_MS, async () =>
       dialogs.showUnknown('permission', await captureScreen(this.spec.tmuxSocket, this.pane)),
     );
   }
 
   private async turnRecorded(): Promise<void> {
     const deadline = Date.now() + 1000;
-    await this.trail.catchUp();
+    await this.follower.catchUp();
     while (this.activity.turns.current && !this.activity.turns.current.recorded && Date.now() < deadline) {
       await sleep(20);
-      await this.trail.catchUp();
+      await this.follower.catchUp();
     }
   }
 
@@ -260,14 +261,8 @@ export class ClaudeSeat implements Seat {
     const lastScreen = pane ? await captureScreen(tmuxSocket, pane, 20) : '';
     // With its tmux server gone, the CLI may still be running.
     if (!pane?.dead || !isAlive(this.pane.pid)) await endProcessTree(this.pane.pid);
-    await this.trail.catchUp();
-    this.emit({ type: 'exited', reason: reason ?? describeExit(pane), lastScreen });
+    await this.follower.catchUp();
+    this.emit({ type: 'exited', reason: reason ?? describeExit('claude', pane), lastScreen });
     this.detach();
   }
-}
-
-function describeExit(pane: Pane | undefined): string {
-  if (!pane) return "Claude Code's tmux session has ended.";
-  if (pane.exitSignal) return `Claude Code was killed by signal ${pane.exitSignal}.`;
-  return pane.exitStatus ? `Claude Code exited with status ${pane.exitStatus}.` : 'Claude Code exited.';
 }

@@ -1,6 +1,7 @@
 import type { Environment } from '../../system/environment';
 import type { SeatSpec } from '../agent';
 import { LAUNCH_HEADER } from '../markers';
+import { PLUGIN } from '../plugin/installer';
 import { confinementSettings } from './confinement';
 import type { HookAction } from './hook-program';
 import { EDIT_TOOLS, OUR_TOOLS } from './tool-calls';
@@ -24,7 +25,7 @@ export function seatSettings(spec: SeatSpec, theirs: Settings[], env: Environmen
     // Without this the transcript does not record the end of a turn.
     showTurnDuration: true,
     crossSessionInbound: 'accept',
-    enabledPlugins: { 'pair-watch@pair-watch': false },
+    enabledPlugins: { [PLUGIN]: false },
     hooks: hooks(spec, guardEdits),
   };
 }

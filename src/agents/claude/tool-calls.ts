@@ -3,8 +3,6 @@ import * as z from 'zod';
 import type { ToolCall } from '../agent';
 
 export const OUR_TOOLS = 'mcp__pair_watch__';
-/** The same server, as a chat gets it from the plugin. */
-export const PLUGIN_TOOLS = 'mcp__plugin_pair-watch_pair_watch__';
 export const EDIT_TOOLS = ['Edit', 'Write', 'MultiEdit', 'NotebookEdit'];
 export const SHELL_TOOLS = ['Bash', 'PowerShell', 'Monitor'];
 const SUBJECTS = ['file_path', 'notebook_path', 'pattern', 'url', 'query', 'skill', 'description'];

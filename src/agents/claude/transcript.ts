@@ -2,7 +2,15 @@ import { existsSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import type { CommandFact, RecordPlace } from '../../core/transcript';
-import { addCommand, addEdit, addHumanWords, noteServerTool, type Reading, type TranscriptFormat, tailOf } from '../transcript/format';
+import {
+  addCommand,
+  addEdit,
+  addHumanWords,
+  noteServerTool,
+  type Reading,
+  type TranscriptFormat,
+  tailOf,
+} from '../transcript/format';
 import { type Fields, isFields, text } from '../transcript/values';
 import { decode, type Fact } from './records';
 import { EDIT_TOOLS, SHELL_TOOLS, type ToolEnd, type ToolUse } from './tool-calls';
@@ -33,7 +41,7 @@ const OTHER_KINDS = new Set(
 const REFUSAL = /^The user doesn't want to (proceed|take this action)/;
 const NOT_RUN = /^(<tool_use_error>|(Exit code \d+\n)?\[(Request|Tool call) interrupted|Interrupted by user)/;
 
-export const claudeFormat: TranscriptFormat<ClaudeMemory> = {
+export const transcripts: TranscriptFormat<ClaudeMemory> = {
   recognises: ({ type, message, sessionId, leafUuid, messageId }) =>
     type === 'user' || type === 'assistant'
       ? isFields(message)

@@ -3,7 +3,7 @@ import type { SeatEvent } from '../agent';
 export type TurnStarter = Extract<SeatEvent, { type: 'turn-started' }>['by'];
 export type TurnEnd = Extract<SeatEvent, { type: 'turn-ended' }>;
 
-export interface Turn {
+export interface ClaudeTurn {
   /** Claude Code's prompt id. */
   id: string;
   by: TurnStarter;
@@ -19,9 +19,9 @@ export interface Turn {
 
 /** Hooks are prompt but miss things; the transcript is whole but late. Each turn is told once, by whichever is first. */
 export class Turns {
-  current: Turn | undefined;
+  current: ClaudeTurn | undefined;
   /** The model has stopped, but background work will wake it. */
-  paused: Turn | undefined;
+  paused: ClaudeTurn | undefined;
   lastEnd: TurnEnd | undefined;
   private readonly seen = new Set<string>();
 

@@ -1,22 +1,14 @@
 import * as z from 'zod';
 import type { Message, SeatPrompt } from '../agent';
+import { parseJson } from '../json';
 import type { Prompts } from './prompts';
 import type { ItemOf } from './protocol';
 
 const ANSWER_PREFIX = 'answer:';
 const TERMINAL_REPLY = /^<send_user_message_question_reply>(.*)<\/send_user_message_question_reply>$/s;
 
-const json = z.string().transform((text, context): unknown => {
-  try {
-    return JSON.parse(text);
-  } catch {
-    context.addIssue('Not JSON.');
-    return z.NEVER;
-  }
-});
-const terminalReply = json.pipe(
-  z.array(z.object({ answer: z.string(), questionItemId: json.pipe(z.tuple([z.string(), z.string(), z.number()])) })),
-);
+const TerminalReply = z.array(z.object({ answer: z.string(), questionItemId: z.string() }));
+const QuestionId = z.tuple([z.string(), z.string(), z.number()]);
 
 /** The model's own questions. It does not wait for them: each is a message, and a later message answers it. */
 export class AsyncQuestions {
@@ -50,9 +42,9 @@ export class AsyncQuestions {
 
   /** Whether this text came from the terminal's question form. It quotes the model, so it is not the person's words. */
   takeTerminalAnswer(text: string): boolean {
-    const replies = terminalReply.safeParse(TERMINAL_REPLY.exec(text.trim())?.[1]).data;
+    const replies = parseJson(TerminalReply, TERMINAL_REPLY.exec(text.trim())?.[1] ?? '');
     for (const { answer, questionItemId } of replies ?? []) {
-      const [, id, index] = questionItemId;
+      const [, id = '', index = 0] = parseJson(QuestionId, questionItemId) ?? [];
       const question = this.unanswered.get(id);
       if (!question) continue;
       question.answers[index] = answer;

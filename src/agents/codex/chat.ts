@@ -10,18 +10,21 @@ import type { Chat, ChatId, ChatRoute } from '../chat';
 import { followLines } from '../transcript/follow';
 import { lastLines } from '../transcript/lines';
 import { fields, parseFields, text } from '../transcript/values';
+import { toolCall } from './hooks';
 import { leadArguments } from './lead';
-import { withServer } from './passing-server';
 import { page, textInput } from './protocol';
 import { chatReader, clientIdOf } from './records';
+import { withServer } from './temporary-server';
 
 const Queue = page(z.object({ clientUserMessageId: z.string().nullish() }));
 
-export const codexChats: ChatRoute = {
+export const chats: ChatRoute = {
   find,
   post,
   repliedSince,
   leadArguments,
+  toolCall,
+  tellsFailures: false,
   follow: ({ transcript }, listener) => followLines(transcript, { onLine: chatReader(listener) }),
   calling: async ({ threadId }) => z.string().safeParse(threadId).data,
 };

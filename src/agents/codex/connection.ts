@@ -1,5 +1,6 @@
-import * as z from 'zod';
+import type * as z from 'zod';
 import { PairWatchError } from '../../core/errors';
+import { parseFields } from '../transcript/values';
 import {
   envelope,
   type Notification,
@@ -45,14 +46,12 @@ export class Connection {
     });
   }
 
-  /** Resolves to the server's version. */
-  async initialize(): Promise<string> {
-    const { userAgent } = await this.ask(z.object({ userAgent: z.string() }), 'initialize', {
+  async initialize(): Promise<void> {
+    await this.call('initialize', {
       clientInfo: { name: 'pair_watch', title: 'Pair Watch', version: '1' },
       capabilities: { experimentalApi: true, optOutNotificationMethods: STREAMS },
     });
     this.transport.send(JSON.stringify({ method: 'initialized' }));
-    return userAgent.split(/[/ ]/)[1] ?? '';
   }
 
   async ask<Answer>(schema: z.ZodType<Answer>, method: string, params: object): Promise<Answer> {
@@ -92,12 +91,7 @@ export class Connection {
   /** For the transport. What we do not know is passed over: the terminal UI gets the same messages. */
   receive(text: string): void {
     if (this.failure) return;
-    let message: unknown;
-    try {
-      message = JSON.parse(text);
-    } catch {
-      return;
-    }
+    const message = parseFields(text);
     const head = envelope.safeParse(message).data;
     if (head?.id === undefined) {
       const known = notification.safeParse(message).data;

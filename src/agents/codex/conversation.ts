@@ -8,7 +8,7 @@ import { missedCall, senderOf, textOf, toolCallOf, toolEnded } from './items';
 import type { SeatNotes } from './notes';
 import { Outbox } from './outbox';
 import type { Prompts } from './prompts';
-import type { ItemOf, Notification, RateLimits, RequestId, ServerRequest, ThreadItem, Turn } from './protocol';
+import type { CodexTurn, ItemOf, Notification, RateLimits, RequestId, ServerRequest, ThreadItem } from './protocol';
 import { messageIdOf } from './records';
 import { relayOf } from './requests';
 import { adoptThread, history, isConversation, joinThread, lastTurn, readThread, replyOf } from './threads';
@@ -175,7 +175,7 @@ export class Conversation {
     this.parts.notes.update({ turn: this.turn.id });
   }
 
-  private async turnEnded(turn: Turn): Promise<void> {
+  private async turnEnded(turn: CodexTurn): Promise<void> {
     if (!this.turn) return;
     // The turn of a /review ends under another id than it started with.
     const { id: startedAs } = this.turn;

@@ -2,14 +2,14 @@ import { describeError } from '../../core/errors';
 import type { HeadlessRequest, HeadlessResult } from '../agent';
 import type { Connection } from './connection';
 import { classifyFailure } from './failure';
-import { withServer } from './passing-server';
 import { assertPolicy, readingPolicy, readOnlyPermissions } from './permissions';
 import { allowedPolicy } from './policy';
-import { openedThread, type Turn, textInput } from './protocol';
+import { type CodexTurn, openedThread, textInput } from './protocol';
 import { relayOf } from './requests';
 import { strictSchema, withoutAddedNulls } from './strict-schema';
-import { problemOf, survey } from './survey';
+import { withServer } from './temporary-server';
 import { replyOf } from './threads';
+import { problemOf, readUserSetup } from './user-setup';
 import { modelSettings } from './wiring';
 
 /** Runs over the app-server, since `codex exec` gives its errors as bare text and does not show which profile holds. */
@@ -37,7 +37,7 @@ export async function runHeadless(request: HeadlessRequest): Promise<HeadlessRes
 }
 
 async function ask(connection: Connection, { cwd, prompt, schema }: HeadlessRequest): Promise<HeadlessResult> {
-  const found = await survey(connection, cwd);
+  const found = await readUserSetup(connection, cwd);
   const problem = problemOf(found);
   if (problem) {
     const cause = problem.kind === 'logged-out' ? 'authentication' : 'other';
@@ -57,7 +57,7 @@ async function ask(connection: Connection, { cwd, prompt, schema }: HeadlessRequ
   const threadId = opened.thread.id;
   // A policy may let it ask for more, and nobody is there to allow that.
   connection.onRequest = (asked) => connection.reply(asked.id, relayOf(asked, new Map()).result([]));
-  const completed = new Promise<Turn>((resolve) => {
+  const completed = new Promise<CodexTurn>((resolve) => {
     connection.onNotification = ({ method, params }) => {
       if (method === 'turn/completed' && params.threadId === threadId) resolve(params.turn);
     };

@@ -2,40 +2,31 @@ import { rmSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { quote } from 'shell-quote';
-import * as z from 'zod';
 import type { SeatHost, SeatSpec, ToolCall } from '../agent';
+import { addedContext, type HookPayload, toolRuling } from '../hook-payload';
 import { patchedPaths } from './records';
 
 export const TOOL_SERVER = 'pair_watch';
 const TIMEOUT_SECONDS = 30;
 
-const common = { session_id: z.string() };
-const promptHook = z.object({ ...common, hook_event_name: z.literal('UserPromptSubmit') });
-const toolHook = z.object({
-  ...common,
-  hook_event_name: z.literal('PreToolUse'),
-  cwd: z.string(),
-  tool_name: z.string(),
-  tool_use_id: z.string(),
-  tool_input: z.object({ command: z.string() }).catch({ command: '' }),
-});
-export const hookPayload = z.discriminatedUnion('hook_event_name', [promptHook, toolHook]);
+const PROMPT_FIELDS = ['hook_event_name', 'session_id'];
+const TOOL_FIELDS = [...PROMPT_FIELDS, 'cwd', 'tool_name', 'tool_use_id', 'tool_input'];
 
 const reviveScript = ({ privateDir }: SeatSpec): string => join(privateDir, 'codex-revive.sh');
 
 /** The frequent hooks travel over the seat's MCP connection, which costs no process and fails open at once. */
 export function hookDefinitions(spec: SeatSpec): object {
-  const relay = (payload: z.ZodObject): object => ({
+  const relay = (fields: string[]): object => ({
     type: 'mcp_tool',
     server: TOOL_SERVER,
     tool: 'hook',
-    input: Object.fromEntries(Object.keys(payload.shape).map((field) => [field, `\${${field}}`])),
+    input: Object.fromEntries(fields.map((field) => [field, `\${${field}}`])),
     timeout: TIMEOUT_SECONDS,
   });
   const revive = { type: 'command', command: quote(['/bin/sh', reviveScript(spec)]), timeout: TIMEOUT_SECONDS };
   return {
-    UserPromptSubmit: [{ hooks: [relay(promptHook), { ...revive, async: true }] }],
-    PreToolUse: [{ hooks: [relay(toolHook)] }, { matcher: `^mcp__${TOOL_SERVER}__`, hooks: [revive] }],
+    UserPromptSubmit: [{ hooks: [relay(PROMPT_FIELDS), { ...revive, async: true }] }],
+    PreToolUse: [{ hooks: [relay(TOOL_FIELDS)] }, { matcher: `^mcp__${TOOL_SERVER}__`, hooks: [revive] }],
     Stop: [{ hooks: [{ ...revive, async: true }] }],
   };
 }
@@ -59,38 +50,24 @@ export function releaseSeat(spec: SeatSpec): void {
   rmSync(ownerFile(spec), { force: true });
 }
 
-export async function answerHook(payload: z.infer<typeof hookPayload>, host: SeatHost): Promise<object> {
-  const hookEventName = payload.hook_event_name;
-  if (payload.hook_event_name === 'UserPromptSubmit') {
-    const additionalContext = await host.beforePrompt();
-    return additionalContext ? { hookSpecificOutput: { hookEventName, additionalContext } } : {};
-  }
-  const permissionDecisionReason = await refusal(payload, host);
-  if (!permissionDecisionReason) return {};
-  return { hookSpecificOutput: { hookEventName, permissionDecision: 'deny', permissionDecisionReason } };
-}
-
-async function refusal(payload: z.infer<typeof toolHook>, host: SeatHost): Promise<string | undefined> {
+export async function answerHook(payload: HookPayload, host: SeatHost): Promise<object> {
+  const { hook_event_name: event, tool_name: name } = payload;
+  if (event === 'UserPromptSubmit') return addedContext(await host.beforePrompt());
   // A thread that the terminal UI opens gets tools that read, start and write to the user's other threads.
-  if (/^(mcp__)?codex_tui/.test(payload.tool_name)) return 'A Pair Watch seat keeps to its own conversation.';
-  const call = writingCall(payload);
-  return call && host.beforeTool(call);
-}
-
-function writingCall({ tool_name, tool_use_id, tool_input, cwd }: z.infer<typeof toolHook>): ToolCall | undefined {
-  const call = toolCall(tool_use_id, tool_name, tool_input.command, cwd);
-  const isForeign = tool_name.startsWith('mcp__') && !tool_name.startsWith(`mcp__${TOOL_SERVER}__`);
-  return call.kind !== 'other' || isForeign ? call : undefined;
+  if (/^(mcp__)?codex_tui/.test(name)) return toolRuling('deny', 'A Pair Watch seat keeps to its own conversation.');
+  const call = toolCall(payload);
+  const isForeign = name.startsWith('mcp__') && !name.startsWith(`mcp__${TOOL_SERVER}__`);
+  const refusal = (call.kind !== 'other' || isForeign) && (await host.beforeTool(call));
+  return refusal ? toolRuling('deny', refusal) : {};
 }
 
 /** A hook's `command` is the shell's command, or the text of a patch. */
-export function toolCall(id: string, name: string, command: string, cwd: string): ToolCall {
+export function toolCall({ tool_use_id: id, tool_name: name, tool_input, cwd }: HookPayload): ToolCall {
+  const command = String(tool_input.command ?? '');
   if (name === 'Bash') return { id, kind: 'shell', label: command, paths: [] };
   if (name !== 'apply_patch') return { id, kind: 'other', label: name, paths: [] };
-  return editCall(
-    id,
-    patchedPaths(command).map((path) => resolve(cwd, path)),
-  );
+  const paths = patchedPaths(command).map((path) => resolve(cwd, path));
+  return editCall(id, paths);
 }
 
 export function editCall(id: string, paths: string[]): ToolCall {

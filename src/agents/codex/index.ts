@@ -1,6 +1,9 @@
-import type { Agent } from '../agent';
+import type { Adapter } from '../adapter';
+import { chats } from './chat';
 import { runHeadless } from './headless';
+import { installer } from './installer';
 import { launch, reattach } from './launch';
 import { probe } from './probe';
+import { transcripts } from './transcript';
 
-export const codexAgent: Agent = { cli: 'codex', probe, launch, reattach, runHeadless };
+export const codexAgent: Adapter = { probe, launch, reattach, runHeadless, chats, installer, transcripts };

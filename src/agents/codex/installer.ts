@@ -2,14 +2,18 @@ import { cp, mkdir, readdir, readlink, rm, symlink } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { parse } from 'smol-toml';
 import * as z from 'zod';
+import marketplace from '../../../.agents/plugins/marketplace.json';
+import pluginHooks from '../../../.codex-plugin/hooks.json';
+import servers from '../../../.codex-plugin/mcp.json';
+import manifest from '../../../.codex-plugin/plugin.json';
 import { normalizeText } from '../../core/text';
 import { readIfPresent } from '../../system/configuration';
 import type { Environment } from '../../system/environment';
 import { type Installer, MARKETPLACE, PLUGIN, runCli } from '../plugin/installer';
 import { codexHome } from './chat';
 import type { Connection } from './connection';
-import { withServer } from './passing-server';
-import { survey } from './survey';
+import { withServer } from './temporary-server';
+import { readUserSetup } from './user-setup';
 
 const Config = z.object({
   features: z.object({ plugins: z.unknown().optional() }).optional(),
@@ -24,7 +28,13 @@ const isOurHook = (key: string): boolean => key.startsWith(`${PLUGIN}:`);
 const plugin = (env: Environment, ...args: string[]): Promise<void> =>
   runCli('codex', ['plugin', '--enable', 'plugins', ...args], env);
 
-export const codexInstaller: Installer = {
+export const installer: Installer = {
+  manifests: (version) => ({
+    '.agents/plugins/marketplace.json': marketplace,
+    '.codex-plugin/hooks.json': pluginHooks,
+    '.codex-plugin/mcp.json': servers,
+    '.codex-plugin/plugin.json': { ...manifest, version },
+  }),
   settingsFile,
   read(text) {
     const { features, marketplaces, plugins } = Config.parse(parse(text));
@@ -46,7 +56,7 @@ export const codexInstaller: Installer = {
     await plugin(env, 'marketplace', 'add', folder);
     await plugin(env, 'add', PLUGIN);
     await withServer({ cwd: '/', env, settings: { 'features.plugins': true } }, async (connection) => {
-      const ours = (await survey(connection, '/')).hooks.filter(({ key }) => isOurHook(key));
+      const ours = (await readUserSetup(connection, '/')).hooks.filter(({ key }) => isOurHook(key));
       await setHookStates(
         connection,
         ours.map(({ key, currentHash }) => [key, { trusted_hash: currentHash }]),

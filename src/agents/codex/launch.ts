@@ -2,14 +2,17 @@ import { randomUUID } from 'node:crypto';
 import { shortHash } from '../../system/places';
 import { findPane } from '../../system/tmux';
 import type { Seat, SeatHost, SeatSpec } from '../agent';
-import { claimSeat } from './hooks';
+import { refusal } from '../program';
+import { startFolder } from '../start-folder';
+import { claimSeat, hookDefinitions } from './hooks';
 import { SeatNotes } from './notes';
+import { probe } from './probe';
 import { CodexSeat, endSeat } from './seat';
-import { connectToServer } from './seat-server';
-import { startSettledServer } from './settled-server';
-import { trustOf } from './survey';
+import { connectToServer, startServer } from './seat-server';
 import { startTerminal } from './terminal';
 import { instruct, loadedConversations, openThread } from './threads';
+import { problemOf, setupWithHooks, trustOf, type UserSetup } from './user-setup';
+import { seatSettings } from './wiring';
 
 export async function launch(spec: SeatSpec, host: SeatHost): Promise<Seat> {
   const notes = new SeatNotes(spec.privateDir);
@@ -19,7 +22,8 @@ export async function launch(spec: SeatSpec, host: SeatHost): Promise<Seat> {
   if (!continues) notes.update({ threads: [], since: Date.now(), instructions: undefined });
   try {
     await claimSeat(spec);
-    const { connection, found } = await startSettledServer(spec, notes);
+    const found = await usableSetup(spec);
+    const connection = await startServer(spec, await seatSettings(spec, found), notes);
     const threadId = await openThread(connection, spec);
     const instructions = shortHash(spec.instructions);
     if (spec.session && notes.value.instructions !== instructions)
@@ -38,7 +42,7 @@ export async function launch(spec: SeatSpec, host: SeatHost): Promise<Seat> {
 export async function reattach(spec: SeatSpec, host: SeatHost): Promise<Seat | undefined> {
   const notes = new SeatNotes(spec.privateDir);
   const pane = await findPane(spec.tmuxSocket, spec.id);
-  const connection = pane && !pane.dead ? (await connectToServer(spec))?.connection : undefined;
+  const connection = pane && !pane.dead ? await connectToServer(spec) : undefined;
   if (!pane || !connection) {
     await endSeat(spec, notes);
     return undefined;
@@ -59,6 +63,16 @@ export async function reattach(spec: SeatSpec, host: SeatHost): Promise<Seat | u
   }
   seat.watch(pane);
   return seat;
+}
+
+/** The seat's flags build on the user's settings and on Codex's hash of our hooks, which only a running server can tell. */
+async function usableSetup(spec: SeatSpec): Promise<UserSetup> {
+  const { problem: known } = await probe(spec.env, spec.repository);
+  if (known) throw refusal(known);
+  const found = await setupWithHooks(hookDefinitions(spec), startFolder(spec), spec.env);
+  const problem = problemOf(found);
+  if (problem) throw refusal(problem);
+  return found;
 }
 
 function endingWith(threads: string[], last: string): string[] {

@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describeError } from '../../core/errors';
 import { findCli } from '../../system/cli-paths';
@@ -7,61 +7,40 @@ import type { Repository } from '../../system/git';
 import type { CliProbe } from '../agent';
 import { broken, PROBE_LIMIT_MS, probeCli } from '../program';
 import { codexHome } from './chat';
-import { withServer } from './passing-server';
-import { problemOf, type Survey, survey, trustOf } from './survey';
+import { withServer } from './temporary-server';
+import { problemOf, readUserSetup, trustOf, type UserSetup } from './user-setup';
 
-interface Inspection {
-  probe: CliProbe;
-  /** Of the main checkout. Absent if Codex did not answer. */
-  found?: Survey;
-}
-
-/** Asking takes a start of Codex's server. A stale answer does no harm, as each seat's own server is asked again. */
-let lastGood: { key: string; inspection: Inspection } | undefined;
+/** Asking takes a start of Codex's server. A stale answer does no harm, as each launch asks again. */
+let lastGood: { key: string; probe: CliProbe } | undefined;
 
 export async function probe(env: Environment, repository?: Repository): Promise<CliProbe> {
-  return (await inspect(env, repository)).probe;
-}
-
-export async function inspect(env: Environment, repository?: Repository): Promise<Inspection> {
   const cwd = repository?.root ?? '/';
-  const key = circumstances(env, cwd);
-  if (lastGood?.key === key) return lastGood.inspection;
-  let found: Survey | undefined;
+  const key = cacheKey(env, cwd);
+  if (lastGood?.key === key) return lastGood.probe;
+  let found: UserSetup | undefined;
   const probe = await probeCli('codex', env, async (program) => {
     const signal = AbortSignal.timeout(PROBE_LIMIT_MS);
     try {
-      found = await withServer({ cwd, env, settings: {}, signal }, (connection) => survey(connection, cwd));
+      found = await withServer({ cwd, env, settings: {}, signal }, (connection) => readUserSetup(connection, cwd));
       return { problem: problemOf(found), notes: notes(found, repository) };
     } catch (error) {
       const output = signal.aborted ? `Its server gave no answer in ${PROBE_LIMIT_MS / 1000} s.` : describeError(error);
       return { problem: broken('codex', program, output), notes: [] };
     }
   });
-  const inspection = { probe, found };
-  lastGood = probe.problem || found?.login !== 'present' ? undefined : { key, inspection };
-  return inspection;
-}
-
-export function forgetInspection(): void {
-  lastGood = undefined;
+  lastGood = probe.problem || found?.login !== 'present' ? undefined : { key, probe };
+  return probe;
 }
 
 /** Changes with an update, a login, a logout or an edit of the settings. */
-function circumstances(given: Environment, cwd: string): string {
+function cacheKey(given: Environment, cwd: string): string {
   const { path, env = given } = findCli('codex', given) ?? {};
   const files = [path ?? '', join(codexHome(env), 'auth.json'), join(codexHome(env), 'config.toml')];
-  const changed = files.map((file) => {
-    try {
-      return statSync(file).ctimeMs;
-    } catch {
-      return undefined;
-    }
-  });
+  const changed = files.map((file) => existsSync(file) && statSync(file).ctimeMs);
   return JSON.stringify([cwd, path, changed, Object.entries(env).sort()]);
 }
 
-function notes(found: Survey, repository?: Repository): string[] {
+function notes(found: UserSetup, repository?: Repository): string[] {
   const servers = Object.keys(found.config.mcp_servers ?? {});
   const hooks = found.hooks.filter(({ enabled }) => enabled);
   return [

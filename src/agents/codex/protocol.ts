@@ -52,7 +52,7 @@ export const turnError = z.object({ message: z.string(), codexErrorInfo: z.unkno
 export type TurnError = z.infer<typeof turnError>;
 
 export const turn = z.object({ id, status, error: turnError.nullish(), items: z.array(threadItem) });
-export type Turn = z.infer<typeof turn>;
+export type CodexTurn = z.infer<typeof turn>;
 
 export const thread = z.object({
   id,

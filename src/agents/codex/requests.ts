@@ -24,7 +24,7 @@ export function relayOf({ method, params }: ServerRequest, running: Map<string, 
         item?.type === 'fileChange' ? item.changes.map(({ path, diff }) => fenced(`${path}\n${diff}`, 'diff')) : [];
       const shown = changes.length ? changes : ["The seat's terminal shows the edit."];
       const relay = permission('May Codex make this edit?', [], decision);
-      const detail = [params.reason && verbatim(params.reason), ...shown].filter(Boolean).join('\n\n');
+      const detail = [params.reason && fenced(params.reason), ...shown].filter(Boolean).join('\n\n');
       return { ...relay, questions: relay.questions.map((question) => ({ ...question, detail })) };
     }
     case 'item/permissions/requestApproval':
@@ -71,7 +71,7 @@ function permission(
   const asked: Question = {
     question,
     options,
-    detail: verbatim(details.filter(Boolean).join('\n\n')),
+    detail: fenced(details.filter(Boolean).join('\n\n')),
     freeText: false,
   };
   return { kind: 'permission', questions: [asked], result: ([answer]) => result(answer === ALLOW) };
@@ -79,9 +79,4 @@ function permission(
 
 function json(value: unknown): string | undefined {
   return JSON.stringify(value, null, 2);
-}
-
-/** An indented Markdown code block, which no text can break out of. */
-export function verbatim(text: string): string {
-  return text.replace(/^/gm, '    ');
 }

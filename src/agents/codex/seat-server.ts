@@ -7,33 +7,24 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
 import WebSocket from 'ws';
 import { PairWatchError } from '../../core/errors';
-import type { CliProgram } from '../../system/cli-paths';
 import { shortHash } from '../../system/places';
 import { endProcessTree, identifyProcess, isAlive } from '../../system/processes';
 import type { SeatSpec } from '../agent';
+import { requireCli } from '../program';
 import { startFolder } from '../start-folder';
 import { Connection } from './connection';
 import { type Settings, serverArguments } from './flags';
 import type { SeatNotes } from './notes';
-import { serverEnded } from './passing-server';
+import { serverEnded } from './temporary-server';
 import { serverEnvironment } from './wiring';
 
 const START_LIMIT_MS = 60_000;
 
-interface Server {
-  connection: Connection;
-  version: string;
-}
-
 export const socketOf = ({ socketDir, id }: SeatSpec): string => join(socketDir, `cx-${shortHash(id)}.sock`);
 
 /** Starts the seat's own app-server, which outlives this process. */
-export async function startServer(
-  spec: SeatSpec,
-  { path, env }: CliProgram,
-  settings: Settings,
-  notes: SeatNotes,
-): Promise<Server> {
+export async function startServer(spec: SeatSpec, settings: Settings, notes: SeatNotes): Promise<Connection> {
+  const { path, env } = requireCli('codex', spec.env);
   const logFile = join(spec.privateDir, 'codex-server.log');
   // It waits for a line, sent once its pid is on disk, so a crash of ours leaves no server that nobody can find.
   const gate = 'read -r go && exec "$@" </dev/null >"$0" 2>&1';
@@ -62,7 +53,7 @@ export async function startServer(
 }
 
 /** Resolves to undefined when no server listens. */
-export async function connectToServer(spec: SeatSpec): Promise<Server | undefined> {
+export async function connectToServer(spec: SeatSpec): Promise<Connection | undefined> {
   const socket = new WebSocket('ws://localhost/', {
     createConnection: () => connect(socketOf(spec)),
     perMessageDeflate: false,
@@ -76,7 +67,8 @@ export async function connectToServer(spec: SeatSpec): Promise<Server | undefine
   } catch {
     return undefined;
   }
-  return { connection, version: await connection.initialize() };
+  await connection.initialize();
+  return connection;
 }
 
 export async function endServer(spec: SeatSpec, notes: SeatNotes): Promise<void> {

@@ -1,9 +1,11 @@
 import { describeError } from '../../core/errors';
 import { captureScreen, endSession, findPane, type Pane, watchPaneExit } from '../../system/tmux';
 import type { Message, Seat, SeatEvent, SeatHost, SeatSpec } from '../agent';
+import { HookPayload } from '../hook-payload';
+import { describeExit } from '../program';
 import type { Connection } from './connection';
 import { Conversation, type SeatParts } from './conversation';
-import { answerHook, hookPayload, releaseSeat } from './hooks';
+import { answerHook, releaseSeat } from './hooks';
 import type { SeatNotes } from './notes';
 import { Prompts } from './prompts';
 import { endServer } from './seat-server';
@@ -63,7 +65,7 @@ export class CodexSeat implements Seat {
   }
 
   async hook(payload: unknown): Promise<unknown> {
-    const known = hookPayload.safeParse(payload).data;
+    const known = HookPayload.safeParse(payload).data;
     if (!known) return {};
     const isPrompt = known.hook_event_name === 'UserPromptSubmit';
     if (isPrompt && !(await this.conversation.promptedIn(known.session_id))) return {};
@@ -104,7 +106,7 @@ export class CodexSeat implements Seat {
     this.released.abort();
     const { tmuxSocket, id } = this.parts.spec;
     const lastScreen = await captureScreen(tmuxSocket, pane, 50).catch(() => '');
-    let reason = cause ?? exitReason(await findPane(tmuxSocket, id).catch(() => undefined));
+    let reason = cause ?? describeExit('codex', await findPane(tmuxSocket, id).catch(() => undefined));
     await this.end().catch((error: unknown) => {
       reason += ` ${describeError(error)}`;
     });
@@ -114,10 +116,4 @@ export class CodexSeat implements Seat {
 
 export async function endSeat(spec: SeatSpec, notes: SeatNotes): Promise<void> {
   await Promise.all([endSession(spec.tmuxSocket, spec.id), endServer(spec, notes)]);
-}
-
-function exitReason(pane: Pane | undefined): string {
-  if (!pane) return 'Its tmux session has gone.';
-  if (pane.exitSignal) return `Codex was ended by signal ${pane.exitSignal}.`;
-  return pane.exitStatus ? `Codex ended with exit code ${pane.exitStatus}.` : 'Codex was closed in its terminal.';
 }

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { PairWatchError } from '../../core/errors';
+import { fenced } from '../../core/text';
 import { shortHash } from '../../system/places';
 import { captureScreen, type Pane, sendKeys } from '../../system/tmux';
 import type { SeatParts } from './conversation';
-import { verbatim } from './requests';
 import { readScreen, type Screen } from './screen';
 
 type Dialog = Extract<Screen, { kind: 'dialog' }>;
@@ -41,7 +41,7 @@ export async function passStartup({ spec, notes, prompts }: SeatParts, pane: Pan
             };
       if (id) {
         prompts.raise(
-          { id, kind: 'startup', questions: [{ ...question, detail: verbatim(text), freeText: false }] },
+          { id, kind: 'startup', questions: [{ ...question, detail: fenced(text), freeText: false }] },
           async ([answer = '']) => {
             if (screen.kind === 'dialog') await choose(screen, answer, look, press);
             else waived = true;

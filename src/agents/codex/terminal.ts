@@ -7,10 +7,10 @@ import { requireCli } from '../program';
 import { startFolder } from '../start-folder';
 import { codexHome } from './chat';
 import { socketOf } from './seat-server';
-import type { Survey } from './survey';
+import type { UserSetup } from './user-setup';
 
 /** Shows a thread of the seat's server in tmux. */
-export async function startTerminal(spec: SeatSpec, found: Survey, threadId: string): Promise<Pane> {
+export async function startTerminal(spec: SeatSpec, found: UserSetup, threadId: string): Promise<Pane> {
   const { path, env } = requireCli('codex', spec.env);
   return startPane({
     socket: spec.tmuxSocket,
@@ -26,7 +26,7 @@ export async function startTerminal(spec: SeatSpec, found: Survey, threadId: str
  * The terminal UI writes its own bookkeeping into config.toml, so it gets a home of its own with the user's looks and
  * keys. Login, history and every other setting belong to the server, which runs in the user's home.
  */
-async function terminalHome({ privateDir, env }: SeatSpec, { tui }: Survey): Promise<string> {
+async function terminalHome({ privateDir, env }: SeatSpec, { tui }: UserSetup): Promise<string> {
   const home = join(privateDir, 'codex-terminal');
   await rm(home, { recursive: true, force: true });
   await mkdir(home);

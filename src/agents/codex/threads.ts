@@ -6,12 +6,12 @@ import type { Connection } from './connection';
 import { assertPolicy, threadPolicy } from './permissions';
 import { allowedPolicy } from './policy';
 import {
+  type CodexTurn,
   type OpenedThread,
   openedThread,
   page,
   type Thread,
   type ThreadItem,
-  type Turn,
   thread,
   threadItem,
   turn,
@@ -100,11 +100,11 @@ export async function* history(
 }
 
 /** Its items are the opening message and the final reply. */
-export async function lastTurn(connection: Connection, threadId: string): Promise<Turn | undefined> {
+export async function lastTurn(connection: Connection, threadId: string): Promise<CodexTurn | undefined> {
   const params = { threadId, limit: 1, sortDirection: 'desc', itemsView: 'summary' };
   return (await connection.ask(page(turn), 'thread/turns/list', params)).data[0];
 }
 
-export function replyOf({ items }: Turn): string | undefined {
+export function replyOf({ items }: CodexTurn): string | undefined {
   return items.findLast((item) => item.type === 'agentMessage')?.text;
 }

@@ -26,7 +26,7 @@ const FACTLESS_ITEMS =
 const KINDS = new Set(['session_meta', 'turn_context', 'response_item', 'event_msg', ...FACTLESS]);
 const CALLS = new Set(['function_call', 'custom_tool_call', 'local_shell_call', 'web_search_call']);
 
-export const codexFormat: TranscriptFormat<CodexMemory> = {
+export const transcripts: TranscriptFormat<CodexMemory> = {
   recognises: ({ type, payload }) => KINDS.has(text(type)) && isFields(payload),
 
   newMemory: () => ({

@@ -4,24 +4,24 @@ import { quote } from 'shell-quote';
 import type { Candidate } from '../../core/candidate';
 import { type Environment, loopbackUnproxied } from '../../system/environment';
 import type { SeatSpec } from '../agent';
+import { PLUGIN } from '../plugin/installer';
 import { foldersAboveStart, startFolder } from '../start-folder';
 import type { Settings } from './flags';
 import { hookDefinitions, TOOL_SERVER } from './hooks';
 import { seatPermissions } from './permissions';
-import { type Survey, trustOf } from './survey';
+import { trustedHooks, trustOf, type UserSetup } from './user-setup';
 
 /** Codex's own limit for project instructions. */
 const RULES_BYTES = 32 * 1024;
 
 /** Everything goes in the server's flags, so it also holds for a thread that the person opens with /new. */
-export async function seatSettings(spec: SeatSpec, found: Survey): Promise<Settings> {
+export async function seatSettings(spec: SeatSpec, found: UserSetup): Promise<Settings> {
   const trust = trustOf(found, [spec.worktree, spec.repository.root]);
   const unseen = !trust;
   // Started in a subfolder of its sandbox, Codex reads the rules of that folder alone.
   const unread = [...(trust === 'untrusted' ? [] : foldersAboveStart(spec)), ...(unseen ? [startFolder(spec)] : [])];
   const rules = await Promise.all(unread.map((folder) => rulesIn(folder, startFolder(spec))));
   const instructions = [found.config.developer_instructions, spec.instructions, ...rules];
-  const ourHooks = found.hooks.filter(({ source }) => source === 'sessionFlags');
   return {
     ...modelSettings(spec.candidate),
     ...seatPermissions(spec),
@@ -37,7 +37,7 @@ export async function seatSettings(spec: SeatSpec, found: Survey): Promise<Setti
     },
     // A sub-agent's work would lie in a transcript of its own.
     'agents.enabled': false,
-    plugins: { 'pair-watch@pair-watch': { enabled: false } },
+    plugins: { [PLUGIN]: { enabled: false } },
     [`mcp_servers.${TOOL_SERVER}`]: {
       url: `http://127.0.0.1:${spec.endpoint.port}/mcp`,
       http_headers_helper: quote(['/bin/cat', await writeHeaders(spec)]),
@@ -46,10 +46,7 @@ export async function seatSettings(spec: SeatSpec, found: Survey): Promise<Setti
       // Or the model is told only that the server exists, and must search for its tools.
       omit_tools_from: ['deferred'],
     },
-    hooks: {
-      ...hookDefinitions(spec),
-      state: Object.fromEntries(ourHooks.map(({ key, currentHash }) => [key, { trusted_hash: currentHash }])),
-    },
+    hooks: trustedHooks(hookDefinitions(spec), found),
   };
 }
 

@@ -8,15 +8,12 @@ import { readIfPresent } from '../../system/configuration';
 import type { Environment } from '../../system/environment';
 import { userPlaces } from '../../system/places';
 import { isNewer, readBuild } from '../../system/programs';
-import { claudeInstaller } from '../claude/installer';
-import { codexInstaller } from '../codex/installer';
+import { agents } from '..';
 import { profileOf, withProfile } from '../markers';
 import { presentClis } from '../present';
 import { pluginFolder, writePlugin } from './folder';
 import { type Installation, readInstallations, withInstallations } from './installations';
-import type { Installer, Standing } from './installer';
-
-const installers: Record<Cli, Installer> = { claude: claudeInstaller, codex: codexInstaller };
+import type { PluginStatus } from './installer';
 
 /** Changes that are found but not yet made. With no `changes`, there is nothing to do. */
 export interface Proposal {
@@ -29,14 +26,14 @@ export interface Proposal {
 export function proposeInstall(programs: string, env: Environment, only?: Cli): Proposal {
   const places = userPlaces(env);
   const folder = pluginFolder(places);
-  const found = presentClis(env, only).map((cli) => ({ cli, ...standingOf(cli, env) }));
+  const found = presentClis(env, only).map((cli) => ({ cli, ...statusOf(cli, env) }));
   const targets = found.filter(({ source = folder }) => source === folder).map(({ cli }) => cli);
   const notes = found.flatMap(({ cli, source, warning }) =>
     targets.includes(cli)
       ? (warning ?? [])
       : `${cliTitles[cli]} already has a pair-watch marketplace, from ${source}. It is left as it is.`,
   );
-  const changes = targets.flatMap((cli) => installers[cli].changes(env));
+  const changes = targets.flatMap((cli) => agents[cli].installer.changes(env));
   return {
     changes: [`Copy the skills and the programs that they call to ${places.dataRoot}.`, ...changes],
     notes,
@@ -45,7 +42,7 @@ export function proposeInstall(programs: string, env: Environment, only?: Cli): 
         const version = await writePlugin(programs, places);
         const profile = profileOf(env);
         for (const cli of targets) {
-          const file = installers[cli].settingsFile(env);
+          const file = agents[cli].installer.settingsFile(env);
           const text = readIfPresent(file);
           const installation = installations.get(file) ?? { cli, file, profile, before: text, after: text };
           installations.set(file, installation);
@@ -61,7 +58,7 @@ export function proposeUninstall(env: Environment): Proposal {
   const places = userPlaces(env);
   const folder = pluginFolder(places);
   const installed = [...readInstallations(places).values()];
-  for (const installation of installed) standingOf(installation.cli, withProfile(env, installation.profile));
+  for (const installation of installed) statusOf(installation.cli, withProfile(env, installation.profile));
   const changes = installed.map(({ cli, file }) => `${cliTitles[cli]}: remove the plugin, and our entries in ${file}.`);
   return {
     changes: changes.length > 0 ? [...changes, `Delete ${folder}.`] : [],
@@ -90,7 +87,7 @@ export async function updatePlugin(programs: string, env: Environment): Promise<
   await withInstallations(places, async (installations, save) => {
     for (const installation of [...installations.values()].filter(isBehind)) {
       const version = await writePlugin(programs, places);
-      const { enabled, source } = standingOf(installation.cli, withProfile(env, installation.profile));
+      const { enabled, source } = statusOf(installation.cli, withProfile(env, installation.profile));
       if (!enabled || source !== pluginFolder(places) || version === installation.version) installation.build = build;
       else await add(installation, version, programs, env);
       await save();
@@ -102,7 +99,7 @@ async function add(installation: Installation, version: string, programs: string
   const { cli, file } = installation;
   const untouched = readIfPresent(file) === installation.after;
   await mkdir(dirname(file), { recursive: true });
-  await installers[cli].add(pluginFolder(userPlaces(env)), withProfile(env, installation.profile)).finally(() => {
+  await agents[cli].installer.add(pluginFolder(userPlaces(env)), withProfile(env, installation.profile)).finally(() => {
     if (untouched) installation.after = readIfPresent(file);
   });
   Object.assign(installation, { version, build: await readBuild(programs) });
@@ -111,15 +108,15 @@ async function add(installation: Installation, version: string, programs: string
 /** The CLIs rewrite their files in their own layout, so a file that only we have changed gets its bytes back. */
 async function remove({ cli, file, before, after }: Installation, folder: string, env: Environment): Promise<void> {
   const untouched = readIfPresent(file) === after;
-  await installers[cli].remove(folder, env, before ?? '');
+  await agents[cli].installer.remove(folder, env, before ?? '');
   if (untouched) await (before === undefined ? rm(file, { force: true }) : writeFileAtomic(file, before));
 }
 
-function standingOf(cli: Cli, env: Environment): Standing {
-  const file = installers[cli].settingsFile(env);
+function statusOf(cli: Cli, env: Environment): PluginStatus {
+  const file = agents[cli].installer.settingsFile(env);
   const text = normalizeText(readIfPresent(file) ?? '');
   try {
-    return installers[cli].read(text);
+    return agents[cli].installer.read(text);
   } catch (error) {
     const message = `${file} cannot be parsed: ${oneLine(describeError(error), 200)}`;
     throw new PairWatchError('input', message, 'Nothing was changed. Repair the file and try again.');

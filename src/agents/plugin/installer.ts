@@ -8,7 +8,7 @@ export const PLUGIN = 'pair-watch@pair-watch';
 export const MARKETPLACE = 'pair-watch';
 
 /** What one CLI's settings say of our plugin. */
-export interface Standing {
+export interface PluginStatus {
   /** Where its marketplace lies. */
   source?: string;
   enabled: boolean;
@@ -18,9 +18,11 @@ export interface Standing {
 
 /** How one CLI takes our plugin. Changes go through the CLI's own commands. */
 export interface Installer {
+  /** Its own files in the plugin's folder, by path. */
+  manifests(version: string): Record<string, object>;
   settingsFile(env: Environment): string;
   /** Throws if the text cannot be parsed. */
-  read(settings: string): Standing;
+  read(settings: string): PluginStatus;
   /** What `add` does, for the person to agree to. */
   changes(env: Environment): string[];
   /** Also brings an installed copy up to date. */

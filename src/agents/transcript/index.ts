@@ -3,8 +3,9 @@ import { describeError, PairWatchError } from '../../core/errors';
 import type { RecordPlace, TranscriptFacts } from '../../core/transcript';
 import type { Environment } from '../../system/environment';
 import { userPlaces } from '../../system/places';
+import { agents } from '..';
 import { type Checkpoint, checkpoint, loadCheckpoint, saveCheckpoint, stillHolds } from './cache';
-import { advance, formats, newScan, notATranscript, type Scan } from './scan';
+import { advance, newScan, notATranscript, type Scan } from './scan';
 
 export interface Transcript {
   /** The facts so far, subagents included. Only what was added since the last call is read. */
@@ -70,8 +71,8 @@ export function openTranscript(file: string, env?: Environment): Transcript {
         humanPrompts: isMain ? facts.humanPrompts : 0,
         skipped: { ...scan.skipped, broken },
       });
-      delegates += formats[facts.cli].delegates(memory);
-      for (const child of await formats[facts.cli].subagentFiles(path, memory)) files.add(child);
+      delegates += agents[facts.cli].transcripts.delegates(memory);
+      for (const child of await agents[facts.cli].transcripts.subagentFiles(path, memory)) files.add(child);
     }
     const merged = mergeFacts(found);
     merged.skipped.broken += unread;

@@ -1,12 +1,9 @@
-import { anyCli, type Cli, clis, ofAllClis } from '../../core/candidate';
+import { anyCli, clis, ofAllClis } from '../../core/candidate';
 import { PairWatchError } from '../../core/errors';
-import { claudeFormat } from '../claude/transcript';
-import { codexFormat } from '../codex/transcript';
-import { noFacts, type Reading, type TranscriptFormat } from './format';
+import { agents } from '..';
+import { noFacts, type Reading } from './format';
 import { LineReader } from './lines';
 import { parseFields, text } from './values';
-
-export const formats: Record<Cli, TranscriptFormat<unknown>> = { claude: claudeFormat, codex: codexFormat };
 
 /** How far one file has been read. Plain data, so that it can be cached. */
 export interface Scan {
@@ -52,12 +49,12 @@ const isBlank = (line: Buffer): boolean => line.toString().trim() === '';
 function readRecord(line: Buffer, scan: Scan): boolean {
   const record = parseFields(scan.reading ? line.toString() : withoutBom.decode(line));
   if (!record) return false;
-  const cli = scan.reading?.facts.cli ?? clis.find((each) => formats[each].recognises(record));
+  const cli = scan.reading?.facts.cli ?? clis.find((each) => agents[each].transcripts.recognises(record));
   if (cli) {
-    scan.reading ??= { facts: noFacts(cli), memory: formats[cli].newMemory() };
+    scan.reading ??= { facts: noFacts(cli), memory: agents[cli].transcripts.newMemory() };
     // The file is named when facts are handed out; the cache would keep a copy of its name for each.
     const place = { file: '', line: scan.newlines + 1, time: Date.parse(text(record.timestamp)) || undefined };
-    if (formats[cli].read(record, place, scan.reading)) return true;
+    if (agents[cli].transcripts.read(record, place, scan.reading)) return true;
   }
   scan.skipped.unknown++;
   return true;

@@ -1,5 +1,5 @@
 import { execa } from 'execa';
-import { chatRoutes } from '../../agents/chats';
+import { agents } from '../../agents';
 import { pluginFolder, writePlugin } from '../../agents/plugin/folder';
 import { presentClis } from '../../agents/present';
 import { requireCli } from '../../agents/program';
@@ -22,7 +22,7 @@ export async function run(
     throw new PairWatchError('input', 'A lead chat needs a terminal.', 'In a script, use pair-watch start.');
   const goal = options.encoded ? decodeURIComponent(given) : given;
   await writePlugin(invocation.programs, places);
-  const args = await chatRoutes[cli].leadArguments({ plugin: pluginFolder(places), goal, cwd, env });
+  const args = await agents[cli].chats.leadArguments({ plugin: pluginFolder(places), goal, cwd, env });
   // Ctrl-C is the chat's to handle.
   process.on('SIGINT', () => {});
   const program = requireCli(cli, env);

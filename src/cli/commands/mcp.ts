@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { Server, type Tool } from '@modelcontextprotocol/server';
 import { StdioServerTransport } from '@modelcontextprotocol/server/stdio';
 import * as z from 'zod';
-import { chatRoutes } from '../../agents/chats';
+import { agents } from '../../agents';
 import type { Cli } from '../../core/candidate';
 import { describeError, PairWatchError } from '../../core/errors';
 import { withWatcher } from '../../protocol/client';
@@ -21,7 +21,7 @@ export async function run(invocation: Invocation, cli: Cli): Promise<CommandResu
     try {
       const name = offered.find((each) => each === asked);
       if (!name) throw new PairWatchError('input', `There is no tool "${asked}".`);
-      const session = await chatRoutes[cli].calling(_meta, invocation.env);
+      const session = await agents[cli].chats.calling(_meta, invocation.env);
       const result: unknown = await withWatcher(
         { ...invocation, role: 'chat', chat: session ? { cli, session } : undefined },
         (client) => client.call(name, input as never),

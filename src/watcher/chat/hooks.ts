@@ -1,6 +1,6 @@
+import { agents } from '../../agents';
 import type { Chat, ChatEvent, ChatId } from '../../agents/chat';
 import { approvalOutput, chatHookOutput, readChatHook } from '../../agents/chat-hook';
-import { chatRoutes } from '../../agents/chats';
 import type { Environment } from '../../system/environment';
 import type { Watcher } from '../watcher';
 import type { Handlers } from '../workflow';
@@ -10,7 +10,7 @@ import { seatOfChat } from './seat';
 export const heard = new Map<string, { chat: Chat; env: Environment }>();
 
 export async function chatOf({ cli, session }: ChatId, env: Environment): Promise<Chat | undefined> {
-  return heard.get(session)?.chat ?? chatRoutes[cli].find(session, env);
+  return heard.get(session)?.chat ?? agents[cli].chats.find(session, env);
 }
 
 export const takeHook: Handlers['hook'] = async (watcher, { cli, payload }, { env }) => {

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
+import { agents } from '../../agents';
 import type { Chat, ChatEvent } from '../../agents/chat';
-import { chatRoutes } from '../../agents/chats';
 import { withProfile } from '../../agents/markers';
 import { describeError } from '../../core/errors';
 import { isRetired, phaseOf } from '../../core/progress';
@@ -92,7 +92,7 @@ async function wake(watcher: Watcher, session: string): Promise<void> {
   try {
     const chat = await chatOf(lead, env);
     if (!chat) return;
-    await chatRoutes[chat.cli].post(chat, { id: randomUUID(), text }, env);
+    await agents[chat.cli].chats.post(chat, { id: randomUUID(), text }, env);
     watcher.store.record({ type: 'lead.woken', session, news: news.map(([key]) => key) });
   } catch (error) {
     console.error(`The lead chat ${session} was not woken: ${describeError(error)}`);

@@ -1,5 +1,5 @@
+import { agents } from '../../agents';
 import type { Chat } from '../../agents/chat';
-import { chatRoutes } from '../../agents/chats';
 import { PairWatchError } from '../../core/errors';
 import { answerDecision, findDecision } from '../decisions/answer';
 import { readAnswer } from '../decisions/read-answer';
@@ -54,7 +54,7 @@ export const relay: Handlers['relay'] = async (watcher, { decision: id, quote },
 
 async function typedSince(chat: Chat, since: number): Promise<Typed[]> {
   const typed: Typed[] = [];
-  const follower = chatRoutes[chat.cli].follow(chat, (event, at) => {
+  const follower = agents[chat.cli].chats.follow(chat, (event, at) => {
     if (event.type === 'human-typed' && at > since) typed.push(event);
   });
   await follower.flush().finally(follower.close);

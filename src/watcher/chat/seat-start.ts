@@ -1,5 +1,5 @@
+import { agents } from '../../agents';
 import type { Chat } from '../../agents/chat';
-import { chatRoutes } from '../../agents/chats';
 import { PairWatchError } from '../../core/errors';
 import type { Event } from '../../core/events';
 import type { Seat } from '../../core/state';
@@ -37,7 +37,7 @@ export async function startInChat(
 }
 
 async function namedChat(watcher: Watcher, named: string, { env }: Caller): Promise<Chat> {
-  const found = await Promise.all(Object.values(chatRoutes).map((route) => route.find(named, env)));
+  const found = await Promise.all(Object.values(agents).map(({ chats }) => chats.find(named, env)));
   const chat = found.find(Boolean);
   if (!chat) {
     throw new PairWatchError(

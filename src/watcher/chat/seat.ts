@@ -1,6 +1,6 @@
+import { agents } from '../../agents';
 import type { Seat as SeatHandle, SeatHost } from '../../agents/agent';
 import type { Chat, ChatEvent } from '../../agents/chat';
-import { chatRoutes } from '../../agents/chats';
 import { PairWatchError } from '../../core/errors';
 import { candidateOf, isRetired } from '../../core/progress';
 import type { Seat, State, Task } from '../../core/state';
@@ -64,7 +64,7 @@ export async function joinChat(
   host: SeatHost,
 ): Promise<SeatHandle> {
   const { cli } = candidateOf(seat);
-  const route = chatRoutes[cli];
+  const route = agents[cli].chats;
   const { env } = watcher.site(task);
   const chat = (await route.find(session, env)) ?? { cli, session, cwd: '', transcript: seat.transcripts[0] ?? '' };
   const fresh = seat.process === 'wanted';

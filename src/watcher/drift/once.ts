@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { chatRoutes } from '../../agents/chats';
+import { agents } from '../../agents';
 import { type Intervention, textOf, unreadable } from '../../core/drift/interventions';
 import { describeError, PairWatchError } from '../../core/errors';
 import type { DriftCheck } from '../../protocol/drift-operations';
@@ -54,7 +54,7 @@ async function readerFor(
     watcher.openTask(seat.task);
     return () => seatSubject(watcher, seat);
   }
-  const named = id && (await Promise.all(Object.values(chatRoutes).map((route) => route.find(id, env)))).find(Boolean);
+  const named = id && (await Promise.all(Object.values(agents).map(({ chats }) => chats.find(id, env)))).find(Boolean);
   const chat = id ? (heard.get(id)?.chat ?? named) : caller.chat;
   if (chat) return () => chatSubject(chat.transcript, { checkout, env: heard.get(chat.session)?.env ?? env });
   throw new PairWatchError(

@@ -1,7 +1,7 @@
 import { rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { agents } from '../../agents';
 import type { Chat } from '../../agents/chat';
-import { chatRoutes } from '../../agents/chats';
 import { git, resolveRevision } from '../../system/git';
 import { shortHash } from '../../system/places';
 import { privateGit } from '../../verify/private-index';
@@ -26,7 +26,7 @@ export async function chatSession(watcher: Watcher, chat: Chat): Promise<SyncSes
     watcher.store.record({ type: 'sync.joined', session, folder, transcript });
   tracker.queueOf(session);
   return new SyncSession(tracker, session, watcher.lastConfiguration, (time) =>
-    chatRoutes[chat.cli].repliedSince(transcript, time),
+    agents[chat.cli].chats.repliedSince(transcript, time),
   );
 }
 

@@ -3,7 +3,7 @@ import { realpathSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { chatRoutes } from '../../agents/chats';
+import { agents } from '../../agents';
 import { describeError } from '../../core/errors';
 import type { Event } from '../../core/events';
 import { baseOf, candidateOf, isBusy } from '../../core/progress';
@@ -27,7 +27,7 @@ export const agentWrites = new WeakMap<Task, { path: string; time: number }[]>()
 export function seatSession(watcher: Watcher, seat: Seat): SyncSession | undefined {
   const tracker = taskTrackers.get(watcher.task(seat.task));
   const repliedSince = (time: number): Promise<boolean> =>
-    chatRoutes[candidateOf(seat).cli].repliedSince(seat.session?.transcript ?? '', time);
+    agents[candidateOf(seat).cli].chats.repliedSince(seat.session?.transcript ?? '', time);
   return tracker && new SyncSession(tracker, seat.id, watcher.lastConfiguration, repliedSince);
 }
 

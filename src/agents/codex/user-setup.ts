@@ -1,7 +1,9 @@
 import * as z from 'zod';
+import type { Environment } from '../../system/environment';
 import type { CliProblem } from '../agent';
 import { type Connection, Refusal } from './connection';
 import { policyProblem, type Requirements, readRequirements } from './policy';
+import { withServer } from './temporary-server';
 
 const table = z.record(z.string(), z.unknown());
 /** What a seat's flags add to. The server's merged settings would show those flags again, so its layers are read. */
@@ -27,7 +29,7 @@ const hook = z.object({
 const account = z.object({ account: z.unknown().optional(), requiresOpenaiAuth: z.boolean() });
 
 /** The user's Codex as it is set up for one folder. */
-export interface Survey {
+export interface UserSetup {
   config: z.infer<typeof merged> & z.infer<typeof extended>;
   /** The `tui` table, as the user wrote it. */
   tui: Record<string, unknown>;
@@ -37,7 +39,7 @@ export interface Survey {
   login: 'present' | 'absent' | 'expired' | 'unconfirmed';
 }
 
-export async function survey(connection: Connection, cwd: string): Promise<Survey> {
+export async function readUserSetup(connection: Connection, cwd: string): Promise<UserSetup> {
   const [read, listed, login, requirements] = await Promise.all([
     connection.ask(z.object({ config: merged, layers: z.array(layer) }), 'config/read', { cwd, includeLayers: true }),
     connection.ask(z.object({ data: z.array(z.object({ hooks: z.array(hook) })) }), 'hooks/list', { cwds: [cwd] }),
@@ -60,7 +62,7 @@ export async function survey(connection: Connection, cwd: string): Promise<Surve
 }
 
 /** `codex login status` calls a working custom provider logged out. With a ChatGPT login, this call asks OpenAI. */
-async function readLogin(connection: Connection, refused = false): Promise<Survey['login']> {
+async function readLogin(connection: Connection, refused = false): Promise<UserSetup['login']> {
   try {
     const answer = await connection.ask(account, 'account/read', {});
     return answer.account || !answer.requiresOpenaiAuth ? 'present' : refused ? 'expired' : 'absent';
@@ -71,13 +73,29 @@ async function readLogin(connection: Connection, refused = false): Promise<Surve
   }
 }
 
+/** As Codex would be with these hooks in its flags. */
+export function setupWithHooks(hooks: object, cwd: string, env: Environment): Promise<UserSetup> {
+  return withServer({ cwd, env, settings: { hooks, 'features.plugins': false } }, (connection) =>
+    readUserSetup(connection, cwd),
+  );
+}
+
+/** Codex runs a hook only if it is given the hash of its definition. */
+export function trustedHooks(hooks: object, found: UserSetup): object {
+  const ours = found.hooks.filter(({ source }) => source === 'sessionFlags');
+  return {
+    ...hooks,
+    state: Object.fromEntries(ours.map(({ key, currentHash }) => [key, { trusted_hash: currentHash }])),
+  };
+}
+
 /** The user's own choice for the first of these folders that has one. */
-export function trustOf({ config }: Survey, folders: string[]): string | undefined {
+export function trustOf({ config }: UserSetup, folders: string[]): string | undefined {
   return folders.map((folder) => config.projects?.[folder]?.trust_level).find(Boolean);
 }
 
 /** Why this Codex cannot serve, though it runs. */
-export function problemOf({ login, requirements }: Survey): CliProblem | undefined {
+export function problemOf({ login, requirements }: UserSetup): CliProblem | undefined {
   if (login !== 'absent' && login !== 'expired') return policyProblem(requirements);
   const message = login === 'expired' ? 'Your Codex login has expired.' : 'Codex is not logged in.';
   return { kind: 'logged-out', message, remedy: 'Run codex login.', command: 'codex login' };

@@ -23,7 +23,7 @@ const Logged = z.object({
   payload: z.discriminatedUnion('hook_event_name', [SessionStart, PermissionRequest]),
 });
 
-export interface TrailReader {
+export interface SessionListener {
   session(hook: LoggedHook, payload: SessionStart): void;
   request(hook: LoggedHook, payload: PermissionRequest): void;
   /** `past`: it was already in the conversation when this run took that up. */
@@ -33,7 +33,7 @@ export interface TrailReader {
 }
 
 /** Reads, from the start and then as they grow, the hook log and each transcript that it names. */
-export class Trail {
+export class SessionFollower {
   private readonly hookLog: Follower;
   private transcript: Follower | undefined;
   private sessionId: string | undefined;
@@ -42,7 +42,7 @@ export class Trail {
 
   constructor(
     hookLog: string,
-    private readonly reader: TrailReader,
+    private readonly reader: SessionListener,
   ) {
     this.hookLog = followLines(hookLog, {
       onLine: (line) => {

@@ -7,7 +7,7 @@ import { requireCli } from '../program';
 import { Connection } from './connection';
 import { type Settings, serverArguments } from './flags';
 
-interface PassingServer {
+interface ServerOptions {
   cwd: string;
   env: Environment;
   settings: Settings;
@@ -16,7 +16,7 @@ interface PassingServer {
 
 /** An app-server for one job. It talks over its standard input, so it also ends if this process is killed. */
 export async function withServer<Result>(
-  { cwd, env, settings, signal }: PassingServer,
+  { cwd, env, settings, signal }: ServerOptions,
   job: (connection: Connection) => Promise<Result>,
 ): Promise<Result> {
   signal?.throwIfAborted();

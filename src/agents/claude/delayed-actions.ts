@@ -2,7 +2,7 @@
 type Condition = string | boolean | undefined;
 
 /** Acts on a condition once it has held for a while. With no condition holding, no timer runs. */
-export class LastingConditions {
+export class DelayedActions {
   private readonly waiting = new Map<string, { condition: Condition; timer: NodeJS.Timeout }>();
 
   /** `lookAgain` states every condition afresh. It runs before and after each action. */
