@@ -1,7 +1,7 @@
-// Installs what is missing, and says so: node scripts/ensure.mjs [packages] [tools] [tmux] [editor]
+// Installs what is missing, and says so: node scripts/ensure.mjs [packages] [unlinked] [tools] [tmux] [editor]
 // It runs before any npm package is there, so it uses only Node's own modules.
 import { spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, realpathSync, unlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as editors from './editors.mjs';
 
@@ -30,6 +30,19 @@ function packages() {
   // Under `npm install -g GIT-URL` this npm inherits --global, and would install nothing here.
   if (stale && !run('npm', 'ci', '--include=dev', '--global=false', '--location=project', '--no-audit', '--no-fund'))
     fail('npm could not install the packages.');
+}
+
+/**
+ * For `npm install -g GIT-URL`, npm prepares a temporary clone with a second npm, which inherits --global and links the
+ * clone into place. The package would be unpacked through that link, and then deleted with the clone.
+ */
+function unlinked() {
+  const { npm_config_global_prefix: prefix, npm_config_cache: cache, _PACOTE_NO_PREPARE_: inSecondNpm } = process.env;
+  if (inSecondNpm || !prefix || !existsSync(cache) || !process.cwd().startsWith(realpathSync(cache))) return;
+  const installed = join(prefix, 'lib/node_modules', readJson('package.json').name);
+  if (!existsSync(installed) || realpathSync(installed) !== process.cwd()) return;
+  unlinkSync(installed);
+  mkdirSync(installed);
 }
 
 const INSTALL = {
@@ -122,4 +135,4 @@ async function downloadDesktop() {
 const [major, minor] = process.versions.node.split('.').map(Number);
 if (major < 20 || (major === 20 && minor < 19)) fail(`Node 20.19 or later is needed, and this is ${process.version}.`);
 if (process.platform === 'win32') fail('Pair Watch needs tmux, which native Windows lacks. Run this inside WSL 2.');
-for (const step of process.argv.slice(2)) await { packages, tools, tmux, editor }[step]();
+for (const step of process.argv.slice(2)) await { packages, unlinked, tools, tmux, editor }[step]();

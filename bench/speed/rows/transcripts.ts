@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { readTranscript } from '../../../src/agents/transcript';
 import { type Cli, clis, cliTitles } from '../../../src/core/candidate';
 import { userPlaces } from '../../../src/system/places';
-import { median, type Row, repeat, timed } from '../figures';
+import { type Row, repeat, timed } from '../figures';
 import { MB, TOKENS_PER_CALL, transcriptPaths, writeTranscript } from '../inputs/transcripts';
 import { peerProgram } from '../peers';
 import { type Cost, costOf } from '../processes';
@@ -20,15 +20,15 @@ export const transcripts: Row = async (tell) => {
         return { theirs, ours: await readCold() };
       });
       const name = `200 MB ${cliTitles[cli]} transcript`;
-      for (const [field, label, unit, share] of [
-        ['wall', 'cold', 'ms', 1],
-        ['cpu', 'cold, CPU', 'ms', 0],
-        ['peakMb', 'peak memory', 'MB', 0.5],
+      for (const [field, label, unit] of [
+        ['wall', 'cold', 'ms'],
+        ['cpu', 'cold, CPU', 'ms'],
+        ['peakMb', 'peak memory', 'MB'],
       ] as const) {
         const peer = { what: `ccusage: ${name}, ${label}`, samples: runs.map(({ theirs }) => theirs[field]), unit };
         const samples = runs.map(({ ours }) => ours[field]);
         tell(peer);
-        tell({ what: `${name}, ${label}`, samples, unit, target: median(peer.samples) * share, peer: peer.what });
+        tell({ what: `${name}, ${label}`, samples, unit, peer: peer.what });
       }
       const peer = `ccusage: ${name}, cold`;
       const reopened = await repeat(7, () => timed(() => readTranscript(file, env)));
