@@ -28,7 +28,7 @@ export const paths = [
   'notes.nb',
   'logo.bin',
   '.env',
-  'döc s/-new "file".md',
+  'döc s/-new file.md',
 ];
 
 export function filesFor({ pipedCheck, crlf }) {

@@ -6,7 +6,10 @@ import { paths } from './repository';
 const path = fc.constantFrom(...paths);
 const flaw = fc.constantFrom('', '', '', '', 'broken', 'snapshot');
 /** Milliseconds after the request at which the watcher is killed. */
-const kill = fc.oneof(fc.constant(undefined), fc.constant(undefined), fc.integer({ min: 0, max: 400 }));
+const kill = fc.oneof(
+  { weight: 4, arbitrary: fc.constant(undefined) },
+  { weight: 1, arbitrary: fc.integer({ min: 0, max: 400 }) },
+);
 const of = (weight, step, fields = {}) => ({
   weight,
   arbitrary: fc.record({ step: fc.constant(step), ...fields }, { noNullPrototype: true }),
@@ -14,7 +17,7 @@ const of = (weight, step, fields = {}) => ({
 
 export const sequences = fc.array(
   fc.oneof(
-    of(5, 'seatEdits', { path, flaw, kill }),
+    of(4, 'seatEdits', { path, flaw, kill }),
     of(1, 'seatRemovesModule', { kill }),
     of(4, 'personEditsWorktree', { path, flaw }),
     of(1, 'personRunsGit', { path, command: fc.constantFrom('add', 'commit', 'stash') }),

@@ -8,6 +8,7 @@ const MARK = /mark-\d{4}/g;
 
 /** The model: the last version that anyone wrote of each file, known by a mark that only that version has. */
 export class Versions {
+  readonly personLines = new Set();
   private count = 0;
   private readonly last = new Map<string, string>();
 
@@ -17,6 +18,7 @@ export class Versions {
 
   write(folder, path, flaw = '') {
     const content = this.next(path, flaw);
+    for (const line of content.trim().split('\n')) this.personLines.add(line);
     writeFiles(folder, { [path]: content });
     this.noteIfWritten(folder, path, content);
   }

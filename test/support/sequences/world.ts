@@ -65,7 +65,9 @@ export class World {
   }
 
   async reopen(kill = undefined) {
-    const { tasks } = await this.settle();
+    const { tasks, decisions } = await this.settle();
+    const conflict = decisions.find(({ kind, task }) => kind === 'conflict' && task === this.task.id);
+    if (conflict) await this.request('answer', { decision: conflict.id, text: String(1 + (this.orders.length % 2)) });
     if (tasks.find(({ id }) => id === this.task.id).phase === 'retired')
       await this.request('restore', { task: this.task.id }, kill);
   }
@@ -180,7 +182,9 @@ export class World {
     if (/Your task/.test(message)) return step === 0 ? report([]) : { say: 'Done.' };
     if (step > (command ? 1 : 0)) return { say: 'Done.' };
     if (/was not committed/.test(message)) return { tool: 'ask', input: { question: 'What now?' } };
-    return report(this.changedIn(cwd || this.task.worktree));
+    // Owning up to the person's lines that it replaced lets the work reach the checks.
+    const summary = `Did the work. Any of these lines had to go:\n\n${[...this.versions.personLines].map((line) => `> ${line}`).join('\n')}`;
+    return report(this.changedIn(cwd || this.task.worktree), { summary });
   }
 
   private changedIn(folder) {
