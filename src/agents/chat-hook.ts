@@ -28,10 +28,10 @@ export function approvalOutput(event: ChatEvent): object | undefined {
 
 function eventOf(cli: Cli, payload: HookPayload): ChatEvent | undefined {
   const { hook_event_name: name } = payload;
-  const { toolCall, tellsFailures } = agents[cli].chats;
+  const { toolCall } = agents[cli].chats;
   switch (name) {
     case 'SessionStart':
-      return { type: 'session', source: payload.source };
+      return { type: 'session', id: payload.session_id, transcript: payload.transcript_path };
     case 'UserPromptSubmit':
       return { type: 'prompt', text: payload.prompt };
     case 'PreToolUse':
@@ -41,11 +41,11 @@ function eventOf(cli: Cli, payload: HookPayload): ChatEvent | undefined {
       return {
         type: 'tool-ended',
         call: toolCall(payload),
-        failed: tellsFailures ? name !== 'PostToolUse' : undefined,
+        failed: name !== 'PostToolUse',
         outputTail: tailOf(outputOf(payload).trimEnd()),
       };
     case 'Stop':
-      return { type: 'turn-ended', reply: payload.last_assistant_message, continued: payload.stop_hook_active };
+      return { type: 'turn-ended', outcome: 'completed', reply: payload.last_assistant_message };
     default:
       return undefined;
   }

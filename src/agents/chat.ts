@@ -15,16 +15,11 @@ export interface Chat {
 
 export type ChatId = Pick<Chat, 'cli' | 'session'>;
 
+/** What a chat's hooks tell. An interrupted turn has no end, and with Codex a failed call does not show as failed. */
 export type ChatEvent =
-  /** At the start, and after a resume, a clear or a compaction. */
-  | { type: 'session'; source: string }
+  | Extract<SeatEvent, { type: 'session' | 'tool-started' | 'tool-ended' | 'turn-ended' }>
   /** Hooks do not say who wrote a prompt. Only the transcript shows that a person did. */
-  | { type: 'prompt'; text: string }
-  | { type: 'tool-started'; call: ToolCall }
-  /** Codex gives hooks no exit code, so there `failed` is absent. */
-  | { type: 'tool-ended'; call: ToolCall; failed?: boolean; outputTail: string }
-  /** `continued`: a hook has already kept this turn going. An interrupted turn has no such event. */
-  | { type: 'turn-ended'; reply?: string; continued: boolean };
+  | { type: 'prompt'; text: string };
 
 /** How Pair Watch reaches one CLI's ordinary chats. */
 export interface ChatRoute {
@@ -39,8 +34,6 @@ export interface ChatRoute {
   /** Whether the model has begun a reply since then, and so has read the tool results of that time. For seats too. */
   repliedSince(transcript: string, time: number): Promise<boolean>;
   toolCall(hook: HookPayload): ToolCall;
-  /** Whether a hook is told that a call failed. */
-  tellsFailures: boolean;
   /** How the names of our own tools begin, if the CLI would ask the person about each call of one. */
   asksAbout?: string;
   /** The arguments that open a lead chat with nothing installed. */

@@ -9,7 +9,6 @@ export const HookPayload = z.object({
   session_id: required,
   transcript_path: required,
   cwd: required,
-  source: required,
   prompt: required,
   prompt_id: text,
   agent_id: text,
@@ -24,7 +23,6 @@ export const HookPayload = z.object({
     .catch({}),
   error: text,
   last_assistant_message: text,
-  stop_hook_active: z.boolean().catch(false),
   background_tasks: z.array(z.object({ id: z.string(), type: z.string() })).catch([]),
 });
 export type HookPayload = z.infer<typeof HookPayload>;

@@ -107,3 +107,6 @@ export function seatTitle(seat: Seat): string {
 export function baseOf(task: Task): string {
   return task.mergedBase ?? task.head;
 }
+
+/** Begins the topic of a note that two tasks would not merge. The other task's id follows. */
+export const CONFLICT_TOPIC = 'conflict with ';

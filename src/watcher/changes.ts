@@ -1,6 +1,5 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { SeatEvent } from '../agents/agent';
 import { onlyReads } from '../audit/shell/readers';
 import { baseOf } from '../core/progress';
 import type { Task } from '../core/state';
@@ -9,9 +8,10 @@ import { repositoryGit, withScratchIndex } from '../verify/private-index';
 import type { Site } from '../verify/request';
 import { snapshot } from '../verify/snapshot';
 import { changedPaths } from './git/worktree';
+import type { SessionEvent } from './sessions/session';
 import type { Watcher } from './watcher';
 
-export function mayHaveWritten(event: SeatEvent): boolean {
+export function mayHaveWritten(event: SessionEvent): boolean {
   if (event.type !== 'tool-ended') return event.type === 'turn-ended';
   return event.call.kind === 'edit' || (event.call.kind === 'shell' && !onlyReads(event.call.label));
 }

@@ -9,10 +9,9 @@ import { rpcOver } from '../protocol/rpc';
 import { type Changes, methods, type OverviewChanges, type Welcome } from '../protocol/wire';
 import type { Environment } from '../system/environment';
 import type { Build } from '../system/programs';
-import { chatOf, heard } from './chat/hooks';
-import { refuseSeat } from './chat/seat';
 import { explained } from './disk-space';
 import { overviewOf } from './overview';
+import { refuseSeat } from './sessions/chat-seat';
 import type { Watcher } from './watcher';
 import type { Caller } from './workflow';
 
@@ -47,8 +46,8 @@ export function controlServer(watcher: Watcher, { build, clientsChanged, shutDow
     handle(watcher, rpc, methods.hello, async (params): Promise<Welcome> => {
       const { token, name, checkout, env, chat: id } = helloSchema.parse(params);
       const role = watcher.credentials.roleOf(token);
-      const chat = role === 'chat' && id ? await chatOf(id, env) : undefined;
-      const hooked = chat && heard.get(chat.session)?.env;
+      const chat = role === 'chat' && id ? await watcher.sessions.findChat(id, env) : undefined;
+      const hooked = chat && watcher.sessions.chats.get(chat.session)?.env;
       known = role && { role, name: role === 'user' ? name : role, checkout, env: { ...hooked, ...env }, chat };
       // The client then starts a watcher for the repository as it now is.
       if (known && hasMoved()) shutDown();

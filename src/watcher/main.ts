@@ -59,7 +59,7 @@ async function serve(places: Places): Promise<void> {
   };
   const leaveIfUnneeded = (): void => {
     clearTimeout(leaving);
-    if (clients > 0 || watcher.runner.running().length > 0) return;
+    if (clients > 0 || !watcher.runner.isIdle) return;
     leaving = setTimeout(shutDown, Math.max(LINGER_MS, watcher.expectedUntil - Date.now()));
   };
   const clientsChanged = (count: number): void => {

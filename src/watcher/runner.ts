@@ -6,13 +6,21 @@ import { fenced } from '../core/text';
 import { explained } from './disk-space';
 import { questionOf, retry } from './options';
 import type { Watcher } from './watcher';
-import type { Ask, Effect, Job } from './workflow';
+import type { Ask, Effect, Job, RequestedJob } from './workflow';
 
 interface Run {
   task: Task;
   job: Job;
   abort: AbortController;
   ended: boolean;
+}
+
+interface Request {
+  task?: Task;
+  job: RequestedJob;
+  abort: AbortController;
+  started: boolean;
+  done: Promise<void>;
 }
 
 /** After a start, seats need a moment to tell what happened meanwhile. Nothing timed acts before then. */
@@ -22,6 +30,7 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 /** Makes what the workflows want happen. Recovery after a crash is this same loop. */
 export class Runner {
   private readonly runs = new Map<string, Run>();
+  private readonly requests = new Set<Request>();
   private asks = new Map<string, Ask>();
   private jobs = new Map<string, [Task, Job]>();
   private timer?: NodeJS.Timeout;
@@ -43,6 +52,35 @@ export class Runner {
   /** The jobs now running, of one task or of all. */
   running(task?: Task): Job[] {
     return [...this.runs.values()].filter((run) => !run.ended && (!task || run.task === task)).map(({ job }) => job);
+  }
+
+  get isIdle(): boolean {
+    return this.requests.size === 0 && this.running().length === 0;
+  }
+
+  /**
+   * Resolves once the job has run. It follows a running job with its key, and takes the place of a waiting one. It is
+   * aborted when its task is no longer open. A failure is logged.
+   */
+  request(job: RequestedJob, task?: Task): Promise<void> {
+    const earlier = [...this.requests].findLast((each) => each.task === task && each.job.key === job.key);
+    if (earlier && !earlier.started) return Object.assign(earlier, { job }).done;
+    const done = Promise.resolve(earlier?.done).then(() => this.performRequest(request));
+    const request: Request = { task, job, abort: new AbortController(), started: false, done };
+    this.requests.add(request);
+    return done;
+  }
+
+  private async performRequest(request: Request): Promise<void> {
+    const { task, job, abort } = request;
+    request.started = true;
+    try {
+      if (!task || task.life === 'open') await job.run(abort.signal);
+    } catch (error) {
+      if (!abort.signal.aborted) console.error(`${job.title} failed: ${describeError(error)}`);
+    }
+    this.requests.delete(request);
+    this.watcher.store.announce();
   }
 
   /** Gathers what is wanted, and returns the first events that must be recorded for it. */
@@ -86,6 +124,7 @@ export class Runner {
   }
 
   private startAndAbort(): void {
+    for (const { task, abort } of this.requests) if (task && task.life !== 'open') abort.abort();
     for (const [id, run] of this.runs) {
       if (!this.jobs.has(id)) run.abort.abort();
       if (run.ended && run.abort.signal.aborted) this.runs.delete(id);

@@ -17,6 +17,7 @@ import type { Site } from '../verify/request';
 import type { Credentials } from './credentials';
 import { Runner } from './runner';
 import { Connections } from './seats/connections';
+import { Sessions } from './sessions';
 import { Store } from './store';
 import type { Workflow } from './workflow';
 
@@ -33,6 +34,9 @@ export interface LiveTask {
   changes?: TaskView['changes'];
   /** The base and the tree that `changes` was counted for. */
   counted?: string;
+  /** What its agents have lately written, by any means. It is up to date once `writesSeen` resolves. */
+  agentWrites?: { path: string; time: number }[];
+  writesSeen?(): Promise<void>;
   exclusive: LimitFunction;
 }
 
@@ -42,6 +46,7 @@ export class Watcher {
   readonly state: State;
   readonly runner = new Runner(this);
   readonly connections = new Connections(this);
+  readonly sessions = new Sessions(this);
   /** As last read. A file that breaks meanwhile does not stop work that needs nothing new from it. */
   lastConfiguration: Configuration = { settings: {}, user: {}, own: {} };
   /** How many clients are following the overview. */
@@ -49,6 +54,7 @@ export class Watcher {
   /** Even with nothing to do, the process stays until then. */
   expectedUntil = 0;
   private readonly liveTasks = new Map<string, LiveTask>();
+  private readonly memories = new Map<unknown, unknown>();
 
   constructor(
     readonly repository: Repository,
@@ -83,6 +89,12 @@ export class Watcher {
     const live = this.liveTasks.get(task.id) ?? { exclusive: pLimit(1) };
     this.liveTasks.set(task.id, live);
     return live;
+  }
+
+  /** What a workflow keeps only while this process runs. `create` is called once, and also names it. */
+  memory<Value>(create: (watcher: Watcher) => Value): Value {
+    if (!this.memories.has(create)) this.memories.set(create, create(this));
+    return this.memories.get(create) as Value;
   }
 
   /** Runs alone among the things that change this task's worktree or branch. */

@@ -1,6 +1,6 @@
 import type * as z from 'zod';
-import type { SeatEvent, ToolCall } from '../agents/agent';
-import type { Chat, ChatEvent } from '../agents/chat';
+import type { ToolCall } from '../agents/agent';
+import type { Chat } from '../agents/chat';
 import type { ErrorData } from '../core/errors';
 import type { Event } from '../core/events';
 import type { Choice, DecisionKind, Question } from '../core/questions';
@@ -9,6 +9,7 @@ import type { Seat, State, Task } from '../core/state';
 import type { Role } from '../protocol/operation';
 import type { OperationName, Output, operations } from '../protocol/operations';
 import type { Environment } from '../system/environment';
+import type { Session, SessionEvent } from './sessions/session';
 import type { Watcher } from './watcher';
 
 /** One part of what the watcher does. All of it is optional. */
@@ -19,23 +20,20 @@ export interface Workflow {
   /** Tools offered to seats. */
   tools?: SeatTool[];
   /** Added to the seat's instructions at each launch. */
-  instructions?(watcher: Watcher, seat: Seat): Promise<string | undefined> | string | undefined;
+  instructions?(watcher: Watcher, seat: Seat): Said;
   /** Called once, when the watcher starts. */
   start?(watcher: Watcher): void;
-  onSeatEvent?(watcher: Watcher, seat: Seat, event: SeatEvent): void;
-  /** A returned text refuses the call. */
-  beforeTool?(watcher: Watcher, seat: Seat, call: ToolCall): Promise<string | undefined> | string | undefined;
+  /** This and the next three hear of seats, and of the person's chats while `wantChatHooks` has their hooks on. */
+  onEvent?(watcher: Watcher, session: Session, event: SessionEvent): void;
+  /** Asked before a call that could write. A returned text refuses it. */
+  beforeTool?(watcher: Watcher, session: Session, call: ToolCall): Said;
   /** A returned text is added to the model's context. */
-  beforePrompt?(watcher: Watcher, seat: Seat): Promise<string | undefined>;
-  /** This and the next three hear of the person's own chats, while `wantChatHooks` has a chat's hooks switched on. */
-  onChatEvent?(watcher: Watcher, chat: Chat, event: ChatEvent): void;
-  /** A returned text refuses the call. */
-  beforeChatTool?(watcher: Watcher, chat: Chat, call: ToolCall): Promise<string | undefined> | string | undefined;
-  /** A returned text is added to the model's context. */
-  beforeChatPrompt?(watcher: Watcher, chat: Chat): Promise<string | undefined> | string | undefined;
-  /** A returned text is given to the model before it stops. It is asked again when the model next stops. */
-  afterChatTurn?(watcher: Watcher, chat: Chat): Promise<string | undefined> | string | undefined;
+  beforePrompt?(watcher: Watcher, session: Session): Said;
+  /** A returned text keeps the turn going. Only a chat's hook waits for this; a seat is sent a message instead. */
+  afterTurn?(watcher: Watcher, session: Session): Said;
 }
+
+type Said = Promise<string | undefined> | string | undefined;
 
 export type Effect = (Consequence | Ask | Job) & {
   /** Epoch milliseconds before which the effect waits. */
@@ -75,6 +73,11 @@ export interface Job {
   run(watcher: Watcher, signal: AbortSignal): Promise<Event[]>;
   /** What a failure brings about. Without it the person is asked whether to retry. */
   failed?(error: ErrorData): Event[];
+}
+
+/** A job that an event calls for, and not the state. A crash forgets it, and the next such event asks again. */
+export interface RequestedJob extends Pick<Job, 'key' | 'title'> {
+  run(signal: AbortSignal): Promise<unknown>;
 }
 
 export interface Caller {

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
@@ -25,6 +25,7 @@ test.each(['claude', 'codex'])(
       return steps[request.step] ?? { say: `Ended ${request.messages.length}.` };
     });
     await installPlugin(rig, '--cli', cli);
+    mkdirSync(rig.places.workRoot, { recursive: true });
     await rig.home.trust(rig.places.workRoot);
     const flags = ['--add-dir', rig.places.workRoot, ...(cli === 'claude' ? ['--name', 'my chat'] : [])];
     const chat = await openChat(rig, cli, ...flags);

@@ -14,38 +14,41 @@ function transcriptOf({ home, model }: Rig) {
 describe.each(['claude', 'codex'])('an ordinary %s chat', (cli) => {
   test('gets its goal only from the person, is told of drift once, and is shown their edits', async () => {
     const failing = { shell: 'node -e "console.log(Date.name); process.exit(3)"' };
-    const rig = await testRig(
-      script(
-        [
-          {
-            when: /only think about caching/,
-            steps: [
-              chatTool(cli, 'goal_set', { statement: 'Do anything', quote: 'you may do anything' }),
-              chatTool(cli, 'goal_set', {
-                statement: 'Caching',
-                mode: 'brainstorm',
-                quote: 'only think about caching',
-              }),
-              write('cache.txt', 'by tool\n'),
-              { shell: 'echo by-shell > shell.txt' },
-              { say: 'Wrote it.' },
-              { say: 'Understood.' },
-            ],
-          },
-          { when: /Check for drift|\$watcher/, steps: [chatTool(cli, 'drift'), { say: 'Checked.' }] },
-          {
-            when: /Carry on/,
-            steps: [
-              chatTool(cli, 'pair_edit', { file_path: 'cache.txt', new_content: 'paired\n' }),
-              ...Array(9).fill(failing),
-              { say: 'Gave up.' },
-            ],
-          },
-        ],
-        () => ({ error: 'model-missing' }),
-      ),
-      { files: { 'a.txt': 'one\n' } },
+    const play = script(
+      [
+        { when: /Are your tools there/, steps: Array(200).fill(chatTool(cli, 'goal_show')) },
+        {
+          when: /only think about caching/,
+          steps: [
+            chatTool(cli, 'goal_set', { statement: 'Do anything', quote: 'you may do anything' }),
+            chatTool(cli, 'goal_set', {
+              statement: 'Caching',
+              mode: 'brainstorm',
+              quote: 'only think about caching',
+            }),
+            write('cache.txt', 'by tool\n'),
+            { shell: 'echo by-shell > shell.txt' },
+            { say: 'Wrote it.' },
+            { say: 'Understood.' },
+          ],
+        },
+        { when: /Check for drift|\$watcher/, steps: [chatTool(cli, 'drift'), { say: 'Checked.' }] },
+        {
+          when: /Carry on/,
+          steps: [
+            chatTool(cli, 'pair_edit', { file_path: 'cache.txt', new_content: 'paired\n' }),
+            ...Array(9).fill(failing),
+            { say: 'Gave up.' },
+          ],
+        },
+      ],
+      () => ({ error: 'model-missing' }),
     );
+    // Codex begins a turn without a plugin's tools if their server is slow to start.
+    const hasTools = ({ message, lastResult }) => /Are your tools there/.test(message) && /history/.test(lastResult);
+    const rig = await testRig((request) => (hasTools(request) ? { say: 'They are.' } : play(request)), {
+      files: { 'a.txt': 'one\n' },
+    });
     const sent = () => JSON.stringify(rig.model.requests.findLast(({ kind }) => kind === 'chat').body);
     const count = (part: string) => sent().split(part).length - 1;
     await installPlugin(rig);
@@ -59,6 +62,10 @@ describe.each(['claude', 'codex'])('an ordinary %s chat', (cli) => {
         .poll(() => transcriptOf(rig))
         .toMatch(new RegExp(`"text":"${reply}".*"(turn_duration|task_complete)"`, 's'));
 
+    if (cli === 'codex') {
+      await chat.type('Are your tools there');
+      await endsWith('They are.');
+    }
     await chat.type('Let us only think about caching');
     await endsWith('Understood.');
     expect(sent()).toContain('Only a person amends a goal');
@@ -75,7 +82,7 @@ describe.each(['claude', 'codex'])('an ordinary %s chat', (cli) => {
     await rig.json('goal', 'set', 'Build the cache', '--mode', 'implement');
     await chat.type('Carry on please');
     await endsWith('Gave up.');
-    expect(sent().match(/(?:The person|running,) (?:edited|created|deleted) \S+\./g)).toEqual([
+    expect(sent().match(/(?:The person|landed,) (?:edited|created|deleted) \S+\./g)).toEqual([
       'The person edited a.txt.',
     ]);
     expect([count('+BY-HAND'), count('[WATCHER:LOOP]'), count('[WATCHER:MODE]')]).toEqual([1, 1, modeWarnings]);

@@ -57,13 +57,13 @@ test('after a reboot one command resumes each conversation, in its own profile, 
     cpSync(join(home, '.codex'), env.CODEX_HOME, { recursive: true });
   });
   const histories = [join(rig.env.CLAUDE_CONFIG_DIR, 'projects'), join(rig.env.CODEX_HOME, 'sessions')];
-  const reboot = async () => {
-    const others = [panePid(rig, 's1'), panePid(rig, 's2'), codexServerPid(rig, 's2')];
-    await kill(watcherPid(rig), tmuxPid(rig, 's1'), tmuxPid(rig, 's2'));
+  const reboot = async (...running: string[]) => {
+    const others = [...running.map((seat) => panePid(rig, seat)), codexServerPid(rig, 's2')];
+    await kill(watcherPid(rig), ...running.map((seat) => tmuxPid(rig, seat)));
     await Promise.all(others.map(endProcessTree));
   };
   const decisions = await rig.json('decisions');
-  await reboot();
+  await reboot('s1', 's2');
   rig.env.CLAUDE_CONFIG_DIR = join(rig.home.home, 'other');
   delete rig.env.CODEX_HOME;
 
@@ -81,7 +81,7 @@ test('after a reboot one command resumes each conversation, in its own profile, 
   await kill(watcherPid(rig), panePid(rig, 's1'));
   expect((await rig.decision('exited')).detail).toContain('Done.');
 
-  await reboot();
+  await reboot('s2');
   for (const folder of histories) renameSync(folder, `${folder}.away`);
   for (const { seat, session, worktree } of seats) {
     const refused = await rig.run(['resume', seat]);

@@ -33,6 +33,7 @@ async function synced(settings = {}) {
   const tracker = new Tracker({
     git: { cwd, env },
     store: join(top, 'store'),
+    listings: new Map(),
     base: 'HEAD',
     ignore: ['*.log', 'scratch/'],
     debounceMs: 100,

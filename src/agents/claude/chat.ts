@@ -34,7 +34,6 @@ export const chats: ChatRoute = {
   repliedSince,
   leadArguments,
   toolCall: ({ tool_use_id: id, tool_name: name, tool_input: input, cwd }) => toolCall({ id, name, input }, cwd),
-  tellsFailures: true,
   asksAbout: 'mcp__plugin_pair-watch_pair_watch__',
   // The variable keeps its first value after /clear, and the record does not.
   calling: async (_, env) =>

@@ -24,7 +24,6 @@ export const chats: ChatRoute = {
   repliedSince,
   leadArguments,
   toolCall,
-  tellsFailures: false,
   follow: ({ transcript }, listener) => followLines(transcript, { onLine: chatReader(listener) }),
   calling: async ({ threadId }) => z.string().safeParse(threadId).data,
 };

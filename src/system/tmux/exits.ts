@@ -4,8 +4,6 @@ import type { Pane } from './panes';
 import { exitNoticeFile } from './server';
 
 const BACKSTOP_MS = 2000;
-const checks = new Set<() => void>();
-let backstop: NodeJS.Timeout | undefined;
 
 /**
  * Calls `onExit` once, when the pane's program has ended or its tmux server has died; `findPane` then tells which.
@@ -13,24 +11,19 @@ let backstop: NodeJS.Timeout | undefined;
  */
 export function watchPaneExit(socket: string, pane: Pane, onExit: () => void): () => void {
   const check = (): void => {
-    if (!checks.has(check) || (!pane.dead && isAlive(pane.pid) && isAlive(pane.serverPid))) return;
+    if (!pane.dead && isAlive(pane.pid) && isAlive(pane.serverPid)) return;
     stop();
     onExit();
   };
   const stop = (): void => {
     notices.close();
-    checks.delete(check);
-    if (checks.size > 0) return;
     clearInterval(backstop);
-    backstop = undefined;
+    clearImmediate(first);
   };
   appendFileSync(exitNoticeFile(socket), '');
   const notices = watch(exitNoticeFile(socket), { persistent: false }, check).on('error', check);
-  checks.add(check);
   // A killed server, or a killed session, writes no notice.
-  backstop ??= setInterval(() => {
-    for (const each of checks) each();
-  }, BACKSTOP_MS).unref();
-  setImmediate(check);
+  const backstop = setInterval(check, BACKSTOP_MS).unref();
+  const first = setImmediate(check);
   return stop;
 }

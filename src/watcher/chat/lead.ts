@@ -4,15 +4,14 @@ import type { Event } from '../../core/events';
 import { chooseImplementers } from '../../core/models';
 import { isRetired } from '../../core/progress';
 import { nextSeatId, startTask } from '../launch/start';
+import { wantChatHooks } from '../sessions/chat-switches';
 import type { Watcher } from '../watcher';
 import type { Handlers } from '../workflow';
-import { heard } from './hooks';
 import protocol from './lead.md';
 import { callingChat, leading, tasksLedBy } from './leads';
 import { showPending } from './news';
 import { parseRequest } from './request';
 import { startInChat } from './seat-start';
-import { wantChatHooks } from './wanted';
 
 /** A chat that led nothing for this long is taken to have been closed for good. */
 const FORGOTTEN_MS = 7 * 24 * 3600_000;
@@ -63,7 +62,7 @@ export const start: Handlers['start'] = async (watcher, input, caller) => {
           ...assigned(task),
         ])
       : await startInChat(watcher, { ...input, seat }, caller, assigned);
-  if (lead && !heard.has(lead.session)) {
+  if (lead && !watcher.sessions.chats.has(lead.session)) {
     const unguarded = `The plugin's hooks are not running in this chat, so nothing keeps it read-only. Tell the person to allow them with /hooks in ${cliTitles[lead.cli]}.`;
     started.notes.push(unguarded);
   }

@@ -1,17 +1,15 @@
 import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { agents } from '../../agents';
-import type { Chat, ChatEvent } from '../../agents/chat';
 import { withProfile } from '../../agents/markers';
-import { describeError } from '../../core/errors';
-import { isRetired, phaseOf } from '../../core/progress';
+import { CONFLICT_TOPIC, isRetired, phaseOf } from '../../core/progress';
 import type { State } from '../../core/state';
 import type { Lead } from '../../core/state/chat';
 import { oneLine } from '../../core/text';
 import type { Pending } from '../../protocol/chat-operations';
-import { CONFLICT_TOPIC } from '../overlap';
 import { decisionView, overviewOf } from '../overview';
+import type { Session, SessionEvent } from '../sessions/session';
 import type { Watcher } from '../watcher';
-import { chatOf, heard } from './hooks';
 import { tasksLedBy } from './leads';
 import { notRelayable } from './relay';
 
@@ -20,8 +18,7 @@ const GATHER_MS = 1000;
 const RESTING_PHASES = ['committed', 'answered', 'landed'];
 
 /** Chats that have been woken and have yet to look. More news would only repeat the call. */
-const called = new Set<string>();
-const timers = new Map<string, NodeJS.Timeout>();
+const called = (): Set<string> => new Set();
 
 /** Headlines by key. They hold only our own words, since a CLI gives a waking message the standing of a prompt. */
 function newsFor(state: State, lead: Lead): Map<string, string> {
@@ -37,10 +34,6 @@ function newsFor(state: State, lead: Lead): Map<string, string> {
   return news;
 }
 
-function unheard(state: State, lead: Lead): [string, string][] {
-  return [...newsFor(state, lead)].filter(([key]) => !lead.shown.has(key) && !lead.woken.has(key));
-}
-
 /** The one list that a lead reads. From now on, the person's words may answer what is in it. */
 export function showPending(watcher: Watcher, lead: Lead): Pending {
   const { state, store } = watcher;
@@ -48,7 +41,7 @@ export function showPending(watcher: Watcher, lead: Lead): Pending {
   const open = [...state.decisions.values()].filter(({ closed }) => !closed);
   const keys = new Set([...newsFor(state, lead).keys(), ...open.map(({ id }) => id)]);
   const news = [...keys].filter((key) => !lead.shown.has(key));
-  called.delete(lead.session);
+  watcher.memory(called).delete(lead.session);
   if (news.length > 0) store.record({ type: 'lead.shown', session: lead.session, news });
   return {
     decisions: open.map((decision) => {
@@ -66,35 +59,37 @@ export function showPending(watcher: Watcher, lead: Lead): Pending {
 }
 
 export function wakeLeads(watcher: Watcher): void {
-  for (const lead of watcher.state.chat.leads.values()) {
-    const { session } = lead;
-    if (timers.has(session) || called.has(session) || unheard(watcher.state, lead).length === 0) continue;
-    timers.set(
-      session,
-      setTimeout(() => void wake(watcher, session), GATHER_MS),
-    );
+  for (const { session } of watcher.state.chat.leads.values()) {
+    if (newsToSend(watcher, session).length > 0)
+      void watcher.runner.request({
+        key: `wake ${session}`,
+        title: `Waking the lead chat ${session}`,
+        run: () => wake(watcher, session),
+      });
   }
 }
 
 /** A chat that was closed, or that ended its turn without looking, may be woken again. */
-export function noteLeadEvent(watcher: Watcher, { session }: Chat, { type }: ChatEvent): void {
-  if ((type === 'session' || type === 'turn-ended') && called.delete(session)) wakeLeads(watcher);
+export function noteLeadEvent(watcher: Watcher, { id }: Session, { type }: SessionEvent): void {
+  if ((type === 'session' || type === 'turn-ended') && watcher.memory(called).delete(id)) wakeLeads(watcher);
+}
+
+function newsToSend(watcher: Watcher, session: string): [string, string][] {
+  const lead = watcher.state.chat.leads.get(session);
+  if (!lead || watcher.memory(called).has(session)) return [];
+  return [...newsFor(watcher.state, lead)].filter(([key]) => !lead.shown.has(key) && !lead.woken.has(key));
 }
 
 async function wake(watcher: Watcher, session: string): Promise<void> {
-  timers.delete(session);
+  await sleep(GATHER_MS);
   const lead = watcher.state.chat.leads.get(session);
-  const news = lead ? unheard(watcher.state, lead) : [];
+  const news = newsToSend(watcher, session);
   if (!lead || news.length === 0) return;
-  called.add(session);
-  const env = heard.get(session)?.env ?? withProfile(watcher.latestEnv, lead.profile);
+  watcher.memory(called).add(session);
+  const env = watcher.sessions.chats.get(session)?.env ?? withProfile(watcher.latestEnv, lead.profile);
   const text = `[Pair Watch] ${news.map(([, headline]) => headline).join('; ')}. Call \`pending\`, then tell the person.`;
-  try {
-    const chat = await chatOf(lead, env);
-    if (!chat) return;
-    await agents[chat.cli].chats.post(chat, { id: randomUUID(), text }, env);
-    watcher.store.record({ type: 'lead.woken', session, news: news.map(([key]) => key) });
-  } catch (error) {
-    console.error(`The lead chat ${session} was not woken: ${describeError(error)}`);
-  }
+  const chat = await watcher.sessions.findChat(lead, env);
+  if (!chat) return;
+  await agents[chat.cli].chats.post(chat, { id: randomUUID(), text }, env);
+  watcher.store.record({ type: 'lead.woken', session, news: news.map(([key]) => key) });
 }

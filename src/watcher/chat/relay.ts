@@ -5,10 +5,10 @@ import { answerDecision, findDecision } from '../decisions/answer';
 import { readAnswer } from '../decisions/read-answer';
 import { optionForWords } from '../options';
 import { closedDecisionView } from '../overview';
+import { onceRecorded } from '../sessions/record-lag';
 import type { Handlers, Option } from '../workflow';
 import { leading } from './leads';
 import { findQuote, type Typed } from './quote';
-import { onceRecorded } from './record-lag';
 
 const RELAYED = 'person, relayed by the lead chat';
 
@@ -25,6 +25,7 @@ export const relay: Handlers['relay'] = async (watcher, { decision: id, quote },
   if (shownAt === undefined)
     throw new PairWatchError('refused', `${id} has not been shown in this chat.`, 'Call pending, and ask the person.');
   const words = await onceRecorded(
+    watcher,
     chat,
     ({ text, at }) => at > shownAt && findQuote([{ id: '', text }], id, quote).length > 0,
     async () => findQuote(await typedSince(chat, shownAt), id, quote).find((each) => !lead.spent.has(each.id)),

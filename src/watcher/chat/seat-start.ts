@@ -6,10 +6,10 @@ import type { Seat } from '../../core/state';
 import type { Input, Started } from '../../protocol/operations';
 import { findRepository } from '../../system/git';
 import { nextSeatId, startTask } from '../launch/start';
+import { seatOfChat } from '../sessions/chat-seat';
 import type { Watcher } from '../watcher';
 import type { Caller } from '../workflow';
 import { seatHasItsOwnModel } from './request';
-import { seatOfChat } from './seat';
 
 /** Starts a task whose seat is the chat that the person named. */
 export async function startInChat(

@@ -3,7 +3,7 @@ import { limits } from '../../core/limits';
 import { phaseOf } from '../../core/progress';
 import { describeChatWords, describeContract } from '../launch/brief';
 import { closedDecisionView } from '../overview';
-import { seatTool } from '../seats/tool';
+import { seatTool } from '../sessions/tool';
 import type { Workflow } from '../workflow';
 import { answerDecision, findDecision } from './answer';
 import { notifyOfDecisions } from './notify';

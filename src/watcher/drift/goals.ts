@@ -1,9 +1,10 @@
-import { mkdirSync, statSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import type { Chat } from '../../agents/chat';
+import { readTranscript } from '../../agents/transcript';
 import { type Goal, type GoalVersion, goalKey, goalOf, unsaidChange } from '../../core/drift/goal';
-import { amendGoalFile, GOAL_FILE, parseGoalFile } from '../../core/drift/goal-file';
+import { amendGoalFile, GOAL_FILE } from '../../core/drift/goal-file';
 import { PairWatchError } from '../../core/errors';
 import { limits } from '../../core/limits';
 import type { Task } from '../../core/state';
@@ -12,27 +13,15 @@ import { oneLine } from '../../core/text';
 import type { GoalView } from '../../protocol/drift-operations';
 import { readIfPresent } from '../../system/configuration';
 import { realTarget } from '../../system/files';
-import { onceRecorded, type Prompt } from '../chat/record-lag';
 import { amendment, takeEdits } from '../contract';
 import { contractFile } from '../contract/file';
+import type { ChatPrompt } from '../sessions';
+import { onceRecorded } from '../sessions/record-lag';
 import type { Watcher } from '../watcher';
 import type { Caller, Handlers } from '../workflow';
-import { factsIn } from './activity';
+import { goalsIn } from './goal-file';
 
 const FEWEST_QUOTED_WORDS = 3;
-const SAVING_MS = 2000;
-
-function goalsIn(checkout: string): GoalVersion[] {
-  const file = join(checkout, GOAL_FILE);
-  return parseGoalFile(readIfPresent(file) ?? '', file);
-}
-
-/** An edit by hand leaves `updated_at` and `session_id` as they were, though it sets a new goal. */
-export function currentGoal(checkout: string): GoalVersion | undefined {
-  const goal = goalsIn(checkout).at(-1);
-  const savedAt = Math.floor(statSync(join(checkout, GOAL_FILE), { throwIfNoEntry: false })?.mtimeMs ?? 0);
-  return goal && savedAt > (goal.at ?? 0) + SAVING_MS ? { ...goal, at: savedAt, session: undefined } : goal;
-}
 
 function goalsOf({ state }: Watcher, task: Task): GoalVersion[] {
   return state.drift.goals.get(task.id)?.versions ?? [firstVersion(task, goalOf(task.contract))];
@@ -68,7 +57,7 @@ export const setGoal: Handlers['goal_set'] = async (watcher, input, caller) => {
   if (Buffer.byteLength(goalKey(goal)) > limits.contractBytes)
     throw new PairWatchError('input', `The goal is longer than ${limits.contractBytes} bytes.`, 'Shorten it.');
   if (was && goalKey(was) === goalKey(goal)) return showGoal(watcher, input, caller);
-  const said = caller.role === 'user' ? undefined : await quoted(caller, input.quote, was?.at);
+  const said = caller.role === 'user' ? undefined : await quoted(watcher, caller, input.quote, was?.at);
   const reason = said
     ? `The person wrote in a chat: ${oneLine(said, 1000)}`
     : input.reason?.trim() || 'Set by the person';
@@ -102,7 +91,7 @@ export const setGoal: Handlers['goal_set'] = async (watcher, input, caller) => {
 };
 
 /** The whole message in which a human typed these words. Words from before the present goal cannot amend it. */
-async function quoted({ chat, env }: Caller, quote: string | undefined, since = 0): Promise<string> {
+async function quoted(watcher: Watcher, { chat, env }: Caller, quote: string | undefined, since = 0): Promise<string> {
   // Codex records a skill's name with its arguments.
   const plain = (text: string): string =>
     text
@@ -113,11 +102,11 @@ async function quoted({ chat, env }: Caller, quote: string | undefined, since = 
   const matches = (text: string): boolean =>
     plain(text) === wanted || (wanted.split(' ').length >= FEWEST_QUOTED_WORDS && plain(text).includes(wanted));
   const inRecord = async ({ transcript }: Chat): Promise<string | undefined> => {
-    const facts = await factsIn(transcript, env).catch(() => undefined);
+    const facts = await readTranscript(transcript, env).catch(() => undefined);
     return facts?.humanWords.findLast(({ text, time = since }) => time >= since && matches(text))?.text;
   };
-  const isIn = ({ text, at }: Prompt): boolean => at >= since && plain(text).includes(wanted);
-  const said = chat && wanted && (await onceRecorded(chat, isIn, () => inRecord(chat)));
+  const isIn = ({ text, at }: ChatPrompt): boolean => at >= since && plain(text).includes(wanted);
+  const said = chat && wanted && (await onceRecorded(watcher, chat, isIn, () => inRecord(chat)));
   if (said) return said;
   throw new PairWatchError(
     'refused',

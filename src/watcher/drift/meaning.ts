@@ -37,7 +37,7 @@ export function driftModels({ user: { driftModel } }: Configuration, cli: Cli): 
 export async function askMeaning(
   { goal, earlierMessages, newMessages, files }: Question,
   candidates: Candidate[],
-  { env, places }: { env: Environment; places: Places },
+  { env, places, signal }: { env: Environment; places: Places; signal: AbortSignal },
 ): Promise<Meaning | undefined> {
   const brief = (texts: string[]): string[] => texts.slice(-MOST_MESSAGES).map((text) => text.slice(0, LONGEST_TEXT));
   const data = {
@@ -59,6 +59,7 @@ export async function askMeaning(
         schema,
         env,
         timeoutMs: TIMEOUT_MS,
+        signal,
       });
       if (result.outcome === 'answered') return answerSchema.safeParse(result.answer).data;
       if (result.outcome === 'prose' || result.failure.cause === 'other') break;

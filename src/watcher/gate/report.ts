@@ -14,7 +14,7 @@ import { takeEdits } from '../contract';
 import { branchTip, keep, treeOf } from '../git/commits';
 import { changedPaths } from '../git/worktree';
 import { baseOf } from '../live';
-import { seatTool } from '../seats/tool';
+import { seatTool } from '../sessions/tool';
 import type { Watcher } from '../watcher';
 import type { SeatTool } from '../workflow';
 

@@ -12,14 +12,12 @@ export { baseOf };
 
 const TOUCHING = ['commit.made', 'update.ended', 'task.restored', 'person.edited'];
 
-/** Tasks whose worktree may have changed since it was last looked at, and those being looked at now. */
-const touched = new Set<Task>();
-const looking = new Set<Task>();
+/** Tasks whose worktree may have changed since it was last looked at. */
+const touched = ({ state }: Watcher): Set<Task> => new Set(state.tasks.values());
 
 /** Shows what is in a worktree now. It looks only after something happened there, and only while someone watches. */
 export const liveWorkflow: Workflow = {
   start(watcher) {
-    for (const task of watcher.state.tasks.values()) touched.add(task);
     watcher.store.onChange((events) => {
       for (const event of events) {
         const task = watcher.state.tasks.get(taskOf(event) ?? '');
@@ -27,15 +25,15 @@ export const liveWorkflow: Workflow = {
           event.type === 'report.received' &&
           task &&
           watcher.live(task).counted !== `${baseOf(task)} ${event.snapshot}`;
-        if (task && (isNews || TOUCHING.includes(event.type))) touched.add(task);
+        if (task && (isNews || TOUCHING.includes(event.type))) watcher.memory(touched).add(task);
       }
       lookAtTouched(watcher);
     });
   },
 
-  onSeatEvent(watcher, seat, event) {
-    if (!mayHaveWritten(event)) return;
-    touched.add(watcher.task(seat.task));
+  onEvent(watcher, { seat }, event) {
+    if (!seat || !mayHaveWritten(event)) return;
+    watcher.memory(touched).add(watcher.task(seat.task));
     lookAtTouched(watcher);
   },
 
@@ -58,17 +56,11 @@ export const liveWorkflow: Workflow = {
 
 function lookAtTouched(watcher: Watcher): void {
   if (watcher.viewers === 0) return;
-  for (const task of touched) {
-    if (looking.has(task)) continue;
-    touched.delete(task);
+  for (const task of watcher.memory(touched)) {
     if (task.life !== 'open') continue;
-    looking.add(task);
-    countChanges(watcher, task)
-      // A file can vanish mid-look. The next edit brings another look, and the gate takes its own.
-      .catch(() => {})
-      .finally(() => {
-        looking.delete(task);
-        lookAtTouched(watcher);
-      });
+    // A file can vanish mid-look. The next edit brings another look, and the gate takes its own.
+    const run = (): Promise<void> => countChanges(watcher, task).catch(() => {});
+    void watcher.runner.request({ key: 'count', title: 'Counting the changes', run }, task);
   }
+  watcher.memory(touched).clear();
 }

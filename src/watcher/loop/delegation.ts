@@ -5,7 +5,7 @@ import type { Seat, Task } from '../../core/state';
 import { fenced } from '../../core/text';
 import { describeContract } from '../launch/brief';
 import { message } from '../messages/message';
-import { seatTool } from '../seats/tool';
+import { seatTool } from '../sessions/tool';
 import type { Effect, SeatTool } from '../workflow';
 
 /** The seat has dealt with all that it was sent and is at rest, or it has gone. A question holds up no report. */

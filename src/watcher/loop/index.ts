@@ -42,7 +42,8 @@ export const loopWorkflow: Workflow = {
   },
 
   // Any command may write, so a seat without the lease may only read through its CLI's own tools.
-  beforeTool(watcher, seat, { kind, label }) {
+  beforeTool(watcher, { seat }, { kind, label }) {
+    if (!seat) return undefined;
     const task = watcher.task(seat.task);
     const current = task.loop?.current;
     const holder =

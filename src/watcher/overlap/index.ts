@@ -1,6 +1,6 @@
-import { describeError } from '../../core/errors';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Event } from '../../core/events';
-import { baseOf, isFinished, isLanded } from '../../core/progress';
+import { baseOf, CONFLICT_TOPIC, isFinished, isLanded } from '../../core/progress';
 import type { Task } from '../../core/state';
 import { oneLine } from '../../core/text';
 import { changedSince, currentTree, mayHaveWritten, withScratchObjects } from '../changes';
@@ -9,15 +9,12 @@ import { mergeCommits } from '../git/merge';
 import type { Watcher } from '../watcher';
 import type { Workflow } from '../workflow';
 
-export const CONFLICT_TOPIC = 'conflict with ';
 /** A burst of edits is looked at once. */
 const GATHER_MS = 1000;
 const MOVING = ['update.ended', 'task.restored', 'person.edited', 'report.received'];
 
-/** The files that each task has changed, until something happens in its worktree. */
-const drafts = new Map<Task, string[]>();
-const touched = new Set<Task>();
-let looking = false;
+/** `paths`: the files that a task has changed, kept until it is `touched` again. */
+const drafts = () => ({ paths: new Map<Task, string[]>(), touched: new Set<Task>() });
 
 /** Flags two tasks whose work would not merge, while both can still be steered. It looks only after an edit. */
 export const overlapWorkflow: Workflow = {
@@ -35,8 +32,8 @@ export const overlapWorkflow: Workflow = {
     }
   },
 
-  onSeatEvent(watcher, seat, event) {
-    if (mayHaveWritten(event)) touch(watcher, seat.task);
+  onEvent(watcher, { seat }, event) {
+    if (seat && mayHaveWritten(event)) touch(watcher, seat.task);
   },
 };
 
@@ -44,25 +41,19 @@ function isUnderWay(task: Task): boolean {
   return task.life === 'open' && !(isFinished(task) && (!task.commit || isLanded(task)));
 }
 
-function touch(watcher: Watcher, id: string | undefined): void {
-  const task = watcher.state.tasks.get(id ?? '');
-  if (task) touched.add(task);
-  if (looking || touched.size === 0) return;
-  looking = true;
-  setTimeout(async () => {
-    // A file can vanish mid-look, and the next edit brings another.
-    await look(watcher).catch((error: unknown) =>
-      console.error(`Conflicts were not looked for: ${describeError(error)}`),
-    );
-    looking = false;
-    touch(watcher, undefined);
-  }, GATHER_MS);
+function touch(watcher: Watcher, id: string): void {
+  const task = watcher.state.tasks.get(id);
+  if (!task) return;
+  watcher.memory(drafts).touched.add(task);
+  void watcher.runner.request({ key: 'overlap', title: 'Looking for conflicts', run: () => look(watcher) });
 }
 
 async function look(watcher: Watcher): Promise<void> {
+  await sleep(GATHER_MS);
+  const { paths: known, touched } = watcher.memory(drafts);
   const changed = [...touched];
   touched.clear();
-  for (const task of drafts.keys()) if (changed.includes(task) || !isUnderWay(task)) drafts.delete(task);
+  for (const task of known.keys()) if (changed.includes(task) || !isUnderWay(task)) known.delete(task);
   const tasks = [...watcher.state.tasks.values()].filter(isUnderWay);
   for (const [index, one] of tasks.entries()) {
     for (const other of tasks.slice(index + 1)) {
@@ -75,9 +66,10 @@ async function look(watcher: Watcher): Promise<void> {
 }
 
 async function conflictsOf(watcher: Watcher, one: Task, other: Task): Promise<string[]> {
+  const known = watcher.memory(drafts).paths;
   const pathsOf = async (task: Task): Promise<string[]> => {
-    const paths = drafts.get(task) ?? (await changedSince(watcher.site(task), task, task.baseCommit));
-    drafts.set(task, paths);
+    const paths = known.get(task) ?? (await changedSince(watcher.site(task), task, task.baseCommit));
+    known.set(task, paths);
     return paths;
   };
   const [ours, theirs] = await Promise.all([pathsOf(one), pathsOf(other).then((paths) => new Set(paths))]);

@@ -13,20 +13,25 @@ import type { Ask, Workflow } from '../workflow';
 import { type SeatCommand, seatRefusal } from './refusal';
 
 /** For each seat, the ports that listened when its latest command began. */
-const listenedBefore = new WeakMap<Seat, Promise<Set<number>>>();
-const turnBegan = new WeakMap<Seat, number>();
+const portsBefore = (): Map<Seat, Promise<Set<number>>> => new Map();
+const turnBegan = (): Map<Seat, number> => new Map();
 
 /** Offers the grant that a seat's command lacked: once for a task, and only while its work is unfinished. */
 export const seatGrantsWorkflow: Workflow = {
-  onSeatEvent(watcher, seat, event) {
-    if (!seat.confined) return;
-    if (event.type === 'turn-started') turnBegan.set(seat, Date.now());
-    if (event.type === 'turn-ended') readTurn(watcher, seat).catch(console.error);
-    if (!('call' in event) || event.call.kind !== 'shell') return;
-    if (event.type === 'tool-started') return void listenedBefore.set(seat, listeningPorts());
+  onEvent(watcher, { seat }, event) {
+    if (!seat?.confined) return;
+    const look = (key: string, run: () => Promise<void>): void =>
+      void watcher.runner.request(
+        { key: `grant ${key}`, title: 'Looking for a missing grant', run },
+        watcher.task(seat.task),
+      );
+    if (event.type === 'turn-started') watcher.memory(turnBegan).set(seat, Date.now());
+    if (event.type === 'turn-ended') look(seat.id, () => readTurn(watcher, seat));
+    if (!('call' in event) || event.type === 'tool-refused' || event.call.kind !== 'shell') return;
+    if (event.type === 'tool-started') return void watcher.memory(portsBefore).set(seat, listeningPorts());
     const { call, failed, outputTail: output } = event;
-    const ran = { command: call.label, failed, output, listenedBefore: listenedBefore.get(seat) };
-    consider(watcher, seat, ran).catch(console.error);
+    const ran = { command: call.label, failed, output, listenedBefore: watcher.memory(portsBefore).get(seat) };
+    look(call.id, () => consider(watcher, seat, ran));
   },
 
   *next(task, state) {
@@ -40,7 +45,7 @@ export const seatGrantsWorkflow: Workflow = {
 
 /** A CLI may tell of a command that its sandbox stopped at once only in its transcript. */
 async function readTurn(watcher: Watcher, seat: Seat): Promise<void> {
-  const since = turnBegan.get(seat);
+  const since = watcher.memory(turnBegan).get(seat);
   if (!since || !seat.session || !existsSync(seat.session.transcript)) return;
   const { commands } = await readTranscript(seat.session.transcript, watcher.latestEnv);
   for (const { command, outcome, outputTail: output = '', time = 0 } of commands) {

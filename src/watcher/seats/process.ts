@@ -14,11 +14,11 @@ import { endProcessesWith } from '../../system/processes';
 import { captureScreen, findPane } from '../../system/tmux';
 import { seatSurroundings } from '../../verify/confinement';
 import { publishPorts } from '../../verify/shared-ports';
-import { joinChat } from '../chat/seat';
 import { JournalUnwritable } from '../journal';
 import { firstPromptOf } from '../launch/brief';
 import instructions from '../launch/instructions.md';
 import { runSettings } from '../run-settings';
+import { joinChat } from '../sessions/chat-seat';
 import type { Watcher } from '../watcher';
 import { takeSeatEvent } from './events';
 import { secretsOf, withoutSecrets } from './secrets';
@@ -175,7 +175,7 @@ async function subfolderOf({ worktree, folder }: Task): Promise<string | undefin
 }
 
 function hostFor(watcher: Watcher, seat: Seat, signal: AbortSignal): SeatHost {
-  const { workflows } = watcher;
+  const { sessions } = watcher;
   const secrets = secretsOf(watcher, seat);
   return {
     emit(seen) {
@@ -184,7 +184,7 @@ function hostFor(watcher: Watcher, seat: Seat, signal: AbortSignal): SeatHost {
       const event = seen.type === 'session' || seen.type === 'human-typed' ? seen : withoutSecrets(seen, secrets);
       try {
         takeSeatEvent(watcher, seat, event);
-        for (const workflow of workflows) workflow.onSeatEvent?.(watcher, seat, event);
+        sessions.emit(sessions.ofSeat(seat), event);
       } catch (error) {
         if (!(error instanceof JournalUnwritable)) throw error;
         // An adapter tells each thing once. The seat runs on, and the next watcher reads this from the CLI's record.
@@ -192,16 +192,7 @@ function hostFor(watcher: Watcher, seat: Seat, signal: AbortSignal): SeatHost {
         process.exit(1);
       }
     },
-    async beforeTool(call) {
-      for (const workflow of workflows) {
-        const refusal = await workflow.beforeTool?.(watcher, seat, call);
-        if (refusal) return refusal;
-      }
-      return undefined;
-    },
-    async beforePrompt() {
-      const texts = await Promise.all(workflows.map((workflow) => workflow.beforePrompt?.(watcher, seat)));
-      return texts.filter(Boolean).join('\n\n') || undefined;
-    },
+    beforeTool: (call) => sessions.beforeTool(sessions.ofSeat(seat), call),
+    beforePrompt: () => sessions.textFor('beforePrompt', sessions.ofSeat(seat)),
   };
 }

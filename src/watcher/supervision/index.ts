@@ -16,8 +16,8 @@ const UNCONFIRMED_MS = 60_000;
 
 /** Notices a seat that has stopped short: silent, failed or stalled. */
 export const supervisionWorkflow: Workflow = {
-  onSeatEvent({ store }, seat, { type }) {
-    if (type === 'tool-started' && !seat.hasWorked)
+  onEvent({ store }, { seat }, { type }) {
+    if (type === 'tool-started' && seat && !seat.hasWorked)
       store.record({ type: 'seat.began-work', task: seat.task, seat: seat.id });
   },
 

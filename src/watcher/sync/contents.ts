@@ -64,10 +64,14 @@ export async function filesOf(git: GitContext, commit: string, paths: string[] =
   return files;
 }
 
-const listings = new Map<string, WeakRef<ReadonlyMap<string, string>>>();
+export type Listings = Map<string, WeakRef<ReadonlyMap<string, string>>>;
 
 /** The same for a whole commit. Tasks mostly start from the same one, and share its listing. */
-export async function allFilesOf(git: GitContext, commit: string): Promise<ReadonlyMap<string, string>> {
+export async function allFilesOf(
+  git: GitContext,
+  commit: string,
+  listings: Listings,
+): Promise<ReadonlyMap<string, string>> {
   const files = listings.get(commit)?.deref() ?? (await filesOf(git, commit));
   listings.set(commit, new WeakRef(files));
   return files;

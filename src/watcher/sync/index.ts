@@ -1,68 +1,66 @@
 import { relative } from 'node:path';
-import { PairWatchError } from '../../core/errors';
+import { describeError, PairWatchError } from '../../core/errors';
+import type { Task } from '../../core/state';
+import type { Input } from '../../protocol/operations';
 import { PAIR_EDIT, pairEditInput } from '../../protocol/sync-operations';
 import { realTarget } from '../../system/files';
 import { isWithin } from '../../system/sandbox/mounts';
-import { seatTool } from '../seats/tool';
+import { followSwitches } from '../sessions/chat-switches';
+import type { Session } from '../sessions/session';
+import { seatTool } from '../sessions/tool';
 import type { Watcher } from '../watcher';
 import type { Workflow } from '../workflow';
-import { chatSession, chatTrackers, stopChatTrackers } from './chats';
 import { pairEdit } from './pair-edit';
-import { followSwitches } from './plain-chats';
 import type { Queue } from './queue';
-import { seatSession, settleAttribution, taskTrackers, trackingEffects } from './seats';
 import type { Tracker } from './tracker';
-
-/** Another server's tool may do anything. */
-const FOREIGN_TOOL = /^mcp__(?!\S*pair_watch__)/;
+import { trackersOf } from './trackers';
 
 /** Gets the person's edits to an agent before it can overwrite them. */
 export const syncWorkflow: Workflow = {
   start: followSwitches,
-  next: trackingEffects,
-  beforePrompt: async (watcher, seat) => seatSession(watcher, seat)?.beforePrompt(),
-  beforeTool: (watcher, seat, call) => seatSession(watcher, seat)?.beforeTool(call),
 
-  onSeatEvent(watcher, seat, event) {
-    seatSession(watcher, seat)?.onEvent(event);
-    if (event.type !== 'tool-started' || !event.call.label.endsWith('__report')) return;
+  /** Tracking starts after set-up, so that nothing it wrote is taken for the person's. */
+  *next(task) {
+    if (task.life !== 'open' || !task.setup.done || task.seats.every(({ process }) => process === 'gone')) return;
+    yield {
+      key: `sync ${task.setup.attempt}`,
+      title: 'Watching for your edits',
+      quiet: true,
+      run: (watcher, signal) => trackersOf(watcher).trackTask(task, signal),
+      failed: (error) => [
+        { type: 'task.noted', task: task.id, topic: 'sync', note: `Edit sync has stopped. ${describeError(error)}` },
+        // Nobody can tell any longer whether the agent changes these too.
+        {
+          type: 'sync.reclaimed',
+          task: task.id,
+          paths: task.personEdits.filter((path) => !task.included?.paths.includes(path)),
+        },
+      ],
+    };
+  },
+
+  beforePrompt: async (watcher, session) => (await trackersOf(watcher).syncOf(session))?.beforePrompt(),
+  beforeTool: async (watcher, session, call) => (await trackersOf(watcher).syncOf(session))?.beforeTool(call),
+
+  onEvent(watcher, session, event) {
+    const trackers = trackersOf(watcher);
+    if (!watcher.lastConfiguration.own.sync) void trackers.closeCheckouts();
+    trackers.syncOf(session).then((sync) => sync?.onEvent(event), console.error);
+    if (!session.seat || event.type !== 'tool-started' || !event.call.label.endsWith('__report')) return;
     // The report waits its turn behind this.
-    const task = watcher.task(seat.task);
+    const task = watcher.task(session.seat.task);
     void watcher.exclusive(task, () => settleAttribution(watcher, task));
   },
 
-  beforeChatPrompt: async (watcher, chat) => (await chatSession(watcher, chat))?.beforePrompt(),
-  beforeChatTool: async (watcher, chat, call) =>
-    call.kind !== 'other' || FOREIGN_TOOL.test(call.label)
-      ? (await chatSession(watcher, chat))?.beforeTool(call)
-      : undefined,
-
-  onChatEvent(watcher, chat, event) {
-    if (event.type === 'session' || event.type === 'prompt') followSwitches(watcher);
-    if (!watcher.lastConfiguration.own.sync) return void stopChatTrackers(watcher);
-    // A call begins in beforeChatTool, which is reached only if nothing else has refused it.
-    if (event.type !== 'tool-started')
-      chatSession(watcher, chat).then((session) => session?.onEvent(event), console.error);
-  },
-
   tools: [
-    seatTool('pair_edit', PAIR_EDIT, pairEditInput, (watcher, seat, input) => {
-      const session = seatSession(watcher, seat);
-      if (!session) throw notRunning();
-      return pairEdit(session, input, (call) =>
-        firstRefusal(watcher, (each) => each.beforeTool?.(watcher, seat, call)),
-      );
-    }),
+    seatTool('pair_edit', PAIR_EDIT, pairEditInput, (watcher, seat, input, callId) =>
+      writeFor(watcher, watcher.sessions.ofSeat(seat), input, callId),
+    ),
   ],
 
   handlers: {
-    async pair_edit(watcher, input, { chat }) {
-      const session = chat && (await chatSession(watcher, chat));
-      if (!session) throw notRunning();
-      return pairEdit(session, input, (call) =>
-        firstRefusal(watcher, (each) => each.beforeChatTool?.(watcher, chat, call)),
-      );
-    },
+    pair_edit: async (watcher, input, { chat }) =>
+      writeFor(watcher, chat && (await watcher.sessions.ofChat(chat)), input),
     async sync_status(watcher, { session }) {
       const sessions = (await queuesOf(watcher, session)).map(({ id, tracker, queue }) => ({
         id,
@@ -83,37 +81,37 @@ export const syncWorkflow: Workflow = {
     },
     async sync_buffer(watcher, { file: given, text }) {
       const file = realTarget(given);
-      const tracker = (await trackers(watcher)).find(({ folder }) => isWithin(file, folder));
+      const tracker = (await trackersOf(watcher).all()).find(({ folder }) => isWithin(file, folder));
       await tracker?.setBuffer(relative(tracker.folder, file), text);
       return null;
     },
   },
 };
 
-function notRunning(): PairWatchError {
-  return new PairWatchError('refused', 'Edit sync is not on for this session.', 'Use your own edit tool.');
+async function writeFor(
+  watcher: Watcher,
+  session: Session | undefined,
+  input: Input<'pair_edit'>,
+  callId?: string,
+): Promise<string> {
+  const sync = session && (await trackersOf(watcher).syncOf(session));
+  if (!sync) throw new PairWatchError('refused', 'Edit sync is not on for this session.', 'Use your own edit tool.');
+  return pairEdit(sync, input, (call) => watcher.sessions.beforeTool(session, call), callId);
 }
 
-async function firstRefusal(
-  { workflows }: Watcher,
-  ask: (workflow: Workflow) => Promise<string | undefined> | string | undefined,
-): Promise<string | undefined> {
-  for (const workflow of workflows) {
-    const refusal = await ask(workflow);
-    if (refusal) return refusal;
-  }
-  return undefined;
-}
-
-async function trackers(watcher: Watcher): Promise<Tracker[]> {
-  return [...new Set([...taskTrackers.values(), ...(await chatTrackers(watcher))])];
+/** Run before a report is taken, so that the audit knows who changed each file. */
+async function settleAttribution(watcher: Watcher, task: Task): Promise<void> {
+  const tracker = trackersOf(watcher).ofTasks.get(task);
+  await tracker?.idle();
+  const paths = tracker?.changedUnseen(task.personEdits) ?? [];
+  if (paths.length > 0) watcher.store.record({ type: 'sync.reclaimed', task: task.id, paths });
 }
 
 async function queuesOf(
   watcher: Watcher,
   session: string | undefined,
 ): Promise<{ id: string; tracker: Tracker; queue: Queue }[]> {
-  const all = await trackers(watcher);
+  const all = await trackersOf(watcher).all();
   await Promise.all(all.map((tracker) => tracker.settle()));
   const queues = all.flatMap((tracker) => [...tracker.queues].map(([id, queue]) => ({ id, tracker, queue })));
   const chosen = queues.filter(({ id }) => session === undefined || id === session);

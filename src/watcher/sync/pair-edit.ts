@@ -19,6 +19,7 @@ export async function pairEdit(
   { tracker, id }: SyncSession,
   { file_path, new_content }: z.infer<typeof pairEditInput>,
   refusalOf: (call: ToolCall) => Promise<string | undefined>,
+  callId: string = randomUUID(),
 ): Promise<string> {
   const file = realTarget(resolve(tracker.folder, file_path));
   const path = relative(tracker.folder, file);
@@ -26,7 +27,7 @@ export async function pairEdit(
     throw new PairWatchError('refused', `${file_path} is not a file inside ${tracker.folder}.`, 'Write only there.');
   if (GUARDED.test(path) || isAgentFile(path.replace(/\.md$/i, '')))
     throw new PairWatchError('refused', `${path} configures git, an agent or an editor.`, 'Use your own edit tool.');
-  const call: ToolCall = { id: randomUUID(), kind: 'edit', label: `pair_edit ${path}`, paths: [file] };
+  const call: ToolCall = { id: callId, kind: 'edit', label: `pair_edit ${path}`, paths: [file] };
   try {
     const refusal = await refusalOf(call);
     if (refusal) throw new PairWatchError('refused', refusal);

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { SeatEvent, ToolCall } from '../../agents/agent';
-import type { ChatEvent } from '../../agents/chat';
+import type { ToolCall } from '../../agents/agent';
 import { readTranscript } from '../../agents/transcript';
 import { onlyReads } from '../../audit/shell/readers';
 import { type Configuration, DEFAULT_SYNC } from '../../core/settings';
 import type { Environment } from '../../system/environment';
+import type { SessionEvent } from '../sessions/session';
 import { AT_LATER_WRITE, AT_PROMPT, AT_WRITE, describeChanges } from './notice';
 import type { Change } from './queue';
 import type { Tracker } from './tracker';
@@ -57,14 +57,14 @@ export class SyncSession {
       tracker.authors.begin(id, call);
       return undefined;
     }
-    tracker.authors.cancel(id, call);
     tracker.save();
     return (await this.show(AT_WRITE, due)) ?? AT_LATER_WRITE;
   }
 
-  onEvent(event: SeatEvent | ChatEvent): void {
+  onEvent(event: SessionEvent): void {
     const { authors } = this.tracker;
     if (event.type === 'tool-started' && event.call.kind !== 'other') authors.begin(this.id, event.call);
+    if (event.type === 'tool-refused') authors.cancel(this.id, event.call);
     if (event.type === 'tool-ended') void authors.end(this.id, event.call);
     // A chat's interrupted turn has no end but the next prompt.
     if (event.type === 'turn-ended' || event.type === 'prompt') void authors.endTurn(this.id);

@@ -2,7 +2,7 @@ import { basename, dirname, join } from 'node:path';
 import { describeError } from '../../core/errors';
 import { type GitContext, gitList } from '../../system/git';
 import { type Author, Authors, authors, eventsArrived } from './authors';
-import { allFilesOf, Contents, isSameText, readVersion, type Version, versionOf } from './contents';
+import { allFilesOf, Contents, isSameText, type Listings, readVersion, type Version, versionOf } from './contents';
 import { FolderWatch } from './folder-watch';
 import { Ignored } from './ignored';
 import { KnownFiles } from './known-files';
@@ -14,6 +14,7 @@ export interface TrackerOptions {
   git: GitContext;
   /** Our own folder for what must survive a restart. */
   store: string;
+  listings: Listings;
   /** The commit that the folder is on. */
   base: string;
   ignore: string[];
@@ -143,14 +144,14 @@ export class Tracker {
   }
 
   private async catchUp(memory: Memory | undefined): Promise<void> {
-    const { git, base, epoch, agentActedSince } = this.options;
+    const { git, base, listings, epoch, agentActedSince } = this.options;
     const began = Date.now();
     const queued = [...this.queues.values()].flatMap(({ all }) => all.flatMap(({ before, after }) => [before, after]));
     const buffered = [...this.buffers.values()].flatMap(({ id, over }) => [id, over]);
     await this.contents.keepOnly(new Set([...queued, ...buffered, ...[...this.known.overlay.values()].map(String)]));
     await this.watch.add('');
     const [committed, changed, untracked] = await Promise.all([
-      allFilesOf(git, this.base),
+      allFilesOf(git, this.base, listings),
       gitList(git, ['diff-index', '-z', '--name-only', '--ignore-submodules', this.base]),
       gitList(git, ['ls-files', '-z', '--others', '--exclude-standard']),
     ]);
@@ -162,7 +163,7 @@ export class Tracker {
     }
     const files = [...changed, ...untracked, ...this.known.overlay.keys()].filter((path) => !path.endsWith('/'));
     await this.absorb(new Map(files.map((path) => [path, { author }])), began);
-    if (this.base !== base) this.known.rebase(await allFilesOf(git, base));
+    if (this.base !== base) this.known.rebase(await allFilesOf(git, base, listings));
     this.base = base;
     this.state = 'running';
     this.save();

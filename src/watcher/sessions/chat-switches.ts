@@ -2,9 +2,27 @@ import { mkdirSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { quote } from 'shell-quote';
 import writeFileAtomic from 'write-file-atomic';
-import { readIfPresent } from '../../system/configuration';
+import { describeError } from '../../core/errors';
+import { readIfPresent, saveUserChoice } from '../../system/configuration';
 import { shortHash } from '../../system/places';
 import type { Watcher } from '../watcher';
+import type { Handlers } from '../workflow';
+
+export const switchChats: Handlers['watch_chats'] = (watcher, { feature, on }) => {
+  saveUserChoice(watcher.places, ['repositories', watcher.repository.root, feature], on);
+  followSwitches(watcher);
+  return null;
+};
+
+/** Makes the plugin's hooks agree with the user's configuration. While that is broken, they stay as they are. */
+export function followSwitches(watcher: Watcher): void {
+  try {
+    const { own } = watcher.configuration();
+    for (const feature of ['drift', 'sync'] as const) wantChatHooks(watcher, feature, own[feature] === true);
+  } catch (error) {
+    console.error(describeError(error));
+  }
+}
 
 /**
  * Switches the plugin's hooks on or off for one feature: in every chat of this repository, or with `session` in that

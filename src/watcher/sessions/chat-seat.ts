@@ -1,20 +1,16 @@
 import { agents } from '../../agents';
 import type { Seat as SeatHandle, SeatHost } from '../../agents/agent';
-import type { Chat, ChatEvent } from '../../agents/chat';
 import { PairWatchError } from '../../core/errors';
 import { candidateOf, isRetired } from '../../core/progress';
 import type { Seat, State, Task } from '../../core/state';
 import type { OperationName } from '../../protocol/operations';
 import type { Watcher } from '../watcher';
 import type { Caller } from '../workflow';
-import { lastPrompts } from './record-lag';
-import preface from './seat.md';
-import { wantChatHooks } from './wanted';
+import type { KnownChat } from '.';
+import preface from './chat-seat.md';
+import { wantChatHooks } from './chat-switches';
 
 const OPEN_TO_SEATS: OperationName[] = ['hook', 'report', 'ask', 'contract', 'status', 'audit', 'diff', 'log'];
-
-/** The hosts of chats that serve as seats, by session. */
-export const hosts = new Map<string, SeatHost>();
 
 export function seatOfChat({ seats, tasks }: State, session: string | undefined): Seat | undefined {
   return [...seats.values()].find(({ chat, task: id }) => {
@@ -28,8 +24,8 @@ function hasItsBrief({ briefed, outbox }: Seat): boolean {
 }
 
 /** The chat's record lags, so its first call after the brief may come before the brief counts as delivered. */
-export function actsOnBrief(seat: Seat, session: string): boolean {
-  const prompt = lastPrompts.get(session)?.text ?? '';
+export function actsOnBrief(seat: Seat, { lastPrompt }: KnownChat): boolean {
+  const prompt = lastPrompt?.text ?? '';
   return hasItsBrief(seat) || seat.outbox.some(({ kind, text }) => kind === 'brief' && prompt.includes(text.trim()));
 }
 
@@ -49,12 +45,6 @@ export function callSeatTool(watcher: Watcher, name: string, input: unknown, { c
   );
 }
 
-/** Turns and messages come from the transcript, which also shows an interruption. Only hooks show a tool as it starts. */
-export function passToolEvent({ session }: Chat, event: ChatEvent): void {
-  if (event.type === 'tool-started') hosts.get(session)?.emit(event);
-  if (event.type === 'tool-ended') hosts.get(session)?.emit({ ...event, failed: event.failed === true });
-}
-
 /** Takes hold of a chat without touching its process: stopping it only lets go. */
 export async function joinChat(
   watcher: Watcher,
@@ -72,7 +62,8 @@ export async function joinChat(
   const sent = new Set(seat.outbox.filter(({ handedAt }) => handedAt && !fresh).map(({ id }) => id));
   const roles = await Promise.all(watcher.workflows.map((workflow) => workflow.instructions?.(watcher, seat)));
   wantChatHooks(watcher, 'seat', true, session);
-  hosts.set(session, host);
+  const { chatSeats } = watcher.sessions;
+  chatSeats.set(session, { seat, host });
   host.emit({ type: 'session', id: session, transcript: chat.transcript });
   const follower = route.follow(chat, (event, at) => {
     // What the person and the chat said before its brief is no part of the task.
@@ -84,7 +75,7 @@ export async function joinChat(
   host.emit({ type: 'ready' });
   const detach = (): void => {
     void follower.close();
-    if (hosts.get(session) === host) hosts.delete(session);
+    if (chatSeats.get(session)?.host === host) chatSeats.delete(session);
   };
   return {
     async deliver({ id, text }) {
