@@ -33,3 +33,20 @@ export type Contract = z.infer<typeof contractSchema>;
 export function contractFor(goal: string, terms: Partial<Contract> = {}): Contract {
   return { goal, mode: 'implement', scope: [], nonGoals: [], checks: [], acceptance: [], ...terms };
 }
+
+/** The contract as the seat reads it. */
+export function describeContract({ goal, mode, scope, nonGoals, checks, acceptance }: Contract): string {
+  const list = (title: string, items: string[]): string[] =>
+    items.length > 0 ? [`${title}\n${items.map((item) => `- ${item}`).join('\n')}`] : [];
+  return [
+    goal,
+    ...(mode === 'brainstorm' ? ['This is a discussion: change no files.'] : []),
+    ...list('Acceptance (answer each in `criteria`):', acceptance),
+    ...list('Change only:', scope),
+    ...list('Not part of this task:', nonGoals),
+    ...list(
+      'These checks must pass:',
+      checks.map(({ command }) => command),
+    ),
+  ].join('\n\n');
+}

@@ -6,7 +6,7 @@ import type { Event } from '../core/events';
 import { isRetired } from '../core/progress';
 import { SETTINGS_FILE } from '../core/settings';
 import type { Task } from '../core/state';
-import { isBareRefusal } from './decisions/read-answer';
+import { isBareRefusal } from './answers/read-answer';
 import { remember } from './grants';
 import type { Watcher } from './watcher';
 import type { Option } from './workflow';

@@ -2,11 +2,11 @@ import { formatCandidate } from '../core/candidate';
 import { candidateOf, haltOf, isLooping, isMerged, isPaused, isRetired, phaseOf, statusOf } from '../core/progress';
 import type { Decision, Round, Seat, Task } from '../core/state';
 import type { AnsweredDecisionView, DecisionView, Overview, SeatView, TaskView } from '../core/views';
-import { contractFile } from './contract/file';
 import { duetStep } from './duet/relays';
 import { loopStep } from './loop/standing';
 import { questionOf } from './options';
 import { tmuxSocketOf } from './seats/terminal';
+import { contractFile } from './tasks/contract-file';
 import type { Watcher } from './watcher';
 import type { Ask } from './workflow';
 

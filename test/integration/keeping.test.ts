@@ -8,12 +8,12 @@ import { claimKey } from '../../src/system/repository-key';
 import { rawPath } from '../../src/verify/private-index';
 import { snapshot } from '../../src/verify/snapshot';
 import { contractWorkflow } from '../../src/watcher/contract';
-import { contractFile, writeContract } from '../../src/watcher/contract/file';
 import { moveFiles, takeFromTrash } from '../../src/watcher/git/files';
 import { howLanded } from '../../src/watcher/git/landed';
 import { mergeCommits, takeSides } from '../../src/watcher/git/merge';
 import { addWorktree, foundFolder, removeWorktree, resetIndex } from '../../src/watcher/git/worktree';
 import { fastForward } from '../../src/watcher/land/fast-forward';
+import { contractFile, writeContract } from '../../src/watcher/tasks/contract-file';
 import { type Files, testRepository, writeFiles } from '../support/repository';
 import { read } from '../support/tasks';
 

@@ -55,7 +55,7 @@ test('only the extension imports vscode', () => {
 
 test('the CLI and the editor reach a watcher only through the protocol', () => {
   // Planning reads the repository and needs no watcher, so the CLI can refuse bad input before one starts.
-  const isWatcher = (target) => target.startsWith(`watcher${sep}`) && target !== join('watcher', 'launch', 'plan');
+  const isWatcher = (target) => target.startsWith(`watcher${sep}`) && target !== join('watcher', 'tasks', 'plan');
   expect(
     offenders(({ layer, target, local }) => local && ['cli', 'extension'].includes(layer) && isWatcher(target)),
   ).toEqual([]);

@@ -7,7 +7,7 @@ import type { Event } from '../../core/events';
 import { type Configuration, SETTINGS_FILE } from '../../core/settings';
 import type { Task } from '../../core/state';
 import { chooseChecks } from '../check-choice';
-import { message } from '../messages/message';
+import { message } from '../sessions/message';
 import type { Watcher } from '../watcher';
 import type { Effect, Workflow } from '../workflow';
 import { checkAsks } from './asks';

@@ -1,8 +1,8 @@
 import { agents } from '../../agents';
 import type { Chat } from '../../agents/chat';
 import { PairWatchError } from '../../core/errors';
-import { answerDecision, findDecision } from '../decisions/answer';
-import { readAnswer } from '../decisions/read-answer';
+import { answerDecision, findDecision } from '../answers/answer';
+import { readAnswer } from '../answers/read-answer';
 import { optionForWords } from '../options';
 import { closedDecisionView } from '../overview';
 import { onceRecorded } from '../sessions/record-lag';

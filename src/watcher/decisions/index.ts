@@ -1,14 +1,15 @@
 import * as z from 'zod';
+import { describeContract } from '../../core/contract';
 import { limits } from '../../core/limits';
 import { phaseOf } from '../../core/progress';
-import { describeChatWords, describeContract } from '../launch/brief';
+import { answerDecision, findDecision } from '../answers/answer';
+import { readAnswer } from '../answers/read-answer';
+import { describeChatWords } from '../launch/brief';
 import { closedDecisionView } from '../overview';
 import { seatTool } from '../sessions/tool';
 import type { Workflow } from '../workflow';
-import { answerDecision, findDecision } from './answer';
 import { notifyOfDecisions } from './notify';
 import { promptEffects } from './prompts';
-import { readAnswer } from './read-answer';
 
 const askInput = z.object({
   question: z

@@ -2,8 +2,7 @@ import type { Event } from '../../core/events';
 import { seatTitle } from '../../core/progress';
 import type { Question } from '../../core/questions';
 import type { Prompt, Seat, Task } from '../../core/state';
-import { personSays } from '../messages';
-import { message } from '../messages/message';
+import { message, personSays } from '../sessions/message';
 import type { Effect, Option } from '../workflow';
 
 export function promptKey(seat: Seat, prompt: string, index: number): string {

@@ -1,8 +1,7 @@
+import { describeContract } from '../../core/contract';
 import { isFinished, seatTitle } from '../../core/progress';
 import type { Seat, State, Task } from '../../core/state';
-import { describeContract } from '../launch/brief';
-import { writeToSeat } from '../messages';
-import { message } from '../messages/message';
+import { message, writeToSeat } from '../sessions/message';
 import type { Ask, Effect } from '../workflow';
 
 /** An editor may save TASK.md at every pause in the typing. */

@@ -1,11 +1,10 @@
 import type { ToolCall } from '../../agents/agent';
-import { contractFor } from '../../core/contract';
+import { contractFor, describeContract } from '../../core/contract';
 import { GOAL_FILE } from '../../core/drift/goal-file';
 import { redirected } from '../../core/drift/interventions';
 import { WINDOW_TURNS } from '../../core/drift/turns';
 import { realTarget } from '../../system/files';
 import { isWithin } from '../../system/sandbox/mounts';
-import { describeContract } from '../launch/brief';
 import { switchChats } from '../sessions/chat-switches';
 import type { Session } from '../sessions/session';
 import type { Watcher } from '../watcher';

@@ -4,7 +4,7 @@ import { seatTitle } from '../../core/progress';
 import type { Seat } from '../../core/state';
 import { WARNING_TOPIC } from '../../core/state/drift';
 import { shortHash } from '../../system/places';
-import { message } from '../messages/message';
+import { message } from '../sessions/message';
 import type { Session } from '../sessions/session';
 import type { Watcher } from '../watcher';
 import { type Identity, told, toldAt } from './check';

@@ -5,7 +5,7 @@ import { candidateOf } from '../../core/progress';
 import type { Seat, Task } from '../../core/state';
 import type { Duet } from '../../core/state/duet';
 import { fenced } from '../../core/text';
-import { message } from '../messages/message';
+import { message } from '../sessions/message';
 import type { Effect } from '../workflow';
 
 const COOLDOWN_MS = 8000;

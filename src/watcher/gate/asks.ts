@@ -3,13 +3,12 @@ import { PairWatchError } from '../../core/errors';
 import type { Event } from '../../core/events';
 import type { Judgement, Round, Task } from '../../core/state';
 import { fenced, oneLine, plural } from '../../core/text';
+import { isBareRefusal } from '../answers/read-answer';
 import { commandOption } from '../check-choice';
-import { isBareRefusal } from '../decisions/read-answer';
 import { grantOptions, remember } from '../grants';
-import { personSays, writeToSeat } from '../messages';
-import { message } from '../messages/message';
 import { retry } from '../options';
 import { isStale } from '../overview';
+import { message, personSays, writeToSeat } from '../sessions/message';
 import type { Ask, Option } from '../workflow';
 import { seatOf } from './judge';
 

@@ -1,7 +1,7 @@
 import { PairWatchError } from '../../core/errors';
 import type { EventOf } from '../../core/events';
 import { limits } from '../../core/limits';
-import { isLooping } from '../../core/progress';
+import { baseOf, isLooping } from '../../core/progress';
 import { lenientReportSchema, type Report, structuredReportSchema } from '../../core/report';
 import type { Task } from '../../core/state';
 import { oneLine } from '../../core/text';
@@ -10,11 +10,10 @@ import { assertStillEncrypted } from '../../verify/git-crypt';
 import { repositoryGit } from '../../verify/private-index';
 import type { Site } from '../../verify/request';
 import { snapshot } from '../../verify/snapshot';
-import { takeEdits } from '../contract';
 import { branchTip, keep, treeOf } from '../git/commits';
 import { changedPaths } from '../git/worktree';
-import { baseOf } from '../live';
 import { seatTool } from '../sessions/tool';
+import { takeEdits } from '../tasks/contract-edits';
 import type { Watcher } from '../watcher';
 import type { SeatTool } from '../workflow';
 

@@ -4,8 +4,8 @@ import type { Task } from '../../core/state';
 import { fenced, inert, oneLine } from '../../core/text';
 import type { CheckResult } from '../../core/verification';
 import { verify } from '../../verify/verify';
-import { message } from '../messages/message';
 import { runSettings } from '../run-settings';
+import { message } from '../sessions/message';
 import type { Watcher } from '../watcher';
 
 interface Landing {

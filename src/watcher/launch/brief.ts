@@ -1,23 +1,6 @@
-import type { Contract } from '../../core/contract';
+import { describeContract } from '../../core/contract';
 import type { Seat, State, Task } from '../../core/state';
 import { fenced } from '../../core/text';
-
-/** The contract as the seat reads it. */
-export function describeContract({ goal, mode, scope, nonGoals, checks, acceptance }: Contract): string {
-  const list = (title: string, items: string[]): string[] =>
-    items.length > 0 ? [`${title}\n${items.map((item) => `- ${item}`).join('\n')}`] : [];
-  return [
-    goal,
-    ...(mode === 'brainstorm' ? ['This is a discussion: change no files.'] : []),
-    ...list('Acceptance (answer each in `criteria`):', acceptance),
-    ...list('Change only:', scope),
-    ...list('Not part of this task:', nonGoals),
-    ...list(
-      'These checks must pass:',
-      checks.map(({ command }) => command),
-    ),
-  ].join('\n\n');
-}
 
 /** For a seat that takes over from another conversation. */
 function handover({ seats, rounds, answers, chatWords }: Task): string[] {

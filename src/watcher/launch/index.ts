@@ -8,17 +8,17 @@ import { normalizeText } from '../../core/text';
 import { readIfPresent, saveUserChoice } from '../../system/configuration';
 import { copyPersonalFiles } from '../../verify/personal-files';
 import { copyIgnoredFiles } from '../../verify/setup';
-import { removeContract, writeContract } from '../contract/file';
 import { baseTip, keep } from '../git/commits';
 import { moveFiles, takeFromTrash } from '../git/files';
 import { addWorktree, deleteBranch, foundFolder, removeWorktree } from '../git/worktree';
 import { retireTask } from '../options';
 import { runSettings } from '../run-settings';
 import { removeSeatFiles } from '../seats/process';
+import { removeContract, writeContract } from '../tasks/contract-file';
+import { awaitedTasks } from '../tasks/start';
 import type { Watcher } from '../watcher';
 import type { Ask, Option, Workflow } from '../workflow';
 import { setupEffects } from './setup';
-import { awaitedTasks } from './start';
 
 /** From a new task to a worktree that is ready for its brief. */
 export const launchWorkflow: Workflow = {

@@ -1,5 +1,6 @@
 import { mkdir } from 'node:fs/promises';
 import type { Event } from '../../core/events';
+import { baseOf } from '../../core/progress';
 import { type Configuration, SETTINGS_FILE } from '../../core/settings';
 import type { Task } from '../../core/state';
 import { fenced } from '../../core/text';
@@ -8,7 +9,6 @@ import { prepareCheckout } from '../../verify/verify';
 import { chooseChecks, commandOption, tryAgain, useCheck } from '../check-choice';
 import { fillSubmodules } from '../git/borrowed';
 import { grantOption, remember } from '../grants';
-import { baseOf } from '../live';
 import { retireTask, retry } from '../options';
 import { runSettings } from '../run-settings';
 import type { Ask, Effect } from '../workflow';

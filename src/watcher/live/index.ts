@@ -8,8 +8,6 @@ import { changedPaths } from '../git/worktree';
 import type { Watcher } from '../watcher';
 import type { Workflow } from '../workflow';
 
-export { baseOf };
-
 const TOUCHING = ['commit.made', 'update.ended', 'task.restored', 'person.edited'];
 
 /** Tasks whose worktree may have changed since it was last looked at. */

@@ -4,7 +4,7 @@ import writeFileAtomic from 'write-file-atomic';
 import type { Task } from '../../core/state';
 import type { Loop } from '../../core/state/loop';
 import { readIfPresent } from '../../system/configuration';
-import { amendment, takeEdits } from '../contract';
+import { amendment, takeEdits } from '../tasks/contract-edits';
 import type { Watcher } from '../watcher';
 import { checklistIn, STATE_FILE, successCriteria } from './state-file';
 

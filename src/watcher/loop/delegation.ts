@@ -1,10 +1,10 @@
 import * as z from 'zod';
+import { describeContract } from '../../core/contract';
 import { PairWatchError } from '../../core/errors';
 import { limits } from '../../core/limits';
 import type { Seat, Task } from '../../core/state';
 import { fenced } from '../../core/text';
-import { describeContract } from '../launch/brief';
-import { message } from '../messages/message';
+import { message } from '../sessions/message';
 import { seatTool } from '../sessions/tool';
 import type { Effect, SeatTool } from '../workflow';
 

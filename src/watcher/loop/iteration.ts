@@ -1,6 +1,7 @@
 import { mkdir } from 'node:fs/promises';
 import type { Event } from '../../core/events';
 import type { StopCondition, StopReason } from '../../core/loop';
+import { baseOf } from '../../core/progress';
 import type { Report } from '../../core/report';
 import type { Task } from '../../core/state';
 import type { Loop } from '../../core/state/loop';
@@ -14,7 +15,6 @@ import { historyOf } from '../gate/history';
 import { contractToJudge, reviewSettings } from '../gate/judge';
 import { requestedReport } from '../gate/report';
 import { keep } from '../git/commits';
-import { baseOf } from '../live';
 import { runSettings } from '../run-settings';
 import type { Watcher } from '../watcher';
 import { reconcileChecklist } from './checklist';

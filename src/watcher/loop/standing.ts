@@ -1,9 +1,8 @@
 import { cliTitles, parseCandidate } from '../../core/candidate';
 import { type LoopSummary, type StopCondition, stopConditions } from '../../core/loop';
-import { isLooping } from '../../core/progress';
+import { baseOf, isLooping } from '../../core/progress';
 import type { Task } from '../../core/state';
 import type { Loop, LoopTurn } from '../../core/state/loop';
-import { baseOf } from '../live';
 
 export function turnsOfIteration({ turns }: Loop, iteration: number): LoopTurn[] {
   return turns.filter((turn) => turn.iteration === iteration);

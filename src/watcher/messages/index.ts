@@ -1,16 +1,14 @@
-import { PairWatchError } from '../../core/errors';
-import type { Event, EventOf } from '../../core/events';
-import { limits } from '../../core/limits';
+import type { EventOf } from '../../core/events';
 import { seatTitle } from '../../core/progress';
 import type { Message, Seat, State, Task } from '../../core/state';
 import type { Sent } from '../../protocol/operations';
-import { takeEdits } from '../contract';
 import { assertWorktree } from '../git/worktree';
 import { briefFor, firstPromptOf } from '../launch/brief';
+import { chatSays, message, personSays } from '../sessions/message';
+import { takeEdits } from '../tasks/contract-edits';
 import type { Watcher } from '../watcher';
-import type { Job, Option, Workflow } from '../workflow';
+import type { Job, Workflow } from '../workflow';
 import { commitConvention } from './commit-convention';
-import { message } from './message';
 
 const CONFIRM_TIMEOUT_MS = 10_000;
 const FROM_SOMEONE: Message['kind'][] = ['person', 'answer'];
@@ -62,40 +60,6 @@ function dueMessages({ held, outbox }: Seat): Message[] {
   return said.length > 0 ? [...outbox.filter(({ kind }) => kind === 'brief'), ...said] : [];
 }
 
-type Said = [EventOf<'message.queued'>, ...Event[]];
-
-/** The person's words go to the seat, and join the contract. */
-export function personSays(task: Task, seat: Seat, text: string, by: string): Said {
-  const queued = message(seat, 'person', `${commitNote(task)}The person writes:\n\n${checked(text)}`);
-  return [queued, { type: 'person.said', task: task.id, id: queued.id, text, by }];
-}
-
-function chatSays(task: Task, seat: Seat, text: string): Said {
-  const queued = message(
-    seat,
-    'chat',
-    `${commitNote(task)}The lead chat, an agent that directs this work for the person, writes:\n\n${checked(text)}`,
-  );
-  return [queued, { type: 'chat.said', task: task.id, text, source: 'chat' }];
-}
-
-/** The seat is not woken for a commit, so it learns of one with its next message. */
-function commitNote({ commit, settled }: Task): string {
-  return commit && settled
-    ? `Your work so far is committed as ${commit.slice(0, 7)}; a further report lists only new changes. `
-    : '';
-}
-
-function checked(text: string): string {
-  if (!text.trim()) throw new PairWatchError('input', 'The message is empty.', 'Write what the seat should be told.');
-  if (Buffer.byteLength(text) <= limits.messageBytes) return text;
-  throw new PairWatchError(
-    'input',
-    `The message is longer than ${limits.messageBytes} bytes.`,
-    'Put it in a file in the worktree and name that file.',
-  );
-}
-
 /** It runs again after a restart or a resume; the adapter then finds the message in the CLI's record and sends nothing. */
 function deliveryJob(task: Task, seat: Seat, { id, text, kind }: Message): Job {
   const sent = { id, text, fromPerson: FROM_SOMEONE.includes(kind) };
@@ -126,16 +90,5 @@ async function confirmation(watcher: Watcher, task: Task, seat: Seat, id: string
     state: await watcher.store
       .until(state, AbortSignal.timeout(CONFIRM_TIMEOUT_MS))
       .catch(() => 'unconfirmed' as const),
-  };
-}
-
-/** Free text that goes to the seat as the person's words, after what `first` brings about. */
-export function writeToSeat(task: Task, seat: Seat, first: () => Event[] = () => []): Option {
-  return {
-    id: 'write',
-    label: 'Send to the seat',
-    words: 'required',
-    relayable: true,
-    chosen: ({ words, by }) => [...first(), ...personSays(task, seat, words, by)],
   };
 }

@@ -4,7 +4,7 @@ import { chooseImplementers } from '../../core/models';
 import type { Configuration } from '../../core/settings';
 import type { Task } from '../../core/state';
 import type { PairStarted } from '../../protocol/pair-operations';
-import { nextSeatId } from '../launch/start';
+import { nextSeatId } from '../tasks/start';
 import type { Watcher } from '../watcher';
 
 /** One seat for each candidate, with no fallbacks. */

@@ -7,7 +7,7 @@ import type { Seat, State, Task } from '../../core/state';
 import { fenced } from '../../core/text';
 import { listeningPorts } from '../../verify/loopback';
 import { describeGrant, grantOption } from '../grants';
-import { message } from '../messages/message';
+import { message } from '../sessions/message';
 import type { Watcher } from '../watcher';
 import type { Ask, Workflow } from '../workflow';
 import { type SeatCommand, seatRefusal } from './refusal';

@@ -3,8 +3,8 @@ import type { Event } from '../../core/events';
 import { seatTitle } from '../../core/progress';
 import type { Seat, Task } from '../../core/state';
 import { fenced, oneLine } from '../../core/text';
-import { message } from '../messages/message';
 import { retry } from '../options';
+import { message } from '../sessions/message';
 import type { Effect } from '../workflow';
 
 const UNKNOWN_RESET_MS = 30 * 60_000;

@@ -1,9 +1,8 @@
 import { isLooping, seatTitle } from '../../core/progress';
 import type { Seat, Task } from '../../core/state';
 import { fenced } from '../../core/text';
-import { writeToSeat } from '../messages';
-import { message } from '../messages/message';
 import { restartOrWait } from '../options';
+import { message, writeToSeat } from '../sessions/message';
 import type { Effect, Workflow } from '../workflow';
 import { failureEffects, waitNote } from './failures';
 import { stallEffects } from './stalls';

@@ -4,10 +4,10 @@ import { seatTitle } from '../../core/progress';
 import type { Seat, Task } from '../../core/state';
 import { fenced } from '../../core/text';
 import { captureScreen, findPane } from '../../system/tmux';
-import { message } from '../messages/message';
 import { restartOrWait } from '../options';
 import { secretsOf, withoutSecrets } from '../seats/secrets';
 import { tmuxSocketOf } from '../seats/terminal';
+import { message } from '../sessions/message';
 import type { Watcher } from '../watcher';
 import type { Effect } from '../workflow';
 

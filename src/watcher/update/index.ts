@@ -1,6 +1,6 @@
 import { PairWatchError } from '../../core/errors';
 import type { Event, Facts } from '../../core/events';
-import { isBusy } from '../../core/progress';
+import { baseOf, isBusy } from '../../core/progress';
 import type { Task } from '../../core/state';
 import { isAncestor } from '../../system/git';
 import { repositoryGit } from '../../verify/private-index';
@@ -11,8 +11,7 @@ import { moveFiles } from '../git/files';
 import { howLanded } from '../git/landed';
 import { takeSides } from '../git/merge';
 import { moveBranch, resetIndex } from '../git/worktree';
-import { baseOf } from '../live';
-import { message } from '../messages/message';
+import { message } from '../sessions/message';
 import type { Watcher } from '../watcher';
 import type { Workflow } from '../workflow';
 import { conflictAsk, describeConflict } from './ask';

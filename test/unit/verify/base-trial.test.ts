@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { missingTools } from '../../../src/verify/tools';
 import { firstThatWorks } from '../../../src/verify/trial/search';
-import { nameFor } from '../../../src/watcher/launch/task-name';
+import { nameFor } from '../../../src/watcher/tasks/name';
 
 const ran = (passed, failed = 0) => ({
   outcome: failed ? 'fail' : 'pass',

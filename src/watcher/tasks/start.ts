@@ -16,12 +16,12 @@ import { publishable } from '../../verify/outgoing';
 import type { Site } from '../../verify/request';
 import { snapshot } from '../../verify/snapshot';
 import { describeChecks } from '../check-choice';
-import { contractsFolder } from '../contract/file';
 import { changedPaths } from '../git/worktree';
 import type { Watcher } from '../watcher';
 import type { Caller } from '../workflow';
+import { contractsFolder } from './contract-file';
+import { freeName, nameFor } from './name';
 import { type Plan, planTask } from './plan';
-import { freeName, nameFor } from './task-name';
 
 const BRANCHES = 'pair-watch';
 /** Git cannot make a branch under the name of another. */
