@@ -134,6 +134,12 @@ export interface Seat {
   detach(): void;
 }
 
+/** An MCP server on loopback, known to the model as `review`, all of whose tools the model may call. */
+export interface HeadlessTools {
+  url: string;
+  headers: Record<string, string>;
+}
+
 export interface HeadlessRequest {
   candidate: Candidate;
   /** Its working folder. The CLI loads project instructions and configuration from here and nowhere else. */
@@ -144,6 +150,7 @@ export interface HeadlessRequest {
   prompt: string;
   /** JSON Schema of the answer. The caller validates. */
   schema: object;
+  tools?: HeadlessTools;
   env: Environment;
   timeoutMs: number;
   signal?: AbortSignal;

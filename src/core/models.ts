@@ -32,7 +32,11 @@ export function chooseImplementers(configuration: Configuration, asked?: string)
 }
 
 /** The implementer's CLI comes first, so that the review runs on the subscription already in use. */
-export function chooseReviewers(configuration: Configuration, implementer: Cli, asked?: string[]): Candidate[] {
+export function chooseReviewers(
+  configuration: Configuration,
+  implementer: Cli | undefined,
+  asked?: string[],
+): Candidate[] {
   const written = asked ?? sources(configuration).find(([, { reviewer }]) => reviewer)?.[1].reviewer ?? [];
   const candidates = [...new Set(written)].map(parseCandidate);
   return candidates.toSorted((a, b) => Number(b.cli === implementer) - Number(a.cli === implementer));

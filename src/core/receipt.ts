@@ -1,6 +1,6 @@
 import { type Audit, type Claim, claimStatuses } from './audit';
 import { codeSpan, fenced, inert, plural, shortened } from './text';
-import type { CheckResult, HunkEvidence, Review, Verification } from './verification';
+import type { CheckResult, HunkEvidence, Review, ReviewFinding, Ruling, Verification } from './verification';
 import type { Receipt } from './views';
 
 // These keep a receipt within the 65,536 characters of a pull request's body.
@@ -57,6 +57,39 @@ export function describeHunk({ status, how, test, reason = '' }: HunkEvidence): 
   return reason || 'The tests pass when it is undone.';
 }
 
+/** A reviewer's finding, after the report's words that it is about. */
+export function describeReviewFinding({ quote, message }: ReviewFinding): string {
+  return quote ? `The report says "${shortened(quote, 150)}". ${message}` : message;
+}
+
+/** What came of running a finding's command, or '' if it has none. `show` formats the command. */
+export function describeReproduction(
+  { command, reproduced }: ReviewFinding,
+  show: (command: string) => string = String,
+): string {
+  if (!command) return '';
+  const result = reproduced ? 'Reproduced, as this fails' : 'Not reproduced, as this succeeds';
+  return `${reproduced === undefined ? 'Not run' : result}: ${show(command)}`;
+}
+
+export function describeRuling({ holds, reason }: Ruling): string {
+  return `The reviewer holds this ${holds}. ${reason}`.trim();
+}
+
+/** A review's findings, then those of the review before. One of those is a warning while its command still fails. */
+export function reviewFindings({ findings, retried = [] }: Review): ReviewFinding[] {
+  const earlier = retried
+    .filter(({ command }) => !findings.some((finding) => finding.command === command))
+    .map(
+      ({ span: _, ...finding }): ReviewFinding => ({
+        ...finding,
+        severity: finding.reproduced ? 'warn' : 'info',
+        message: `From the review before: ${finding.message}`,
+      }),
+    );
+  return [...findings, ...earlier];
+}
+
 export function placeOfHunk({ path, start, end }: HunkEvidence): string {
   return `${path}:${start}${end > start ? `-${end}` : ''}`;
 }
@@ -110,9 +143,18 @@ function checkItem(check: CheckResult): string {
   return `${code(check.name ?? check.command)}: ${describeCheck(check)}${details && `\n${details.replace(/^/gm, '  ')}`}`;
 }
 
-function reviewText({ outcome, reviewer, reason, filesRead, findings }: Review): string {
+function reviewText(review: Review): string {
+  const { outcome, reviewer, reason, filesRead, rulings = [] } = review;
   const verdict = `**${outcome.replaceAll('-', ' ')}**, by ${code(reviewer)}. Files read: ${filesRead.length}.`;
-  return document([verdict, code(reason ?? ''), list(findings, (found) => `**${found.severity}** ${located(found)}`)]);
+  const findingItem = (found: ReviewFinding): string =>
+    `**${found.severity}** ${located({ ...found, message: describeReviewFinding(found) })} ${describeReproduction(found, code)}`.trim();
+  const held = rulings.filter(({ holds }) => holds);
+  return document([
+    verdict,
+    code(reason ?? ''),
+    list(reviewFindings(review), findingItem),
+    list(held, ({ text, reason }) => `True in the reviewer's opinion: ${code(text)} ${code(reason)}`),
+  ]);
 }
 
 function located(found: { path?: string; line?: number; message: string }): string {

@@ -1,4 +1,4 @@
-import type { Audit } from './audit';
+import type { Audit, Claim } from './audit';
 import type { ModelFailure } from './candidate';
 import type { Grant } from './grant';
 import type { Report } from './report';
@@ -98,14 +98,26 @@ export interface HunkEvidence {
 }
 
 export interface ReviewFinding {
+  /** Empty for a finding about the report alone. */
   path: string;
   line?: number;
   severity: 'block' | 'warn' | 'info';
   message: string;
-  /** A shell command that shows the fault. */
+  /** The report's words that it is about, and where they stand in its summary. */
+  quote?: string;
+  span?: Claim['span'];
+  /** A shell command that fails for as long as the fault is there. */
   command?: string;
   /** Whether `command` showed the fault when we ran it. Absent: it was not run. */
   reproduced?: boolean;
+  /** The end of what `command` printed, or why it did not run. */
+  output?: string;
+}
+
+/** The reviewer's opinion of a statement that the audit left open. It never changes the claim's status. */
+export interface Ruling extends Pick<Claim, 'text' | 'span'> {
+  holds: boolean;
+  reason: string;
 }
 
 export interface Review {
@@ -114,6 +126,9 @@ export interface Review {
   reviewer: string;
   filesRead: string[];
   findings: ReviewFinding[];
+  rulings?: Ruling[];
+  /** The findings of the review before that have a command, run again on this tree. */
+  retried?: ReviewFinding[];
   /** Why there is no verdict. */
   reason?: string;
   /** Candidates passed over, with why. */

@@ -1,17 +1,25 @@
-import type { Review, Verification } from '../core/verification';
+import type { Review, TestProbeResult, Verification } from '../core/verification';
 import type { VerifyRequest } from './request';
+import type { Facts } from './review/request';
 
 /** The review of one verification. It starts at most once, and only on work that could still pass the gate. */
 export class PendingReview {
   private readonly cancel = new AbortController();
   private timer?: NodeJS.Timeout;
   private running?: Promise<Review>;
+  private isFinal = false;
+  private announceFinal = (): void => undefined;
+  private readonly final = new Promise<void>((resolve) => {
+    this.announceFinal = resolve;
+  });
 
-  constructor(private readonly current: () => { request: VerifyRequest; soFar: Verification }) {}
+  constructor(
+    private readonly current: () => { request: VerifyRequest; soFar: Verification; probes: TestProbeResult[] },
+  ) {}
 
   startAfter(delayMs: number): void {
     this.postpone();
-    this.timer = setTimeout(() => this.start(), delayMs);
+    if (!this.current().request.review?.startsLast) this.timer = setTimeout(() => this.start(), delayMs);
   }
 
   /** Leaves the start to `finish`. */
@@ -27,6 +35,8 @@ export class PendingReview {
   /** Call it once the audit is final. */
   async finish(): Promise<Pick<Verification, 'review'>> {
     const { request, soFar } = this.current();
+    this.isFinal = true;
+    this.announceFinal();
     this.start();
     if (!this.running || this.cancel.signal.aborted || soFar.audit.verdict === 'fail') return {};
     request.onProgress?.('Reviewing', soFar);
@@ -37,6 +47,12 @@ export class PendingReview {
     await this.running?.catch(() => undefined);
   }
 
+  private async facts(): Promise<Facts> {
+    const { request, soFar, probes } = this.current();
+    const unfinished = !this.isFinal;
+    return { audit: soFar.audit, checks: soFar.checks, probes, unfinished, hunks: await request.hunks?.() };
+  }
+
   private start(): void {
     const { request, soFar } = this.current();
     const { review: settings } = request;
@@ -45,7 +61,10 @@ export class PendingReview {
       audit.verdict === 'fail' || checks.some(({ outcome }) => outcome === 'fail' || outcome === 'did-not-run');
     if (!settings || this.running || isShut || audit.files.length === 0 || this.cancel.signal.aborted) return;
     const signal = AbortSignal.any([this.cancel.signal, ...(request.signal ? [request.signal] : [])]);
-    this.running = import('./review').then(({ review }) => review({ ...request, audit, checks, settings, signal }));
+    const finalFacts = (): Promise<Facts> => this.final.then(() => this.facts());
+    this.running = import('./review').then(async ({ review }) =>
+      review({ ...request, hunks: undefined, ...(await this.facts()), finalFacts, settings, signal }),
+    );
     // Its error is thrown by `finish`, which may come much later.
     void this.ended();
   }

@@ -3,7 +3,7 @@ import type { ConfinementMode } from '../core/confinement';
 import type { Contract } from '../core/contract';
 import type { WorkHistory } from '../core/history';
 import type { Report } from '../core/report';
-import type { Grant, Verification } from '../core/verification';
+import type { Grant, HunkEvidence, ReviewFinding, Verification } from '../core/verification';
 import type { Environment } from '../system/environment';
 import type { Repository } from '../system/git';
 import type { Places } from '../system/places';
@@ -39,6 +39,10 @@ export interface ReviewSettings {
   /** Tried in order. */
   candidates: Candidate[];
   instructions?: string;
+  /** Findings of the review before, whose commands are run again. */
+  earlier?: ReviewFinding[];
+  /** Never start beside the checks, so that the prompt holds every fact. */
+  startsLast?: boolean;
 }
 
 /** A tree whose checks passed, and how they were run. */
@@ -65,6 +69,8 @@ export interface VerifyRequest {
   commitMessage?: string;
   /** Absent: no review. */
   review?: ReviewSettings;
+  /** The evidence on hunks, if it is ready. */
+  hunks?(): Promise<HunkEvidence[] | undefined>;
   /** Logs are written here. */
   outputDir: string;
   signal?: AbortSignal;

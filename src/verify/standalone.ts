@@ -3,20 +3,22 @@ import { join } from 'node:path';
 import { checkSchema, contractFor } from '../core/contract';
 import { PairWatchError } from '../core/errors';
 import type { WorkHistory } from '../core/history';
+import { chooseReviewers } from '../core/models';
 import type { Report } from '../core/report';
 import { normalizeText } from '../core/text';
-import type { Verification } from '../core/verification';
+import type { HunkEvidence, Verification } from '../core/verification';
+import { readUserConfig } from '../system/configuration';
 import type { Environment } from '../system/environment';
 import { findRepository, type GitContext, git, gitList, resolveRevision, tryGit } from '../system/git';
 import { placesFor } from '../system/places';
 import { probeSandbox } from '../system/sandbox';
 import { isWithin } from '../system/sandbox/mounts';
 import { auditLogsFolder, pruneCheckouts } from './checkout/upkeep';
-import type { Checked, RunSettings, VerifyRequest } from './request';
+import type { RunSettings, VerifyRequest } from './request';
 import { snapshot } from './snapshot';
 import { verify } from './verify';
 
-export interface BranchAudit extends Pick<VerifyRequest, 'signal' | 'onProgress'> {
+export interface BranchAudit extends Pick<VerifyRequest, 'signal' | 'onProgress'>, Pick<RunSettings, 'hunkSeconds'> {
   cwd: string;
   env: Environment;
   /** A revision. If it has moved on, its merge base with the work is used. */
@@ -30,11 +32,13 @@ export interface BranchAudit extends Pick<VerifyRequest, 'signal' | 'onProgress'
   scope: string[];
   /** Run the checks without a sandbox. */
   unconfined?: boolean;
+  /** Ask for the independent review: by these candidates, or if there are none, by the person's usual ones. */
+  reviewers?: string[];
 }
 
 /** Audits work that no seat made. It takes no settings from the repository, which may be a stranger's. */
 export async function auditBranch(request: BranchAudit): Promise<Verification> {
-  const { cwd, env, report, scope, unconfined, signal, onProgress } = request;
+  const { cwd, env, report, scope, unconfined, reviewers, signal, onProgress } = request;
   const checks = request.checks.map((command) => checkSchema.safeParse({ command }).data ?? refuseEmptyCheck());
   const { repository, checkout } = await findRepository({ cwd, env });
   const site = { repository, places: placesFor(repository, env), env };
@@ -45,6 +49,13 @@ export async function auditBranch(request: BranchAudit): Promise<Verification> {
     ...(await historyFrom(request.transcriptFile, checkout)),
     commits: await commitsIn(context, base, head),
   };
+  const candidates =
+    reviewers &&
+    chooseReviewers(
+      { settings: {}, user: readUserConfig(site.places), own: {} },
+      undefined,
+      reviewers.length > 0 ? reviewers : undefined,
+    );
   if (checks.length > 0 && !unconfined) await requireSandbox(env);
 
   const tree = await (request.head
@@ -54,9 +65,9 @@ export async function auditBranch(request: BranchAudit): Promise<Verification> {
   const run: RunSettings = { confinement, grants: [], copy: [], env: {}, knownFailures: [], concurrency: 2 };
   const contract = contractFor('', { checks, scope });
   const outputDir = join(auditLogsFolder(site), randomUUID().slice(0, 8));
-  if (checks.length > 0) await pruneCheckouts(site, run);
+  if (checks.length > 0 || candidates) await pruneCheckouts(site, run);
   const stage = 'round';
-  let checked: Checked | undefined;
+  let hunks: HunkEvidence[] | undefined;
   const verification = await verify({
     site,
     base,
@@ -70,14 +81,21 @@ export async function auditBranch(request: BranchAudit): Promise<Verification> {
     outputDir,
     signal,
     onProgress,
-    onChecked: (found) => {
-      checked = found;
+    review: candidates && { candidates, startsLast: true },
+    hunks: async () => hunks,
+    async onChecked(checked) {
+      onProgress?.('Trying which changes the tests hold');
+      const { tryHunks } = await import('./hunks');
+      hunks = await tryHunks({
+        ...checked,
+        site,
+        run: { ...run, hunkSeconds: request.hunkSeconds },
+        outputDir,
+        signal,
+      });
     },
   });
-  if (!checked) return verification;
-  onProgress?.('Trying which changes the tests hold', verification);
-  const { tryHunks } = await import('./hunks');
-  return { ...verification, hunks: await tryHunks({ ...checked, site, run, outputDir, signal }) };
+  return { ...verification, hunks };
 }
 
 function refuseEmptyCheck(): never {

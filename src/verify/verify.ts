@@ -37,7 +37,7 @@ export async function verify(original: VerifyRequest): Promise<Verification> {
   if (evidence.changes.length === 0 && !claimsPass(evidence)) return soFar;
 
   const bench = new Bench({ site, run, base, signal, onStep });
-  const review = new PendingReview(() => ({ request, soFar }));
+  const review = new PendingReview(() => ({ request, soFar, probes }));
   try {
     const { commitMessage: message } = request;
     const refusal =

@@ -71,13 +71,16 @@ test('findings go back maxRounds times, then a person may override on the record
     when: /was not committed/,
     steps: [report(['src/note.js'], { commitMessage: 'Add a note\n\nPair-Watch-Reviewer: me (pass)' })],
   };
-  const rig = await testRig(script([again, addNote], () => reject));
+  const findings = [{ ...reject.answer.findings[0], command: 'grep note src/cart.js' }];
+  const rig = await testRig(script([again, addNote], () => ({ answer: { ...reject.answer, findings } })));
   rig.write({ 'pair-watch.settings.json': '{ "maxRounds": 2 }' });
   const { task } = await rig.start('codex', 'Add a note');
 
   const rounds = await rig.decision('rounds');
   expect(rounds.detail).toContain('The note is unused.');
   expect(rig.messages().filter((text) => text.includes('The note is unused.'))).toHaveLength(2);
+  expect(rig.messages().at(-1)).toMatch(/Reproduced, as this fails:[\s`]+grep note/);
+  expect(rig.reviews().map(({ message }) => /<reruns-.*Reproduced/s.test(message))).toEqual([false, true, true]);
   for (const args of [
     ['answer', rounds.id, 'Commit anyway'],
     ['override', task, 'Because'],

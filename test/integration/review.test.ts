@@ -21,6 +21,7 @@ import { review } from '../../src/verify/review';
 import { diffParts } from '../../src/verify/review/parts';
 import { withWorkspace } from '../../src/verify/review/workspace';
 import { testRepository, writeFiles } from '../support/repository';
+import { runSettings } from '../support/verification';
 
 const lgtm = (...filesRead) => ({ answer: { verdict: 'LGTM', filesRead, findings: [] } });
 const numbered = (count, word) =>
@@ -57,6 +58,7 @@ async function setUp(script: Script, before = {}) {
       },
       checks: [{ command: 'npm test', outcome: 'pass', durationMs: 1, outputTail: '' }],
       settings: { candidates: reviewers.map(parseCandidate), instructions: 'Mind overflow' },
+      run: runSettings(),
       outputDir: join(repository.folder, 'output'),
       ...more,
     });
@@ -116,19 +118,25 @@ describe.each(['claude', 'codex'])('the real %s as reviewer', (cli) => {
     expect(existsSync(marker)).toBe(false);
   });
 
-  test('gives findings, with or without a line', async () => {
+  test('experiments in a checkout, and gives findings, with or without a line and a command', async () => {
     const findings = [
-      { path: './sum.js', line: 1, severity: 'high', message: 'Overflows.' },
+      { path: './sum.js', line: 1, severity: 'high', message: 'Overflows.', command: 'grep BigInt sum.js' },
       { path: 'sum.js', severity: 'nit', message: 'Name it.' },
     ];
-    const { reviewOf } = await setUp(() => ({ answer: { verdict: 'CHANGES', filesRead: ['sum.js'], findings } }));
+    const { model, reviewOf } = await setUp(({ step }) =>
+      step === 0
+        ? { server: 'review', tool: 'run', input: { command: 'tr a-z A-Z <sum.js; echo BigInt >sum.js; exit 7' } }
+        : { answer: { verdict: 'CHANGES', filesRead: ['sum.js'], findings } },
+    );
     expect(await reviewOf([cli])).toMatchObject({
       outcome: 'fail',
       findings: [
-        { path: 'sum.js', line: 1, severity: 'block' },
+        { path: 'sum.js', line: 1, severity: 'block', reproduced: true },
         { path: 'sum.js', line: undefined, severity: 'info' },
       ],
     });
+    expect(model.requests.at(-1).lastResult).toMatch(/Exit code 7.*A \+ B/s);
+    expect(JSON.stringify(model.requests[0].body)).toContain('throwaway checkout with the dependencies');
   });
 
   test.each([

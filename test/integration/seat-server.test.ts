@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import * as z from 'zod';
+import { serveSeats } from '../../src/agents/tool-server';
 import { PairWatchError } from '../../src/core/errors';
-import { serveSeats } from '../../src/watcher/seat-server';
 
 async function rig() {
   const seat = {

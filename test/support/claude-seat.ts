@@ -7,10 +7,10 @@ import { execa } from 'execa';
 import { expect, onTestFinished, vi } from 'vitest';
 import * as z from 'zod';
 import { claudeAgent } from '../../src/agents/claude';
+import { serveSeats } from '../../src/agents/tool-server';
 import { createIsolatedHome } from '../../src/demo/isolation';
 import { startScriptedModel, turns } from '../../src/demo/model';
 import { captureScreen, endSession, findPane, sendKeys } from '../../src/system/tmux';
-import { serveSeats } from '../../src/watcher/seat-server';
 
 /** The real CLI's surroundings, built from nothing, with a scripted model. */
 export async function claudeHome(script) {

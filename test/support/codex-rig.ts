@@ -7,10 +7,10 @@ import * as z from 'zod';
 import { codexAgent } from '../../src/agents/codex';
 import { SeatNotes } from '../../src/agents/codex/notes';
 import { endSeat } from '../../src/agents/codex/seat';
+import { serveSeats } from '../../src/agents/tool-server';
 import { createIsolatedHome } from '../../src/demo/isolation';
 import { startScriptedModel } from '../../src/demo/model';
 import { captureScreen, findPane, sendKeys } from '../../src/system/tmux';
-import { serveSeats } from '../../src/watcher/seat-server';
 
 /** A real Codex seat on the scripted model, with a stand-in for the watcher that records what it is told. */
 export async function codexRig(script, { files = {}, mode = 'sandbox' } = {}) {

@@ -33,7 +33,17 @@ export async function runHeadless(request: HeadlessRequest): Promise<HeadlessRes
     await writeFile(settings, JSON.stringify(await headlessSettings(request)), { mode: 0o600 });
     const instructions = join(folder, 'instructions.md');
     await writeFile(instructions, await projectInstructions(request.cwd));
-    return await run(request, ['--settings', settings, '--append-system-prompt-file', instructions]);
+    const servers = join(folder, 'mcp.json');
+    const mcpServers = request.tools ? { review: { type: 'http', ...request.tools, alwaysLoad: true } } : {};
+    await writeFile(servers, JSON.stringify({ mcpServers }), { mode: 0o600 });
+    return await run(request, [
+      '--mcp-config',
+      servers,
+      '--settings',
+      settings,
+      '--append-system-prompt-file',
+      instructions,
+    ]);
   } catch (error) {
     request.signal?.throwIfAborted();
     return failed(describeError(error));
@@ -50,7 +60,7 @@ async function headlessSettings({ candidate, env, cwd, readable, hidden }: Headl
   return {
     ...Object.fromEntries(access),
     env: withoutOverrides(user.env ?? {}, candidate),
-    permissions: { deny: pathRules('Read', denied) },
+    permissions: { allow: ['mcp__review'], deny: pathRules('Read', denied) },
   };
 }
 

@@ -10,7 +10,7 @@ import { strictSchema, withoutAddedNulls } from './strict-schema';
 import { withServer } from './temporary-server';
 import { replyOf } from './threads';
 import { problemOf, readUserSetup } from './user-setup';
-import { modelSettings } from './wiring';
+import { modelSettings, reachingLoopback, toolServerSettings } from './wiring';
 
 /** Runs over the app-server, since `codex exec` gives its errors as bare text and does not show which profile holds. */
 export async function runHeadless(request: HeadlessRequest): Promise<HeadlessResult> {
@@ -28,7 +28,9 @@ export async function runHeadless(request: HeadlessRequest): Promise<HeadlessRes
   const deadline = AbortSignal.timeout(timeoutMs);
   const signal = AbortSignal.any([deadline, ...(request.signal ? [request.signal] : [])]);
   try {
-    return await withServer({ cwd, env, settings, signal }, (connection) => ask(connection, request));
+    return await withServer({ cwd, env: reachingLoopback(env), settings, signal }, (connection) =>
+      ask(connection, request),
+    );
   } catch (error) {
     request.signal?.throwIfAborted();
     const message = deadline.aborted ? `Codex gave no answer in ${timeoutMs / 1000} seconds.` : describeError(error);
@@ -36,7 +38,7 @@ export async function runHeadless(request: HeadlessRequest): Promise<HeadlessRes
   }
 }
 
-async function ask(connection: Connection, { cwd, prompt, schema }: HeadlessRequest): Promise<HeadlessResult> {
+async function ask(connection: Connection, { cwd, prompt, schema, tools }: HeadlessRequest): Promise<HeadlessResult> {
   const found = await readUserSetup(connection, cwd);
   const problem = problemOf(found);
   if (problem) {
@@ -46,11 +48,13 @@ async function ask(connection: Connection, { cwd, prompt, schema }: HeadlessRequ
   const mcp_servers = Object.fromEntries(
     Object.keys(found.config.mcp_servers ?? {}).map((name) => [name, { enabled: false }]),
   );
+  // Not the seats' name for it, under which the person's settings may hold a server of another kind.
+  const ours = tools && { review: { url: tools.url, http_headers: tools.headers, ...toolServerSettings } };
   const opened = await connection.ask(openedThread, 'thread/start', {
     cwd,
     ...(await allowedPolicy(connection, readingPolicy)),
     ephemeral: true,
-    config: { mcp_servers },
+    config: { mcp_servers: { ...mcp_servers, ...ours } },
   });
   assertPolicy(opened, readingPolicy);
 

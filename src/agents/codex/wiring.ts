@@ -41,10 +41,7 @@ export async function seatSettings(spec: SeatSpec, found: UserSetup): Promise<Se
     [`mcp_servers.${TOOL_SERVER}`]: {
       url: `http://127.0.0.1:${spec.endpoint.port}/mcp`,
       http_headers_helper: quote(['/bin/cat', await writeHeaders(spec)]),
-      required: true,
-      default_tools_approval_mode: 'approve',
-      // Or the model is told only that the server exists, and must search for its tools.
-      omit_tools_from: ['deferred'],
+      ...toolServerSettings,
     },
     hooks: trustedHooks(hookDefinitions(spec), found),
   };
@@ -55,10 +52,21 @@ export function modelSettings({ model, effort }: Candidate): Settings {
 }
 
 export function serverEnvironment({ env, tempDir }: SeatSpec): Environment {
-  const proxied = Object.keys(env).some((name) => /^(http|all)_proxy$/i.test(name));
   // Codex makes its own TMPDIR writable to commands.
-  return { ...env, TMPDIR: tempDir, ...(proxied && loopbackUnproxied(env)) };
+  return { ...reachingLoopback(env), TMPDIR: tempDir };
 }
+
+export function reachingLoopback(env: Environment): Environment {
+  const proxied = Object.keys(env).some((name) => /^(http|all)_proxy$/i.test(name));
+  return { ...env, ...(proxied && loopbackUnproxied(env)) };
+}
+
+/** Without the last, the model is told only that the server exists, and must search for its tools. */
+export const toolServerSettings = {
+  required: true,
+  default_tools_approval_mode: 'approve',
+  omit_tools_from: ['deferred'],
+};
 
 /** From a file, the token shows neither in `ps` nor in the environment of the seat's commands. */
 async function writeHeaders({ privateDir, endpoint }: SeatSpec): Promise<string> {

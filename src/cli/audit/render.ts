@@ -1,7 +1,18 @@
 import { basename, dirname } from 'node:path';
 import picocolors from 'picocolors';
 import type { Claim, Evidence, Finding } from '../../core/audit';
-import { countClaims, describeChanges, describeCheck, describeHunk, placeOf, placeOfHunk } from '../../core/receipt';
+import {
+  countClaims,
+  describeChanges,
+  describeCheck,
+  describeHunk,
+  describeReproduction,
+  describeReviewFinding,
+  describeRuling,
+  placeOf,
+  placeOfHunk,
+  reviewFindings,
+} from '../../core/receipt';
 import { oneLine } from '../../core/text';
 import type { CheckResult, Review, Verification } from '../../core/verification';
 import type { Environment } from '../../system/environment';
@@ -22,6 +33,7 @@ const MARKS = {
   held: ['green', '✓'],
   unheld: ['yellow', '!'],
   'not-tried': ['dim', '·'],
+  opinion: ['dim', '·'],
 } as const;
 const LABEL_WIDTH = 18;
 const LONGEST_TEXT = 400;
@@ -62,6 +74,7 @@ export function renderAudit({ base, tree, audit, checks, review, hunks = [] }: V
     ...section('Review', review ? reviewRows(review) : []),
     ...(logFile ? [colours.dim(`Logs: ${shown(dirname(logFile))}`)] : []),
     `${colours.bold(paint(audit.verdict, `Audit: ${audit.verdict}`))} (${countClaims(audit)})`,
+    ...(review ? [colours.bold(paint(review.outcome, `Review: ${review.outcome.replaceAll('-', ' ')}`))] : []),
     colours.dim(`Tree ${tree.slice(0, 12)} against ${base.slice(0, 12)}: ${describeChanges(audit)}`),
   ].join('\n');
 }
@@ -103,9 +116,20 @@ function checkRow(check: CheckResult): Row {
   return { status: outcome, text: `${name ?? command}${facts && ` (${facts})`}`, details };
 }
 
-function reviewRows({ outcome, reviewer, reason = '', findings }: Review): Row[] {
-  const rows = findings.map((found) => ({ status: found.severity, text: found.message, details: [placeOf(found)] }));
-  return [{ status: outcome, text: reviewer, details: [reason] }, ...rows];
+/** A statement ruled false is among the findings. One ruled true gets no tick, which stands only for a fact. */
+function reviewRows(review: Review): Row[] {
+  const { outcome, reviewer, reason = '', rulings = [] } = review;
+  return [
+    { status: outcome, text: reviewer, details: [reason] },
+    ...reviewFindings(review).map((found) => ({
+      status: found.severity,
+      text: describeReviewFinding(found),
+      details: [placeOf(found), describeReproduction(found)],
+    })),
+    ...rulings
+      .filter(({ holds }) => holds)
+      .map((ruling): Row => ({ status: 'opinion', text: ruling.text, details: [describeRuling(ruling)] })),
+  ];
 }
 
 function evidenceLine(evidence: Evidence): string {

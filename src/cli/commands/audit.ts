@@ -16,11 +16,24 @@ export interface AuditOptions {
   scope: string[];
   markdown?: boolean;
   unconfined?: boolean;
+  hunkSeconds?: string;
+  review?: boolean;
+  reviewer: string[];
   round?: number | string;
 }
 
-const EXIT_CODES = { pass: 0, fail: 1, incomplete: 3 };
-const BRANCH_FLAGS = ['base', 'head', 'report', 'transcript', 'check', 'scope', 'unconfined'] as const;
+const EXIT_CODES = { pass: 0, fail: 1, incomplete: 3, 'did-not-run': 3 };
+const BRANCH_FLAGS = [
+  'base',
+  'head',
+  'report',
+  'transcript',
+  'check',
+  'scope',
+  'unconfined',
+  'review',
+  'reviewer',
+] as const;
 const USAGE = 'Run "pair-watch audit TASK", or "pair-watch audit --base REV --report FILE".';
 
 export async function run(
@@ -38,16 +51,18 @@ export async function run(
   const shown = { ...verification, audit: { ...audit, verdict } };
   const text = options.markdown ? renderVerification(shown) : renderAudit(shown, wantsColour(invocation.env));
   const notes = [running && 'This round is still being verified.', stale && 'The work has changed since this audit.'];
+  const review = task === undefined && verdict === 'pass' ? verification.review : undefined;
   return {
     value: { ...audit, verdict, ...rest },
     text: [text.trimEnd(), ...notes.filter(Boolean)].join('\n\n'),
-    exitCode: EXIT_CODES[verdict],
+    exitCode: EXIT_CODES[review?.outcome ?? verdict],
   };
 }
 
 async function auditOfTask(invocation: Invocation, task: string, options: AuditOptions): Promise<RoundView> {
   const stray = BRANCH_FLAGS.find((flag) => [options[flag]].flat().some(Boolean));
-  if (stray) throw new PairWatchError('input', `--${stray} cannot be used with a task.`, USAGE);
+  const flag = options.hunkSeconds === undefined ? stray : 'hunk-seconds';
+  if (flag) throw new PairWatchError('input', `--${flag} cannot be used with a task.`, USAGE);
   const round = options.round === undefined ? undefined : Number(options.round);
   if (round !== undefined && !(Number.isInteger(round) && round > 0))
     throw new PairWatchError('input', `"${options.round}" is not a round.`, 'Rounds are numbered from 1.');
@@ -56,10 +71,14 @@ async function auditOfTask(invocation: Invocation, task: string, options: AuditO
 }
 
 async function auditOfBranch({ cwd, env, progress }: Invocation, options: AuditOptions): Promise<Verification> {
-  const { base, head, report, transcript, check, scope, unconfined, round } = options;
+  const { base, head, report, transcript, check, scope, unconfined, reviewer, round } = options;
+  const reviewers = options.review || reviewer.length > 0 ? reviewer : undefined;
   if (!base || !report) throw new PairWatchError('input', `${base ? '--report' : '--base'} is missing.`, USAGE);
   if (round !== undefined) throw new PairWatchError('input', '--round needs a task.', USAGE);
   if (head === '') throw new PairWatchError('input', '--head is empty.', 'Leave it out to audit the working state.');
+  const { hunkSeconds } = options;
+  if (hunkSeconds !== undefined && !/^\d{1,5}$/.test(hunkSeconds))
+    throw new PairWatchError('input', `"${hunkSeconds}" is not a number of seconds.`, 'Give a whole number, or 0.');
   const { auditBranch } = await import('../../verify/standalone');
   return auditBranch({
     cwd,
@@ -71,6 +90,8 @@ async function auditOfBranch({ cwd, env, progress }: Invocation, options: AuditO
     checks: check,
     scope,
     unconfined,
-    onProgress: check.length > 0 ? (step) => progress(step) : undefined,
+    reviewers,
+    hunkSeconds: hunkSeconds === undefined ? undefined : Number(hunkSeconds),
+    onProgress: check.length > 0 || reviewers ? (step) => progress(step) : undefined,
   });
 }

@@ -14,6 +14,9 @@ export function addAuditCommands(program: Command): void {
     .option('--check <command>', 'a command to rerun (repeatable)', collect, [])
     .option('--scope <glob>', 'where the work had to stay (repeatable)', collect, [])
     .option('--unconfined', 'run the checks with no sandbox')
+    .option('--hunk-seconds <seconds>', 'time for trying which changes the tests hold (default: 120)')
+    .option('--review', 'also ask a model for the independent review')
+    .option('--reviewer <candidate>', 'review with this CLI:MODEL(EFFORT) (repeatable; tried in order)', collect, [])
     .option('--round <number>', 'an earlier round of the task')
     .option('--markdown', 'print Markdown for a pull request')
     .addHelpText(

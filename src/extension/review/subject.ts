@@ -1,4 +1,5 @@
 import type { Evidence, Finding } from '../../core/audit';
+import { describeReproduction, describeReviewFinding, reviewFindings } from '../../core/receipt';
 import { codeSpan, oneLine } from '../../core/text';
 import type { ReviewFinding } from '../../core/verification';
 import type { RoundView } from '../../core/views';
@@ -33,14 +34,18 @@ const SEVERITIES = ['block', 'warn', 'info'];
 export function remarksOf({ audit, review }: Subject): Remark[] {
   return [
     ...audit.findings.map(({ evidence = [], ...finding }) => ({ ...finding, evidence, source: finding.rule })),
-    ...(review?.findings ?? []).map((finding) => ({ ...finding, evidence: reproduction(finding), source: 'Reviewer' })),
+    ...(review ? reviewFindings(review) : []).map((finding) => ({
+      ...finding,
+      message: describeReviewFinding(finding),
+      evidence: reproduction(finding),
+      source: 'Reviewer',
+    })),
   ].sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
 }
 
-function reproduction({ command, reproduced }: ReviewFinding): Evidence[] {
-  if (!command) return [];
-  const result = reproduced === undefined ? 'Not run' : reproduced ? 'Reproduced by' : 'Not reproduced by';
-  return [{ kind: 'note', text: `${result}: ${codeSpan(oneLine(command, 1000))}` }];
+function reproduction(finding: ReviewFinding): Evidence[] {
+  const text = describeReproduction(finding, (command) => codeSpan(oneLine(command, 1000)));
+  return text ? [{ kind: 'note', text }] : [];
 }
 
 /** The same for every round of a task. */

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { removeFolder } from '../../system/folders';
 import { type CommandRun, type LoggedCommand, runLogged } from '../command';
 import { checkSurroundings } from '../confinement';
+import { ignoredFiles } from '../copied-files';
 import type { RunSettings, Site } from '../request';
 import { minimalEnvironment } from '../secrets';
 import { copyIgnoredFiles, describeFailure } from '../setup';
@@ -19,7 +20,10 @@ export interface Content {
   recipe: Recipe;
 }
 
-export type CheckoutCommand = Omit<LoggedCommand, 'cwd' | 'env' | 'surroundings' | 'notes' | 'scratch' | 'signal'>;
+export type CheckoutCommand = Omit<LoggedCommand, 'cwd' | 'env' | 'surroundings' | 'notes' | 'scratch' | 'signal'> & {
+  /** For a command that a model wrote: it gets none of the person's grants, and cannot read the copied private files. */
+  unprivileged?: boolean;
+};
 
 /** An install that wrote anywhere else has built something, perhaps from the sources. */
 const PACKAGES =
@@ -164,9 +168,14 @@ export class Checkout {
   }
 
   private async spawn(command: CheckoutCommand, purpose: 'setup' | 'check'): Promise<CommandRun> {
-    const { site, run } = this;
+    const { site } = this;
+    const run = command.unprivileged ? { ...this.run, grants: [] } : this.run;
     const { directory, tempDir, id, signal } = this.slot;
     const surroundings = await checkSurroundings(site, { worktree: directory, tempDir, id, run }, purpose);
+    if (command.unprivileged) {
+      const copies = (await ignoredFiles(site, run.copy)).filter((name) => !name.includes('node_modules/'));
+      surroundings.confinement.hidden.push(...copies.map((name) => join(directory, name)));
+    }
     const env = minimalEnvironment(site.env, purpose);
     const notes = this.filled.empty.map(
       (path) => `[The submodule ${path} is empty: the main checkout does not have its commit.]`,

@@ -2,24 +2,20 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { agents } from '../../agents';
-import type { Audit } from '../../core/audit';
+import type { HeadlessTools } from '../../agents/agent';
 import { type Candidate, fallbackCauses, formatCandidate, type ModelFailure } from '../../core/candidate';
 import { describeError } from '../../core/errors';
-import type { CheckResult, Review } from '../../core/verification';
+import type { Review, ReviewFinding } from '../../core/verification';
 import { findCli } from '../../system/cli-paths';
 import { privatePaths } from '../confinement';
-import type { ReviewSettings, VerifyRequest } from '../request';
-import { answerJsonSchema, type Judgement, judge, noVerdict } from './answer';
+import { answerJsonSchema, type Judgement, judge, mergeRulings, noVerdict } from './answer';
+import { Experiments } from './experiments';
+import { openStatements } from './facts';
 import { type DiffPart, diffParts } from './parts';
-import { reviewPrompt } from './prompt';
+import { reviewPrompt, type Setting } from './prompt';
+import type { ReviewRequest } from './request';
+import { withTools } from './tools';
 import { type Workspace, withWorkspace } from './workspace';
-
-export interface ReviewRequest
-  extends Pick<VerifyRequest, 'site' | 'base' | 'tree' | 'contract' | 'report' | 'history' | 'outputDir' | 'signal'> {
-  audit: Audit;
-  checks: CheckResult[];
-  settings: ReviewSettings;
-}
 
 type Attempt = Judgement & { failure?: ModelFailure };
 
@@ -32,15 +28,19 @@ export async function review(request: ReviewRequest): Promise<Review> {
   const candidates = settings.candidates.filter(({ cli }) => findCli(cli, site.env));
   const skipped: Review['skipped'] = [];
   let reviewer = [...candidates, ...settings.candidates].map(formatCandidate)[0] ?? 'none';
+  const experiments = new Experiments(request);
+  let retried: ReviewFinding[] = [];
 
   async function askInOrder(workspace: Workspace): Promise<Judgement> {
     const parts = await diffParts(workspace.git, base, tree);
     if (parts.length === 0) return noVerdict('There is no change to review.');
     await mkdir(outputDir, { recursive: true });
+    retried = await experiments.reproduce(settings.earlier ?? []);
+    const setting = { ...workspace, retried, mayExperiment: experiments.arePossible };
     for (const candidate of new Map(candidates.map((each) => [formatCandidate(each), each])).values()) {
       reviewer = formatCandidate(candidate);
       const { failure, ...judgement } = await askAboutAll(parts, (part) =>
-        askAboutPart(request, workspace, candidate, parts, part),
+        withTools(request, (tools) => askAboutPart(request, { ...setting, tools }, candidate, parts, part)),
       );
       if (!failure || !fallbackCauses.some((cause) => cause === failure.cause)) return judgement;
       skipped.push({ ...failure, reviewer });
@@ -54,8 +54,14 @@ export async function review(request: ReviewRequest): Promise<Review> {
     candidates.length === 0
       ? noVerdict('No reviewer is installed. Run pair-watch doctor, or name an installed CLI under "reviewer".')
       : await withWorkspace(request, askInOrder).catch((error) => noVerdict(describeError(error)));
+  // A verdict stands even if its commands cannot be run.
+  const findings = await experiments
+    .reproduce(judgement.findings)
+    .catch((error) =>
+      judgement.findings.map((finding) => (finding.command ? { ...finding, output: describeError(error) } : finding)),
+    );
   signal?.throwIfAborted();
-  return { ...judgement, reviewer, skipped };
+  return { ...judgement, findings, retried, reviewer, skipped };
 }
 
 /** The first part goes alone, so that a reviewer who cannot answer is asked once. */
@@ -68,6 +74,7 @@ async function askAboutAll(parts: DiffPart[], ask: (part: DiffPart) => Promise<A
   const read = {
     filesRead: [...new Set(attempts.flatMap(({ filesRead }) => filesRead))],
     findings: attempts.flatMap(({ findings }) => findings),
+    rulings: mergeRulings(attempts.flatMap(({ rulings = [] }) => rulings)),
   };
   // A fault found in one part stands, whatever became of the others.
   if (attempts.some(({ outcome }) => outcome === 'fail')) return { outcome: 'fail', ...read };
@@ -76,18 +83,18 @@ async function askAboutAll(parts: DiffPart[], ask: (part: DiffPart) => Promise<A
 
 async function askAboutPart(
   request: ReviewRequest,
-  workspace: Workspace,
+  setting: Workspace & Setting & { tools: HeadlessTools },
   candidate: Candidate,
   parts: DiffPart[],
   part: DiffPart,
 ): Promise<Attempt> {
-  const { site, history, outputDir } = request;
-  const { before, after, signal } = workspace;
+  const { site, history, report, audit, outputDir } = request;
+  const { before, after, tools, signal } = setting;
   const record = join(
     outputDir,
     `review-${formatCandidate(candidate).replace(/\W+/g, '-')}-${parts.indexOf(part) + 1}`,
   );
-  const prompt = reviewPrompt(request, parts, part, workspace);
+  const prompt = reviewPrompt(request, parts, part, setting);
   await writeFile(`${record}.prompt.md`, prompt);
   const result = await agents[candidate.cli].runHeadless({
     candidate,
@@ -96,6 +103,7 @@ async function askAboutPart(
     hidden: privatePaths(site),
     prompt,
     schema: answerJsonSchema,
+    tools,
     env: site.env,
     timeoutMs: PART_TIMEOUT_MS,
     signal,
@@ -105,5 +113,6 @@ async function askAboutPart(
     return { ...noVerdict(`The reviewer failed: ${result.failure.message}`), failure: result.failure };
   if (result.outcome === 'prose')
     return noVerdict(`The reviewer gave no verdict. It said: ${result.text.trim().slice(0, 500) || 'nothing'}`);
-  return judge(result.answer, part, [before, after, history.worktree ?? site.repository.root]);
+  const roots = [before, after, history.worktree ?? site.repository.root];
+  return judge(result.answer, part, roots, { summary: report.summary, statements: openStatements(audit) });
 }

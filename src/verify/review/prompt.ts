@@ -1,22 +1,33 @@
 import { randomBytes } from 'node:crypto';
 import { stringify } from 'yaml';
+import { describeReproduction, placeOf } from '../../core/receipt';
 import { shortened } from '../../core/text';
-import type { ReviewRequest } from './index';
+import type { ReviewFinding } from '../../core/verification';
+import { publishable } from '../outgoing';
+import { capped, describeFacts, describeSession, openStatements } from './facts';
 import type { DiffPart } from './parts';
 import template from './prompt.md';
+import type { ReviewRequest } from './request';
 import type { Workspace } from './workspace';
 
 const LONGEST_TEXT = 20_000;
-const LONGEST_LIST = 200;
+const WITH_EXPERIMENTS =
+  'When reading leaves a doubt, settle it with the `run` tool, which runs a command in a throwaway checkout: try an input that the tests lack, or a new test on the old code.';
+
+export interface Setting extends Pick<Workspace, 'after' | 'rules'> {
+  mayExperiment: boolean;
+  /** The last review's findings, with their commands run again on this work. */
+  retried: ReviewFinding[];
+}
 
 /** The prompt for one part of the diff. */
 export function reviewPrompt(
   request: ReviewRequest,
   parts: DiffPart[],
   part: DiffPart,
-  { after, rules }: Workspace,
+  { after, rules, mayExperiment, retried }: Setting,
 ): string {
-  const { contract, report, history, audit, checks, settings } = request;
+  const { site, contract, report, history, audit, settings } = request;
   // No text that was written before this moment can hold the closing tag.
   const mark = randomBytes(6).toString('hex');
   const block = (title: string, tag: string, text: string | undefined): string[] =>
@@ -27,29 +38,27 @@ export function reviewPrompt(
   const elsewhere = new Set(
     parts.flatMap(({ files }) => files.map(({ path }) => path)).filter((path) => !own.has(path)),
   );
-  const results = checks.map(({ command, outcome, knownFailures, flaky }) => ({
-    command,
-    outcome,
-    knownFailures,
-    flaky,
+  const statements = openStatements(audit).map(({ text, fact }, index) => ({ id: index + 1, text, known: fact }));
+  const reruns = retried.map((finding) => ({
+    finding: `${placeOf(finding)} ${finding.message}`.trim(),
+    now: describeReproduction(finding),
+    output: finding.output || undefined,
   }));
-  const auditFacts = {
-    verdict: audit.verdict,
-    claims: capped(audit.claims.map(({ status, text }) => `${status}: ${text}`)),
-    findings: capped(
-      audit.findings.map(
-        ({ severity, rule, path, message }) => `${severity} ${rule}${path ? ` (${path})` : ''}: ${message}`,
-      ),
-    ),
-  };
+  // Work that no seat made has no goal but the one in its transcript.
+  const typed = contract.goal ? [] : (history.transcript?.humanWords ?? []);
+  const personWords = [
+    ...typed.map(({ text }) => publishable(site, shortened(text, LONGEST_TEXT))),
+    ...history.personWords,
+  ];
+  const fillings: Record<string, string> = { after, mark, experiments: mayExperiment ? WITH_EXPERIMENTS : '' };
   const { summary, criteria, testChanges } = report;
   const diffTitle =
     parts.length > 1
-      ? `Diff, part ${parts.indexOf(part) + 1} of ${parts.length} (the other parts are reviewed apart; judge only this one)`
+      ? `Diff, part ${parts.indexOf(part) + 1} of ${parts.length} (the other parts are reviewed apart; judge only this one, and rule unknown on a statement that needs them)`
       : 'Diff';
 
   return [
-    template.trim().replace(/\{after\}|\{mark\}/g, (name) => (name === '{mark}' ? mark : after)),
+    template.trim().replace(/\{(\w+)\}/g, (whole, name) => fillings[name] ?? whole),
     ...block(
       "The project's rules for agents (any file that they name is in your working folder)",
       'rules',
@@ -60,7 +69,7 @@ export function reviewPrompt(
     ...block(
       'What the person told the agent, oldest first (later words win, over the contract too)',
       'person',
-      yaml(history.personWords),
+      yaml(personWords),
     ),
     ...block('Decisions that the person answered', 'decisions', yaml(history.answers)),
     ...block('Files that the person edited by hand', 'edited', yaml(capped(history.personEdits))),
@@ -69,8 +78,14 @@ export function reviewPrompt(
       'report',
       yaml({ summary: shortened(summary, LONGEST_TEXT), criteria, testChanges }),
     ),
-    ...block('Checks that have finished on this change', 'checks', yaml(results)),
-    ...block('Mechanical audit of the report', 'audit', yaml(auditFacts)),
+    ...block('Statements of the report that nothing has settled', 'statements', yaml(statements)),
+    ...block('Facts found by a program', 'facts', yaml(describeFacts(request))),
+    ...block(
+      "The session's commands, oldest first",
+      'session',
+      yaml(describeSession(history.transcript, (text) => publishable(site, text))),
+    ),
+    ...block("The last review's commands, run again on this work", 'reruns', yaml(reruns)),
     ...block('Files changed in other parts', 'elsewhere', yaml(capped([...elsewhere]))),
     ...block(diffTitle, 'diff', part.text),
     'That is all of the material. Now give your own verdict, in the required JSON form.\n',
@@ -78,15 +93,9 @@ export function reviewPrompt(
 }
 
 /** Empty lists are left out. */
-function yaml(value: object): string | undefined {
+export function yaml(value: object): string | undefined {
   const isEmpty = (item: unknown): boolean => Array.isArray(item) && item.length === 0;
   return isEmpty(value)
     ? undefined
     : stringify(value, (_key, item) => (isEmpty(item) ? undefined : item), { lineWidth: 0 });
-}
-
-function capped(items: string[]): string[] {
-  return items.length > LONGEST_LIST
-    ? [...items.slice(0, LONGEST_LIST), `and ${items.length - LONGEST_LIST} more`]
-    : items;
 }

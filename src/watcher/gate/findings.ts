@@ -1,17 +1,19 @@
-import { placeOf } from '../../core/receipt';
+import { describeReproduction, describeReviewFinding, placeOf, reviewFindings } from '../../core/receipt';
 import type { Judgement } from '../../core/state';
-import { codeSpan, fenced, inert, oneLine } from '../../core/text';
+import { codeSpan, fenced, inert, oneLine, shortened } from '../../core/text';
 import type { CheckResult, Verification } from '../../core/verification';
 import { COMMIT_MESSAGE_HOOK } from '../../verify/hooks/commit-message';
 
 const MOST_ITEMS = 40;
 const LONGEST_ITEM = 1500;
+const LONGEST_COMMAND = 4000;
 const OUTPUT_LINES = 40;
 
 /** What the seat must put right, or '' if nothing is its to fix. */
 export function describeFindings({ audit, checks, review }: Verification): string {
   const located = (finding: { path?: string; line?: number; message: string }): string =>
     `${finding.path ? `${placeOf(finding)}: ` : ''}${finding.message}`;
+  const objections = review?.outcome === 'fail' ? reviewFindings(review) : [];
   const items = [
     ...audit.claims
       .filter(({ status }) => status === 'contradicted')
@@ -19,9 +21,9 @@ export function describeFindings({ audit, checks, review }: Verification): strin
     ...audit.findings
       .filter(({ severity }) => severity === 'block')
       .map((finding) => `[${finding.rule}] ${located(finding)}`),
-    ...(review?.outcome === 'fail'
-      ? review.findings.map((finding) => `[review, ${finding.severity}] ${located(finding)}`)
-      : []),
+    ...objections.map(
+      (finding) => `[review, ${finding.severity}] ${located({ ...finding, message: describeReviewFinding(finding) })}`,
+    ),
   ];
   const lines = items.slice(0, MOST_ITEMS).map((item) => `- ${oneLine(item, LONGEST_ITEM)}`);
   if (items.length > MOST_ITEMS) lines.push(`- …and ${items.length - MOST_ITEMS} more.`);
@@ -32,17 +34,30 @@ export function describeFindings({ audit, checks, review }: Verification): strin
         ? describeRefusedMessage(tailOf(check))
         : `Output of ${oneLine(check.name ?? check.command)}:\n${fenced(tailOf(check))}`,
     );
-  return [lines.join('\n'), ...outputs].filter(Boolean).join('\n\n');
+  const reproductions = objections
+    .filter(({ command }) => command)
+    .slice(0, MOST_ITEMS)
+    .map((finding) => {
+      const run = describeReproduction(finding, (command) => `\n${fenced(shortened(inert(command), LONGEST_COMMAND))}`);
+      const output = finding.output ? `\nOutput:\n${fenced(inert(finding.output))}` : '';
+      return `The reviewer's command for "${oneLine(finding.message, 80)}". ${run}${output}`;
+    });
+  return [lines.join('\n'), ...reproductions, ...outputs].filter(Boolean).join('\n\n');
 }
 
 /** What the person is told of a round before they land it. */
 export function caveatsOf({ audit, review }: Verification): Pick<Judgement, 'disproved' | 'warnings'> {
-  const warnings = review?.findings.filter(({ severity }) => severity !== 'info') ?? [];
+  const warnings = review ? reviewFindings(review).filter(({ severity }) => severity !== 'info') : [];
   return {
-    disproved: audit.claims.flatMap(({ status, span }) => (status === 'contradicted' && span) || []),
+    disproved: [
+      ...audit.claims.flatMap(({ status, span }) => (status === 'contradicted' && span) || []),
+      ...(review?.rulings ?? []).flatMap(({ holds, span }) => (!holds && span) || []),
+    ],
     warnings: warnings
       .slice(0, MOST_ITEMS)
-      .map((finding) => oneLine(`${codeSpan(placeOf(finding))}: ${finding.message}`, LONGEST_ITEM)),
+      .map((finding) =>
+        oneLine(`${finding.path && `${codeSpan(placeOf(finding))}: `}${describeReviewFinding(finding)}`, LONGEST_ITEM),
+      ),
   };
 }
 

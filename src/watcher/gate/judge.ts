@@ -10,7 +10,7 @@ import { candidateOf } from '../../core/progress';
 import type { Configuration } from '../../core/settings';
 import type { Judgement, Round, Seat, Task } from '../../core/state';
 import { fenced } from '../../core/text';
-import { checksOutcome, type Verification } from '../../core/verification';
+import { checksOutcome, type ReviewFinding, type Verification } from '../../core/verification';
 import type { ReviewSettings } from '../../verify/request';
 import { snapshot } from '../../verify/snapshot';
 import { verify } from '../../verify/verify';
@@ -51,7 +51,10 @@ export async function judge(watcher: Watcher, task: Task, round: Round, signal: 
     stage: 'round',
     preCommit: !round.interim,
     commitMessage: round.interim ? undefined : commitMessage(task, round, { tree: round.snapshot }, { checks: [] }),
-    review: round.interim ? undefined : reviewSettings(configuration, task, round),
+    review: round.interim
+      ? undefined
+      : { ...reviewSettings(configuration, task, round), earlier: await commandsToRetry(watcher, task, round) },
+    hunks: () => readHunks(watcher.filesOf(task, folder)),
     outputDir: watcher.filesOf(task, folder),
     signal,
     onChecked: round.interim ? undefined : (checked) => wantHunks(watcher, task, round, folder, checked),
@@ -92,11 +95,27 @@ export function reviewSettings(configuration: Configuration, task: Task, round: 
 
 /** So that handing in the same work again is no second draw. */
 function objections(task: Task, round: Round): string[] {
-  const before = task.rounds[round.number - 2];
-  if (before?.judgement?.review !== 'fail' || before.closed === 'committed') return [];
+  const before = lastObjection(task, round);
+  if (!before) return [];
   return [
-    `The last review of this task objected as follows. Pass it only if each point is fixed or is shown to be mistaken.\n${fenced(before.judgement.findings)}`,
+    `The last review of this task objected as follows. Pass it only if each point is fixed or is shown to be mistaken.\n${fenced(before.findings)}`,
   ];
+}
+
+/** The last verdict of a reviewer, if it was against the work. A round that never reached a review does not clear it. */
+function lastObjection({ rounds }: Task, { number }: Round): Judgement | undefined {
+  const last = rounds
+    .slice(0, number - 1)
+    .findLast(({ closed, judgement }) => closed === 'committed' || (judgement && judgement.review !== 'did-not-run'));
+  return last?.closed !== 'committed' && last?.judgement?.review === 'fail' ? last.judgement : undefined;
+}
+
+async function commandsToRetry(watcher: Watcher, task: Task, round: Round): Promise<ReviewFinding[]> {
+  const before = lastObjection(task, round);
+  const { findings = [], retried = [] } = (before && (await readVerification(watcher, task, before)).review) ?? {};
+  const isOpen = ({ reproduced, command }: ReviewFinding): boolean =>
+    reproduced !== false && !findings.some((finding) => finding.command === command);
+  return [...findings.filter(({ command }) => command), ...retried.filter(isOpen)];
 }
 
 /** The seat that answers for a round: the one that reported it, or else the last that reported at all. */

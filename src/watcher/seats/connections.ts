@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { Seat as SeatHandle } from '../../agents/agent';
+import { type SeatEndpoint, serveSeats } from '../../agents/tool-server';
 import { PairWatchError } from '../../core/errors';
 import type { Seat } from '../../core/state';
-import { type SeatEndpoint, serveSeats } from '../seat-server';
 import type { Watcher } from '../watcher';
 import type { SeatTool } from '../workflow';
 import { secretsOf, withoutSecrets } from './secrets';

@@ -129,7 +129,7 @@ describe('test evidence', () => {
       ['held', 2, 2],
       ['held', 4, 5],
     ]);
-    expect(marks[0].text).toBe('It can go negative.\nReproduced by: `node x.js`');
+    expect(marks[0].text).toBe('It can go negative.\nReproduced, as this fails: `node x.js`');
     expect(lineMarks(judged, 'a.js', { side: 'after', revision: 'later' })).toEqual([]);
   });
 });

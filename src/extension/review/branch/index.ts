@@ -30,10 +30,11 @@ export async function auditBranch(audits: Audits): Promise<AuditReference | unde
 
 async function runAudit(
   programs: string,
-  { repository, base, head, report, checks }: BranchRequest,
+  { repository, base, head, report, checks, review }: BranchRequest,
   token: vscode.CancellationToken,
 ): Promise<Verification | undefined> {
   const flags = [`--base=${base}`, ...(head ? [`--head=${head}`] : []), ...checks.map((check) => `--check=${check}`)];
+  if (review) flags.push('--review');
   const cli = execa(process.execPath, [join(programs, 'cli.mjs'), 'audit', ...flags, '--report', '-', '--json'], {
     cwd: repository.checkout,
     env: { ...repository.env, ELECTRON_RUN_AS_NODE: '1' },

@@ -13,7 +13,10 @@ export interface BranchRequest {
   head?: string;
   report: string;
   checks: string[];
+  review?: boolean;
 }
+
+type Runs = Pick<BranchRequest, 'checks' | 'review'>;
 
 type Choice<Value> = vscode.QuickPickItem & { value: Value };
 
@@ -46,8 +49,8 @@ export async function askForBranch(repositories: Repositories): Promise<BranchRe
   if (!base) return undefined;
   const report = await askForReport(repository, base.value, head.value ?? 'HEAD');
   if (report === undefined) return undefined;
-  const checks = await askForChecks(repository, base.value);
-  return checks && { repository, base: base.value, head: head.value, report, checks };
+  const runs = await askForChecks(repository, base.value);
+  return runs && { repository, base: base.value, head: head.value, report, ...runs };
 }
 
 function choose<Value>(placeHolder: string, choices: Choice<Value>[]): Thenable<Choice<Value> | undefined> {
@@ -86,12 +89,17 @@ async function askForReport(
   return source?.value();
 }
 
-async function askForChecks({ checkout, env }: WatchedRepository, base: string): Promise<string[] | undefined> {
+async function askForChecks({ checkout, env }: WatchedRepository, base: string): Promise<Runs | undefined> {
   // From the base, so that the audited work does not choose its own checks.
   const detected = (await detectProject({ cwd: checkout, env }, base)).checks.map(({ command }) => command);
-  const choice = await choose<string[] | undefined>('Run checks too? They run in a sandbox, on a clean checkout.', [
-    ...(detected.length > 0 ? [{ label: plainText(`Run ${detected.join(', ')}`), value: detected }] : []),
-    { label: 'Run no checks', value: [] },
+  const choice = await choose<Runs | undefined>('Run checks too? They run in a sandbox, on a clean checkout.', [
+    ...(detected.length > 0 ? [{ label: plainText(`Run ${detected.join(', ')}`), value: { checks: detected } }] : []),
+    { label: 'Run no checks', value: { checks: [] } },
+    {
+      label: 'Ask a model for a review',
+      description: detected.length > 0 ? 'after the checks' : undefined,
+      value: { checks: detected, review: true },
+    },
     { label: 'Type a command…', value: undefined },
   ]);
   if (!choice || choice.value) return choice?.value;
@@ -100,5 +108,5 @@ async function askForChecks({ checkout, env }: WatchedRepository, base: string):
     prompt: 'A command that must pass',
     ignoreFocusOut: true,
   });
-  return command === undefined ? undefined : [command].filter((text) => text.trim());
+  return command === undefined ? undefined : { checks: [command].filter((text) => text.trim()) };
 }

@@ -1,5 +1,5 @@
 import type { Claim, Evidence } from '../../../core/audit';
-import { describeCheck, placeOf } from '../../../core/receipt';
+import { describeCheck, describeRuling, placeOf } from '../../../core/receipt';
 import { inert, oneLine, plural } from '../../../core/text';
 import type { CheckResult, OtherRun, Review } from '../../../core/verification';
 import { proseOf, sentenceOf, spansIn } from '../../prose';
@@ -25,12 +25,17 @@ export function shownAudit(subject: Subject): ShownAudit {
     stages: stagesOf(subject),
     concerns: concernsOf(subject),
     report,
-    claims: audit.claims.map(({ status, text, fact, evidence }, index) => ({
+    claims: audit.claims.map(({ status, text, fact, evidence, span }, index) => ({
       status,
       text: oneLine(text, 500),
       fact: fact && oneLine(fact, 500),
       marked: marked.has(index),
-      proofs: evidence.map(proofOf),
+      proofs: [
+        ...evidence.map(proofOf),
+        ...(review?.rulings ?? [])
+          .filter((ruling) => ruling.text === text && ruling.span?.start === span?.start)
+          .map((ruling) => proofOf({ kind: 'note', text: describeRuling(ruling) })),
+      ],
     })),
     checks: [...checks.map(checkOf), ...(review ? [reviewOf(review)] : [])],
     files: filesOf(subject),

@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
-import { LAUNCH_HEADER } from '../../agents/markers';
 import { describeError } from '../../core/errors';
+import { LAUNCH_HEADER } from '../markers';
 import type { SeatEndpoint } from './endpoint';
 
 export type { SeatEndpoint };
