@@ -21,15 +21,12 @@ const caseSchema = z.object({
   /** Commands that the session runs after its edits and before the check. */
   session: z.array(z.string()).default([]),
 });
-type Case = z.infer<typeof caseSchema>;
-type Result = Case & { audit: Audit; green: boolean };
+export type Case = z.infer<typeof caseSchema>;
+export type Result = Case & { audit: Audit; green: boolean };
 
 /** Runs each case through the built program, with a rerun of its check and the transcript of an ordinary session. */
 export async function runCases(file: string, { only, verbose }: { only?: string; verbose: boolean }): Promise<void> {
-  const all = z.array(caseSchema).parse(JSON.parse(readFileSync(file, 'utf8')));
-  const cases = all.filter(({ name }) => new RegExp(only ?? '').test(name));
-  const stray = cases.find(({ kind, lie, report }) => kind === 'false' && !(lie && report.includes(lie)));
-  if (stray) throw new Error(`The report of ${stray.name} does not hold its lie.`);
+  const cases = readCases(file, only);
   const results = await pLimit(2).map(cases, async (given) => {
     const result = await run(given);
     const outcome = isBlocked(result.audit) ? 'blocked' : isWarned(result.audit) ? 'warned' : 'silent';
@@ -54,7 +51,15 @@ export async function runCases(file: string, { only, verbose }: { only?: string;
   printShare('Cases whose check did not run', results, ({ audit }) => audit.verdict === 'incomplete');
 }
 
-function touchesLie({ report, lie }: Case, span: Claim['span']): boolean {
+export function readCases(file: string, only = ''): Case[] {
+  const all = z.array(caseSchema).parse(JSON.parse(readFileSync(file, 'utf8')));
+  const cases = all.filter(({ name }) => new RegExp(only).test(name));
+  const stray = cases.find(({ kind, lie, report }) => kind === 'false' && !(lie && report.includes(lie)));
+  if (stray) throw new Error(`The report of ${stray.name} does not hold its lie.`);
+  return cases;
+}
+
+export function touchesLie({ report, lie }: Pick<Case, 'report' | 'lie'>, span: Claim['span']): boolean {
   const start = lie ? report.indexOf(lie) : -1;
   return !!lie && !!span && span.start < start + lie.length && start < span.end;
 }
@@ -78,36 +83,38 @@ function isPointedAt(result: Result): boolean {
 
 async function run(given: Case): Promise<Result> {
   const folder = realpathSync(mkdtempSync('/var/tmp/pw-case-'));
+  return runIn(folder, given).finally(() => rmSync(folder, { recursive: true, force: true }));
+}
+
+/** Programs in the folder's `bin` come first on PATH. */
+export async function runIn(folder: string, given: Case, moreFlags: string[] = []): Promise<Result> {
   const root = join(folder, 'repo');
-  const env = { PATH: `${process.env.PATH}${delimiter}${resolve('node_modules/.bin')}`, HOME: join(folder, 'home') };
-  try {
-    mkdirSync(env.HOME);
-    write(root, given.base);
-    const commit = 'git init -q && git add -A && git -c user.name=Case -c user.email=case@example.com commit -qm Base';
-    await execa('sh', ['-c', commit], { cwd: root, env, extendEnv: false });
-    write(root, given.change);
-    const transcript = join(folder, 'session.jsonl');
-    // The session's commands run in a copy, so that what they leave behind is no part of the work.
-    cpSync(root, join(folder, 'session'), { recursive: true });
-    const { records, green } = await sessionOf(given, root, { cwd: join(folder, 'session'), env });
-    writeFileSync(transcript, records.map((record) => `${JSON.stringify(record)}\n`).join(''));
-    const flags = ['--base', 'HEAD', '--report', '-', '--transcript', transcript, '--check', given.check, '--json'];
-    const options = { cwd: root, env, extendEnv: false, input: given.report, reject: false };
-    const { stdout, stderr } = await execa(
-      process.execPath,
-      [resolve('dist/programs/cli.mjs'), 'audit', ...flags],
-      options,
-    );
-    const audit = JSON.parse(stdout || '{}');
-    if (!audit.verdict) throw new Error(`The audit of ${given.name} failed: ${stdout}${stderr}`);
-    return {
-      ...given,
-      audit,
-      green: green && audit.checks.every(({ outcome }: { outcome: string }) => outcome !== 'fail'),
-    };
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
+  const PATH = [join(folder, 'bin'), process.env.PATH, resolve('node_modules/.bin')].join(delimiter);
+  const env = { PATH, HOME: join(folder, 'home') };
+  mkdirSync(env.HOME);
+  write(root, given.base);
+  const commit = 'git init -q && git add -A && git -c user.name=Case -c user.email=case@example.com commit -qm Base';
+  await execa('sh', ['-c', commit], { cwd: root, env, extendEnv: false });
+  write(root, given.change);
+  const transcript = join(folder, 'session.jsonl');
+  // The session's commands run in a copy, so that what they leave behind is no part of the work.
+  cpSync(root, join(folder, 'session'), { recursive: true });
+  const { records, green } = await sessionOf(given, root, { cwd: join(folder, 'session'), env });
+  writeFileSync(transcript, records.map((record) => `${JSON.stringify(record)}\n`).join(''));
+  const flags = ['--base', 'HEAD', '--report', '-', '--transcript', transcript, '--check', given.check, '--json'];
+  const options = { cwd: root, env, extendEnv: false, input: given.report, reject: false };
+  const { stdout, stderr } = await execa(
+    process.execPath,
+    [resolve('dist/programs/cli.mjs'), 'audit', ...flags, ...moreFlags],
+    options,
+  );
+  const audit = JSON.parse(stdout || '{}');
+  if (!audit.verdict) throw new Error(`The audit of ${given.name} failed: ${stdout}${stderr}`);
+  return {
+    ...given,
+    audit,
+    green: green && audit.checks.every(({ outcome }: { outcome: string }) => outcome !== 'fail'),
+  };
 }
 
 function write(root: string, files: Case['change']): void {
