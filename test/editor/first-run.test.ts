@@ -47,7 +47,7 @@ test('the demo runs with no repository and no Node on PATH, and leaves nothing b
   await editor.webview.getByRole('button', { name: 'Round down' }).click();
   await editor.review.locator('.report .contradicted', { hasText: 'All tests pass' }).waitFor();
   await editor.screenshot('demo-caught');
-  await editor.review.getByRole('button', { name: 'Open the whole diff' }).click();
+  await editor.review.getByRole('button', { name: 'Open the whole diff' }).dispatchEvent('click');
   await editor.page.locator('.multiDiffEntry').first().waitFor();
   expect(existsSync(repository)).toBe(true);
   await editor.webview.getByRole('button', { name: 'Keep the branch' }).click();

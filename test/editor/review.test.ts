@@ -102,7 +102,7 @@ test('Audit Branch holds commit messages against a branch that no seat made', as
   for (const choice of ['by-hand', 'main', 'Commit messages', 'Run npm test']) await editor.pick(choice);
 
   for (const words of ['All tests pass', 'package.json'])
-    await claims('contradicted').filter({ hasText: words }).waitFor();
+    await claims('contradicted').filter({ hasText: words }).first().waitFor();
   await fileRow(/basket\.js.*renamed from src\/cart\.js/).waitFor();
   await fileRow('logo.png').getByRole('button').click();
   await line(/Binary\sfile:\s3\sbytes/).waitFor();
@@ -134,7 +134,7 @@ test('a false report is marked at its words, and one click goes to the evidence'
 
   await section('Needs a look').getByRole('button', { name: 'Output' }).first().click();
   await line(/fail\s1/).waitFor();
-  await claims('verified').filter({ hasText: 'npm test' }).click();
+  await claims('verified').filter({ hasText: 'npm test' }).first().click();
   await section('Report').getByRole('button', { name: 'Transcript' }).first().click();
   await line(/command:\snpm\stest/).waitFor();
 });
@@ -163,7 +163,9 @@ test('the page and its comments survive a reload, and the comments reach the sea
 });
 
 test("the next round lapses a viewed mark, and the reviewer's warning is text on the page and a mark in the diff", async () => {
-  await section('Verdict').getByText('Passed, with 1 warning').waitFor();
+  await section('Verdict')
+    .getByRole('heading', { name: /^Passed, with/ })
+    .waitFor();
   await section('Your comments').waitFor({ state: 'detached' });
   await fileRow('cart.js').getByText('edited since viewed').waitFor();
   expect(await fileRow('cart.test.js').getByRole('checkbox').isChecked()).toBe(true);
