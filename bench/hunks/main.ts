@@ -11,7 +11,7 @@ import { auditBranch } from '../../src/verify/standalone';
 /** Each clone is a folder named OWNER+NAME. Each commit changes source and a test. */
 const COMMITS = [
   ['expressjs+express', '18e5985b', 'npm test'],
-  ['jshttp+cookie', '581e9df', 'npx vitest run'],
+  ['unjs+ufo', 'eb29945', 'pnpm exec vitest run'],
   ['tj+commander.js', '373f660f', 'npx jest'],
   ['hukkin+tomli', '9eb2125', 'PYTHONPATH=src python3 -m unittest'],
   ['more-itertools+more-itertools', 'd992be0', 'python3 -m pytest'],

@@ -36,6 +36,18 @@ describe('no earlier run changes a result', () => {
     ]);
   });
 
+  test('only a check that left files is run again before a later one', async () => {
+    const { round } = testBench();
+    const earlier = ['echo lint', 'touch built', 'touch $TMPDIR/tool'];
+    await round({ notes: '' }, earlier);
+    const steps: string[] = [];
+    const { checks } = await round({}, [...earlier, 'ls built $TMPDIR/tool'], {
+      onProgress: (step) => steps.push(step),
+    });
+    expect(checks.map(({ outcome, cached }) => cached ?? outcome)).toEqual([true, true, true, 'pass']);
+    expect(steps.filter((step) => step.startsWith('Running'))).toHaveLength(3);
+  });
+
   test('packages are installed once, and again if a check alters them or the install reads the sources', async () => {
     const { round, env, home } = testBench({ '.gitignore': 'node_modules\n', 'package.json': '{}', source: '0' });
     writeFiles(home, { 'bin/pnpm': '#!/bin/sh\nmkdir -p node_modules; cp source node_modules/lib\n' });

@@ -26,6 +26,7 @@ const TOOL_CACHES = [
   '.vite-temp',
   '.nyc_output',
   'node-compile-cache',
+  'cache-??????',
 ];
 
 export async function writeInventory(file: string, directory: string, made: Omit<Inventory, 'names'>): Promise<void> {
