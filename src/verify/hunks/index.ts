@@ -51,7 +51,7 @@ export async function tryHunks(request: HunksRequest): Promise<HunkEvidence[]> {
         survived.push(what);
         standing = { status: 'unheld', how, reason: `The tests pass with ${survived.join(', or with ')}.`, logFile };
       } else if (survived.length === 0) {
-        const stopped = logFile ? 'Without it the tests did not finish.' : outOfTime;
+        const stopped = verdict.kind === 'stopped' ? 'Without it the tests did not finish.' : outOfTime;
         const broken = 'Without it the code does not compile or load, or the check fails outside its tests.';
         standing = { status: 'not-tried', reason: verdict.kind === 'broken' ? broken : stopped, logFile };
       }

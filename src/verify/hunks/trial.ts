@@ -4,14 +4,14 @@ import { gitList } from '../../system/git';
 import { Bench, type BenchOptions } from '../checkout/bench';
 import { GaveWay } from '../checkout/pool';
 import type { CheckRun } from '../checks/checks';
-import { runJob } from '../checks/job';
+import { type Job, runJob } from '../checks/job';
 import { logOf } from '../checks/old-failures';
 import { type Replacement, treeWith } from '../checks/trees';
 import { repositoryGit } from '../private-index';
 
 export type Verdict = { logFile?: string } & (
   | { kind: 'caught'; test: string }
-  | { kind: 'passed' | 'broken' | 'stopped' }
+  | { kind: 'passed' | 'broken' | 'stopped' | 'out-of-time' }
 );
 
 /** A suite that takes less than this is not worth narrowing. */
@@ -24,6 +24,7 @@ const MISSING_NAME =
 /** Runs the tests on the work with one file altered, and keeps count of the time that takes. */
 export class Trials {
   spentMs = 0;
+  private isTooSlow = false;
 
   constructor(
     private readonly options: BenchOptions,
@@ -39,9 +40,15 @@ export class Trials {
     const unrelated = suiteMs > QUICK_SUITE_MS ? await this.unrelatedTests(file.path) : [];
     if (unrelated.length > 0) {
       const verdict = await this.runAll([file, ...unrelated.map((path) => ({ path }))], `${log}-related`);
-      if (verdict.kind === 'caught' || verdict.kind === 'stopped') return verdict;
+      if (verdict.kind === 'caught' || verdict.kind === 'stopped' || verdict.kind === 'out-of-time') return verdict;
     }
-    return this.spentMs + suiteMs > this.budgetMs ? { kind: 'stopped' } : this.runAll([file], log);
+    const leftMs = this.budgetMs - this.spentMs;
+    if (suiteMs <= leftMs) return this.runAll([file], log);
+    if (this.isTooSlow) return { kind: 'out-of-time' };
+    // The suite's time may have been mostly a first compilation, so it gets one try with a part of what is left.
+    const verdict = await this.runAll([file], log, leftMs / 3);
+    this.isTooSlow = verdict.kind === 'out-of-time';
+    return verdict;
   }
 
   /** Leaving files out narrows any runner. Empty if no test is related, or all are. */
@@ -54,23 +61,27 @@ export class Trials {
     return unrelated.length < tests.length ? unrelated : [];
   }
 
-  private async runAll(replacements: Replacement[], log: string): Promise<Verdict> {
+  private async runAll(replacements: Replacement[], log: string, mostMs = this.budgetMs): Promise<Verdict> {
     const tree = await treeWith(this.options.site, this.tree, replacements);
     let verdict: Verdict = { kind: 'passed' };
     for (const [index, each] of this.runs.entries()) {
-      const found = await judge(await this.run(tree, each, `${log}-${index + 1}.log`), each.result);
+      // A mutation may make a loop endless.
+      const [hangMs, leftMs] = [10_000 + 3 * each.result.durationMs, Math.min(mostMs, this.budgetMs - this.spentMs)];
+      const run = await this.run(
+        tree,
+        each.job,
+        Math.max(1, Math.min(hangMs, leftMs) / 1000),
+        `${log}-${index + 1}.log`,
+      );
+      if (run.obstacle?.kind === 'timeout' && leftMs < hangMs) return { kind: 'out-of-time' };
+      const found = await judge(run, each.result);
       if (found.kind === 'caught') return found;
       if (verdict.kind === 'passed') verdict = found;
     }
     return verdict;
   }
 
-  private async run(tree: string, { job, result }: CheckRun, logFile: string): Promise<CheckResult> {
-    // A mutation may make a loop endless.
-    const timeoutSeconds = Math.max(
-      1,
-      Math.min(10 + (3 * result.durationMs) / 1000, (this.budgetMs - this.spentMs) / 1000),
-    );
+  private async run(tree: string, job: Job, timeoutSeconds: number, logFile: string): Promise<CheckResult> {
     for (;;) {
       const bench = new Bench({ ...this.options, spare: true });
       try {

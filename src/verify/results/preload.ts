@@ -23,7 +23,7 @@ if (runner === 'jest' || runner === 'vitest') {
   const states = { pass: 'passed', fail: 'failed', pending: 'skipped' };
   const testResults = [];
   EventEmitter.prototype.emit = function (event, test) {
-    if (this.constructor?.name?.endsWith('Runner') && this.suite?.root) {
+    if (typeof this.runSuite === 'function' && typeof this.grepTotal === 'function') {
       if (event === 'start') leave();
       if (event === 'end') writeFileSync(report, JSON.stringify({ testResults }));
       if (Object.hasOwn(states, event)) {
