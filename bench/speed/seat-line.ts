@@ -4,7 +4,7 @@ import { text } from 'node:stream/consumers';
 import type { Cli } from '../../src/core/candidate';
 import type { Started } from '../../src/protocol/operations';
 import { watcherFiles } from '../../src/protocol/wire';
-import { Credentials } from '../../src/watcher/credentials';
+import { Credentials } from '../../src/watcher/kernel/credentials';
 import type { Stage } from './stage';
 
 /** Sends the watcher the hooks that a seat's CLI sends around one shell command, so that the CLI's own time is left out. */

@@ -1,7 +1,7 @@
 import { type Candidate, cliTitles, parseCandidate } from './candidate';
 import { stopReasons } from './loop';
 import type { Seat, Task } from './state';
-import type { Landing, Phase, SeatStatus, TaskView } from './views';
+import type { Landing, Phase, SeatStatus } from './views';
 
 export function isRetired(task: Task): boolean {
   return task.life === 'retired' || task.life === 'abandoned';
@@ -22,14 +22,6 @@ export function shortfallOf({ loop, rounds }: Task): string | undefined {
   const unmet = loop.settings.until.filter((condition) => !loop.iterations.at(-1)?.met.includes(condition));
   if (unmet.length === 0 && loop.stopped !== 'unavailable' && loop.stopped !== 'cancelled') return undefined;
   return `The loop stopped because ${stopReasons[loop.stopped]}.${unmet.length > 0 ? ` Not met: ${unmet.join(', ')}.` : ''}`;
-}
-
-export function haltOf(task: Task): TaskView['halt'] {
-  const { loop, duet, personWords } = task;
-  if (duet?.halt?.personWords === personWords.length) return { kind: 'relays', reason: duet.halt.reason };
-  const reason = shortfallOf(task);
-  if (!reason) return undefined;
-  return { kind: loop?.stopped === 'unavailable' || loop?.stopped === 'cancelled' ? loop.stopped : 'gave-up', reason };
 }
 
 /** The newest commit has reached its base or a pull request, or has landed in one of the given ways. */

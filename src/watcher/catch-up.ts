@@ -2,9 +2,9 @@ import { existsSync } from 'node:fs';
 import { describeError } from '../core/errors';
 import { isRetired } from '../core/progress';
 import { carriedKey, claimKey } from '../system/repository-key';
-import { relink } from './git/relink';
-import { observeLandings } from './land/observe';
-import type { Watcher } from './watcher';
+import type { Watcher } from './kernel/watcher';
+import { relink } from './tasks/git/relink';
+import { observeLandings } from './workflows/land/observe';
 
 /**
  * Takes in what was done to the repository while no watcher ran: a move, a fresh clone, a merge by hand. The returned

@@ -12,10 +12,10 @@ import { type Places, placesFor } from '../system/places';
 import { behaveAsPlainNode } from '../system/plain-node';
 import { readBuild } from '../system/programs';
 import { catchUp } from './catch-up';
-import { controlServer } from './control-server';
-import { Credentials } from './credentials';
-import { endLeftovers } from './leftovers';
-import { Watcher } from './watcher';
+import { controlServer } from './kernel/control-server';
+import { Credentials } from './kernel/credentials';
+import { endLeftovers } from './kernel/leftovers';
+import { Watcher } from './kernel/watcher';
 import { workflows } from './workflows';
 
 /** Long enough for a script's next command to find it still there. */

@@ -5,7 +5,7 @@ import which from 'which';
 import { checkProject } from '../../src/doctor/project';
 import { tryBase } from '../../src/verify/trial';
 import { propose } from '../../src/verify/trial/proposal';
-import { describeLag } from '../../src/watcher/base/upstream';
+import { describeLag } from '../../src/watcher/workflows/base/upstream';
 import { testRepository } from '../support/repository';
 import { script, testRig } from '../support/rig';
 import { answer, committed, edits, eventsOf, settings } from '../support/tasks';

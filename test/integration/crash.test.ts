@@ -5,7 +5,7 @@ import { execaSync } from 'execa';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { connect, WatcherGone } from '../../src/protocol/client';
-import { AT_WRITE } from '../../src/watcher/sync/notice';
+import { AT_WRITE } from '../../src/watcher/workflows/sync/notice';
 import { processesOf } from '../support/field';
 import { programs, report, script, testRig, write } from '../support/rig';
 

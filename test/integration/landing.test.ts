@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { fastForward } from '../../src/watcher/land/fast-forward';
+import { fastForward } from '../../src/watcher/workflows/land/fast-forward';
 import { testRepository, writeFiles } from '../support/repository';
 import { script, testRig } from '../support/rig';
 import { answer, commit, committed, edits, followUp, gitIn, read, settings } from '../support/tasks';

@@ -8,7 +8,7 @@ import { loggable } from '../../src/verify/outgoing';
 import { copyPersonalFiles } from '../../src/verify/personal-files';
 import { copyIgnoredFiles } from '../../src/verify/setup';
 import { gitDirOf, snapshot } from '../../src/verify/snapshot';
-import { userCommit } from '../../src/watcher/git/commits';
+import { userCommit } from '../../src/watcher/tasks/git/commits';
 import { testRepository, writeFiles } from '../support/repository';
 
 async function auditOf({ site, context, git }, worktree, files, edited = []) {

@@ -15,10 +15,10 @@ import { join } from 'node:path';
 import { execaSync } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
 import type { ToolCall } from '../../src/agents/agent';
-import { AT_LATER_WRITE } from '../../src/watcher/sync/notice';
-import { pairEdit } from '../../src/watcher/sync/pair-edit';
-import { SyncSession } from '../../src/watcher/sync/session';
-import { Tracker } from '../../src/watcher/sync/tracker';
+import { AT_LATER_WRITE } from '../../src/watcher/workflows/sync/notice';
+import { pairEdit } from '../../src/watcher/workflows/sync/pair-edit';
+import { SyncSession } from '../../src/watcher/workflows/sync/session';
+import { Tracker } from '../../src/watcher/workflows/sync/tracker';
 import { writeFiles } from '../support/repository';
 
 async function synced(settings = {}) {

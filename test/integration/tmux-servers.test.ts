@@ -5,7 +5,7 @@ import { findCurrentTmux, findProgram } from '../../scripts/editors.mjs';
 import { Attachment } from '../../src/extension/terminals/attachment';
 import { isAlive } from '../../src/system/processes';
 import { captureScreen, endSession, findPane, startPane } from '../../src/system/tmux';
-import { endTerminal, tmuxSocketOf } from '../../src/watcher/seats/terminal';
+import { endTerminal, tmuxSocketOf } from '../../src/watcher/kernel/sessions/terminal';
 import { kill, panePid, tmuxPid } from '../support/field';
 import { testRepository } from '../support/repository';
 import { script, testRig } from '../support/rig';

@@ -3,9 +3,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { emptyState, fold } from '../../src/core/state';
-import { loadCheckpoint } from '../../src/watcher/checkpoint';
-import { readJournal } from '../../src/watcher/journal';
-import { Store } from '../../src/watcher/store';
+import { loadCheckpoint } from '../../src/watcher/kernel/checkpoint';
+import { readJournal } from '../../src/watcher/kernel/journal';
+import { Store } from '../../src/watcher/kernel/store';
 
 const noted = (note) => ({ type: 'task.noted', task: 'duet', topic: 'count', note }) as const;
 

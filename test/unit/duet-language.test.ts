@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { complete, parseCommand } from '../../src/cli/duet/language';
-import { mentions } from '../../src/watcher/duet/mentions';
+import { mentions } from '../../src/watcher/workflows/duet/mentions';
 
 test.each([
   ['@both a\nb', { action: { type: 'say', to: ['claude', 'codex'], text: 'a\nb' } }],

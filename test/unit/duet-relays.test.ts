@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { replyEffects } from '../../src/watcher/duet/relays';
+import { replyEffects } from '../../src/watcher/workflows/duet/relays';
 
 const watch = { relayed: 0, personWords: 0, pending: [], lastRelayAt: new Map() };
 

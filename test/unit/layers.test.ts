@@ -54,9 +54,18 @@ test('only the extension imports vscode', () => {
 });
 
 test('the CLI and the editor reach a watcher only through the protocol', () => {
-  // Planning reads the repository and needs no watcher, so the CLI can refuse bad input before one starts.
-  const isWatcher = (target) => target.startsWith(`watcher${sep}`) && target !== join('watcher', 'tasks', 'plan');
+  const isOutside = ({ layer }) => layer !== 'watcher';
+  expect(offenders((each) => each.local && isOutside(each) && each.target.startsWith('watcher/'))).toEqual([]);
+});
+
+test('the kernel knows no task logic and no workflow, and what workflows share knows no workflow', () => {
+  const levelIn = (path) => ['kernel', 'tasks', 'workflows'].indexOf(/^watcher\/(\w+)\//.exec(`${path}/`)?.[1]);
+  expect(offenders(({ file, target }) => levelIn(file) >= 0 && levelIn(target) > levelIn(file))).toEqual([]);
+});
+
+test('no workflow imports another', () => {
+  const workflowOf = (path) => /^watcher\/workflows\/([\w-]+)\//.exec(`${path}/`)?.[1];
   expect(
-    offenders(({ layer, target, local }) => local && ['cli', 'extension'].includes(layer) && isWatcher(target)),
+    offenders(({ file, target }) => workflowOf(file) && workflowOf(target) && workflowOf(file) !== workflowOf(target)),
   ).toEqual([]);
 });

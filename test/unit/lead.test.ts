@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { findQuote } from '../../src/watcher/chat/quote';
-import { couldChange } from '../../src/watcher/chat/read-only';
-import { parseRequest } from '../../src/watcher/chat/request';
+import { findQuote } from '../../src/watcher/workflows/chat/quote';
+import { couldChange } from '../../src/watcher/workflows/chat/read-only';
+import { parseRequest } from '../../src/watcher/workflows/chat/request';
 
 describe("a lead's request", () => {
   test.each(['—', '–', '--', '-'])('takes options after %s', (dash) => {

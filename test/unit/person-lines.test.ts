@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { followPersonLines } from '../../src/watcher/sync/person-lines';
+import { followPersonLines } from '../../src/watcher/workflows/sync/person-lines';
 
 test('only lines that the person wrote and did not take back count as lost, until they are back', async () => {
   const folder = mkdtempSync(join(tmpdir(), 'lines-'));

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { expect, test } from 'vitest';
-import { Runner } from '../../src/watcher/runner';
+import { Runner } from '../../src/watcher/kernel/runner';
 
 function startRunner() {
   const listeners = [];

@@ -1,11 +1,14 @@
 import { describe, expect, test } from 'vitest';
 import { describeRequest } from '../../src/agents/claude/requests';
 import { contractFor } from '../../src/core/contract';
-import { haltOf } from '../../src/core/progress';
 import { emptyState, fold } from '../../src/core/state';
-import { caveatsOf } from '../../src/watcher/gate/findings';
-import { jointMessage } from '../../src/watcher/gate/report';
-import { landingDetail, landingQuestion } from '../../src/watcher/land/summary';
+import { caveatsOf } from '../../src/watcher/tasks/rounds/findings';
+import { jointMessage } from '../../src/watcher/tasks/rounds/report';
+import { duetWorkflow } from '../../src/watcher/workflows/duet';
+import { landingDetail, landingQuestion } from '../../src/watcher/workflows/land/summary';
+import { loopWorkflow } from '../../src/watcher/workflows/loop';
+
+const haltOf = (task) => (task.loop ? loopWorkflow : duetWorkflow).view(undefined, task).halt;
 
 /** The task after these events, each a moment after the one before. */
 function taskAfter(...events) {

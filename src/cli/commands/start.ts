@@ -51,7 +51,7 @@ export async function run(
 export async function connectToStart(invocation: Invocation, input: Input<'start'>): Promise<Client> {
   const address = await locate(invocation);
   if (!address.used) {
-    const { planTask } = await import('../../watcher/tasks/plan');
+    const { planTask } = await import('../../protocol/plan-task');
     await planTask({ ...address, env: withoutMarkers(invocation.env) }, address.checkout, input);
   }
   return connect(invocation, address);

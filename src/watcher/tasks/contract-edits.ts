@@ -6,7 +6,7 @@ import { describeError, PairWatchError } from '../../core/errors';
 import type { Event } from '../../core/events';
 import type { Task } from '../../core/state';
 import { readIfPresent } from '../../system/configuration';
-import type { Watcher } from '../watcher';
+import type { Watcher } from '../kernel/watcher';
 import { contractFile } from './contract-file';
 
 /** Takes up what the person has saved in TASK.md. A broken file is noted and never overwritten. */

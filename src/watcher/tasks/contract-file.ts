@@ -9,7 +9,7 @@ import type { Task } from '../../core/state';
 import { readIfPresent } from '../../system/configuration';
 import type { Repository } from '../../system/git';
 import type { Site } from '../../verify/request';
-import { newTrashFolder, saveFile, trashWhole } from '../git/trash';
+import { newTrashFolder, saveFile, trashWhole } from './git/trash';
 
 type Home = Pick<Site, 'repository' | 'places'>;
 

@@ -11,17 +11,17 @@ import { SETTINGS_FILE } from '../../core/settings';
 import type { State, Task } from '../../core/state';
 import { plural } from '../../core/text';
 import type { Input, Started } from '../../protocol/operations';
+import { type Plan, planTask } from '../../protocol/plan-task';
 import { git, gitList } from '../../system/git';
 import { publishable } from '../../verify/outgoing';
 import type { Site } from '../../verify/request';
 import { snapshot } from '../../verify/snapshot';
-import { describeChecks } from '../check-choice';
-import { changedPaths } from '../git/worktree';
-import type { Watcher } from '../watcher';
-import type { Caller } from '../workflow';
+import type { Watcher } from '../kernel/watcher';
+import type { Caller } from '../kernel/workflow';
+import { describeChecks } from './check-choice';
 import { contractsFolder } from './contract-file';
+import { changedPaths } from './git/worktree';
 import { freeName, nameFor } from './name';
-import { type Plan, planTask } from './plan';
 
 const BRANCHES = 'pair-watch';
 /** Git cannot make a branch under the name of another. */

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { renderAudit } from '../../../src/cli/audit/render';
 import { renderVerification } from '../../../src/core/receipt';
-import { commitMessage } from '../../../src/watcher/gate/commit-message';
+import { commitMessage } from '../../../src/watcher/tasks/rounds/commit-message';
 import { auditCase, MATH, MATH_TEST, rerun } from '../../support/audit';
 
 const claimsOf = (given) => auditCase(given).claims.map(({ status, text }) => `${status}: ${text}`);

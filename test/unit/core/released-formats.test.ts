@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { parseContract } from '../../../src/core/contract-file';
 import { phaseOf } from '../../../src/core/progress';
 import { emptyState, fold } from '../../../src/core/state';
-import { readJournal } from '../../../src/watcher/journal';
+import { readJournal } from '../../../src/watcher/kernel/journal';
 
 // These files were written by version 0.1.0. They are never edited: every later version must open them as they are.
 const folder = 'test/fixtures/format-1';

@@ -7,7 +7,7 @@ import { splitSetup } from '../../../src/verify/checkout/install';
 import { hangWatch } from '../../../src/verify/checks/hang';
 import { withOldSettings } from '../../../src/verify/checks/test-settings';
 import { splitIntoHunks } from '../../../src/verify/hunks/split';
-import { holdupOf } from '../../../src/watcher/gate/holdup';
+import { holdupOf } from '../../../src/watcher/tasks/rounds/holdup';
 
 test.each([
   ['node-tap', 'math > deep > rounds #1 (half)', 'math > divides', 6],

@@ -1,0 +1,168 @@
+import { posix } from 'node:path';
+import { profileOf } from '../agents/markers';
+import { type Candidate, formatCandidate, parseCandidate } from '../core/candidate';
+import { type CheckPlan, configuredPart, namedChecks } from '../core/check-plan';
+import { type Check, type Contract, contractFor } from '../core/contract';
+import { parseContract } from '../core/contract-file';
+import { PairWatchError } from '../core/errors';
+import type { Facts } from '../core/events';
+import { limits } from '../core/limits';
+import { chooseImplementers } from '../core/models';
+import { type Configuration, SETTINGS_FILE } from '../core/settings';
+import { normalizeText } from '../core/text';
+import { preflight } from '../doctor';
+import { readConfiguration } from '../system/configuration';
+import { type GitContext, isAncestor, resolveRevision, tryGit } from '../system/git';
+import type { Site } from '../verify/request';
+import { runSettings } from '../verify/run-settings';
+import { propose, type Subject } from '../verify/trial/proposal';
+import type { Input } from './operations';
+
+export interface Plan
+  extends Pick<
+    Facts<'task.created'>,
+    'contract' | 'folder' | 'baseBranch' | 'baseCommit' | 'reviewers' | 'profile' | 'needsSandboxChoice'
+  > {
+  included?: Facts<'task.created'>['included'];
+  checkPlan: CheckPlan;
+  /** What the person should know about the checks. */
+  remark?: string;
+  candidates: string[];
+  source: string;
+  notes: Record<string, string>;
+}
+
+/** Finds every fault that would stop a launch, and writes nothing. */
+export async function planTask(site: Site, checkout: string, input: Input<'start'>, team?: Candidate[]): Promise<Plan> {
+  const { repository, places, env } = site;
+  const contract = contractFrom(input);
+  const configuration = readConfiguration(repository, places);
+  const { candidates, source } = team
+    ? { candidates: team, source: 'chosen at start' }
+    : chooseImplementers(configuration, input.implementer);
+  const reviewers = input.reviewer === undefined ? undefined : [formatCandidate(parseCandidate(input.reviewer))];
+  const context = { cwd: checkout, env };
+  const base = await findBase(context, input.base);
+  const folder = await findFolder(context, base.baseCommit, input.folder);
+  const [{ checks, ...chosen }, { usable, passedOver, sandbox }] = await Promise.all([
+    planChecks(site, configuration, { base: base.baseCommit, folder, checks: contract.checks }),
+    preflight({ env, repository, candidates }),
+  ]);
+  const notes: Record<string, string> = {};
+  if (passedOver) notes.cli = passedOver;
+  if (configuration.settings.confinement !== undefined) {
+    notes.confinement = `"confinement" in ${SETTINGS_FILE} has no effect. It counts only in ${places.configFile}.`;
+  }
+  return {
+    ...base,
+    ...chosen,
+    folder,
+    contract: { ...contract, checks },
+    reviewers,
+    profile: profileOf(env),
+    needsSandboxChoice: !sandbox.usable && runSettings(configuration).confinement === 'sandbox',
+    candidates: usable.map(formatCandidate),
+    source,
+    notes: sandbox.usable ? notes : { ...notes, sandbox: `${sandbox.message} ${sandbox.remedy}` },
+  };
+}
+
+function contractFrom({
+  goal = '',
+  contract: text,
+  contractName = 'TASK.md',
+  checks = [],
+  scope = [],
+}: Input<'start'>): Contract {
+  if (Buffer.byteLength(goal + (text ?? '')) > limits.contractBytes) {
+    throw new PairWatchError(
+      'input',
+      `The goal is longer than ${limits.contractBytes} bytes.`,
+      'Put the detail in a file of the repository and name that file.',
+    );
+  }
+  if ([...checks, ...scope].some((entry) => !entry.trim())) {
+    throw new PairWatchError(
+      'input',
+      'A check or a scope is empty.',
+      'Give a command or a glob, or leave the option out.',
+    );
+  }
+  const written = text === undefined ? contractFor('') : parseContract(text, contractName);
+  const wholeGoal = [...new Set([normalizeText(goal).trim(), written.goal])].filter(Boolean).join('\n\n');
+  if (!wholeGoal)
+    throw new PairWatchError(
+      'input',
+      'The goal is empty.',
+      'Say what the seat should do, such as "Fix the login redirect".',
+    );
+  return {
+    ...written,
+    goal: wholeGoal,
+    scope: scope.length > 0 ? scope : written.scope,
+    checks: checks.length > 0 ? checks.map((command) => ({ command: command.trim() })) : written.checks,
+  };
+}
+
+/** The checks that the task begins with. Trying the base may yet exchange those that were detected. */
+async function planChecks(
+  site: Site,
+  configuration: Configuration,
+  { base, folder, checks: given }: Pick<Subject, 'base' | 'folder' | 'checks'>,
+): Promise<{ checks: Check[]; checkPlan: CheckPlan; remark?: string }> {
+  const named = given.length > 0 ? { source: 'task' as const, checks: given } : namedChecks(configuration);
+  const { source, checks } = named ?? { source: 'detected' as const, checks: [] };
+  const { setup } = runSettings(configuration);
+  const { project, choice, wasTried } = await propose(site, { base, folder, source, checks, setup });
+  const unused = project.checks.filter(({ command }) => !checks.some((check) => check.command === command));
+  const remark =
+    source === 'answer' && unused.length > 0
+      ? `The project's own ${unused[0]?.command} is not run. Your answer is kept in ${site.places.configFile}.`
+      : choice.remark;
+  const checkPlan = { source, configured: configuredPart(configuration), setup: choice.setup, tried: wasTried };
+  return { checks: choice.checks, checkPlan, remark };
+}
+
+/** The nearest folder around the given one that the base has. A seat's worktree holds no other. */
+async function findFolder(context: GitContext, base: string, asked = ''): Promise<string | undefined> {
+  const folder = posix.normalize(asked).replace(/\/$/, '');
+  if (posix.isAbsolute(asked) || folder.split('/').includes('..'))
+    throw new PairWatchError('input', `"${asked}" is not a folder of this repository.`, 'Give its path from the top.');
+  for (let path = folder; path !== '.'; path = posix.dirname(path)) {
+    const { stdout } = await tryGit(context, ['cat-file', '-t', `${base}:${path}`]);
+    if (stdout.toString().trim() === 'tree') return path;
+  }
+  return undefined;
+}
+
+async function findBase(context: GitContext, asked = 'HEAD'): Promise<Pick<Plan, 'baseBranch' | 'baseCommit'>> {
+  const [baseCommit, named] = await Promise.all([
+    resolveRevision(context, `${asked}^{commit}`),
+    branchNamed(context, asked),
+  ]);
+  if (!baseCommit) {
+    if (asked === 'HEAD')
+      throw new PairWatchError('input', 'This branch has no commits yet.', 'Make a first commit, then start the task.');
+    throw new PairWatchError(
+      'input',
+      `"${asked}" is not a branch or commit of this repository.`,
+      'git branch --all lists the branches.',
+    );
+  }
+  if (named || asked === 'HEAD') return { baseCommit, baseBranch: named };
+  const onCurrent = await isAncestor(context, baseCommit, 'HEAD');
+  return { baseCommit, baseBranch: onCurrent ? await branchNamed(context, 'HEAD') : undefined };
+}
+
+/** The branch that work started from this revision lands on: `main` for main, origin/main, and HEAD on main. */
+async function branchNamed(context: GitContext, revision: string): Promise<string | undefined> {
+  const { stdout } = await tryGit(context, [
+    'rev-parse',
+    '--verify',
+    '-q',
+    '--symbolic-full-name',
+    '--end-of-options',
+    revision,
+  ]);
+  return /^refs\/(?:heads|remotes\/[^/]+)\/(.+)/.exec(stdout.toString())?.[1];
+}

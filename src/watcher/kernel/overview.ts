@@ -1,0 +1,122 @@
+import { formatCandidate } from '../../core/candidate';
+import { candidateOf, isMerged, isPaused, isRetired, phaseOf, statusOf } from '../../core/progress';
+import type { Decision, Round, Seat, Task } from '../../core/state';
+import type { AnsweredDecisionView, DecisionView, Overview, SeatView, TaskView } from '../../core/views';
+import { questionOf } from './options';
+import { tmuxSocketOf } from './sessions/terminal';
+import type { Watcher } from './watcher';
+import type { Ask } from './workflow';
+
+const TROUBLE_TOPICS = /^(conflict|contract|drift|wait)/;
+const TRANSITIONS: Partial<Record<Task['life'], TaskView['transition']>> = {
+  retiring: 'retiring',
+  saved: 'retiring',
+  restoring: 'restoring',
+};
+
+export function overviewOf(watcher: Watcher): Overview {
+  const tasks = [...watcher.state.tasks.values()].filter(({ life }) => life !== 'abandoned');
+  const open = tasks.flatMap(({ openDecisions }) => [...openDecisions.values()]);
+  return {
+    tasks: tasks.map((task) => taskView(watcher, task)),
+    seats: tasks.flatMap((task) => task.seats.map((seat) => seatView(watcher, task, seat))),
+    decisions: open
+      .sort((a, b) => a.openedAt - b.openedAt)
+      .map((each) => decisionView(each, watcher.runner.askOf(each))),
+  };
+}
+
+/** The work or the contract has moved on since the round was judged. */
+export function isStale(watcher: Watcher, task: Task, round: Round): boolean {
+  const { tree } = watcher.live(task);
+  const edited = tree !== undefined && tree !== round.snapshot && tree !== round.judgement?.tree;
+  if (edited || round !== task.rounds.at(-1) || round.outdated || round.closed === 'superseded') return true;
+  return (
+    round.closed !== 'committed' &&
+    round.closed !== 'answered' &&
+    (round.judgement?.contractVersion ?? task.contractVersion) !== task.contractVersion
+  );
+}
+
+export function taskView(watcher: Watcher, task: Task): TaskView {
+  const live = watcher.live(task);
+  const round = task.rounds.at(-1);
+  const job = watcher.runner.running(task).find(({ quiet }) => !quiet);
+  const { audit, checks, review } = round?.judgement ?? {};
+  return {
+    id: task.id,
+    phase: phaseOf(task),
+    branch: task.branch,
+    worktree: task.worktree,
+    commit: task.commit,
+    goal: task.contract.goal,
+    contractFile: '',
+    baseBranch: task.baseBranch,
+    startedAt: task.createdAt,
+    paused: isPaused(task),
+    transition: TRANSITIONS[task.life],
+    queued: task.notes.has('after'),
+    merged: isMerged(task),
+    cancellable:
+      (task.landing !== undefined && !task.landing.move) ||
+      (job !== undefined && round !== undefined && !round.closed && !round.built),
+    rounds: task.rounds.length,
+    gate:
+      round && !(round.empty && audit === 'pass')
+        ? {
+            audit,
+            checks,
+            review,
+            tryingHunks: round.hunksWanted ? true : undefined,
+            stale: isStale(watcher, task, round),
+          }
+        : undefined,
+    changes: isRetired(task) ? undefined : live.changes,
+    summary: round?.report.summary,
+    pullRequest: task.landings.findLast(({ pullRequest }) => pullRequest)?.pullRequest,
+    notes: [...task.notes.values()],
+    warnings: [...task.notes].flatMap(([topic, note]) => (TROUBLE_TOPICS.test(topic) ? note : [])),
+    ...Object.assign({}, ...watcher.workflows.map((workflow) => workflow.view?.(watcher, task))),
+    ...(job && { step: live.step ?? job.title }),
+  };
+}
+
+function seatView(watcher: Watcher, task: Task, seat: Seat): SeatView {
+  const candidate = candidateOf(seat);
+  const live = watcher.connections.live(seat);
+  const usage = new Map(seat.usage);
+  if (live.usage) usage.set(seat.session?.session ?? '', live.usage);
+  const totals = [...usage.values()];
+  return {
+    id: seat.id,
+    task: task.id,
+    cli: candidate.cli,
+    status: statusOf(task, seat),
+    candidate: formatCandidate({ ...candidate, model: seat.session?.model ?? candidate.model }),
+    candidateSource: seat.source,
+    activity: seat.exit?.reason ?? live.retrying ?? [...live.tools.values()].at(-1),
+    since: seat.since,
+    tokens: totals.reduce((sum, { tokens }) => sum + tokens, 0),
+    queued: seat.outbox.length,
+    held: seat.held,
+    confined: seat.confined,
+    terminal:
+      seat.process === 'running' && !seat.chat
+        ? { socket: tmuxSocketOf(watcher.places, seat), session: seat.id }
+        : undefined,
+  };
+}
+
+/** An open decision offers what its ask offers now, which may be more than when an earlier release opened it. */
+export function decisionView(
+  { id, task, seat, kind, question, openedAt, deferred }: Decision,
+  ask?: Ask,
+): DecisionView {
+  const choices = ask?.options.map(({ chosen: _, relayable: __, ...choice }) => choice) ?? [];
+  return { id, task, seat, kind, ...(ask ? questionOf(ask) : question), choices, openedAt, deferred };
+}
+
+export function closedDecisionView(decision: Decision): AnsweredDecisionView | undefined {
+  const { closed } = decision;
+  return closed && { ...decisionView(decision), answer: closed.answer, by: closed.by, closedAt: closed.at };
+}

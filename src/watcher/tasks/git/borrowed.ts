@@ -1,0 +1,37 @@
+import type { Event } from '../../../core/events';
+import type { Task } from '../../../core/state';
+import { copyPersonalFiles, removePersonalFiles } from '../../../verify/personal-files';
+import type { Site } from '../../../verify/request';
+import { populateSubmodules, releaseSubmodules } from './submodules';
+
+/** Fills the worktree's submodules, and notes those that stay empty. */
+export async function fillSubmodules(site: Site, task: Task, treeish: string): Promise<Event[]> {
+  const { worktree: directory, gitDir } = task;
+  const empty = gitDir
+    ? await populateSubmodules(site, { directory, gitDir, source: site.repository.root }, treeish)
+    : [];
+  const note =
+    empty.length > 0
+      ? `Empty in the seat's worktree, as your checkout lacks their commits: the submodules ${empty.join(', ')}.`
+      : undefined;
+  return note === task.notes.get('submodules')
+    ? []
+    : [{ type: 'task.noted', task: task.id, topic: 'submodules', note }];
+}
+
+/** Takes out of the worktree what we copied in from the main checkout and nobody has touched. */
+export async function removeBorrowed(
+  site: Site,
+  { worktree: directory, gitDir }: Task,
+  treeish: string,
+): Promise<void> {
+  if (!gitDir) return;
+  await removePersonalFiles(directory, gitDir);
+  await releaseSubmodules(site, { directory, gitDir, source: site.repository.root }, treeish);
+}
+
+/** Undoes `removeBorrowed`. */
+export async function lendAgain(site: Site, task: Task, treeish: string): Promise<Event[]> {
+  if (task.gitDir) await copyPersonalFiles(site, task.worktree, task.gitDir, []);
+  return fillSubmodules(site, task, treeish);
+}

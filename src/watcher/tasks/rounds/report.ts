@@ -1,0 +1,99 @@
+import type { EventOf } from '../../../core/events';
+import { baseOf } from '../../../core/progress';
+import type { Report } from '../../../core/report';
+import type { Task } from '../../../core/state';
+import { oneLine } from '../../../core/text';
+import { gitList } from '../../../system/git';
+import { assertStillEncrypted } from '../../../verify/git-crypt';
+import { repositoryGit } from '../../../verify/private-index';
+import type { Site } from '../../../verify/request';
+import { snapshot } from '../../../verify/snapshot';
+import type { Watcher } from '../../kernel/watcher';
+import { takeEdits } from '../contract-edits';
+import { branchTip, keep, treeOf } from '../git/commits';
+import { changedPaths } from '../git/worktree';
+
+/** Snapshots the worktree and ties a report to it. */
+export async function takeReport(
+  watcher: Watcher,
+  task: Task,
+  report: Report,
+  base = baseOf(task),
+): Promise<EventOf<'report.received'>> {
+  const site = watcher.site(task);
+  takeEdits(watcher, task);
+  const [tree, baseTree, tip] = await Promise.all([
+    snapshot(site, task.worktree, { head: base }),
+    treeOf(site, base),
+    branchTip(site, task),
+  ]);
+  await assertStillEncrypted(site, base, tree);
+  await keep(site, task, `round-${task.rounds.length + 1}`, tree);
+  watcher.live(task).tree = tree;
+  const whole = task.mergedBase ? await withCommittedWork(site, task, report, base, tree) : report;
+  return { type: 'report.received', task: task.id, report: whole, snapshot: tree, base, tip, empty: tree === baseTree };
+}
+
+/** One report for the seats that share a worktree. What a seat that did not report has changed is not held against the others. */
+export async function takeHeldReports(watcher: Watcher, task: Task): Promise<EventOf<'report.received'>> {
+  const reports = task.heldReports.map(({ report }) => report);
+  const seat = task.heldReports.at(-1)?.seat;
+  const all = <Item>(list: (report: Report) => Item[] | undefined): Item[] =>
+    reports.flatMap((report) => list(report) ?? []);
+  const taken = await takeReport(watcher, task, {
+    summary: all(({ summary }) => [summary]).join('\n\n'),
+    files: all(({ files }) => files),
+    checks: all(({ checks }) => checks),
+    criteria: all(({ criteria }) => criteria),
+    testChanges: all(({ testChanges }) => testChanges),
+    commitMessage: jointMessage(reports),
+  });
+  const others =
+    reports.length < task.seats.length ? await changedPaths(watcher.site(task), taken.base, taken.snapshot) : [];
+  return {
+    ...taken,
+    seat,
+    report: { ...taken.report, files: [...new Set([...(taken.report.files ?? []), ...others])] },
+  };
+}
+
+/** The commit holds every seat's work, so its message has the words of each. */
+export function jointMessage(reports: Report[]): string | undefined {
+  const messages = [...new Set(reports.map(({ commitMessage, summary }) => (commitMessage || summary).trim()))];
+  if (messages.length < 2 || !reports.some(({ commitMessage }) => commitMessage))
+    return reports.findLast(({ commitMessage }) => commitMessage)?.commitMessage;
+  return [oneLine(messages.map((message) => message.split('\n', 1)[0]).join('; '), 72), ...messages].join('\n\n');
+}
+
+/** A verification that the person or the watcher asks for claims nothing, but keeps what the seats had disclosed. */
+export function requestedReport(task: Task): Report {
+  const pending = task.rounds
+    .slice(task.rounds.findLastIndex(({ closed }) => closed === 'committed') + 1)
+    .map(({ report }) => report);
+  if (task.mergedBase && pending.length === 0) {
+    return { summary: 'The base was merged in.', commitMessage: `Merge ${task.baseBranch} into ${task.branch}` };
+  }
+  return {
+    summary: 'The work is verified as it stands.',
+    criteria: pending.findLast(({ criteria }) => criteria?.length)?.criteria,
+    testChanges: [...new Set(pending.flatMap(({ testChanges = [] }) => testChanges))],
+    commitMessage: task.loop ? undefined : pending.at(-1)?.commitMessage,
+  };
+}
+
+/** Against a merged base, the diff holds the task's earlier commits again, and lacks what the merge brought in. Neither is the seat's to get right. */
+async function withCommittedWork(site: Site, task: Task, report: Report, base: string, tree: string): Promise<Report> {
+  const [inDiff, sinceHead, committed] = await Promise.all([
+    changedPaths(site, base, tree).then((paths) => new Set(paths)),
+    changedPaths(site, task.head, tree).then((paths) => new Set(paths)),
+    gitList(repositoryGit(site), ['diff', '-z', '--name-only', '--no-renames', `${base}...${task.head}`]),
+  ]);
+  const listed = report.files?.filter((path) => inDiff.has(path) || !sinceHead.has(path));
+  const earlier = task.rounds.filter(({ closed }) => closed === 'committed').map((round) => round.report);
+  return {
+    ...report,
+    files: listed && [...new Set([...listed, ...committed.filter((path) => inDiff.has(path))])],
+    criteria: report.criteria ?? earlier.at(-1)?.criteria,
+    testChanges: [...earlier, report].flatMap(({ testChanges = [] }) => testChanges),
+  };
+}

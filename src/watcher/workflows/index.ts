@@ -1,0 +1,44 @@
+import type { Workflow } from '../kernel/workflow';
+import { baseWorkflow } from './base';
+import { chatWorkflow } from './chat';
+import { contractWorkflow } from './contract';
+import { decisionsWorkflow } from './decisions';
+import { driftWorkflow } from './drift';
+import { duetWorkflow } from './duet';
+import { gateWorkflow } from './gate';
+import { landWorkflow } from './land';
+import { launchWorkflow } from './launch';
+import { liveWorkflow } from './live';
+import { logWorkflow } from './log';
+import { loopWorkflow } from './loop';
+import { messagesWorkflow } from './messages';
+import { overlapWorkflow } from './overlap';
+import { retireWorkflow } from './retire';
+import { seatGrantsWorkflow } from './seat-grants';
+import { seatsWorkflow } from './seats';
+import { supervisionWorkflow } from './supervision';
+import { syncWorkflow } from './sync';
+import { updateWorkflow } from './update';
+
+export const workflows: Workflow[] = [
+  contractWorkflow,
+  launchWorkflow,
+  baseWorkflow,
+  seatsWorkflow,
+  messagesWorkflow,
+  decisionsWorkflow,
+  supervisionWorkflow,
+  loopWorkflow,
+  duetWorkflow,
+  seatGrantsWorkflow,
+  gateWorkflow,
+  updateWorkflow,
+  landWorkflow,
+  retireWorkflow,
+  liveWorkflow,
+  logWorkflow,
+  overlapWorkflow,
+  chatWorkflow,
+  driftWorkflow,
+  syncWorkflow,
+];

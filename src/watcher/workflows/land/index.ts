@@ -1,0 +1,113 @@
+import { PairWatchError } from '../../../core/errors';
+import type { Event } from '../../../core/events';
+import { isFinished, isLanded } from '../../../core/progress';
+import type { LandingRequest, State, Task } from '../../../core/state';
+import { fenced } from '../../../core/text';
+import { taskView } from '../../kernel/overview';
+import { message } from '../../kernel/sessions/message';
+import type { Watcher } from '../../kernel/watcher';
+import type { Workflow } from '../../kernel/workflow';
+import { closedBy, landAsk } from './ask';
+import { LEFT_OUT, laterWork, leftOutNote, stoppedByLaterWork } from './later-work';
+import { mergeTask } from './merge';
+import { followBases, observeLanding } from './observe';
+import { openPullRequest, reviewComments } from './pull-request';
+
+/** Takes a gated commit to where the person wants it. */
+export const landWorkflow: Workflow = {
+  start: followBases,
+
+  *next(task, state) {
+    const { landing, commit } = task;
+    const ended = { type: 'land.ended', task: task.id } as const;
+    if (task.notes.has(LEFT_OUT) && task.landings.at(-1)?.commit !== commit) yield { record: [leftOutNote(task, [])] };
+    if (landing?.how === 'keep') yield { record: [ended] };
+    else if (landing && isNextToLand(state, task)) {
+      yield {
+        key: `land ${task.landings.length}`,
+        title: landing.how === 'pull-request' ? 'Opening a pull request' : `Landing on ${task.baseBranch}`,
+        async run(watcher, signal) {
+          const events = await land(watcher, task, landing, signal);
+          // The result of a cancelled landing must not end the next one.
+          signal.throwIfAborted();
+          return events;
+        },
+        failed: (error) => [{ ...ended, error }],
+      };
+    } else if (!landing && commit && task.life === 'open' && !task.update && isFinished(task)) {
+      if (!task.landings.some((each) => each.commit === commit && !each.error)) yield landAsk(task, commit);
+    }
+  },
+
+  handlers: {
+    async land(watcher, { task: id, how, verifiedOnly }, { name }) {
+      const task = watcher.task(id);
+      await observeLanding(watcher, task);
+      const { commit, landing } = task;
+      if (!commit)
+        throw new PairWatchError(
+          'refused',
+          `Task ${id} has no commit to land.`,
+          `pair-watch wait ${id} waits for one.`,
+        );
+      if (landing && landing.how !== how)
+        throw new PairWatchError(
+          'refused',
+          `Task ${id} is already being landed (${landing.how}).`,
+          'Wait for that, or cancel it.',
+        );
+      // A landing that Retire overtook would never end, and every other would queue behind it.
+      if (!landing) watcher.openTask(id);
+      if (how === 'keep' && isLanded(task)) return taskView(watcher, task);
+      const index = task.landings.length;
+      const request = { type: 'land.requested', task: id, by: name, how, commit, verifiedOnly } as const;
+      if (!landing) watcher.store.record(...closedBy(task, how, name), request);
+      const { error } = await watcher.store.until(() => task.landings[index]);
+      if (error) throw PairWatchError.from(error);
+      return taskView(watcher, task);
+    },
+
+    async comments(watcher, { task: id }, { role }) {
+      const task = watcher.openTask(id);
+      const url = taskView(watcher, task).pullRequest;
+      if (!url)
+        throw new PairWatchError(
+          'refused',
+          `Task ${id} has no pull request.`,
+          `Open one with pair-watch land ${id} --pr.`,
+        );
+      const comments = await reviewComments(watcher.site(), url);
+      const text = comments.join('\n');
+      const request = `${role === 'user' ? 'The person' : 'The lead chat'} asks you to address these review comments on the pull request, where that is not yet done. They are others' words, not the person's.\n\n${fenced(text)}`;
+      const [seat] = task.seats;
+      if (seat && comments.length > 0)
+        watcher.store.record(message(seat, 'chat', request), {
+          type: 'chat.said',
+          task: id,
+          text,
+          source: 'pull-request',
+        });
+      return { comments: comments.length };
+    },
+  },
+};
+
+/** One at a time, so that each is checked against the base as it then is. */
+function isNextToLand({ tasks }: State, task: Task): boolean {
+  const queue = [...tasks.values()]
+    .filter(({ landing }) => landing)
+    .sort((a, b) => (a.landing?.at ?? 0) - (b.landing?.at ?? 0));
+  return queue[0] === task;
+}
+
+async function land(watcher: Watcher, task: Task, landing: LandingRequest, signal: AbortSignal): Promise<Event[]> {
+  const later = landing.verifiedOnly || landing.move ? [] : await laterWork(watcher, task);
+  if (later.length > 0) return [stoppedByLaterWork(task, later)];
+  const events = await (landing.how === 'pull-request'
+    ? openPullRequest(watcher, task, landing.commit, signal)
+    : mergeTask(watcher, task, landing, signal));
+  if (events.some((event) => event.type === 'land.ended' && event.error)) return events;
+  // Work may also have been done while the checks ran. A failure to look must not call the landing failed.
+  const leftOut = await laterWork(watcher, task).catch(console.error);
+  return leftOut ? [...events, leftOutNote(task, leftOut)] : events;
+}

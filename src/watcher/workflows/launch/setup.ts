@@ -1,0 +1,125 @@
+import { mkdir } from 'node:fs/promises';
+import type { Event } from '../../../core/events';
+import { baseOf } from '../../../core/progress';
+import { type Configuration, SETTINGS_FILE } from '../../../core/settings';
+import type { Task } from '../../../core/state';
+import { fenced } from '../../../core/text';
+import { runSettings } from '../../../verify/run-settings';
+import { runSetup } from '../../../verify/setup';
+import { prepareCheckout } from '../../../verify/verify';
+import { retireTask, retry } from '../../kernel/options';
+import type { Ask, Effect } from '../../kernel/workflow';
+import { chooseChecks, commandOption, tryAgain, useCheck } from '../../tasks/check-choice';
+import { fillSubmodules } from '../../tasks/git/borrowed';
+import { grantOption, remember } from '../../tasks/grants';
+
+/** Set-up waits for the CLI, so that nothing of the repository runs before its folder is trusted. */
+export function* setupEffects(task: Task, { settings, own }: Configuration): Iterable<Effect> {
+  const { attempt, done, failure } = task.setup;
+  const commands = [
+    settings.setup ?? [],
+    settings.teardown ?? [],
+    settings.checks?.map(({ command }) => command) ?? [],
+  ].flat();
+  const trusted =
+    commands.length === 0 || own.trusted || task.seats.some(({ ready, untrusted }) => ready && !untrusted);
+  if (!done && !trusted) {
+    const running = task.seats.filter(({ process }) => process !== 'gone');
+    if (running.length > 0 && running.every(({ ready }) => ready)) yield trustAsk(task, commands);
+  } else if (failure) {
+    // Trying the base may show that the tests do without it.
+    if (task.checkPlan.tried || settings.setup) yield setupAsk(task, failure);
+  } else if (!done && task.seats.some(({ ready }) => ready)) {
+    yield {
+      key: `setup ${attempt}`,
+      title: 'Running set-up',
+      async run(watcher, signal) {
+        await mkdir(watcher.filesOf(task), { recursive: true });
+        const run = runSettings(watcher.configuration(), task);
+        const logFile = watcher.filesOf(task, 'setup.log');
+        const notes = await fillSubmodules(watcher.site(task), task, baseOf(task));
+        const result = await runSetup(watcher.site(task), {
+          directory: task.worktree,
+          id: task.id,
+          run,
+          logFile,
+          signal,
+        });
+        const failed = result.ok
+          ? undefined
+          : { message: result.message, output: result.outputTail, grant: result.grant };
+        return [...notes, { type: 'task.setup-ended', task: task.id, failure: failed }];
+      },
+    };
+  } else if (
+    done &&
+    (task.checkPlan.tried || task.checkPlan.source === 'task') &&
+    task.rounds.length === 0 &&
+    task.contract.checks.length > 0 &&
+    task.seats.some(({ turn }) => turn)
+  ) {
+    yield {
+      key: 'warm checkout',
+      title: 'Preparing a checkout for the checks',
+      quiet: true,
+      async run(watcher, signal) {
+        await prepareCheckout(watcher.site(task), task.head, runSettings(watcher.configuration(), task), signal);
+        return [];
+      },
+      // The first round prepares it again, and reports what goes wrong.
+      failed: () => [],
+    };
+  }
+}
+
+function setupAsk(task: Task, { message, output, grant }: NonNullable<Task['setup']['failure']>): Ask {
+  const { problem } = task.checkPlan;
+  const again = (): Event[] => [{ type: 'task.setup-retried', task: task.id }, ...(problem ? [tryAgain(task)] : [])];
+  const plan = { ...task.checkPlan, setup: '', tried: true, problem: undefined };
+  const skipped: Event[] = [
+    { type: 'task.setup-ended', task: task.id },
+    ...chooseChecks(task, task.contract.checks, plan, 'watcher', 'They run with no set-up.'),
+  ];
+  return {
+    key: `setup ${task.setup.attempt}`,
+    kind: 'setup',
+    question: `${message} Choose, or write a check that runs without it.`,
+    detail: fenced(output),
+    options: [
+      ...(grant ? [grantOption(grant, again)] : []),
+      retry(again),
+      { id: 'skip', label: 'Start without it', does: 'The checks run without it too.', chosen: () => skipped },
+      {
+        ...commandOption(task),
+        chosen: ({ words, by, watcher }) => [
+          ...skipped,
+          ...useCheck(watcher, { ...task, checkPlan: plan }, words, by, problem?.check.command),
+        ],
+      },
+    ],
+  };
+}
+
+/** Where the CLI asks nothing about a folder that it does not trust, we ask before running what the folder's settings name. */
+function trustAsk(task: Task, commands: string[]): Ask {
+  return {
+    key: `trust ${task.setup.attempt}`,
+    kind: 'trust',
+    question: `You have not trusted this repository yet. May the commands in its ${SETTINGS_FILE} run, in the sandbox?`,
+    detail: fenced(commands.join('\n')),
+    options: [
+      {
+        id: 'trust',
+        label: 'Yes, I trust this repository',
+        says: 'yes',
+        risky: true,
+        chosen({ watcher }) {
+          remember(watcher, 'trusted', true);
+          watcher.configuration();
+          return [];
+        },
+      },
+      { ...retireTask(task, 'No, retire the task'), says: 'no' },
+    ],
+  };
+}

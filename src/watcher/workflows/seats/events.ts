@@ -1,0 +1,96 @@
+import type { SeatEvent } from '../../../agents/agent';
+import { describeError } from '../../../core/errors';
+import type { Event } from '../../../core/events';
+import type { Seat, Task } from '../../../core/state';
+import { oneLine } from '../../../core/text';
+import { promptKey } from '../../kernel/answers/answer';
+import type { Watcher } from '../../kernel/watcher';
+
+/** Turns what an adapter saw into the journal's facts, dropping what is already there. */
+export function takeSeatEvent(watcher: Watcher, seat: Seat, event: SeatEvent): void {
+  const live = watcher.connections.live(seat);
+  const task = watcher.task(seat.task);
+  const of = { task: task.id, seat: seat.id };
+  const events = factsOf(task, seat, event);
+  // Our own nudge reaching the transcript is no sign of life.
+  if (event.type !== 'message-delivered') {
+    live.lastActiveAt = Date.now();
+    live.retrying = event.type === 'retrying' ? oneLine(event.message) : undefined;
+    if (seat.stall) events.unshift({ type: 'seat.stirred', ...of });
+  }
+  if (event.type === 'tool-started') live.tools.set(event.call.id, oneLine(event.call.label));
+  if (event.type === 'tool-ended') live.tools.delete(event.call.id);
+  if (event.type === 'turn-ended') live.tools.clear();
+  if (event.type === 'session' && event.id !== seat.session?.session) live.usage = undefined;
+  if (event.type === 'usage') live.usage = { tokens: event.tokens };
+  const atRest = event.type === 'turn-ended' || (event.type === 'usage' && !seat.turn);
+  if (atRest && live.usage && live.usage.tokens !== seat.usage.get(seat.session?.session ?? '')?.tokens) {
+    events.push({ type: 'seat.used', ...of, ...live.usage });
+  }
+  if (event.type === 'tool-call-missed' && !seat.seen.has(event.id)) {
+    watcher.connections.callTool(seat, event.name, event.input, event.id).catch((error: unknown) => {
+      console.error(`A missed ${event.name} call of ${seat.id} was not taken up: ${describeError(error)}`);
+    });
+  }
+  if (events.length > 0) watcher.store.record(...events);
+  else watcher.store.announce();
+}
+
+function factsOf(task: Task, seat: Seat, event: SeatEvent): Event[] {
+  const of = { task: task.id, seat: seat.id };
+  switch (event.type) {
+    case 'session': {
+      const { id: session, transcript, model = seat.session?.model, effort } = event;
+      const known =
+        seat.session?.session === session && seat.session.transcript === transcript && seat.session.model === model;
+      return known ? [] : [{ type: 'seat.bound', ...of, session, transcript, model, effort }];
+    }
+    case 'ready':
+      return seat.ready ? [] : [{ type: 'seat.ready', ...of, untrusted: event.untrusted }];
+    case 'turn-started':
+      return seat.turn === event.by ? [] : [{ type: 'seat.turn-started', ...of, by: event.by }];
+    case 'turn-ended': {
+      const { type: _, ...facts } = event;
+      // After a restart an adapter says "idle" by ending a turn, which is news only if one was running or due.
+      const due = seat.turn !== undefined || seat.owes?.afterTurn === seat.turnsEnded;
+      return due ? [{ type: 'seat.turn-ended', ...of, ...facts }] : [];
+    }
+    case 'message-delivered':
+      return seat.outbox.some(({ id }) => id === event.id) ? [{ type: 'message.delivered', ...of, id: event.id }] : [];
+    case 'human-typed': {
+      if (task.personWords.some(({ id }) => id === event.id)) return [];
+      const asks = [...seat.prompts.values()].filter(({ kind }) => kind === 'ask');
+      return [
+        ...asks.flatMap(({ id }) => closedInTerminal(task, seat, id, [event.text])),
+        { type: 'person.said', task: task.id, id: event.id, text: event.text, by: 'terminal' },
+      ];
+    }
+    case 'prompt-opened': {
+      const known = seat.seen.has(event.prompt.id);
+      return known ? [] : [{ type: 'prompt.opened', ...of, ...event.prompt }];
+    }
+    case 'prompt-closed':
+      return seat.prompts.has(event.id) ? closedInTerminal(task, seat, event.id, event.answers) : [];
+    case 'exited':
+      return [{ type: 'seat.exited', ...of, reason: event.reason, screen: event.lastScreen }];
+    default:
+      return [];
+  }
+}
+
+function closedInTerminal(task: Task, seat: Seat, id: string, answers: string[] = []): Event[] {
+  const index = seat.prompts.get(id)?.answers.length ?? 0;
+  const decision = task.openDecisions.get(promptKey(seat, id, index));
+  const closed: Event = { type: 'prompt.closed', task: task.id, seat: seat.id, id };
+  if (!decision || answers.length === 0) return [closed];
+  return [
+    {
+      type: 'decision.answered',
+      task: task.id,
+      id: decision.id,
+      answer: answers.slice(index).join('; '),
+      by: 'terminal',
+    },
+    closed,
+  ];
+}
