@@ -47,6 +47,12 @@ export class PendingReview {
     await this.running?.catch(() => undefined);
   }
 
+  /** Waits for `finish`. */
+  async finalFacts(): Promise<Facts> {
+    await this.final;
+    return this.facts();
+  }
+
   private async facts(): Promise<Facts> {
     const { request, soFar, probes } = this.current();
     const unfinished = !this.isFinal;
@@ -61,7 +67,7 @@ export class PendingReview {
       audit.verdict === 'fail' || checks.some(({ outcome }) => outcome === 'fail' || outcome === 'did-not-run');
     if (!settings || this.running || isShut || audit.files.length === 0 || this.cancel.signal.aborted) return;
     const signal = AbortSignal.any([this.cancel.signal, ...(request.signal ? [request.signal] : [])]);
-    const finalFacts = (): Promise<Facts> => this.final.then(() => this.facts());
+    const finalFacts = (): Promise<Facts> => this.finalFacts();
     this.running = import('./review').then(async ({ review }) =>
       review({ ...request, hunks: undefined, ...(await this.facts()), finalFacts, settings, signal }),
     );

@@ -3,7 +3,9 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { renderAudit } from '../../src/cli/audit/render';
 import { renderVerification } from '../../src/core/receipt';
+import { PendingReview } from '../../src/verify/pending-review';
 import { Experiments } from '../../src/verify/review/experiments';
+import { withTools } from '../../src/verify/review/tools';
 import { auditBranch } from '../../src/verify/standalone';
 import { describeFindings } from '../../src/watcher/gate/findings';
 import { writeFiles } from '../support/repository';
@@ -122,4 +124,22 @@ test("with no sandbox, a finding's command is not run", async () => {
   expect(review.outcome).toBe('fail');
   expect(review.findings[0].reproduced).toBeUndefined();
   expect(existsSync(join(folder, 'ran'))).toBe(false);
+});
+
+test('a review that starts beside the checks gets their results through its tool, which only it can call', async () => {
+  const { request } = testBench();
+  const asked = await request({ a: '1' }, []);
+  const audit = { verdict: 'pass', claims: [], findings: [], files: [] };
+  const soFar = { audit, checks: [] };
+  const pending = new PendingReview(() => ({ request: asked, soFar, probes: [] }));
+  await withTools({ ...asked, finalFacts: () => pending.finalFacts() }, async ({ url, headers }) => {
+    const body = JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name: 'evidence' } });
+    const answer = fetch(url, { method: 'POST', headers, body }).then((response) => response.text());
+    expect((await fetch(url, { method: 'POST', body })).status).toBe(403);
+    soFar.checks = [{ command: 'slow-suite', outcome: 'pass' }];
+    asked.hunks = async () => [{ path: 'a', start: 1, end: 1, status: 'unheld' }];
+    await pending.finish();
+    expect(await answer).toMatch(/slow-suite.*a:1 unheld/);
+  });
+  expect(existsSync(asked.site.places.checkouts)).toBe(false);
 });
