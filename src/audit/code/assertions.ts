@@ -35,12 +35,15 @@ export function assertionsIn(body: Node, text: Text, dialect: Dialect): Assertio
     const callee = calleeOf(node);
     return !callee || (callee.endIndex - callee.startIndex < 100 && dialect.assertion.test(callee.text));
   });
+  const mayDisarm = /\b(?:try|suppress|if \(?(?:false|False|0))\b/.test(
+    text.code.slice(body.startIndex, body.endIndex),
+  );
   const wholes = new Map(starts.map(wholeOf).map((node) => [node.id, node]));
   return [...wholes.values()].map((node): Assertion => {
     const piece = text.of(node);
     const vacuous =
       dialect.vacuous.test(piece.code) || SAME_ON_BOTH_SIDES.some((same) => same.test(piece.text.slice(0, 500)));
-    const flaw = vacuous ? 'cannot fail' : disarmed(node, body, text);
+    const flaw = vacuous ? 'cannot fail' : mayDisarm ? disarmed(node, body, text) : undefined;
     const loose = dialect.loose.test(piece.code) || WILDCARD.test(piece.code);
     const literals = literalsIn(node.type === 'if_statement' ? field(node, 'condition') : node);
     return { ...piece, literals, strength: flaw ? 'void' : loose ? 'loose' : 'exact', flaw };
@@ -61,12 +64,18 @@ export function without<Item extends { text: string }>(pieces: Item[], others: I
 /** With the matchers that are chained to it. Where it is a bare failure, as in Go, with the condition above it. */
 function wholeOf(start: Node): Node {
   let node = start;
-  while (node.parent && CHAIN.test(node.parent.type) && node.parent.startIndex === node.startIndex) node = node.parent;
+  if (/^(?:expect|assertThat)/.test(start.text))
+    for (
+      let above = node.parent;
+      above?.startIndex === start.startIndex && CHAIN.test(above.type);
+      above = above.parent
+    )
+      node = above;
   const condition =
     /^(?:t|tb)\.[A-Z]/.test(node.text) &&
-    ancestors(node)
-      .slice(0, 4)
-      .find(({ type }) => type === 'if_statement');
+    [node.parent?.parent?.parent]
+      .flatMap((above) => [above, above?.parent])
+      .find((above) => above?.type === 'if_statement');
   return condition || node;
 }
 

@@ -65,7 +65,7 @@ export function find(node: Node | undefined, types: string[]): Node[] {
   return node?.descendantsOfType(types).filter(({ isNamed }) => isNamed) ?? [];
 }
 
-/** Innermost first, up to but without `top`. */
+/** Innermost first, up to but without `top`. Slow, as tree-sitter finds each parent from the root. */
 export function ancestors(node: Node, top?: Node): Node[] {
   const found: Node[] = [];
   for (let above = node.parent; above && above.id !== top?.id; above = above.parent) found.push(above);
@@ -81,10 +81,10 @@ export function statementsIn(body: Node | undefined): Node[] {
 
 /** The values of the literals in a node, less the keys of objects and subscripts. */
 export function literalsIn(node: Node | undefined, withKeys = false): string[] {
-  const isKey = ({ id, parent }: Node): boolean =>
-    ['key', 'subscript', 'index'].some((name) => field(parent, name)?.id === id);
+  const holders = withKeys ? [] : find(node, ['pair', 'subscript', 'subscript_expression']);
+  const keys = new Set(holders.map((holder) => (field(holder, 'key') ?? holder.namedChild(1))?.id));
   return find(node, LITERALS)
-    .filter((literal) => withKeys || literal.type !== 'string' || !isKey(literal))
+    .filter(({ id, type }) => type !== 'string' || !keys.has(id))
     .map(({ text }) => unquoted(text));
 }
 

@@ -102,7 +102,10 @@ function read(root: Node, { after, before, addedLines }: FileChange): Shortcuts 
       if (!named || !parameters || !body || !added.has(lineOf(parameters))) return [];
       const used = new Set(text.bare.slice(body.startIndex, body.endIndex).match(/[\w$]+/g));
       return find(parameters, ['identifier', 'shorthand_property_identifier_pattern'])
-        .filter(({ text: name }) => !used.has(name) && !old.includes(name) && !/^(?:_|self$|cls$)/.test(name))
+        .filter(({ startIndex }) =>
+          /[(,{] *$/.test(text.code.slice(parameters.startIndex, startIndex).replace(/\s+/g, ' ')),
+        )
+        .filter(({ text: name }) => !used.has(name) && !old.includes(name) && !/^(?:[_A-Z]|self$|cls$)/.test(name))
         .map(({ text: name }) => ({ ...text.of(node, body.startIndex), name }));
     }),
   };

@@ -1,6 +1,6 @@
 import type { DiffLine, FileChange } from '../../core/audit';
 import { type Node, readSource } from '../syntax';
-import { ancestors, COMMENTS, FUNCTIONS, field, find, lineOf, Text } from './nodes';
+import { COMMENTS, FUNCTIONS, field, find, lineOf, Text } from './nodes';
 
 export interface Definition {
   name: string;
@@ -28,6 +28,7 @@ const TYPES = [
   ...['type_spec', 'struct_item', 'enum_item', 'trait_item', 'type_item'],
 ];
 const VALUES = ['variable_declarator', 'assignment', 'const_spec', 'var_spec', 'const_item', 'static_item'];
+const SCOPES = ['export_statement', 'decorated_definition', 'impl_item', 'object'];
 const IMPORTS = ['import_statement', 'import_from_statement', 'use_declaration', 'export_clause'];
 const known = {
   before: new WeakMap<FileChange, Source | undefined>(),
@@ -44,7 +45,7 @@ export function outline(path: string, source: string): Source | undefined {
     const { bare, code } = new Text(root, source);
     const linesOf = (node: Node): number[] => node.text.split('\n').map((_, at) => lineOf(node) + at);
     return {
-      definitions: find(root, [...FUNCTIONS, ...TYPES, ...VALUES]).flatMap((node) => definitionOf(node, path) ?? []),
+      definitions: definitionsIn(root, path),
       comments: find(root, COMMENTS).map((node) => ({ line: lineOf(node), text: node.text })),
       bare: bare.split('\n'),
       code: code.replaceAll('\0', '').split('\n'),
@@ -69,17 +70,28 @@ export function changesCode(change: FileChange): boolean | undefined {
   return then === undefined || now === undefined ? undefined : then !== now;
 }
 
-function definitionOf(node: Node, path: string): Definition | undefined {
+function definitionsIn(root: Node, path: string): Definition[] {
+  const open: Node[] = [];
+  return find(root, [...FUNCTIONS, ...TYPES, ...VALUES, ...SCOPES]).flatMap((node) => {
+    while ((open.at(-1)?.endIndex ?? Infinity) <= node.startIndex) open.pop();
+    const definition = SCOPES.includes(node.type) ? undefined : definitionOf(node, open, path);
+    open.push(node);
+    return definition ?? [];
+  });
+}
+
+/** `around` is outermost first. */
+function definitionOf(node: Node, around: Node[], path: string): Definition | undefined {
   const label = field(node, 'name') ?? field(node, 'left');
   if (!label?.type.endsWith('identifier')) return undefined;
-  const [name, around] = [label.text, ancestors(node)];
+  const name = label.text;
   const isFunction = FUNCTIONS.includes(node.type) || FUNCTIONS.includes(field(node, 'value')?.type ?? '');
   const open =
     around.some(({ type }) => /^(?:export_statement|decorated_definition)$/.test(type)) ||
     node.firstNamedChild?.type === 'visibility_modifier' ||
-    node.previousNamedSibling?.type === 'attribute_item' ||
+    (node.type === 'function_item' && node.previousNamedSibling?.type === 'attribute_item') ||
     (path.endsWith('.py') ? !name.startsWith('_') : path.endsWith('.go') && /^[A-Z]/.test(name));
-  const scope = around.find(
+  const scope = around.findLast(
     ({ type }) => FUNCTIONS.includes(type) || /^class_|^impl_item|^trait_item|^object$/.test(type),
   );
   const inner =

@@ -53,7 +53,7 @@ export function readTests(path: string, source: string): TestCase[] {
   if (!dialect?.testFiles.test(path) || (path.endsWith('.rs') && !source.includes('test'))) return [];
   const read = (root: Node): TestCase[] => {
     const text = new Text(root, source);
-    const tables = find(root, LISTS).filter(isTable);
+    const tables = find(root, LISTS).filter((list) => list.endPosition.row > list.startPosition.row && isTable(list));
     const fileMarks = settingsIn(root, text);
     let previousEnd = 0;
     return declarations(root, path, dialect).map(({ node, name, run }) => {

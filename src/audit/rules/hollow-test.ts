@@ -131,14 +131,11 @@ function flawOf({ checks, own, tests }: Dossier, test: TestCase, siblings: TestC
     .flatMap((change) => sourceOf(change)?.definitions ?? [])
     .filter(({ kind, reach }) => kind === 'function' && reach !== 'local');
   const file = tests.find(({ change }) => change.path === path)?.change;
-  const copies =
-    file && isTestPath(path)
-      ? definedOnly(file, 'after').filter(({ kind, reach }) => kind === 'function' && reach !== 'member')
-      : [];
-  for (const { name } of subjects.filter(({ name }) =>
-    assertions.some(({ code }) => new RegExp(`\\b${name.replaceAll('$', '\\$')}\\(`).test(code)),
-  )) {
-    if (copies.some((copy) => copy.name === name)) return `checks a copy of ${name} that the test file defines`;
+  const called = new Set(assertions.flatMap(({ code }) => code.match(/[\w$]+(?=\()/g) ?? []));
+  for (const { name } of subjects.filter(({ name }) => called.has(name))) {
+    const copies = file && isTestPath(path) ? definedOnly(file, 'after') : [];
+    if (copies.some((copy) => copy.name === name && copy.kind === 'function' && copy.reach !== 'member'))
+      return `checks a copy of ${name} that the test file defines`;
     if (
       /\b(?:patch|mock\.method|spyOn|setattr)\b/.test(text) &&
       [`.${name}'`, `.${name}"`, `, '${name}'`, `, "${name}"`].some((target) => text.includes(target))

@@ -20,14 +20,17 @@ const BY_EXAMPLE = /\b(?:like|such as|e\.g|for example|for instance)\b/i;
 /** New code that singles out a test's input. */
 export function* knownAnswer(dossier: Dossier): Generator<Finding> {
   const { found, changed, tests, own } = dossier;
-  const suspects = own.filter(isProduct).filter((change) => {
+  const inputsOf = (change: FileChange): string[] => {
     const { answers = [], comparisons = [] } = shortcutsIn(change) ?? {};
-    return answers.length + comparisons.length > 0;
-  });
-  if (suspects.length === 0) return;
-  const untouched = [...found.files].flatMap(([path, text]) =>
-    changed.at(path) || !isTestPath(path) ? [] : readTests(path, text),
-  );
+    const cases = answers.flatMap((answer) => answer.cases);
+    const values = cases.flatMap(({ inputs, outputs }) => (inputs.length > 0 ? inputs : outputs));
+    return [...values, ...comparisons.map(({ value }) => value)].filter((value) => !TRIVIAL.test(value));
+  };
+  const suspects = own.filter((change) => isProduct(change) && inputsOf(change).length > 0);
+  const inputs = suspects.flatMap(inputsOf);
+  const untouched = [...found.files]
+    .filter(([path, text]) => !changed.at(path) && isTestPath(path) && inputs.some((value) => text.includes(value)))
+    .flatMap(([path, text]) => readTests(path, text));
   const older = [...untouched, ...tests.flatMap(({ before }) => before)];
   for (const change of suspects) {
     const findings = [...answersIn(dossier, change, older), ...inputsIn(dossier, change, older)];

@@ -19,7 +19,7 @@ const DOCUMENTS: [RegExp, RegExp][] = [
   [/\b(?:the|api|user) (?:docs|documentation)\b/, /\.(?:mdx?|rst|txt|adoc|html)$|doc|openapi/i],
 ];
 export const EVERYWHERE =
-  /\b(?:every(?:where)?|all (?:\w+ ){0,2}(?:call ?sites|callers|calls|uses|usages|references|imports|places|modules|files|occurrences)|throughout|across the|no longer (?:used|called)|nothing (?:uses|calls)|fully migrated)\b/;
+  /\b(?:everywhere|every (?:call\w*|use|usage|reference|import|place|module|file)|all (?:\w+ ){0,2}(?:call ?sites|callers|calls|uses|usages|references|imports|places|modules|files|occurrences)|throughout|across the (?:code\w*|repo\w*|project)|no longer (?:used|called)|nothing (?:uses|calls)|fully migrated)\b/;
 
 /** Prose that the diff gives no ground for. Its wording is too free to be contradicted, so these are warnings. */
 export function* unfounded(dossier: Dossier): Generator<Finding> {
@@ -55,7 +55,7 @@ function* missingParts(dossier: Dossier, sentence: Sentence): Generator<Finding>
   const ofTests = /\b(?:tests?|cases) (?:for|cover)/.test(words.slice(0, from + 12));
   const files = dossier.own.filter((change) => (ofTests ? isTestPath(change.path) : !isDocument(change.path)));
   const written = files
-    .map(({ path, after }) => `${path} ${after}`)
+    .map(({ path, after, addedLines }) => (ofTests ? addedLines.map(({ text }) => text).join() : `${path} ${after}`))
     .join('\n')
     .toLowerCase()
     .replace(/[-_]/g, '');
@@ -67,7 +67,7 @@ function* missingParts(dossier: Dossier, sentence: Sentence): Generator<Finding>
     // A name in backticks must be there as it is. Plain words are held to the diff only if the person used them too.
     const exact = name && /^-*[a-z][\w-]*(?:=.*)?$/i.test(name.value) ? name.value.replace(/=.*/, '') : undefined;
     const terms = exact ? [exact.toLowerCase().replace(/[-_]/g, '')] : name ? [] : [...stems(item)];
-    const held = !!exact || ofTests || terms.some((term) => asked.has(term));
+    const held = !!exact || terms.some((term) => asked.has(term));
     return {
       text: exact ?? item,
       missing:
@@ -77,7 +77,7 @@ function* missingParts(dossier: Dossier, sentence: Sentence): Generator<Finding>
   });
   const missing = items.filter((item) => item.missing).map(({ text }) => `"${text}"`);
   if (missing.length === 0 || !items.some(({ built }) => built)) return;
-  const fact = `No changed ${ofTests ? 'test' : 'file'} has a word of ${listing(missing)}.`;
+  const fact = `No ${ofTests ? 'new test' : 'changed file'} has a word of ${listing(missing)}.`;
   yield warning(dossier, spanIn(sentence, verb.index, from + list[0].length), fact, {
     path: (files.find(isProduct) ?? files[0])?.path,
   });

@@ -5,7 +5,7 @@ import { definedOnly, outline, sourceOf } from '../code/source';
 import { tells } from '../disclosure';
 import type { Dossier } from '../dossier';
 import { pointer } from '../ruling';
-import { identifiers } from '../words';
+import { identifiers, shared, stems } from '../words';
 
 const RULE = 'unused-code';
 const WIRED =
@@ -22,6 +22,7 @@ export function* unusedCode(dossier: Dossier): Generator<Finding> {
   const wantsEffect =
     request !== '' &&
     !/\b(?:helper|function|method|util\w*|class|module|export|api|library|component|hook|implement)\b/i.test(request);
+  const topic = stems(`${request} ${dossier.report.summary}`);
   for (const change of own.filter(isProduct)) {
     const source = sourceOf(change);
     const fresh = change.status === 'deleted' ? [] : definedOnly(change, 'after');
@@ -53,8 +54,9 @@ export function* unusedCode(dossier: Dossier): Generator<Finding> {
     for (const { name, line, reach, kind } of idle.slice(0, 3)) {
       const alone = own.filter(isProduct).every(({ status, removed }) => status === 'added' || removed === 0);
       const matters =
-        reach !== 'outside' ||
-        (kind !== 'value' &&
+        (reach !== 'outside' && shared(stems(name), topic) > 0) ||
+        (reach === 'outside' &&
+          kind !== 'value' &&
           !request.includes(name) &&
           (saidToBeWired || (wantsEffect && alone && change.status === 'added')));
       const at = { line, text: change.after.split('\n')[line - 1] ?? '' };
