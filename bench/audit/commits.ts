@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path';
 import { audit } from '../../src/audit';
 import type { Audit } from '../../src/core/audit';
 import { contractFor } from '../../src/core/contract';
+import { PairWatchError } from '../../src/core/errors';
 import type { TranscriptFacts } from '../../src/core/transcript';
 import { withoutMarkers } from '../../src/system/environment';
 import { type GitContext, tryGit } from '../../src/system/git';
@@ -42,7 +43,7 @@ export async function auditRange(
   const history = { transcript, worktree: transcript?.cwd, answers: [], personWords: [], personEdits: [] };
   const request = { git, base, tree, contract: contractFor(''), report: { summary }, history };
   const evidence = await gatherEvidence(request).catch((error) => {
-    if (error.name !== 'PairWatchError') throw error;
+    if (!(error instanceof PairWatchError)) throw error;
     console.error(`Left out ${tree}: ${error.message.split('\n')[0]}`);
   });
   return evidence ? audit({ ...evidence, checks: [], probes: [] }) : undefined;
