@@ -74,8 +74,7 @@ async function comment(code: string, text: string, below = 0) {
     await beside().locator('.editor.modified .comment-range-glyph.line-hover').waitFor(limit);
   });
   for (let count = 0; count < below; count++) await editor.page.keyboard.press('Shift+ArrowDown');
-  if (below > 0) await editor.command('Comments: Add Comment on Current Selection');
-  else await beside().locator('.editor.modified .comment-range-glyph.line-hover').click();
+  await beside().locator('.editor.modified .comment-range-glyph.line-hover').click();
   await beside().locator('.review-widget .comment-form .monaco-editor:visible').click();
   await editor.page.keyboard.insertText(text);
   // As a double click does.
