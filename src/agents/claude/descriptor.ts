@@ -8,7 +8,7 @@ export const claude: Descriptor = {
   efforts: ['low', 'medium', 'high', 'xhigh', 'max'],
   models: /^(claude|opus|sonnet|haiku|fable)/i,
   skillPrefix: '/',
-  release: { package: '@anthropic-ai/claude-code', oldest: '2.1.358', updateCommand: 'claude update' },
+  release: { package: '@anthropic-ai/claude-code', oldest: '2.1.346', updateCommand: 'claude update' },
   sandboxNeeds: ['socat'],
   callIdKey: 'claudecode/toolUseId',
   variables: {

@@ -6,7 +6,7 @@ export const codex: Descriptor = {
   efforts: ['minimal', 'low', 'medium', 'high', 'xhigh', 'max', 'ultra'],
   models: /^(gpt|codex|o\d)/i,
   skillPrefix: '$',
-  release: { package: '@openai/codex', oldest: '0.177.0' },
+  release: { package: '@openai/codex', oldest: '0.165.0' },
   sandboxNeeds: [],
   callIdKey: 'callId',
   variables: {

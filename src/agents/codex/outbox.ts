@@ -49,7 +49,7 @@ export class Outbox {
       this.unrecorded.delete(id);
       this.notes.remove('sent', id);
       // If this fails too, the message stays unconfirmed, and is shown as such.
-      if (held.mayRepeat) await this.send(held.message, threadId, false).catch(() => {});
+      if (held.mayRepeat) await this.send(held.message, threadId, false).catch(console.error);
     }
   }
 
