@@ -10,7 +10,7 @@ import { placesFor } from '../../src/system/places';
 import { Bench } from '../../src/verify/checkout/bench';
 import { attempt } from '../../src/verify/checks/job';
 import { tryHunks } from '../../src/verify/hunks';
-import type { RunSettings } from '../../src/verify/request';
+import type { RunSettings } from '../../src/verify/site';
 
 /** A clone named OWNER+NAME, a commit that changes source and a test, its check, and a set-up if not the detected one. */
 const COMMITS: [string, string, string, string?][] = [

@@ -22,3 +22,24 @@ export function clearedTree(state: State, task: Task): string | undefined {
   const checked = checks === 'pass' || (checks === 'did-not-run' && checksAreWaived(state, task));
   return audit === 'pass' && checked && review === 'pass' ? tree : undefined;
 }
+
+/** Where an open round stands. */
+export type RoundStage =
+  | { kind: 'unjudged' }
+  /** The worktree changed after the report. */
+  | { kind: 'outdated'; judgement?: Judgement }
+  /** It changed nothing, and the audit found no fault with that. */
+  | { kind: 'answered' }
+  | { kind: 'overriding'; judgement: Judgement }
+  | { kind: 'message-refused'; judgement: Judgement; output: string }
+  | { kind: 'judged'; judgement: Judgement };
+
+export function stageOf(task: Task, round: Round): RoundStage {
+  if (round.outdated) return { kind: 'outdated', judgement: round.judgement };
+  const judgement = currentJudgement(task, round);
+  if (!judgement) return { kind: 'unjudged' };
+  if (round.empty && judgement.audit === 'pass') return { kind: 'answered' };
+  if (round.overrideProposed) return { kind: 'overriding', judgement };
+  if (round.rejection !== undefined) return { kind: 'message-refused', judgement, output: round.rejection };
+  return { kind: 'judged', judgement };
+}

@@ -1,6 +1,5 @@
 import { type Candidate, cliTitles, parseCandidate } from './candidate';
-import { stopReasons } from './loop';
-import type { Seat, Task } from './state';
+import type { Seat, Task } from './state/types';
 import type { Landing, Phase, SeatStatus } from './views';
 
 export function isRetired(task: Task): boolean {
@@ -9,19 +8,6 @@ export function isRetired(task: Task): boolean {
 
 export function isBusy(seat: Seat): boolean {
   return seat.turn !== undefined;
-}
-
-export function isLooping({ loop }: Task): boolean {
-  return loop !== undefined && !loop.stopped;
-}
-
-/** Why a loop ended without what it was asked for. It holds until a seat is given more to do and reports on that. */
-export function shortfallOf({ loop, rounds }: Task): string | undefined {
-  const last = rounds.at(-1);
-  if (!loop?.stopped || (last?.seat && !last.interim)) return undefined;
-  const unmet = loop.settings.until.filter((condition) => !loop.iterations.at(-1)?.met.includes(condition));
-  if (unmet.length === 0 && loop.stopped !== 'unavailable' && loop.stopped !== 'cancelled') return undefined;
-  return `The loop stopped because ${stopReasons[loop.stopped]}.${unmet.length > 0 ? ` Not met: ${unmet.join(', ')}.` : ''}`;
 }
 
 /** The newest commit has reached its base or a pull request, or has landed in one of the given ways. */
@@ -41,7 +27,7 @@ export function hasWorkInHand(seat: Seat): boolean {
 /** The task is unfinished, and nothing will happen to it until the person acts: they stopped it, or are steering it. */
 export function isPaused(task: Task): boolean {
   if (phaseOf(task) !== 'working' || task.life !== 'open' || !task.setup.done) return false;
-  if (task.update || task.heldReports.length > 0 || isLooping(task)) return false;
+  if (task.update || task.heldReports.length > 0 || task.pacedBy === 'workflow') return false;
   return task.seats.every((seat) => {
     const { process, ready, held, outbox, owes, lastTurn } = seat;
     if (process === 'gone' || (held && !isBusy(seat) && outbox.every(({ handedAt }) => !handedAt))) return true;

@@ -6,7 +6,6 @@ import type { Overview } from '../core/views';
 import { type Address, type Client, connect } from '../protocol/client';
 import { watcherFiles } from '../protocol/wire';
 import type { Environment } from '../system/environment';
-import type { WatchedRepository } from './repositories';
 
 /** The first wait also lets a newer client, which has just ended the watcher, start its own. */
 const RECONNECT_DELAYS_MS = [1000, 2000, 5000, 15_000];
@@ -115,4 +114,20 @@ export class Connection implements WatchedRepository {
     this.problem = problem;
     this.changed();
   }
+}
+
+export interface WatchedRepository {
+  /** The main checkout, which also names the repository in commands. */
+  root: string;
+  /** The checkout that this window has open: the main one, or a worktree. */
+  checkout: string;
+  name: string;
+  env: Environment;
+  overview: Overview;
+  /** Why the watcher is out of reach, while it is. */
+  problem?: string;
+  /** The demo's throwaway repository, which is no part of the workspace. */
+  demo?: boolean;
+  /** Starts the watcher if it is absent. */
+  call: Client['call'];
 }

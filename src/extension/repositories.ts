@@ -1,26 +1,8 @@
 import * as vscode from 'vscode';
 import { errorData, PairWatchError } from '../core/errors';
-import type { Overview } from '../core/views';
-import type { Client } from '../protocol/client';
 import { type Environment, withoutMarkers } from '../system/environment';
-import type { Connection } from './connection';
+import type { Connection, WatchedRepository } from './connection';
 import { repositoryName } from './names';
-
-export interface WatchedRepository {
-  /** The main checkout, which also names the repository in commands. */
-  root: string;
-  /** The checkout that this window has open: the main one, or a worktree. */
-  checkout: string;
-  name: string;
-  env: Environment;
-  overview: Overview;
-  /** Why the watcher is out of reach, while it is. */
-  problem?: string;
-  /** The demo's throwaway repository, which is no part of the workspace. */
-  demo?: boolean;
-  /** Starts the watcher if it is absent. */
-  call: Client['call'];
-}
 
 export type SomeRepositories = [WatchedRepository, ...WatchedRepository[]];
 

@@ -8,13 +8,14 @@ import { PairWatchError } from '../core/errors';
 import type { Facts } from '../core/events';
 import { limits } from '../core/limits';
 import { chooseImplementers } from '../core/models';
+import type { Notes } from '../core/notes';
 import { type Configuration, SETTINGS_FILE } from '../core/settings';
 import { normalizeText } from '../core/text';
 import { preflight } from '../doctor';
 import { readConfiguration } from '../system/configuration';
 import { type GitContext, isAncestor, resolveRevision, tryGit } from '../system/git';
-import type { Site } from '../verify/request';
 import { runSettings } from '../verify/run-settings';
+import type { Site } from '../verify/site';
 import { propose, type Subject } from '../verify/trial/proposal';
 import type { Input } from './operations';
 
@@ -29,7 +30,7 @@ export interface Plan
   remark?: string;
   candidates: string[];
   source: string;
-  notes: Record<string, string>;
+  notes: Notes;
 }
 
 /** Finds every fault that would stop a launch, and writes nothing. */
@@ -48,7 +49,7 @@ export async function planTask(site: Site, checkout: string, input: Input<'start
     planChecks(site, configuration, { base: base.baseCommit, folder, checks: contract.checks }),
     preflight({ env, repository, candidates }),
   ]);
-  const notes: Record<string, string> = {};
+  const notes: Notes = {};
   if (passedOver) notes.cli = passedOver;
   if (configuration.settings.confinement !== undefined) {
     notes.confinement = `"confinement" in ${SETTINGS_FILE} has no effect. It counts only in ${places.configFile}.`;

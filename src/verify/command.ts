@@ -10,8 +10,8 @@ import type { TestPlan } from './checks/plan';
 import type { Surroundings } from './confinement';
 import { findDenial } from './denial';
 import { loggable } from './outgoing';
-import type { Site } from './request';
 import { askForResults, readResults } from './results/collect';
+import type { Site } from './site';
 
 const DEFAULT_TIMEOUT_SECONDS = 20 * 60;
 const TAIL_LINES = 60;

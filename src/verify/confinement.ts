@@ -10,7 +10,7 @@ import { credentialPaths, grantedAgents, homeOf } from './credentials';
 import { portRelay } from './loopback';
 import { otherCheckouts, redirectedImports } from './other-checkouts';
 import { npmSettings, packageCaches, passingCache } from './package-caches';
-import type { RunSettings, Site } from './request';
+import type { RunSettings, Site } from './site';
 import { controlFolders, dockerSockets, socketsInTemp } from './sockets';
 import { expandTemplates } from './templates';
 import { grantedVariables, hiddenFromCheck, hiddenFromSeat, type Purpose } from './variables';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { readIfPresent } from '../system/configuration';
 import { gitList } from '../system/git';
 import { repositoryGit } from './private-index';
-import type { Site } from './request';
+import type { Site } from './site';
 
 const INCLUDE_FILE = '.worktreeinclude';
 

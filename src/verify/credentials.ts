@@ -5,7 +5,7 @@ import { ofAllClis } from '../core/candidate';
 import type { CredentialStore, Grant } from '../core/grant';
 import { readIfPresent } from '../system/configuration';
 import { isWithin } from '../system/sandbox/mounts';
-import type { Site } from './request';
+import type { Site } from './site';
 
 interface Store {
   /** Below the home folder, or below the place that a `$VARIABLE` names. */

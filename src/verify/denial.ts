@@ -6,7 +6,7 @@ import { isWithin } from '../system/sandbox/mounts';
 import { guardedPaths } from './confinement';
 import { complainsOf, credentialPaths, homeOf } from './credentials';
 import { lackedSecret } from './lacked-secrets';
-import type { Site } from './request';
+import type { Site } from './site';
 
 const WRITE_REFUSED = process.platform === 'darwin' ? /EPERM|operation not permitted/i : /EROFS|read-only file system/i;
 const CONNECTION = /connect|dial |socket/i;

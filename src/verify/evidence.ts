@@ -12,8 +12,9 @@ import { findSecrets } from './evidence-secrets';
 import { isDistinctive, knownSecrets } from './outgoing';
 import { personalFiles } from './personal-files';
 import { privateGit } from './private-index';
-import type { Site, VerifyRequest } from './request';
+import type { VerifyRequest } from './request';
 import type { KnownSecret } from './secrets';
+import type { Site } from './site';
 import { gitDirOf } from './snapshot';
 
 export interface EvidenceRequest extends Pick<VerifyRequest, 'base' | 'tree' | 'contract' | 'report' | 'history'> {

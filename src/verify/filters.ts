@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { execaSync } from 'execa';
 import { quote } from 'shell-quote';
-import type { Site } from './request';
+import type { Site } from './site';
 
 /** These run nothing from the folder, and find their files by it. */
 const SELF_CONTAINED = /^"?(\S*\/)?git[- ](lfs|annex)\b/;

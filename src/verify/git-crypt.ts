@@ -6,7 +6,7 @@ import { someOf } from '../core/text';
 import { git, gitBytes, tryGit } from '../system/git';
 import { diffTrees } from '../system/git-diff';
 import { privateGit, repositoryGit, withScratchIndex } from './private-index';
-import type { Site } from './request';
+import type { Site } from './site';
 
 const HEADER = '\0GITCRYPT\0';
 

@@ -2,7 +2,7 @@ import { cp, mkdir, readdir, symlink, writeFile } from 'node:fs/promises';
 import { delimiter, join } from 'node:path';
 import { quote } from 'shell-quote';
 import type { Environment } from '../system/environment';
-import type { Site } from './request';
+import type { Site } from './site';
 
 /** What hook installers write. */
 const COPIED = ['config', 'info'];

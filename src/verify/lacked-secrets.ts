@@ -4,7 +4,7 @@ import { STORE_NAMES } from '../core/grant';
 import type { Obstacle } from '../core/verification';
 import { readIfPresent } from '../system/configuration';
 import { complainsOf, homeOf, lackedStore } from './credentials';
-import type { Site } from './request';
+import type { Site } from './site';
 
 const IS_MISSING =
   /not (set|defined|found|provided)|missing|unset|undefined|unbound|required|must be|is empty|KeyError|replace env/i;

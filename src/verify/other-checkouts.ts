@@ -7,7 +7,7 @@ import { git, gitList } from '../system/git';
 import { isWithin } from '../system/sandbox/mounts';
 import { homeOf } from './credentials';
 import { repositoryGit } from './private-index';
-import type { Site } from './request';
+import type { Site } from './site';
 
 /** What marks a folder as installed packages, and not as the project's sources. */
 const ENVIRONMENT_MARKS = ['pyvenv.cfg', 'conda-meta'];

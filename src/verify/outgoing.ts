@@ -3,8 +3,8 @@ import { basename, join } from 'node:path';
 import type { Environment } from '../system/environment';
 import { copiedFiles } from './copied-files';
 import { AGENT_SETTINGS } from './personal-files';
-import type { Site } from './request';
 import { blankOut, type KnownSecret, SECRET_NAME, secretsOfEnvironment, TOKEN_PREFIX, URL_PASSWORD } from './secrets';
+import type { Site } from './site';
 
 const DOTENV = /^\.env(?!.*(?:example|sample|template|dist)$)|\.env$|^\.dev\.vars$/;
 const LARGEST_FILE = 256 * 1024;

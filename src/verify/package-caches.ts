@@ -5,7 +5,7 @@ import writeFileAtomic from 'write-file-atomic';
 import type { Environment } from '../system/environment';
 import { realTarget } from '../system/files';
 import { homeOf, NPM_CREDENTIAL } from './credentials';
-import type { Site } from './request';
+import type { Site } from './site';
 
 const CACHE_FOLDERS = {
   XDG_CACHE_HOME: '',

@@ -7,7 +7,7 @@ import { type GitContext, gitList } from '../system/git';
 import { staysInside } from '../system/sandbox/mounts';
 import { copiedFiles } from './copied-files';
 import { repositoryGit } from './private-index';
-import type { Site } from './request';
+import type { Site } from './site';
 
 /** Those that can hold a token. */
 export const AGENT_SETTINGS = agentFiles.all.filter((name) => /\.(json|toml)$/.test(name));

@@ -2,7 +2,7 @@ import { mkdir, mkdtemp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type GitContext, gitBytes } from '../system/git';
 import { anchoredFilters } from './filters';
-import type { Site } from './request';
+import type { Site } from './site';
 
 /** Nothing may run a hook from the folder, vouch for a file unseen, or write beside the repository's own index. */
 const OVERRIDES = Object.entries({

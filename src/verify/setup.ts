@@ -10,7 +10,7 @@ import { ignoredFiles, rememberCopies } from './copied-files';
 import { detectProject } from './detect';
 import { gitStandIn } from './git-stand-in';
 import { repositoryGit } from './private-index';
-import type { RunSettings, Site } from './request';
+import type { RunSettings, Site } from './site';
 import { gitDirOf } from './snapshot';
 
 export interface SetupRequest {

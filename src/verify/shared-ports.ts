@@ -2,6 +2,7 @@ import { mkdirSync, readdirSync, realpathSync, rmSync, watch } from 'node:fs';
 import { connect, createServer, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream';
+import { logError } from '../system/log';
 
 /** A socket's name appears a moment before it listens. */
 const SETTLE_MS = 50;
@@ -29,7 +30,7 @@ export function publishPorts(tempDir: string, signal: AbortSignal): void {
   };
   const lookSoon = (): void => void setTimeout(look, SETTLE_MS).unref();
   mkdirSync(folder, { recursive: true });
-  watch(folder, { signal, persistent: false }, lookSoon).on('error', console.error);
+  watch(folder, { signal, persistent: false }, lookSoon).on('error', logError);
   signal.addEventListener('abort', look);
   look();
 }

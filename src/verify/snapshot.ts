@@ -6,7 +6,7 @@ import { type GitContext, git, gitBytes, resolveRevision, tryGit } from '../syst
 import { shortHash } from '../system/places';
 import { personalFiles } from './personal-files';
 import { indexesFolder, privateGit, rawNames, rawPath, updateIndex, withScratchIndex } from './private-index';
-import type { Site } from './request';
+import type { Site } from './site';
 
 export interface SnapshotOptions {
   /** The commit that the worktree is based on. */

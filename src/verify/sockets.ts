@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { ofAllClis } from '../core/candidate';
 import { isWithin } from '../system/sandbox/mounts';
 import { homeOf } from './credentials';
-import type { Site } from './request';
+import type { Site } from './site';
 
 /** Where tmux, the agent CLIs and we keep the sockets that steer a session. */
 export function controlFolders(parent = realpathSync('/tmp')): string[] {

@@ -14,7 +14,8 @@ import { placesFor } from '../system/places';
 import { probeSandbox } from '../system/sandbox';
 import { isWithin } from '../system/sandbox/mounts';
 import { auditLogsFolder, pruneCheckouts } from './checkout/upkeep';
-import type { RunSettings, VerifyRequest } from './request';
+import type { VerifyRequest } from './request';
+import type { RunSettings } from './site';
 import { snapshot } from './snapshot';
 import { verify } from './verify';
 

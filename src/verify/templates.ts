@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { PairWatchError } from '../core/errors';
 import type { Environment } from '../system/environment';
 import { shortHash } from '../system/places';
-import type { Site } from './request';
+import type { Site } from './site';
 
 // Below the ports that the system hands out by itself.
 const FIRST_PORT = 20_000;

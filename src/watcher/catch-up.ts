@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
-import { describeError } from '../core/errors';
 import { isRetired } from '../core/progress';
+import { logError } from '../system/log';
 import { carriedKey, claimKey } from '../system/repository-key';
-import type { Watcher } from './kernel/watcher';
+import type { Watcher } from './kernel/workflow';
 import { relink } from './tasks/git/relink';
 import { observeLandings } from './workflows/land/observe';
 
@@ -24,7 +24,7 @@ export async function catchUp(watcher: Watcher): Promise<() => boolean> {
   store.onChange(claim);
   for (const task of [...state.tasks.values()].filter((each) => !isRetired(each))) {
     const events = await relink(watcher.site(task), task).catch((error) => {
-      console.error(`The worktree of ${task.id} could not be tied to the repository: ${describeError(error)}`);
+      logError(error, `The worktree of ${task.id} could not be tied to the repository`);
       return [];
     });
     if (events.length > 0) store.record(...events);

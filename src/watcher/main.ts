@@ -8,6 +8,7 @@ import { lock } from 'proper-lockfile';
 import { type ErrorData, errorData, PairWatchError } from '../core/errors';
 import { watcherFiles } from '../protocol/wire';
 import { withoutMarkers } from '../system/environment';
+import { logError } from '../system/log';
 import { type Places, placesFor } from '../system/places';
 import { behaveAsPlainNode } from '../system/plain-node';
 import { readBuild } from '../system/programs';
@@ -15,7 +16,7 @@ import { catchUp } from './catch-up';
 import { controlServer } from './kernel/control-server';
 import { Credentials } from './kernel/credentials';
 import { endLeftovers } from './kernel/leftovers';
-import { Watcher } from './kernel/watcher';
+import { Kernel } from './kernel/watcher';
 import { workflows } from './workflows';
 
 /** Long enough for a script's next command to find it still there. */
@@ -40,7 +41,7 @@ try {
   await tellStarter();
   if (second) process.exit(0);
 } catch (error) {
-  if (!(error instanceof PairWatchError)) console.error(error);
+  if (!(error instanceof PairWatchError)) logError(error);
   await tellStarter(errorData(error));
   process.exit(1);
 }
@@ -49,7 +50,7 @@ async function serve(places: Places): Promise<void> {
   const files = watcherFiles(places);
   const build = await readBuild(dirname(fileURLToPath(import.meta.url)));
   await endLeftovers(files.pid);
-  const watcher = new Watcher(repository, places, new Credentials(files.credentials), workflows, env);
+  const watcher = new Kernel(repository, places, new Credentials(files.credentials), workflows, env);
   const hasMoved = await catchUp(watcher);
   let clients = 0;
   let leaving: NodeJS.Timeout | undefined;

@@ -2,7 +2,7 @@ import { cpSync, existsSync, readdirSync, readFileSync, renameSync, writeFileSyn
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { contractFor } from '../../src/core/contract';
-import { emptyState, fold, type Task } from '../../src/core/state';
+import type { Task } from '../../src/core/state';
 import { placesFor } from '../../src/system/places';
 import { claimKey } from '../../src/system/repository-key';
 import { rawPath } from '../../src/verify/private-index';
@@ -15,6 +15,7 @@ import { addWorktree, foundFolder, removeWorktree, resetIndex } from '../../src/
 import { contractWorkflow } from '../../src/watcher/workflows/contract';
 import { fastForward } from '../../src/watcher/workflows/land/fast-forward';
 import { type Files, testRepository, writeFiles } from '../support/repository';
+import { emptyState, fold } from '../support/state';
 import { read } from '../support/tasks';
 
 const NOTEBOOK = { '.gitattributes': '*.nb filter=strip\n', 'a.nb': 'code\n' };

@@ -1,7 +1,8 @@
 import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Check, contractFor } from '../../src/core/contract';
-import type { RunSettings, VerifyRequest } from '../../src/verify/request';
+import type { VerifyRequest } from '../../src/verify/request';
+import type { RunSettings } from '../../src/verify/site';
 import { snapshot } from '../../src/verify/snapshot';
 import { verify } from '../../src/verify/verify';
 import { type Files, testRepository, writeFiles } from './repository';

@@ -9,6 +9,7 @@ import { commitMessage } from '../../src/watcher/tasks/rounds/commit-message';
 import { notRelayable } from '../../src/watcher/workflows/chat/relay';
 import { promptEffects } from '../../src/watcher/workflows/decisions/prompts';
 import { overrideAsk } from '../../src/watcher/workflows/gate/asks';
+import { machine } from '../support/state';
 
 const task = { id: 't', contract: { goal: 'Do it' } };
 const seat = { id: 's1', task: 't' };
@@ -75,8 +76,10 @@ test('no grant can come through a chat', () => {
 test('an event that cannot be applied never reaches the journal', () => {
   const file = join(mkdtempSync(join(tmpdir(), 'journal-')), 'journal.jsonl');
   const giveUp = vi.fn();
-  expect(() => new Store(file, giveUp).record({ type: 'rounds.extended', task: 'unknown' })).toThrow(/no task/);
+  expect(() => new Store(file, machine, giveUp).record({ type: 'rounds.extended', task: 'unknown' })).toThrow(
+    /no task/,
+  );
   expect(giveUp).toHaveBeenCalledOnce();
   expect(readFileSync(file, 'utf8')).not.toContain('unknown');
-  expect(new Store(file).state.tasks.size).toBe(0);
+  expect(new Store(file, machine).state.tasks.size).toBe(0);
 });

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
 import { expect, test } from 'vitest';
 
@@ -68,4 +68,17 @@ test('no workflow imports another', () => {
   expect(
     offenders(({ file, target }) => workflowOf(file) && workflowOf(target) && workflowOf(file) !== workflowOf(target)),
   ).toEqual([]);
+});
+
+test('no file imports itself by way of others, not even for a type', () => {
+  const fileOf = (target) =>
+    ['.ts', '.tsx', '/index.ts'].map((end) => target + end).find((file) => existsSync(join('src', file)));
+  // Files that import nothing left are taken away, until only cycles and their importers could remain.
+  let left = imports.filter(({ local }) => local).map(({ file, target }) => [file, fileOf(target)]);
+  for (let before = 0; before !== left.length; ) {
+    before = left.length;
+    const [importers, imported] = [0, 1].map((side) => new Set(left.map((edge) => edge[side])));
+    left = left.filter(([file, target]) => importers.has(target) && imported.has(file));
+  }
+  expect(left).toEqual([]);
 });

@@ -1,11 +1,11 @@
 import { once } from 'node:events';
 import { expect, test } from 'vitest';
-import { Runner } from '../../src/watcher/kernel/runner';
+import { EffectRunner } from '../../src/watcher/kernel/runner';
 
 function startRunner() {
   const listeners = [];
   const announce = () => listeners.map((listener) => listener());
-  const runner = new Runner({
+  const runner = new EffectRunner({
     store: { announce, record: announce, onChange: (listener) => listeners.push(listener) },
   });
   runner.start();

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { contractFor } from '../../src/core/contract';
-import { emptyState, fold } from '../../src/core/state';
 import { supervisionWorkflow } from '../../src/watcher/workflows/supervision';
+import { emptyState, fold } from '../support/state';
 
 test("an answer to the CLI's own question is given time to begin its turn before any reminder", () => {
   const state = emptyState();

@@ -1,12 +1,12 @@
 import { describe, expect, test } from 'vitest';
 import { describeRequest } from '../../src/agents/claude/requests';
 import { contractFor } from '../../src/core/contract';
-import { emptyState, fold } from '../../src/core/state';
 import { caveatsOf } from '../../src/watcher/tasks/rounds/findings';
 import { jointMessage } from '../../src/watcher/tasks/rounds/report';
 import { duetWorkflow } from '../../src/watcher/workflows/duet';
 import { landingDetail, landingQuestion } from '../../src/watcher/workflows/land/summary';
 import { loopWorkflow } from '../../src/watcher/workflows/loop';
+import { emptyState, fold } from '../support/state';
 
 const haltOf = (task) => (task.loop ? loopWorkflow : duetWorkflow).view(undefined, task).halt;
 

@@ -1,3 +1,5 @@
+import { logError } from '../../system/log';
+
 /** False while it does not hold. A change from one text to another starts the wait again. */
 type Condition = string | boolean | undefined;
 
@@ -20,7 +22,7 @@ export class DelayedActions {
       await act();
       await this.lookAgain();
     };
-    const timer = setTimeout(() => void settle().catch(console.error), ms);
+    const timer = setTimeout(() => void settle().catch(logError), ms);
     this.waiting.set(name, { condition, timer });
   }
 

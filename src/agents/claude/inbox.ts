@@ -6,6 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import * as z from 'zod';
 import { PairWatchError } from '../../core/errors';
+import { logError } from '../../system/log';
 import { isAlive } from '../../system/processes';
 import type { Message } from '../agent';
 import { parseJson } from '../json';
@@ -86,7 +87,7 @@ export class Inbox {
         throw new PairWatchError('failed', 'Claude Code is not running, or has exited.', 'Resume the seat.');
       }
       const sent = this.sent.find(({ id }) => id === message.id) ?? (await this.post(message, this.cli.inbox));
-      if (sent) this.followUp(message, sent).catch(console.error);
+      if (sent) this.followUp(message, sent).catch(logError);
       else postToOutbox(this.files, message);
     });
   }

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { logError } from '../../system/log';
 import { endProcessTree, isAlive } from '../../system/processes';
 import { captureScreen, endSession, findPane, type Pane, sendKeys, watchPaneExit } from '../../system/tmux';
 import type { Message, Seat, SeatEvent, SeatHost, SeatSpec } from '../agent';
@@ -110,7 +111,7 @@ export class ClaudeSeat implements Seat {
     this.checkReady();
     this.activity.announce();
     this.prompts.announce();
-    this.stopWatchingExit = watchPaneExit(this.spec.tmuxSocket, this.pane, () => void this.exit().catch(console.error));
+    this.stopWatchingExit = watchPaneExit(this.spec.tmuxSocket, this.pane, () => void this.exit().catch(logError));
     watchStartup({
       dialogs: this.dialogs,
       look: () => captureScreen(this.spec.tmuxSocket, this.pane),
@@ -118,7 +119,7 @@ export class ClaudeSeat implements Seat {
         this.phase === 'starting'
           ? { hasSession: this.hasSession, hasTools: Boolean(this.launch.toolsListedAt) }
           : undefined,
-    }).catch(console.error);
+    }).catch(logError);
     this.review();
   }
 

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { logError } from '../../system/log';
 import { parseJson } from '../json';
 import { type Follower, followLines } from '../transcript/follow';
 import type { LoggedHook } from './files';
@@ -84,10 +85,10 @@ export class SessionFollower {
         await flush(this.transcript);
         this.reader.caughtUp();
       })
-      .catch(console.error);
+      .catch(logError);
   }
 }
 
 async function flush(follower: Follower | undefined): Promise<void> {
-  await follower?.flush().catch(console.error);
+  await follower?.flush().catch(logError);
 }

@@ -1,6 +1,8 @@
 import * as z from 'zod';
 import { contractSchema } from '../contract';
+import { goalSchema } from '../drift/goal';
 import { grantSchema } from '../grant';
+import type { NoteTopic } from '../notes';
 import { landings } from '../views';
 import { errorSchema, event, text, texts } from './common';
 
@@ -22,7 +24,7 @@ export const taskEvents = [
     after: texts,
     needsSandboxChoice: z.boolean(),
   }),
-  event('task.noted', { topic: text, note: text.optional() }),
+  event('task.noted', { topic: z.custom<NoteTopic>((topic) => typeof topic === 'string'), note: text.optional() }),
   event('task.sandbox-chosen', {}),
   event('task.released', {}),
   event('task.prepared', { head: text, gitDir: text }),
@@ -34,6 +36,8 @@ export const taskEvents = [
   event('task.launch-failed', { error: errorSchema }),
   event('task.abandoned', {}),
   event('contract.amended', { contract: contractSchema, by: text, reason: text }),
+  /** Goes with each `contract.amended` that changes the goal. */
+  event('goal.amended', { was: goalSchema, goal: goalSchema, by: text, reason: text }),
   event('contract.written', { version: z.number() }),
   event('person.said', { id: text, text, by: text }),
   event('chat.said', { text, source: z.enum(['chat', 'pull-request']) }),

@@ -1,6 +1,5 @@
 import type { gateEvents } from '../events/gate';
 import { isLanded } from '../progress';
-import { WARNING_TOPIC } from './drift';
 import { seatResponded } from './seat';
 import type { Folding, Reducers, Round, Task } from './types';
 
@@ -45,7 +44,7 @@ export const gateReducers: Reducers<Type> = {
     task.settled = false;
     task.verifyRequestedBy = undefined;
     task.heldReports = [];
-    task.notes.delete(WARNING_TOPIC);
+    if (facts.seat && !facts.interim) task.shortfall = undefined;
     const seat = state.seats.get(facts.seat ?? '');
     if (seat && facts.callId) seat.seen.add(facts.callId);
     // The seat has since been told something else and has acted on that, so its earlier question is moot.

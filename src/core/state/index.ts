@@ -1,54 +1,44 @@
-import type { Entry, Event } from '../events';
+import * as z from 'zod';
+import { type Entry, type Event, sharedEvents } from '../events';
 import { baseReducers } from './base';
-import { chatReducers, emptyChatState } from './chat';
 import { decisionReducers } from './decision';
-import { driftReducers, emptyDriftState } from './drift';
-import { duetReducers } from './duet';
 import { gateReducers } from './gate';
-import { loopReducers } from './loop';
 import { seatReducers } from './seat';
-import { emptySyncState, syncReducers } from './sync';
 import { newTask, taskReducers } from './task';
-import type { Folding, Reducers, State } from './types';
+import type { Folding, State, StatePart } from './types';
 
 export type * from './types';
 
-type Reducer = (event: Event, into: Partial<Folding>) => void;
-
-const ofRepository = { ...chatReducers, ...driftReducers, ...syncReducers };
-const reducers: Reducers<Exclude<Event['type'], 'task.created'>> = {
-  ...taskReducers,
-  ...baseReducers,
-  ...seatReducers,
-  ...gateReducers,
-  ...decisionReducers,
-  ...loopReducers,
-  ...duetReducers,
-  ...ofRepository,
+const sharedPart: StatePart = {
+  events: sharedEvents,
+  initial: () => ({ tasks: new Map(), seats: new Map(), decisions: new Map() }),
+  reducers: { ...taskReducers, ...baseReducers, ...seatReducers, ...gateReducers, ...decisionReducers },
 };
 
-export function emptyState(): State {
-  return {
-    tasks: new Map(),
-    seats: new Map(),
-    decisions: new Map(),
-    chat: emptyChatState(),
-    drift: emptyDriftState(),
-    sync: emptySyncState(),
-  };
+export interface StateMachine {
+  parse(line: unknown): Entry;
+  emptyState(): State;
+  /** State is a fold over the journal, and nothing else changes it. It folds in place, as journals grow long. */
+  fold(state: State, entry: Entry): void;
 }
 
-/** State is a fold over the journal, and nothing else changes it. It folds in place, as journals grow long. */
-export function fold(state: State, { at, events }: Entry): void {
-  for (const event of events) {
-    if (event.type === 'task.created') {
-      state.tasks.set(event.task, newTask(event, at));
-      continue;
-    }
-    const task = state.tasks.get(taskOf(event) ?? '');
-    if (!task && !(event.type in ofRepository)) throw new Error(`there is no task ${taskOf(event)}`);
-    (reducers[event.type] as Reducer)(event, { state, task, at });
-  }
+/** The shared state, and the parts that workflows keep for themselves. */
+export function stateMachine(ownParts: StatePart[]): StateMachine {
+  const parts = [sharedPart, ...ownParts];
+  const eventSchema = z.discriminatedUnion('type', [...sharedEvents, ...ownParts.flatMap(({ events }) => events)]);
+  const entrySchema = z.object({ at: z.number(), events: z.array(eventSchema) });
+  return {
+    parse: (line) => entrySchema.parse(line) as Entry,
+    emptyState: () => Object.assign({}, ...parts.map(({ initial }) => initial?.())),
+    fold(state, { at, events }) {
+      for (const event of events) {
+        if (event.type === 'task.created') state.tasks.set(event.task, newTask(event, at));
+        const task = state.tasks.get(taskOf(event) ?? '');
+        if (!task && 'task' in event) throw new Error(`there is no task ${event.task}`);
+        for (const { reducers } of parts) reducers[event.type]?.(event as never, { state, task, at } as Folding);
+      }
+    },
+  };
 }
 
 export function taskOf(event: Event): string | undefined {

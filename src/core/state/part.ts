@@ -1,7 +1,7 @@
 import type { Folding, Task } from './types';
 
 /** Wraps reducers of a part that only some tasks have. */
-export function reducersOf<Name extends 'loop' | 'duet'>(name: Name) {
+export function reducersOf<Name extends keyof Task>(name: Name) {
   return <Event>(reduce: (part: NonNullable<Task[Name]>, event: Event, into: Folding) => void) =>
     (event: Event, into: Folding): void => {
       const part = into.task[name];

@@ -82,6 +82,9 @@ export const taskReducers: Reducers<Type> = {
     task.contractVersion++;
     task.returns = 0;
   },
+  'goal.amended'(_, { task }) {
+    task.goalAmended = true;
+  },
   'contract.written'({ version }, { task }) {
     task.writtenVersion = version;
     task.written = { contract: task.contract, words: task.personWords.length };

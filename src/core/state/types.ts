@@ -1,21 +1,15 @@
+import type * as z from 'zod';
 import type { CheckPlan } from '../check-plan';
 import type { Contract } from '../contract';
 import type { ErrorData } from '../errors';
 import type { Event, EventOf, Facts } from '../events';
 import type { Overwritten } from '../history';
-import type { ChatState } from './chat';
-import type { DriftState } from './drift';
-import type { Duet } from './duet';
-import type { Loop } from './loop';
-import type { SyncState } from './sync';
+import type { NoteTopic } from '../notes';
 
 export interface State {
   tasks: Map<string, Task>;
   seats: Map<string, Seat>;
   decisions: Map<string, Decision>;
-  chat: ChatState;
-  drift: DriftState;
-  sync: SyncState;
   /** Who chose to work without checks in this repository. */
   checksWaivedBy?: string;
 }
@@ -45,6 +39,7 @@ export interface Task extends Facts<'task.created'> {
   contract: Contract;
   /** Rises with every amendment, and with everything that the person tells the seat. */
   contractVersion: number;
+  goalAmended?: boolean;
   writtenVersion: number;
   /** What TASK.md held when it was last written or read, and how many of the person's messages. */
   written?: { contract: Contract; words: number };
@@ -55,13 +50,17 @@ export interface Task extends Facts<'task.created'> {
   chatWords: Facts<'chat.said'>[];
   personEdits: string[];
   overwritten: Overwritten[];
-  notes: Map<string, string>;
+  notes: Map<NoteTopic, string>;
   wantedGrants: Facts<'grant.wanted'>[];
   seats: Seat[];
   /** Who asked for a verification whose snapshot is still to be taken. */
   verifyRequestedBy?: string;
-  loop?: Loop;
-  duet?: Duet;
+  /** Who gives the seats of a pair their turns, in place of the usual brief, reminders and gate. */
+  pacedBy?: 'person' | 'workflow';
+  /** A workflow leads it from start to end, and mending a failing check is part of that. */
+  unattended?: boolean;
+  /** Why such a task ended without what it was asked for, until a seat reports more work. */
+  shortfall?: string;
   heldReports: Facts<'report.held'>[];
   rounds: Round[];
   /** How often findings have gone back since the last commit or word from the person. */
@@ -192,9 +191,25 @@ export interface Folding {
   at: number;
 }
 
-export type Reducers<Type extends Event['type']> = { [Each in Type]: (event: EventOf<Each>, into: Folding) => void };
+export type Reducers<Type extends Event['type'] = Event['type']> = {
+  [Each in Type]: (event: EventOf<Each>, into: Folding) => void;
+};
 
 /** For events that need not belong to a task. */
-export type RepositoryReducers<Type extends Event['type']> = {
-  [Each in Type]: (event: EventOf<Each>, into: Omit<Folding, 'task'>) => void;
+export type RepositoryReducers = {
+  [Each in Event['type']]: (event: EventOf<Each>, into: Omit<Folding, 'task'>) => void;
 };
+
+export type SeatNamer = (seat: string) => string;
+/** Each event's line in a task's timeline. */
+export type Tellers = {
+  [Each in Event['type']]?: (event: EventOf<Each>, name: SeatNamer) => string | false | undefined;
+};
+
+/** Events, and what they do to the state. Its reducers may hear the shared events too. */
+export interface StatePart {
+  events: readonly z.ZodObject[];
+  initial?(): Partial<State>;
+  reducers: Partial<Reducers>;
+  timeline?: Tellers;
+}

@@ -1,5 +1,5 @@
 import type { DecisionView } from '../../core/views';
-import type { WatchedRepository } from '../repositories';
+import type { WatchedRepository } from '../connection';
 
 export interface Entry {
   /** Names the decision among those of every repository. */

@@ -1,9 +1,9 @@
 import { cliTitles } from '../../core/candidate';
 import { inert, oneLine } from '../../core/text';
 import type { AnsweredDecisionView, DecisionView } from '../../core/views';
+import type { WatchedRepository } from '../connection';
 import { nameOf } from '../names';
 import { type Prose, proseOf, sentenceOf } from '../prose';
-import type { WatchedRepository } from '../repositories';
 import { type Entry, keyOf } from './inbox';
 import type { ClosedItem, Draft, Item } from './messages';
 

@@ -1,7 +1,8 @@
 import * as vscode from 'vscode';
 import { pickRepository, plainText, registerCommand, showProgress } from '../commands';
+import type { WatchedRepository } from '../connection';
 import { nameOf } from '../names';
-import type { Repositories, WatchedRepository } from '../repositories';
+import type { Repositories } from '../repositories';
 import { saveEditsIn } from '../tasks/unsaved';
 import type { Terminals } from '../terminals';
 import { advice } from '../wording';

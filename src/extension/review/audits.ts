@@ -1,7 +1,8 @@
 import * as vscode from 'vscode';
 import { PairWatchError } from '../../core/errors';
+import type { WatchedRepository } from '../connection';
 import { nameOf } from '../names';
-import type { Repositories, WatchedRepository } from '../repositories';
+import type { Repositories } from '../repositories';
 import { type AuditReference, type Subject, workKey } from './subject';
 
 /** Loads audits, and says when one is worth loading again. */

@@ -1,7 +1,8 @@
 import * as vscode from 'vscode';
 import { inert } from '../../core/text';
 import { plainText } from '../commands';
-import type { Repositories, WatchedRepository } from '../repositories';
+import type { WatchedRepository } from '../connection';
+import type { Repositories } from '../repositories';
 import { advice } from '../wording';
 import { update } from './redraw';
 import type { Row } from './row';

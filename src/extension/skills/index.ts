@@ -5,7 +5,8 @@ import type { Proposal } from '../../agents/plugin';
 import { type Cli, cliTitles, skillCalls } from '../../core/candidate';
 import { withoutMarkers } from '../../system/environment';
 import { pickRepository, registerCommand, showError, showProgress } from '../commands';
-import type { Repositories, WatchedRepository } from '../repositories';
+import type { WatchedRepository } from '../connection';
+import type { Repositories } from '../repositories';
 
 const plugin = (): Promise<typeof import('../../agents/plugin')> => import('../../agents/plugin');
 

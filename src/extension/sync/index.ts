@@ -1,6 +1,7 @@
 import { sep } from 'node:path';
 import * as vscode from 'vscode';
-import type { Repositories, WatchedRepository } from '../repositories';
+import type { WatchedRepository } from '../connection';
+import type { Repositories } from '../repositories';
 
 const TYPING_PAUSE_MS = 300;
 /** The editor gives up on a save participant that is often slow. */

@@ -2,8 +2,8 @@ import * as vscode from 'vscode';
 import { type Cli, clis, cliTitles, descriptors, formatCandidate } from '../../core/candidate';
 import type { Input } from '../../protocol/operations';
 import { plainText } from '../commands';
+import type { WatchedRepository } from '../connection';
 import { nameOf } from '../names';
-import type { WatchedRepository } from '../repositories';
 import { changesOption, type Option, option } from './goal-box';
 
 /** What the person has said so far. Whatever is absent is left to the settings. */

@@ -2,7 +2,8 @@ import { PassThrough } from 'node:stream';
 import * as vscode from 'vscode';
 import { type ConsoleHost, runConsole } from '../../cli/duet/console';
 import { showError } from '../commands';
-import type { Repositories, WatchedRepository } from '../repositories';
+import type { WatchedRepository } from '../connection';
+import type { Repositories } from '../repositories';
 
 /** The duet's console as a terminal of the editor. */
 export function consoleTerminal(

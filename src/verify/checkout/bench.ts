@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Check } from '../../core/contract';
 import type { CommandRun } from '../command';
-import type { RunSettings, Site } from '../request';
+import type { RunSettings, Site } from '../site';
 import { Checkout, type CheckoutCommand } from './checkout';
 import { takeSlot, takeSpareSlot } from './pool';
 import { type Recipe, recipeFor } from './recipe';

@@ -5,7 +5,7 @@ import { removeFolder } from '../../system/folders';
 import { type GitContext, git, submodulesIn, tryGit } from '../../system/git';
 import { shortHash } from '../../system/places';
 import { privateGit, rawNames } from '../private-index';
-import type { Site } from '../request';
+import type { Site } from '../site';
 
 /** A folder that checks write, and the index, out of their reach, that says what we last put in it. */
 export interface TrackedFolder {

@@ -5,7 +5,7 @@ import { removeFolder } from '../../system/folders';
 import { git, tryGit } from '../../system/git';
 import { linkKeys } from '../git-crypt';
 import { repositoryGit } from '../private-index';
-import type { Site } from '../request';
+import type { Site } from '../site';
 import type { TrackedFolder } from './files';
 
 const SHARED_SETTINGS = '^(user\\.(name|email)|core\\.(autocrlf|eol|filemode|symlinks|ignorecase)|filter\\..*)$';

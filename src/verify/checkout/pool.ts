@@ -6,7 +6,7 @@ import { PairWatchError } from '../../core/errors';
 import { removeFolder } from '../../system/folders';
 import { shortHash } from '../../system/places';
 import { poolFolder } from '../confinement';
-import type { Site } from '../request';
+import type { Site } from '../site';
 
 /** One place in the pool, held by one user at a time, in this process or any other. */
 export interface Slot {

@@ -5,7 +5,7 @@ import { gitList } from '../../system/git';
 import { ignoredFiles } from '../copied-files';
 import { detectProject } from '../detect';
 import { repositoryGit } from '../private-index';
-import type { RunSettings, Site } from '../request';
+import type { RunSettings, Site } from '../site';
 import { compilerCaches } from './compiler-caches';
 import { installReadsSources, isManifest, splitSetup } from './install';
 

@@ -5,7 +5,7 @@ import { git } from '../../system/git';
 import { resultsFolder } from '../checks/cache';
 import { poolFolder } from '../confinement';
 import { indexesFolder, repositoryGit } from '../private-index';
-import type { RunSettings, Site } from '../request';
+import type { RunSettings, Site } from '../site';
 import { Checkout } from './checkout';
 import { freeSlot, trySlot } from './pool';
 import { recipeFor } from './recipe';

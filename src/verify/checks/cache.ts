@@ -2,12 +2,12 @@ import { existsSync } from 'node:fs';
 import { cp, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
+import type { Check } from '../../core/contract';
 import type { Bench } from '../checkout/bench';
 import { digest } from '../checkout/recipe';
 import type { CommandRun } from '../command';
-import type { Site } from '../request';
 import { minimalEnvironment } from '../secrets';
-import type { Job } from './job';
+import type { Site } from '../site';
 
 const HOUR_MS = 60 * 60 * 1000;
 /** Tools and services change in ways that no key can see, and a person who meets a failure sets out to change them. */
@@ -74,4 +74,10 @@ async function entryPath(bench: Bench, tree: string, { check, builders }: Job): 
   const commands = [...builders, check].map(({ command }) => command);
   const variables = Object.entries(minimalEnvironment(site.env, 'check')).sort();
   return join(resultsFolder(site), digest([tree, commands, install, build, run.grants, variables]));
+}
+
+/** A check, and the earlier ones that built something that it may need. */
+export interface Job {
+  check: Check;
+  builders: Check[];
 }

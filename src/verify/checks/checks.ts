@@ -6,13 +6,15 @@ import type { Bench } from '../checkout/bench';
 import type { CommandRun } from '../command';
 import { showsRefusal } from '../denial';
 import { repositoryGit } from '../private-index';
-import type { VerifyRequest } from '../request';
-import { noteWhetherItWorks, recall, remember } from './cache';
-import { attempt, type Job, otherRun, runOnBase, titleOf } from './job';
+import { type Job, noteWhetherItWorks, recall, remember } from './cache';
+import { attempt, otherRun, runOnBase, titleOf } from './job';
 import { failsAsBefore, isAcceptable, logOf } from './old-failures';
 import { planOf } from './plan';
 
-export interface ChecksRequest extends Pick<VerifyRequest, 'tree' | 'stage' | 'outputDir'> {
+export interface ChecksRequest {
+  tree: string;
+  stage: 'round' | 'land';
+  outputDir: string;
   checks: Check[];
   changedPaths: string[];
   /** Called with the checks that apply. */

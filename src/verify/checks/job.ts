@@ -1,18 +1,12 @@
 import { join } from 'node:path';
-import type { Check } from '../../core/contract';
 import type { OtherRun } from '../../core/verification';
 import { git } from '../../system/git';
 import type { Bench } from '../checkout/bench';
 import type { CommandRun } from '../command';
 import { repositoryGit } from '../private-index';
+import type { Job } from './cache';
 import { noteWhetherItWorks, recall, remember } from './cache';
 import { planOf } from './plan';
-
-/** A check, and the earlier ones that built something that it may need. */
-export interface Job {
-  check: Check;
-  builders: Check[];
-}
 
 /** Runs a job, whatever is remembered of it. A `plain` run does not ask the runner for each test's result. */
 export async function attempt(

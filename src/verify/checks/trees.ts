@@ -1,7 +1,7 @@
 import { git } from '../../system/git';
 import { diffTrees } from '../../system/git-diff';
 import { privateGit, repositoryGit, updateIndex, withScratchIndex } from '../private-index';
-import type { Site } from '../request';
+import type { Site } from '../site';
 
 /** What a path becomes: an object that git has, or new text, or with neither, nothing. */
 export interface Replacement {

@@ -4,7 +4,8 @@ import { quote } from 'shell-quote';
 import { oneLine } from '../../core/text';
 import type { CheckResult } from '../../core/verification';
 import { Bench } from '../checkout/bench';
-import type { Site, VerifyRequest } from '../request';
+import type { VerifyRequest } from '../request';
+import type { Site } from '../site';
 import { hookCommand } from './find';
 import { readHandedBack } from './hand-back';
 

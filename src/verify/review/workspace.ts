@@ -6,7 +6,7 @@ import { type GitContext, git, tryGit } from '../../system/git';
 import { switchTree } from '../checkout/files';
 import { reviewSlot } from '../checkout/pool';
 import { rawNames, updateIndex } from '../private-index';
-import type { Site } from '../request';
+import type { Site } from '../site';
 
 /** Two copies of the project, which no seat or check can write. They hold their trees and nothing else. */
 export interface Workspace {

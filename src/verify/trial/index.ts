@@ -4,7 +4,7 @@ import { baseTree, attempt as runAfresh, runJob } from '../checks/job';
 import type { CommandRun } from '../command';
 import { onlyIfTouched, type Suite } from '../detect';
 import { chain } from '../detect/folder';
-import type { RunSettings, Site } from '../request';
+import type { RunSettings, Site } from '../site';
 import { describeMissing, missingTools } from '../tools';
 import { type Choice, rememberChoice } from './memory';
 import { type Proposal, propose, type Subject } from './proposal';

@@ -5,7 +5,7 @@ import writeFileAtomic from 'write-file-atomic';
 import * as z from 'zod';
 import { checkSchema } from '../../core/contract';
 import { readIfPresent } from '../../system/configuration';
-import type { Site } from '../request';
+import type { Site } from '../site';
 
 const choiceSchema = z.object({
   checks: z.array(checkSchema),

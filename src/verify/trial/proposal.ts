@@ -4,7 +4,7 @@ import { git } from '../../system/git';
 import { digest } from '../checkout/recipe';
 import { detectProject, type Project } from '../detect';
 import { repositoryGit } from '../private-index';
-import type { Site } from '../request';
+import type { Site } from '../site';
 import { missingTools } from '../tools';
 import { type Choice, recallChoice } from './memory';
 

@@ -8,12 +8,12 @@ import { type OperationName, operations } from '../../protocol/operations';
 import { rpcOver } from '../../protocol/rpc';
 import { type Changes, methods, type OverviewChanges, type Welcome } from '../../protocol/wire';
 import type { Environment } from '../../system/environment';
+import { forTask, logError } from '../../system/log';
 import type { Build } from '../../system/programs';
 import { explained } from './disk-space';
 import { overviewOf } from './overview';
 import { refuseSeat } from './sessions/chat-seat';
-import type { Watcher } from './watcher';
-import type { Caller } from './workflow';
+import type { Caller, Watcher } from './workflow';
 
 const helloSchema = z.object({
   token: z.string(),
@@ -101,7 +101,9 @@ function callOperation(watcher: Watcher, name: OperationName, given: unknown, ca
   const handler = watcher.workflows.find(({ handlers }) => handlers?.[name])?.handlers?.[name];
   if (!handler) throw new Error(`No workflow handles ${name}.`);
   if (caller.role === 'user') watcher.latestEnv = caller.env;
-  return handler(watcher, parsed.data as never, caller);
+  return forTask('task' in parsed.data ? parsed.data.task : undefined, () =>
+    handler(watcher, parsed.data as never, caller),
+  );
 }
 
 function handle(watcher: Watcher, rpc: MessageConnection, method: string, handler: (params: unknown) => unknown): void {
@@ -109,7 +111,7 @@ function handle(watcher: Watcher, rpc: MessageConnection, method: string, handle
     try {
       return (await handler(params)) ?? null;
     } catch (thrown) {
-      if (!(thrown instanceof PairWatchError)) console.error(thrown);
+      if (!(thrown instanceof PairWatchError)) logError(thrown);
       const error = explained(watcher, thrown);
       throw new ResponseError(1, error.message, error);
     }

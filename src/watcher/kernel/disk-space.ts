@@ -1,6 +1,6 @@
 import { existsSync, statfsSync } from 'node:fs';
 import { type ErrorData, errorData } from '../../core/errors';
-import type { Watcher } from './watcher';
+import type { Watcher } from './workflow';
 
 /** A program that ran out of space may have freed a little as it ended. */
 const FULL_BYTES = 1024 * 1024;

@@ -1,7 +1,7 @@
 import { fdatasyncSync, fstatSync, ftruncateSync, openSync, readSync, writeFileSync } from 'node:fs';
 import * as z from 'zod';
 import { errorData, PairWatchError } from '../../core/errors';
-import { type Entry, entrySchema, FORMAT_VERSION } from '../../core/events';
+import { type Entry, FORMAT_VERSION } from '../../core/events';
 import { withDescriptor } from '../../system/files';
 
 const headerSchema = z.object({ journal: z.literal('pair-watch'), format: z.int() });
@@ -15,7 +15,7 @@ export interface Position {
 const START: Position = { length: 0, lines: 0 };
 
 /** Calls `take` with each entry after `from`, and returns where the whole lines end. A torn last line is left out. */
-export function readJournal(file: string, take: (entry: Entry) => void, from = START): Position {
+export function readJournal(file: string, take: (entry: unknown) => void, from = START): Position {
   const bytes = bytesAfter(file, from.length);
   let start = 0;
   let line = from.lines;
@@ -23,7 +23,7 @@ export function readJournal(file: string, take: (entry: Entry) => void, from = S
     line++;
     try {
       const value = JSON.parse(bytes.toString('utf8', start, end));
-      if (line > 1) take(entrySchema.parse(value));
+      if (line > 1) take(value);
       else if (headerSchema.parse(value).format > FORMAT_VERSION) {
         throw new PairWatchError('prerequisite', `${file} was written by a newer Pair Watch.`, 'Update Pair Watch.');
       }
@@ -68,7 +68,7 @@ export interface Journal {
   opened: Position;
 }
 
-export function openJournal(file: string, take: (entry: Entry) => void, from?: Position): Journal {
+export function openJournal(file: string, take: (entry: unknown) => void, from?: Position): Journal {
   const descriptor = openSync(file, 'a', 0o600);
   const opened = readJournal(file, take, from);
   let { length } = opened;

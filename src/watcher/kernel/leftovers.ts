@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { uptime } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readIfPresent } from '../../system/configuration';
+import { logError } from '../../system/log';
 import { hasFollowers, isAlive } from '../../system/processes';
 
 const GRACE_MS = 2000;
@@ -20,7 +21,7 @@ export async function endLeftovers(pidFile: string): Promise<void> {
     // Only the group: a tmux server that is just starting may be among the descendants.
     process.kill(-pid, 'SIGTERM');
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== 'ESRCH') console.error(error);
+    if ((error as NodeJS.ErrnoException).code !== 'ESRCH') logError(error);
     return;
   }
   // Git removes its locks as it ends.

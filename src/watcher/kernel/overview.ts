@@ -1,13 +1,12 @@
 import { formatCandidate } from '../../core/candidate';
+import { isWarning } from '../../core/notes';
 import { candidateOf, isMerged, isPaused, isRetired, phaseOf, statusOf } from '../../core/progress';
 import type { Decision, Round, Seat, Task } from '../../core/state';
 import type { AnsweredDecisionView, DecisionView, Overview, SeatView, TaskView } from '../../core/views';
 import { questionOf } from './options';
 import { tmuxSocketOf } from './sessions/terminal';
-import type { Watcher } from './watcher';
-import type { Ask } from './workflow';
+import type { Ask, Watcher } from './workflow';
 
-const TROUBLE_TOPICS = /^(conflict|contract|drift|wait)/;
 const TRANSITIONS: Partial<Record<Task['life'], TaskView['transition']>> = {
   retiring: 'retiring',
   saved: 'retiring',
@@ -55,7 +54,7 @@ export function taskView(watcher: Watcher, task: Task): TaskView {
     startedAt: task.createdAt,
     paused: isPaused(task),
     transition: TRANSITIONS[task.life],
-    queued: task.notes.has('after'),
+    queued: false,
     merged: isMerged(task),
     cancellable:
       (task.landing !== undefined && !task.landing.move) ||
@@ -75,7 +74,7 @@ export function taskView(watcher: Watcher, task: Task): TaskView {
     summary: round?.report.summary,
     pullRequest: task.landings.findLast(({ pullRequest }) => pullRequest)?.pullRequest,
     notes: [...task.notes.values()],
-    warnings: [...task.notes].flatMap(([topic, note]) => (TROUBLE_TOPICS.test(topic) ? note : [])),
+    warnings: [...task.notes].flatMap(([topic, note]) => (isWarning(topic) ? note : [])),
     ...Object.assign({}, ...watcher.workflows.map((workflow) => workflow.view?.(watcher, task))),
     ...(job && { step: live.step ?? job.title }),
   };

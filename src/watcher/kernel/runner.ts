@@ -3,10 +3,10 @@ import type { Event } from '../../core/events';
 import { isRetired } from '../../core/progress';
 import type { Decision, Task } from '../../core/state';
 import { fenced } from '../../core/text';
+import { forTask, logError } from '../../system/log';
 import { explained } from './disk-space';
 import { questionOf, retry } from './options';
-import type { Watcher } from './watcher';
-import type { Ask, Effect, Job, RequestedJob } from './workflow';
+import type { Ask, Effect, Job, RequestedJob, Runner, Watcher } from './workflow';
 
 interface Run {
   task: Task;
@@ -27,8 +27,7 @@ interface Request {
 const CATCH_UP_MS = 3000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-/** Makes what the workflows want happen. Recovery after a crash is this same loop. */
-export class Runner {
+export class EffectRunner implements Runner {
   private readonly runs = new Map<string, Run>();
   private readonly requests = new Set<Request>();
   private asks = new Map<string, Ask>();
@@ -44,12 +43,10 @@ export class Runner {
     this.watcher.store.record();
   }
 
-  /** What an open decision asks now. */
   askOf({ task, key, closed }: Decision): Ask | undefined {
     return closed ? undefined : this.asks.get(`${task} ${key}`);
   }
 
-  /** The jobs now running, of one task or of all. */
   running(task?: Task): Job[] {
     return [...this.runs.values()].filter((run) => !run.ended && (!task || run.task === task)).map(({ job }) => job);
   }
@@ -58,14 +55,10 @@ export class Runner {
     return this.requests.size === 0 && this.running().length === 0;
   }
 
-  /**
-   * Resolves once the job has run. It follows a running job with its key, and takes the place of a waiting one. It is
-   * aborted when its task is no longer open. A failure is logged.
-   */
   request(job: RequestedJob, task?: Task): Promise<void> {
     const earlier = [...this.requests].findLast((each) => each.task === task && each.job.key === job.key);
     if (earlier && !earlier.started) return Object.assign(earlier, { job }).done;
-    const done = Promise.resolve(earlier?.done).then(() => this.performRequest(request));
+    const done = Promise.resolve(earlier?.done).then(() => forTask(task?.id, () => this.performRequest(request)));
     const request: Request = { task, job, abort: new AbortController(), started: false, done };
     this.requests.add(request);
     return done;
@@ -77,7 +70,7 @@ export class Runner {
     try {
       if (!task || task.life === 'open') await job.run(abort.signal);
     } catch (error) {
-      if (!abort.signal.aborted) console.error(`${job.title} failed: ${describeError(error)}`);
+      if (!abort.signal.aborted) logError(error, `${job.title} failed`);
     }
     this.requests.delete(request);
     this.watcher.store.announce();
@@ -134,9 +127,8 @@ export class Runner {
       const run = { task, job, abort: new AbortController(), ended: false };
       this.runs.set(id, run);
       // Later, so that a job never records from inside the change that started it.
-      queueMicrotask(
-        () => void (job.exclusive ? this.watcher.exclusive(task, () => this.perform(run)) : this.perform(run)),
-      );
+      const perform = (): Promise<void> => forTask(task.id, () => this.perform(run));
+      queueMicrotask(() => void (job.exclusive ? this.watcher.exclusive(task, perform) : perform()));
     }
   }
 
@@ -148,7 +140,7 @@ export class Runner {
       if (!abort.signal.aborted) events = await job.run(this.watcher, abort.signal);
     } catch (thrown) {
       if (!abort.signal.aborted) {
-        if (!(thrown instanceof PairWatchError)) console.error(thrown);
+        if (!(thrown instanceof PairWatchError)) logError(thrown, `${job.title} failed`);
         const error = explained(this.watcher, thrown);
         events = job.failed?.(error) ?? [{ type: 'effect.failed', task: task.id, key: job.key, error }];
       }

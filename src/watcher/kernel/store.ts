@@ -1,5 +1,6 @@
-import { type Entry, type Event, entrySchema } from '../../core/events';
-import { emptyState, fold, type State } from '../../core/state';
+import type { Entry, Event } from '../../core/events';
+import type { State, StateMachine } from '../../core/state';
+import { logError } from '../../system/log';
 import { loadCheckpoint, saveCheckpoint } from './checkpoint';
 import { type Journal, openJournal } from './journal';
 
@@ -16,12 +17,13 @@ export class Store {
 
   constructor(
     file: string,
+    private readonly machine: StateMachine,
     private readonly giveUp: (cause: unknown) => void = exitWith,
   ) {
     const checkpoint = loadCheckpoint(file);
-    const state = checkpoint?.state ?? emptyState();
+    const state = checkpoint?.state ?? machine.emptyState();
     this.state = state;
-    this.journal = openJournal(file, (entry) => fold(state, entry), checkpoint?.position);
+    this.journal = openJournal(file, (entry) => machine.fold(state, machine.parse(entry)), checkpoint?.position);
     const position = this.journal.opened;
     // Saved only now, while the state is a replay and nothing else.
     if (position.lines - (checkpoint?.position.lines ?? 0) >= CHECKPOINT_AFTER_LINES)
@@ -33,7 +35,7 @@ export class Store {
     const recorded: Event[] = [];
     for (let next = events.length > 0 ? events : this.consequences(); next.length > 0; next = this.consequences()) {
       // What is written must be readable, and state must hold no more than a replay would give it.
-      const entry = entrySchema.parse({ at: Date.now(), events: next });
+      const entry = this.machine.parse({ at: Date.now(), events: next });
       this.append(entry);
       recorded.push(...next);
     }
@@ -45,7 +47,7 @@ export class Store {
     try {
       this.journal.append(entry, () => {
         isFolded = true;
-        fold(this.state, entry);
+        this.machine.fold(this.state, entry);
       });
     } catch (error) {
       // The state now holds what the journal does not, and only a replay mends that.
@@ -85,6 +87,6 @@ export class Store {
 }
 
 function exitWith(cause: unknown): never {
-  console.error(cause);
+  logError(cause);
   process.exit(1);
 }

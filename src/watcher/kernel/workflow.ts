@@ -1,20 +1,27 @@
 import type * as z from 'zod';
-import type { ToolCall } from '../../agents/agent';
-import type { Chat } from '../../agents/chat';
+import type { Seat as SeatHandle, SeatHost, ToolCall } from '../../agents/agent';
+import type { Chat, ChatId } from '../../agents/chat';
 import type { ErrorData } from '../../core/errors';
 import type { Event } from '../../core/events';
 import type { Choice, DecisionKind, Question } from '../../core/questions';
 import type { Configuration } from '../../core/settings';
-import type { Seat, State, Task } from '../../core/state';
+import type { Decision, Seat, State, StatePart, Task } from '../../core/state';
 import type { TaskView } from '../../core/views';
 import type { Role } from '../../protocol/operation';
 import type { OperationName, Output, operations } from '../../protocol/operations';
 import type { Environment } from '../../system/environment';
-import type { Session, SessionEvent } from './sessions/session';
-import type { Watcher } from './watcher';
+import type { Repository } from '../../system/git';
+import type { Places } from '../../system/places';
+import type { Site } from '../../verify/site';
+import type { Credentials } from './credentials';
+import type { LiveSeat, LiveTask } from './live';
+import type { KnownChat, Session, SessionEvent } from './sessions/session';
+import type { Store } from './store';
 
 /** One part of what the watcher does. All of it is optional. */
 export interface Workflow {
+  /** Events and state that are its alone. */
+  state?: StatePart;
   /** What should be happening for a task, given only the state. It is asked again after every change. */
   next?(task: Task, state: State, configuration: Configuration): Iterable<Effect>;
   /** What it adds to a task's row. A running job's title outranks its `step`. */
@@ -24,6 +31,10 @@ export interface Workflow {
   tools?: SeatTool[];
   /** Added to the seat's instructions at each launch. */
   instructions?(watcher: Watcher, seat: Seat): Said;
+  /** Stops what it is doing for the task. False if it is doing nothing. */
+  cancel?(watcher: Watcher, task: Task): Promise<boolean> | boolean;
+  /** Whether it has given this chat a role, so that the chat may use our tools unasked. */
+  hasRole?(watcher: Watcher, chat: Chat): boolean;
   /** Called once, when the watcher starts. */
   start?(watcher: Watcher): void;
   /** This and the next three hear of seats, and of the person's chats while `wantChatHooks` has their hooks on. */
@@ -108,4 +119,86 @@ export interface SeatTool {
   /** Absent: offered to every seat. */
   offeredTo?(task: Task, seat: Seat): boolean;
   call(watcher: Watcher, seat: Seat, input: unknown, callId: string): Promise<string> | string;
+}
+
+/** What the kernel offers to workflows. It holds no policy. */
+export interface Watcher {
+  readonly repository: Repository;
+  readonly places: Places;
+  readonly credentials: Credentials;
+  readonly workflows: Workflow[];
+  readonly store: Store;
+  readonly state: State;
+  readonly runner: Runner;
+  readonly connections: Connections;
+  readonly sessions: Sessions;
+  /** That of the person's latest client, since an SSH agent changes when they reconnect. */
+  latestEnv: Environment;
+  /** As last read. A file that breaks meanwhile does not stop work that needs nothing new from it. */
+  lastConfiguration: Configuration;
+  /** How many clients are following the overview. */
+  viewers: number;
+  /** Even with nothing to do, the process stays until then. */
+  expectedUntil: number;
+  /** Reads the settings as they are now. Throws if they are broken. */
+  configuration(): Configuration;
+  /** Without a task, it has the environment of the person's latest client. */
+  site(task?: Task): Site;
+  live(task: Task): LiveTask;
+  /** What a workflow keeps only while this process runs. `create` is called once, and also names it. */
+  memory<Value>(create: (watcher: Watcher) => Value): Value;
+  /** Runs alone among the things that change this task's worktree or branch. */
+  exclusive<Result>(task: Task, run: () => Promise<Result>): Promise<Result>;
+  /**
+   * Records a request and waits until it is done. `jobs` are the first words of the keys of the jobs that it needs. One
+   * of those that failed before is tried again, and one that fails now throws here.
+   */
+  carryOut(task: Task, request: Event | undefined, jobs: string[], isDone: () => boolean): Promise<void>;
+  showStep(task: Task, step: string | undefined): void;
+  /** Where a task's logs and verifications lie. */
+  filesOf(task: Task, ...names: string[]): string;
+  task(id: string): Task;
+  /** A task that has its worktree and is not being retired. */
+  openTask(id: string): Task;
+  /** Takes the id of a seat, or of a task that has one seat. */
+  seat(id: string): Seat;
+}
+
+/** Makes what the workflows want happen. Recovery after a crash is this same loop. */
+export interface Runner {
+  /** What an open decision asks now. */
+  askOf(decision: Decision): Ask | undefined;
+  /** The jobs now running, of one task or of all. */
+  running(task?: Task): Job[];
+  /**
+   * Resolves once the job has run. It follows a running job with its key, and takes the place of a waiting one. It is
+   * aborted when its task is no longer open. A failure is logged.
+   */
+  request(job: RequestedJob, task?: Task): Promise<void>;
+}
+
+/** The watcher's hold on running seats, and their way back to it. */
+export interface Connections {
+  readonly port: number;
+  live(seat: Seat): LiveSeat;
+  forget(seat: Seat): void;
+  /** Waits while the seat is being launched or joined. */
+  handle(seat: Seat, signal?: AbortSignal): Promise<SeatHandle>;
+  callTool(seat: Seat, name: string, input: unknown, callId?: string): Promise<string>;
+}
+
+/** Passes what seats and chats do to the workflows, and the workflows' answers back. */
+export interface Sessions {
+  /** Chats whose hooks have reached this process, by the CLI's id for them. */
+  readonly chats: Map<string, KnownChat>;
+  /** Those that serve as seats. */
+  readonly chatSeats: Map<string, { seat: Seat; host: SeatHost }>;
+  ofSeat(seat: Seat): Session;
+  ofChat(chat: Chat): Promise<Session>;
+  findChat(id: ChatId, env: Environment): Promise<Chat | undefined>;
+  emit(session: Session, event: SessionEvent): void;
+  /** The first refusal, if there is one. */
+  beforeTool(session: Session, call: ToolCall): Promise<string | undefined>;
+  /** All that the workflows have to tell the model at this point. */
+  textFor(point: 'beforePrompt' | 'afterTurn', session: Session): Promise<string | undefined>;
 }

@@ -1,5 +1,5 @@
 import { describeContract } from '../../core/contract';
-import type { Seat, State, Task } from '../../core/state';
+import type { Seat, Task } from '../../core/state';
 import { fenced } from '../../core/text';
 
 /** For a seat that takes over from another conversation. */
@@ -25,9 +25,9 @@ export function describeChatWords({ text, source }: Task['chatWords'][number]): 
  * The goal, if it may open the seat's conversation as the person's own prompt. A CLI expands commands and file names in
  * that, so never words that an agent wrote or may have amended.
  */
-export function firstPromptOf(state: State, task: Task, seat: Seat): string | undefined {
-  const isOwn = task.by !== 'chat' && !state.drift.goals.has(task.id);
-  return isOwn && !task.loop && !task.duet && !seat.chat && !seat.forkOf ? task.contract.goal : undefined;
+export function firstPromptOf(task: Task, seat: Seat): string | undefined {
+  const isOwn = task.by !== 'chat' && !task.goalAmended;
+  return isOwn && !task.unattended && !task.pacedBy && !seat.chat && !seat.forkOf ? task.contract.goal : undefined;
 }
 
 /** With `afterGoal`, the goal stands before this text. */
@@ -42,7 +42,7 @@ export function briefFor(task: Task, afterGoal = false): string {
       : `Your task, from the person (worktree ${task.worktree}):`,
     describeContract(afterGoal ? { ...task.contract, goal: '' } : task.contract).trim(),
     ...included,
-    ...(task.loop ? [] : handover(task)),
+    ...(task.unattended ? [] : handover(task)),
     ...task.personWords.filter(({ id }) => !isQueued(id)).map(({ text }) => `They have since said: ${text}`),
     'When you are done, call `report`.',
   ]

@@ -5,10 +5,10 @@ import { baseOf } from '../../core/progress';
 import type { Task } from '../../core/state';
 import { git } from '../../system/git';
 import { repositoryGit, withScratchIndex } from '../../verify/private-index';
-import type { Site } from '../../verify/request';
+import type { Site } from '../../verify/site';
 import { snapshot } from '../../verify/snapshot';
 import type { SessionEvent } from '../kernel/sessions/session';
-import type { Watcher } from '../kernel/watcher';
+import type { Watcher } from '../kernel/workflow';
 import { changedPaths } from './git/worktree';
 
 export function mayHaveWritten(event: SessionEvent): boolean {

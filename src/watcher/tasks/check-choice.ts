@@ -7,8 +7,7 @@ import { isRetired } from '../../core/progress';
 import { SETTINGS_FILE } from '../../core/settings';
 import type { Task } from '../../core/state';
 import { isBareRefusal } from '../kernel/answers/read-answer';
-import type { Watcher } from '../kernel/watcher';
-import type { Option } from '../kernel/workflow';
+import type { Option, Watcher } from '../kernel/workflow';
 import { remember } from './grants';
 
 const SOURCES = {

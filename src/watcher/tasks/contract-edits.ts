@@ -6,7 +6,7 @@ import { describeError, PairWatchError } from '../../core/errors';
 import type { Event } from '../../core/events';
 import type { Task } from '../../core/state';
 import { readIfPresent } from '../../system/configuration';
-import type { Watcher } from '../kernel/watcher';
+import type { Watcher } from '../kernel/workflow';
 import { contractFile } from './contract-file';
 
 /** Takes up what the person has saved in TASK.md. A broken file is noted and never overwritten. */
@@ -38,11 +38,7 @@ export function amendment(task: Task, contract: Contract, by: string, reason: st
   const [was, goal] = [goalOf(task.contract), goalOf(contract)];
   const amended: Event = { type: 'contract.amended', task: task.id, contract, by, reason };
   if (goalKey(was) === goalKey(goal)) return [amended];
-  return [
-    amended,
-    { type: 'goal.amended', task: task.id, was, goal, by, reason },
-    { type: 'task.noted', task: task.id, topic: 'drift' },
-  ];
+  return [amended, { type: 'goal.amended', task: task.id, was, goal, by, reason }];
 }
 
 /** The file may lag behind the contract, so only the fields that the person changed in it count. */

@@ -8,7 +8,7 @@ import type { Event } from '../../core/events';
 import type { Task } from '../../core/state';
 import { readIfPresent } from '../../system/configuration';
 import type { Repository } from '../../system/git';
-import type { Site } from '../../verify/request';
+import type { Site } from '../../verify/site';
 import { newTrashFolder, saveFile, trashWhole } from './git/trash';
 
 type Home = Pick<Site, 'repository' | 'places'>;

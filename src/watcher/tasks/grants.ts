@@ -3,8 +3,7 @@ import { STORE_NAMES } from '../../core/grant';
 import type { RepositoryConfig } from '../../core/settings';
 import type { Grant } from '../../core/verification';
 import { saveUserChoice } from '../../system/configuration';
-import type { Watcher } from '../kernel/watcher';
-import type { Option } from '../kernel/workflow';
+import type { Option, Watcher } from '../kernel/workflow';
 
 export function describeGrant(grant: Grant): string {
   switch (grant.kind) {

@@ -4,7 +4,7 @@ import { chooseImplementers } from '../../core/models';
 import type { Configuration } from '../../core/settings';
 import type { Task } from '../../core/state';
 import type { PairStarted } from '../../protocol/pair-operations';
-import type { Watcher } from '../kernel/watcher';
+import type { Watcher } from '../kernel/workflow';
 import { nextSeatId } from './start';
 
 /** One seat for each candidate, with no fallbacks. */

@@ -8,7 +8,7 @@ import type { Environment } from '../../system/environment';
 import { shortHash } from '../../system/repository-key';
 import { findPane } from '../../system/tmux/panes';
 import { endTerminal, tmuxSocketOf } from '../kernel/sessions/terminal';
-import type { Watcher } from '../kernel/watcher';
+import type { Watcher } from '../kernel/workflow';
 
 /** Starts those of these seats that have gone, and returns them once they are up. */
 export async function resumeSeats(watcher: Watcher, candidates: Seat[], env: Environment): Promise<Seat[]> {

@@ -5,6 +5,7 @@ import { isAgentFile } from '../../core/agent-files';
 import { PairWatchError } from '../../core/errors';
 import type { Event } from '../../core/events';
 import { limits } from '../../core/limits';
+import type { NoteTopic } from '../../core/notes';
 import { isFinished, isLanded, isMerged, isRetired } from '../../core/progress';
 import { scopesOverlap } from '../../core/scope';
 import { SETTINGS_FILE } from '../../core/settings';
@@ -14,10 +15,9 @@ import type { Input, Started } from '../../protocol/operations';
 import { type Plan, planTask } from '../../protocol/plan-task';
 import { git, gitList } from '../../system/git';
 import { publishable } from '../../verify/outgoing';
-import type { Site } from '../../verify/request';
+import type { Site } from '../../verify/site';
 import { snapshot } from '../../verify/snapshot';
-import type { Watcher } from '../kernel/watcher';
-import type { Caller } from '../kernel/workflow';
+import type { Caller, Watcher } from '../kernel/workflow';
 import { describeChecks } from './check-choice';
 import { contractsFolder } from './contract-file';
 import { changedPaths } from './git/worktree';
@@ -91,7 +91,9 @@ export async function startTask(
       after,
     },
     { type: 'checks.planned', task: id, plan: checkPlan },
-    ...Object.entries(notes).map(([topic, note]): Event => ({ type: 'task.noted', task: id, topic, note })),
+    ...Object.entries(notes).map(
+      ([topic, note]): Event => ({ type: 'task.noted', task: id, topic: topic as NoteTopic, note }),
+    ),
     ...(staffing?.(id, plan) ?? [
       { type: 'seat.added', task: id, seat: nextSeatId(watcher.state), candidates, source },
     ]),

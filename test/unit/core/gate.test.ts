@@ -1,9 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { contractFor } from '../../../src/core/contract';
-import { entrySchema } from '../../../src/core/events';
 import { clearedTree } from '../../../src/core/gate';
-import { emptyState, fold } from '../../../src/core/state';
+import { emptyState, fold, machine } from '../../support/state';
 
 const task = 't';
 const contract = contractFor('Goal', { checks: [{ command: 'make test' }] });
@@ -145,7 +144,7 @@ test('replaying the journal gives the same state', () => {
     fc.property(steps, (script) => {
       const { state, entries } = play(script);
       const replayed = emptyState();
-      for (const line of entries) fold(replayed, entrySchema.parse(JSON.parse(line)));
+      for (const line of entries) fold(replayed, machine.parse(JSON.parse(line)));
       const gate = (of) => [
         clearedTree(of, of.tasks.get(task)),
         of.tasks.get(task).contractVersion,

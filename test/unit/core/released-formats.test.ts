@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { parseContract } from '../../../src/core/contract-file';
 import { phaseOf } from '../../../src/core/progress';
-import { emptyState, fold } from '../../../src/core/state';
 import { readJournal } from '../../../src/watcher/kernel/journal';
+import { emptyState, fold, machine } from '../../support/state';
 
 // These files were written by version 0.1.0. They are never edited: every later version must open them as they are.
 const folder = 'test/fixtures/format-1';
@@ -11,7 +11,8 @@ const folder = 'test/fixtures/format-1';
 test('a journal of format 1 opens whole', () => {
   const state = emptyState();
   const entries = [];
-  readJournal(`${folder}/journal.jsonl`, (entry) => {
+  readJournal(`${folder}/journal.jsonl`, (line) => {
+    const entry = machine.parse(line);
     entries.push(entry);
     fold(state, entry);
   });

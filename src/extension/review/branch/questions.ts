@@ -4,7 +4,8 @@ import { PairWatchError } from '../../../core/errors';
 import { listBranches, readLog } from '../../../system/git-reads';
 import { detectProject } from '../../../verify/detect';
 import { pickRepository, plainText } from '../../commands';
-import type { Repositories, WatchedRepository } from '../../repositories';
+import type { WatchedRepository } from '../../connection';
+import type { Repositories } from '../../repositories';
 
 export interface BranchRequest {
   repository: WatchedRepository;

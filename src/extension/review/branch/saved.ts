@@ -6,7 +6,7 @@ import type { Verification } from '../../../core/verification';
 import { locate } from '../../../protocol/client';
 import { resolveRevision } from '../../../system/git';
 import { snapshot } from '../../../verify/snapshot';
-import type { WatchedRepository } from '../../repositories';
+import type { WatchedRepository } from '../../connection';
 import type { Subject } from '../subject';
 
 const MOST_KEPT = 20;

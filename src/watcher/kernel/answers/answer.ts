@@ -2,8 +2,7 @@ import { PairWatchError } from '../../../core/errors';
 import type { Decision, Seat } from '../../../core/state';
 import type { AnsweredDecisionView } from '../../../core/views';
 import { closedDecisionView } from '../overview';
-import type { Watcher } from '../watcher';
-import type { Ask } from '../workflow';
+import type { Ask, Watcher } from '../workflow';
 import type { Answer } from './read-answer';
 
 export function findDecision(watcher: Watcher, id: string): Decision {

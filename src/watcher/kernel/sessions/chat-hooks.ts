@@ -1,10 +1,9 @@
 import type { ChatEvent } from '../../../agents/chat';
 import { approvalOutput, chatHookOutput, readChatHook } from '../../../agents/chat-hook';
-import type { Watcher } from '../watcher';
-import type { Handlers } from '../workflow';
-import type { KnownChat } from '.';
+import type { Handlers, Watcher } from '../workflow';
 import { actsOnBrief, seatOfChat } from './chat-seat';
 import { followSwitches } from './chat-switches';
+import type { KnownChat } from './session';
 
 /** Another server's tool may do anything. */
 const FOREIGN_TOOL = /^mcp__(?!\S*pair_watch__)/;
@@ -19,7 +18,7 @@ export const takeHook: Handlers['hook'] = async (watcher, { cli, payload }, { en
   if (event.type === 'session' || event.type === 'prompt') followSwitches(watcher);
   const text = await dispatch(watcher, known, event);
   if (text) return chatHookOutput(event, text);
-  const hasRole = state.chat.leads.has(chat.session) || seatOfChat(state, chat.session);
+  const hasRole = watcher.workflows.some((each) => each.hasRole?.(watcher, chat)) || seatOfChat(state, chat.session);
   return (hasRole && approvalOutput(event)) || null;
 };
 

@@ -4,11 +4,11 @@ import { PairWatchError } from '../../../core/errors';
 import { candidateOf, isRetired } from '../../../core/progress';
 import type { Seat, State, Task } from '../../../core/state';
 import type { OperationName } from '../../../protocol/operations';
-import type { Watcher } from '../watcher';
-import type { Caller } from '../workflow';
-import type { KnownChat } from '.';
+import { logError } from '../../../system/log';
+import type { Caller, Watcher } from '../workflow';
 import preface from './chat-seat.md';
 import { wantChatHooks } from './chat-switches';
+import type { KnownChat } from './session';
 
 const OPEN_TO_SEATS: OperationName[] = ['hook', 'report', 'ask', 'contract', 'status', 'audit', 'diff', 'log'];
 
@@ -71,7 +71,7 @@ export async function joinChat(
     if (event.type === 'message-delivered' || (at >= since && (hasItsBrief(seat) || event.type !== 'human-typed')))
       host.emit(event);
   });
-  await follower.flush().catch(console.error);
+  await follower.flush().catch(logError);
   host.emit({ type: 'ready' });
   const detach = (): void => {
     void follower.close();

@@ -2,11 +2,10 @@ import { mkdirSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { quote } from 'shell-quote';
 import writeFileAtomic from 'write-file-atomic';
-import { describeError } from '../../../core/errors';
 import { readIfPresent, saveUserChoice } from '../../../system/configuration';
+import { logError } from '../../../system/log';
 import { shortHash } from '../../../system/places';
-import type { Watcher } from '../watcher';
-import type { Handlers } from '../workflow';
+import type { Handlers, Watcher } from '../workflow';
 
 export const switchChats: Handlers['watch_chats'] = (watcher, { feature, on }) => {
   saveUserChoice(watcher.places, ['repositories', watcher.repository.root, feature], on);
@@ -20,7 +19,7 @@ export function followSwitches(watcher: Watcher): void {
     const { own } = watcher.configuration();
     for (const feature of ['drift', 'sync'] as const) wantChatHooks(watcher, feature, own[feature] === true);
   } catch (error) {
-    console.error(describeError(error));
+    logError(error);
   }
 }
 

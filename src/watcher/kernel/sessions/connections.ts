@@ -1,30 +1,18 @@
 import { randomUUID } from 'node:crypto';
-import pLimit, { type LimitFunction } from 'p-limit';
+import pLimit from 'p-limit';
 import type { Seat as SeatHandle } from '../../../agents/agent';
 import { type SeatEndpoint, serveSeats } from '../../../agents/tool-server';
 import { PairWatchError } from '../../../core/errors';
 import type { Seat } from '../../../core/state';
-import type { Watcher } from '../watcher';
-import type { SeatTool } from '../workflow';
+import type { LiveSeat } from '../live';
+import type { Connections, SeatTool, Watcher } from '../workflow';
 import { secretsOf, withoutSecrets } from './secrets';
-
-/** What is known of a seat only while this process runs. */
-export interface LiveSeat {
-  handle?: SeatHandle;
-  /** Labels of the tool calls that are running, by id. */
-  tools: Map<string, string>;
-  inOrder: LimitFunction;
-  retrying?: string;
-  lastActiveAt: number;
-  usage?: { tokens: number };
-}
 
 const JOIN_TIMEOUT_MS = 20_000;
 /** Their input goes into the journal, and from there into reviews, commits and receipts. */
 const RECORDED_TOOLS = ['report', 'ask'];
 
-/** The watcher's hold on running seats, and their way back to it. */
-export class Connections {
+export class SeatConnections implements Connections {
   port = 0;
   private readonly seats = new Map<string, LiveSeat>();
 
@@ -51,7 +39,6 @@ export class Connections {
     this.seats.delete(seat.id);
   }
 
-  /** Waits while the seat is being launched or joined. */
   handle(seat: Seat, signal = AbortSignal.timeout(JOIN_TIMEOUT_MS)): Promise<SeatHandle> {
     return this.watcher.store.until(() => this.live(seat).handle, signal);
   }

@@ -5,29 +5,13 @@ import { candidateOf } from '../../../core/progress';
 import type { Seat } from '../../../core/state';
 import type { Environment } from '../../../system/environment';
 import { findRepository } from '../../../system/git';
-import type { Watcher } from '../watcher';
-import type { Session, SessionEvent } from './session';
-
-export interface KnownChat {
-  chat: Chat;
-  /** Codex gives its hooks the whole environment, and MCP servers little. */
-  env: Environment;
-  /** A hook tells of a prompt at once, but not who wrote it. */
-  lastPrompt?: ChatPrompt;
-}
-
-export interface ChatPrompt {
-  text: string;
-  at: number;
-}
+import type { Sessions, Watcher } from '../workflow';
+import type { KnownChat, Session, SessionEvent } from './session';
 
 const STAY_MS = 30 * 60_000;
 
-/** Passes what seats and chats do to the workflows, and the workflows' answers back. */
-export class Sessions {
-  /** Chats whose hooks have reached this process, by the CLI's id for them. */
+export class SessionDispatcher implements Sessions {
   readonly chats = new Map<string, KnownChat>();
-  /** Those that serve as seats. */
   readonly chatSeats = new Map<string, { seat: Seat; host: SeatHost }>();
   private readonly checkouts = new Map<string, Promise<string | undefined>>();
 
@@ -62,7 +46,6 @@ export class Sessions {
     for (const workflow of this.watcher.workflows) workflow.onEvent?.(this.watcher, session, event);
   }
 
-  /** The first refusal, if there is one. */
   async beforeTool(session: Session, call: ToolCall): Promise<string | undefined> {
     for (const workflow of this.watcher.workflows) {
       const refusal = await workflow.beforeTool?.(this.watcher, session, call);
@@ -73,7 +56,6 @@ export class Sessions {
     return undefined;
   }
 
-  /** All that the workflows have to tell the model at this point. */
   async textFor(point: 'beforePrompt' | 'afterTurn', session: Session): Promise<string | undefined> {
     const texts = await Promise.all(this.watcher.workflows.map((workflow) => workflow[point]?.(this.watcher, session)));
     return texts.filter(Boolean).join('\n\n') || undefined;

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Chat } from '../../../agents/chat';
-import type { Watcher } from '../watcher';
-import type { ChatPrompt } from '.';
+import type { Watcher } from '../workflow';
+import type { ChatPrompt } from './session';
 
 const EXPECTED_MS = 15_000;
 const UNKNOWN_MS = 1500;

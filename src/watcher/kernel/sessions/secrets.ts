@@ -1,7 +1,7 @@
 import type { Seat } from '../../../core/state';
 import type { Environment } from '../../../system/environment';
 import { redact } from '../../../verify/secrets';
-import type { Watcher } from '../watcher';
+import type { Watcher } from '../workflow';
 
 /** A report is held against the diff, so a word or a path must never be blanked out of it. */
 const GENERATED = /^(?![/~.])(?=.*\d)\S{16,}$/;

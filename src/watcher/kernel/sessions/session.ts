@@ -19,3 +19,16 @@ export interface Session {
 }
 
 export type SessionEvent = SeatEvent | ChatEvent | { type: 'tool-refused'; call: ToolCall };
+
+export interface KnownChat {
+  chat: Chat;
+  /** Codex gives its hooks the whole environment, and MCP servers little. */
+  env: Environment;
+  /** A hook tells of a prompt at once, but not who wrote it. */
+  lastPrompt?: ChatPrompt;
+}
+
+export interface ChatPrompt {
+  text: string;
+  at: number;
+}

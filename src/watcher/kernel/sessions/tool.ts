@@ -1,8 +1,7 @@
 import * as z from 'zod';
 import { PairWatchError } from '../../../core/errors';
 import type { Seat } from '../../../core/state';
-import type { Watcher } from '../watcher';
-import type { SeatTool } from '../workflow';
+import type { SeatTool, Watcher } from '../workflow';
 
 /** A tool for seats, whose input is validated before `call` sees it. */
 export function seatTool<Schema extends z.ZodType>(

@@ -1,7 +1,7 @@
 import type { Event } from '../../../core/events';
 import type { Task } from '../../../core/state';
 import { copyPersonalFiles, removePersonalFiles } from '../../../verify/personal-files';
-import type { Site } from '../../../verify/request';
+import type { Site } from '../../../verify/site';
 import { populateSubmodules, releaseSubmodules } from './submodules';
 
 /** Fills the worktree's submodules, and notes those that stay empty. */

@@ -3,7 +3,7 @@ import type { Task } from '../../../core/state';
 import { git, isAncestor, resolveRevision } from '../../../system/git';
 import { publishable } from '../../../verify/outgoing';
 import { repositoryGit } from '../../../verify/private-index';
-import type { Site } from '../../../verify/request';
+import type { Site } from '../../../verify/site';
 import { squashedCommit } from './landed';
 import { type Merge, mergeCommits } from './merge';
 

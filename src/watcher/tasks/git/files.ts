@@ -9,7 +9,7 @@ import { move } from '../../../system/folders';
 import { type GitContext, git } from '../../../system/git';
 import { diffTrees, readableName } from '../../../system/git-diff';
 import { privateGit, rawNames, rawPath, updateIndex, withScratchIndex } from '../../../verify/private-index';
-import type { Site } from '../../../verify/request';
+import type { Site } from '../../../verify/site';
 import { newTrashFolder, removeEmptyFolders, saveFiles, statIn } from './trash';
 
 const SUBMODULE = '160000';

@@ -3,7 +3,7 @@ import { isAncestor, resolveRevision, tryGit } from '../../../system/git';
 import { diffTrees } from '../../../system/git-diff';
 import { readLog } from '../../../system/git-reads';
 import { repositoryGit } from '../../../verify/private-index';
-import type { Site } from '../../../verify/request';
+import type { Site } from '../../../verify/site';
 import { mergeCommits } from './merge';
 
 const SEARCHED_COMMITS = 20;

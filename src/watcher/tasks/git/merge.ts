@@ -2,7 +2,7 @@ import { PairWatchError } from '../../../core/errors';
 import { git, tryGit } from '../../../system/git';
 import { diffTrees, readableName } from '../../../system/git-diff';
 import { privateGit, repositoryGit, updateIndex, withScratchIndex } from '../../../verify/private-index';
-import type { Site } from '../../../verify/request';
+import type { Site } from '../../../verify/site';
 
 export type Side = 'ours' | 'theirs';
 

@@ -6,7 +6,7 @@ import type { Task } from '../../../core/state';
 import { git, resolveRevision } from '../../../system/git';
 import { readLog } from '../../../system/git-reads';
 import { repositoryGit } from '../../../verify/private-index';
-import type { Site } from '../../../verify/request';
+import type { Site } from '../../../verify/site';
 import { branchTip } from './commits';
 import { statIn } from './trash';
 import { registeredGitDir, registerWorktree, resetIndex } from './worktree';

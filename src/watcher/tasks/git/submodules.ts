@@ -3,7 +3,7 @@ import { mkdir, readdir, realpath, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { git, resolveRevision, submodulesIn, tryGit } from '../../../system/git';
 import { privateGit, repositoryGit, withScratchIndex } from '../../../verify/private-index';
-import type { Site } from '../../../verify/request';
+import type { Site } from '../../../verify/site';
 
 /** A checkout that may have submodules, and the user's own checkout of the same repository. */
 interface Parent {

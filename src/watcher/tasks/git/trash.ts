@@ -15,7 +15,7 @@ import type { Task } from '../../../core/state';
 import { move, removeFolder } from '../../../system/folders';
 import { tryGit } from '../../../system/git';
 import { privateGit, rawNames, rawPath, withScratchIndex } from '../../../verify/private-index';
-import type { Site } from '../../../verify/request';
+import type { Site } from '../../../verify/site';
 
 // Whatever removes or overwrites someone's files calls `saveFiles` or `trashFolder` first. Both follow one rule: a file
 // needs no copy only if git gives back exactly its bytes. Names here are one character per byte.

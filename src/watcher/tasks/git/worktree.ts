@@ -10,7 +10,7 @@ import { type GitContext, git, resolveRevision, tryGit } from '../../../system/g
 import { diffTrees } from '../../../system/git-diff';
 import { linkKeys } from '../../../verify/git-crypt';
 import { privateGit, repositoryGit, withScratchIndex } from '../../../verify/private-index';
-import type { Site } from '../../../verify/request';
+import type { Site } from '../../../verify/site';
 import { branchTip, keep } from './commits';
 import { holdsNoFile, newTrashFolder, trashFolder } from './trash';
 

@@ -4,10 +4,10 @@ import writeFileAtomic from 'write-file-atomic';
 import type { Event } from '../../../core/events';
 import type { Round, Task } from '../../../core/state';
 import type { HunkEvidence } from '../../../core/verification';
+import { logError } from '../../../system/log';
 import type { Checked } from '../../../verify/request';
 import { runSettings } from '../../../verify/run-settings';
-import type { Watcher } from '../../kernel/watcher';
-import type { Job } from '../../kernel/workflow';
+import type { Job, Watcher } from '../../kernel/workflow';
 
 const CHECKED_FILE = 'checked.json';
 const HUNKS_FILE = 'hunks.json';
@@ -46,7 +46,7 @@ export function* hunksJob(task: Task): Iterable<Job> {
     },
     // It only informs, so its failure is not worth a question.
     failed({ message }) {
-      console.error(`The hunks of ${task.id} were not tried: ${message}`);
+      logError(`The hunks of ${task.id} were not tried: ${message}`);
       return done;
     },
   };

@@ -15,7 +15,7 @@ import { checksOutcome } from '../../../core/verification';
 import type { ReviewSettings } from '../../../verify/request';
 import { runSettings } from '../../../verify/run-settings';
 import { verify } from '../../../verify/verify';
-import type { Watcher } from '../../kernel/watcher';
+import type { Watcher } from '../../kernel/workflow';
 import { describeChatWords } from '../brief';
 import { keep } from '../git/commits';
 import { commitMessage } from './commit-message';

@@ -1,6 +1,6 @@
 import type { Task } from '../../../core/state';
 import type { Receipt } from '../../../core/views';
-import type { Watcher } from '../../kernel/watcher';
+import type { Watcher } from '../../kernel/workflow';
 import { readVerification } from './round';
 
 export async function receiptsOf(watcher: Watcher, task: Task): Promise<Receipt[]> {

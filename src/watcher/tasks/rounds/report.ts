@@ -6,9 +6,9 @@ import { oneLine } from '../../../core/text';
 import { gitList } from '../../../system/git';
 import { assertStillEncrypted } from '../../../verify/git-crypt';
 import { repositoryGit } from '../../../verify/private-index';
-import type { Site } from '../../../verify/request';
+import type { Site } from '../../../verify/site';
 import { snapshot } from '../../../verify/snapshot';
-import type { Watcher } from '../../kernel/watcher';
+import type { Watcher } from '../../kernel/workflow';
 import { takeEdits } from '../contract-edits';
 import { branchTip, keep, treeOf } from '../git/commits';
 import { changedPaths } from '../git/worktree';
@@ -77,7 +77,7 @@ export function requestedReport(task: Task): Report {
     summary: 'The work is verified as it stands.',
     criteria: pending.findLast(({ criteria }) => criteria?.length)?.criteria,
     testChanges: [...new Set(pending.flatMap(({ testChanges = [] }) => testChanges))],
-    commitMessage: task.loop ? undefined : pending.at(-1)?.commitMessage,
+    commitMessage: task.unattended ? undefined : pending.at(-1)?.commitMessage,
   };
 }
 

@@ -4,7 +4,7 @@ import type { Event } from '../../../core/events';
 import type { Judgement, Round, Seat, Task } from '../../../core/state';
 import type { Verification } from '../../../core/verification';
 import { snapshot } from '../../../verify/snapshot';
-import type { Watcher } from '../../kernel/watcher';
+import type { Watcher } from '../../kernel/workflow';
 import { readHunks } from './hunks';
 
 /** The seat that answers for a round: the one that reported it, or else the last that reported at all. */

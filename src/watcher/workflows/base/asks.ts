@@ -1,9 +1,9 @@
 import type { CheckPlan } from '../../../core/check-plan';
 import type { Event } from '../../../core/events';
 import { checksAreWaived } from '../../../core/gate';
-import { isLooping } from '../../../core/progress';
 import type { State, Task } from '../../../core/state';
 import { fenced, oneLine } from '../../../core/text';
+import { logError } from '../../../system/log';
 import { retry } from '../../kernel/options';
 import type { Ask } from '../../kernel/workflow';
 import { commandOption, tryAgain } from '../../tasks/check-choice';
@@ -11,9 +11,9 @@ import { grantOptions } from '../../tasks/grants';
 import { rememberAsItIs } from './trial';
 
 export function* checkAsks(task: Task, state: State): Iterable<Ask> {
-  if (isLooping(task)) return;
+  if (task.pacedBy === 'workflow') return;
   const round = task.rounds.at(-1);
-  const expectsWork = task.contract.mode === 'implement' && !task.duet && !task.loop;
+  const expectsWork = task.contract.mode === 'implement' && !task.pacedBy && !task.unattended;
   // A report that changes nothing needs no check.
   if (round ? round.empty || round.closed : !expectsWork) return;
   const { problem } = task.checkPlan;
@@ -59,7 +59,7 @@ function brokenCheckAsk(task: Task, { check, message, output, grant }: NonNullab
         label: 'Keep this check',
         does: 'The work must make it pass.',
         chosen({ watcher }) {
-          rememberAsItIs(watcher, task).catch(console.error);
+          rememberAsItIs(watcher, task).catch(logError);
           return [{ type: 'checks.planned', task: task.id, plan }];
         },
       },

@@ -6,8 +6,7 @@ import { runSettings } from '../../../verify/run-settings';
 import { tryBase } from '../../../verify/trial';
 import { rememberChoice } from '../../../verify/trial/memory';
 import { propose, type Subject } from '../../../verify/trial/proposal';
-import type { Watcher } from '../../kernel/watcher';
-import type { Job } from '../../kernel/workflow';
+import type { Job, Watcher } from '../../kernel/workflow';
 import { chooseChecks } from '../../tasks/check-choice';
 
 /** After the worktree's own set-up, which waits until the repository is trusted and fills the package caches. */
@@ -41,7 +40,7 @@ export function trialJob(task: Task): Job {
       signal.throwIfAborted();
       const setup = plan.setup === '' ? '' : found.setup;
       // A loop is there to mend what fails, and so may a task be.
-      const isTheTask = task.loop || (problem?.ran && isAskedToMend(task.contract.goal, {}));
+      const isTheTask = task.unattended || (problem?.ran && isAskedToMend(task.contract.goal, {}));
       const tried = { ...plan, setup, tried: true, problem: isTheTask ? undefined : problem };
       const again: Event[] =
         task.setup.failure && setup !== plan.setup ? [{ type: 'task.setup-retried', task: task.id }] : [];

@@ -9,12 +9,15 @@ import { leading } from './leads';
 import { noteLeadEvent, showPending, wakeLeads } from './news';
 import { couldChange, isInside } from './read-only';
 import { relay } from './relay';
+import { chatState } from './state';
 
 const LEAD_IS_READ_ONLY =
   'This chat leads Pair Watch seats, so it only reads: no edits, and only plain reading commands such as rg, cat and git diff. Give the work to a seat with `start` or `send`. If the person wants you to do it yourself, call `stopLeading`.';
 
 /** The person's own chats, as leads and as seats. */
 export const chatWorkflow: Workflow = {
+  state: chatState,
+  hasRole: ({ state }, { session }) => state.chat.leads.has(session),
   start(watcher) {
     watcher.store.onChange((events) => events.length > 0 && wakeLeads(watcher));
     wakeLeads(watcher);

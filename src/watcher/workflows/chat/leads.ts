@@ -3,9 +3,8 @@ import { anyCli } from '../../../core/candidate';
 import { PairWatchError } from '../../../core/errors';
 import { isRetired } from '../../../core/progress';
 import type { State, Task } from '../../../core/state';
-import type { Lead } from '../../../core/state/chat';
-import type { Watcher } from '../../kernel/watcher';
-import type { Caller } from '../../kernel/workflow';
+import type { Caller, Watcher } from '../../kernel/workflow';
+import type { Lead } from './state';
 
 export function callingChat({ chat }: Caller): Chat {
   if (chat) return chat;

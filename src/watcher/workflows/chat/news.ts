@@ -4,14 +4,14 @@ import { agents } from '../../../agents';
 import { withProfile } from '../../../agents/markers';
 import { CONFLICT_TOPIC, isRetired, phaseOf } from '../../../core/progress';
 import type { State } from '../../../core/state';
-import type { Lead } from '../../../core/state/chat';
 import { oneLine } from '../../../core/text';
 import type { Pending } from '../../../protocol/chat-operations';
 import { decisionView, overviewOf } from '../../kernel/overview';
 import type { Session, SessionEvent } from '../../kernel/sessions/session';
-import type { Watcher } from '../../kernel/watcher';
+import type { Watcher } from '../../kernel/workflow';
 import { tasksLedBy } from './leads';
 import { notRelayable } from './relay';
+import type { Lead } from './state';
 
 /** News that comes together wakes a chat once. */
 const GATHER_MS = 1000;

@@ -6,8 +6,7 @@ import type { Seat } from '../../../core/state';
 import type { Input, Started } from '../../../protocol/operations';
 import { findRepository } from '../../../system/git';
 import { seatOfChat } from '../../kernel/sessions/chat-seat';
-import type { Watcher } from '../../kernel/watcher';
-import type { Caller } from '../../kernel/workflow';
+import type { Caller, Watcher } from '../../kernel/workflow';
 import { nextSeatId, startTask } from '../../tasks/start';
 import { seatHasItsOwnModel } from './request';
 

@@ -3,8 +3,8 @@ import { dirname } from 'node:path';
 import { watch } from 'chokidar';
 import type { Event } from '../../../core/events';
 import type { Task } from '../../../core/state';
-import type { Watcher } from '../../kernel/watcher';
-import type { Workflow } from '../../kernel/workflow';
+import { logError } from '../../../system/log';
+import type { Watcher, Workflow } from '../../kernel/workflow';
 import { takeEdits } from '../../tasks/contract-edits';
 import { contractFile, writeContract } from '../../tasks/contract-file';
 
@@ -43,7 +43,7 @@ export const contractWorkflow: Workflow = {
 async function follow(watcher: Watcher, task: Task, signal: AbortSignal): Promise<Event[]> {
   // The folder, since editors save by renaming over the file.
   const files = watch(dirname(contractFile(watcher.repository, task)), { depth: 0 });
-  files.on('all', () => takeEdits(watcher, task)).on('error', console.error);
+  files.on('all', () => takeEdits(watcher, task)).on('error', logError);
   await once(signal, 'abort');
   await files.close();
   return [];

@@ -1,6 +1,7 @@
 import { execa } from 'execa';
 import { oneLine } from '../../../core/text';
-import type { Watcher } from '../../kernel/watcher';
+import { logError } from '../../../system/log';
+import type { Watcher } from '../../kernel/workflow';
 
 /** Decisions that open together make one call, and one that is answered at once makes none. */
 const GATHER_MS = 1000;
@@ -30,7 +31,7 @@ export function notifyOfDecisions(watcher: Watcher): void {
       timeout: TIMEOUT_MS,
       reject: false,
     });
-    if (result.failed) console.error(`notifyCommand failed with exit code ${result.exitCode}.`);
+    if (result.failed) logError(`notifyCommand failed with exit code ${result.exitCode}.`);
   };
   watcher.store.onChange((events) => {
     for (const event of events) {

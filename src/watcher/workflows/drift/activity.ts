@@ -11,7 +11,7 @@ import { withoutMarkers } from '../../../system/environment';
 import { realTarget } from '../../../system/files';
 import { isWithin } from '../../../system/sandbox/mounts';
 import type { Session } from '../../kernel/sessions/session';
-import type { Watcher } from '../../kernel/watcher';
+import type { Watcher } from '../../kernel/workflow';
 import { changedSince } from '../../tasks/changes';
 import type { Activity } from './check';
 import { currentGoal } from './goal-file';

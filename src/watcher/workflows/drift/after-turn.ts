@@ -2,7 +2,7 @@ import { textOf, unreadable } from '../../../core/drift/interventions';
 import { describeError } from '../../../core/errors';
 import type { Seat, Task } from '../../../core/state';
 import type { Session } from '../../kernel/sessions/session';
-import type { Watcher } from '../../kernel/watcher';
+import type { Watcher } from '../../kernel/workflow';
 import { outline, readActivity } from './activity';
 import { type Activity, consult, findings, toldAt, unheard } from './check';
 import { escalate, tell } from './tell';
@@ -25,8 +25,7 @@ export async function checkTurn(watcher: Watcher, session: Session): Promise<str
   }
   // With no terms to amend, words that the seat has answered with a report are not worth a model call.
   if (!hasTerms && (unheard(watcher, activity).length === 0 || isHandedIn())) return undefined;
-  if (task?.notes.get('drift')?.startsWith('[WATCHER:ERROR]'))
-    watcher.store.record({ type: 'task.noted', task: task.id, topic: 'drift' });
+  if (task?.notes.has('drift error')) watcher.store.record({ type: 'task.noted', task: task.id, topic: 'drift error' });
   await consult(watcher, activity, { waitMs: seat ? undefined : CHAT_WAIT_MS });
   if (task && (task.life !== 'open' || outline(watcher, session).since !== activity.since)) return undefined;
 
@@ -56,8 +55,8 @@ function reportUnreadable(watcher: Watcher, session: Session, cause: string): st
     );
   const task = watcher.task(session.seat.task);
   const note = textOf(unreadable(cause));
-  if (task.life === 'open' && task.notes.get('drift') !== note)
-    watcher.store.record({ type: 'task.noted', task: task.id, topic: 'drift', note });
+  if (task.life === 'open' && task.notes.get('drift error') !== note)
+    watcher.store.record({ type: 'task.noted', task: task.id, topic: 'drift error', note });
   return undefined;
 }
 

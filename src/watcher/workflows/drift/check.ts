@@ -8,11 +8,11 @@ import { type Intervention, interventions, redirected, STRAY_TURNS, textOf } fro
 import { type Standing, standings } from '../../../core/drift/terms';
 import type { Turn } from '../../../core/drift/turns';
 import type { Event } from '../../../core/events';
-import { type Watched, watchedOf } from '../../../core/state/drift';
 import type { Environment } from '../../../system/environment';
 import { shortHash } from '../../../system/places';
-import type { Watcher } from '../../kernel/watcher';
+import type { Watcher } from '../../kernel/workflow';
 import { askMeaning, driftModels } from './meaning';
+import { type Watched, watchedOf } from './state';
 
 /** A session's goal, and what it has done under it. */
 export interface Activity {

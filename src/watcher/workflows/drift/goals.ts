@@ -8,18 +8,17 @@ import { amendGoalFile, GOAL_FILE } from '../../../core/drift/goal-file';
 import { PairWatchError } from '../../../core/errors';
 import { limits } from '../../../core/limits';
 import type { Task } from '../../../core/state';
-import { firstVersion } from '../../../core/state/drift';
 import { oneLine } from '../../../core/text';
 import type { GoalView } from '../../../protocol/drift-operations';
 import { readIfPresent } from '../../../system/configuration';
 import { realTarget } from '../../../system/files';
-import type { ChatPrompt } from '../../kernel/sessions';
 import { onceRecorded } from '../../kernel/sessions/record-lag';
-import type { Watcher } from '../../kernel/watcher';
-import type { Caller, Handlers } from '../../kernel/workflow';
+import type { ChatPrompt } from '../../kernel/sessions/session';
+import type { Caller, Handlers, Watcher } from '../../kernel/workflow';
 import { amendment, takeEdits } from '../../tasks/contract-edits';
 import { contractFile } from '../../tasks/contract-file';
 import { goalsIn } from './goal-file';
+import { firstVersion } from './state';
 
 const FEWEST_QUOTED_WORDS = 3;
 

@@ -7,8 +7,7 @@ import { realTarget } from '../../../system/files';
 import { isWithin } from '../../../system/sandbox/mounts';
 import { switchChats } from '../../kernel/sessions/chat-switches';
 import type { Session } from '../../kernel/sessions/session';
-import type { Watcher } from '../../kernel/watcher';
-import type { Workflow } from '../../kernel/workflow';
+import type { Watcher, Workflow } from '../../kernel/workflow';
 import { outline, recentOf } from './activity';
 import { checkTurn } from './after-turn';
 import { consult, told, toldAt, watched } from './check';
@@ -17,6 +16,7 @@ import { currentGoal } from './goal-file';
 import { setGoal, showGoal } from './goals';
 import { countFailure, findLoop } from './loops';
 import { checkOnce } from './once';
+import { driftState } from './state';
 import { tell } from './tell';
 
 /** A hook that is kept waiting too long lets the call through. */
@@ -24,6 +24,7 @@ const BRAINSTORM_WAIT_MS = 20_000;
 
 /** Silent unless an agent leaves its goal, breaks its mode or repeats a failure. */
 export const driftWorkflow: Workflow = {
+  state: driftState,
   view({ state }, { notes, seats }) {
     const note = notes.get('drift');
     const goal = seats.map(({ id }) => state.drift.watched.get(id)?.proposal).find(Boolean);

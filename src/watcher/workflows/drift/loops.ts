@@ -2,7 +2,7 @@ import type { SeatEvent, ToolCall } from '../../../agents/agent';
 import { looping } from '../../../core/drift/interventions';
 import { actionName, LOOP_FAILURES, type Loop, loopIn } from '../../../core/drift/loops';
 import type { Session } from '../../kernel/sessions/session';
-import type { Watcher } from '../../kernel/watcher';
+import type { Watcher } from '../../kernel/workflow';
 import { outline, readActivity, recentOf } from './activity';
 import { type Identity, toldAt } from './check';
 import { escalate, tell } from './tell';

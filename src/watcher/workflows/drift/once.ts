@@ -5,8 +5,7 @@ import { type Intervention, textOf, unreadable } from '../../../core/drift/inter
 import { describeError, PairWatchError } from '../../../core/errors';
 import type { DriftCheck } from '../../../protocol/drift-operations';
 import type { Session } from '../../kernel/sessions/session';
-import type { Watcher } from '../../kernel/watcher';
-import type { Caller, Handlers } from '../../kernel/workflow';
+import type { Caller, Handlers, Watcher } from '../../kernel/workflow';
 import { readActivity } from './activity';
 import { type Activity, consult, findings, openQuestions } from './check';
 import { taskMeant } from './goals';

@@ -1,12 +1,12 @@
 import { type Intervention, textOf } from '../../../core/drift/interventions';
 import type { Event } from '../../../core/events';
+import type { NoteTopic } from '../../../core/notes';
 import { seatTitle } from '../../../core/progress';
 import type { Seat } from '../../../core/state';
-import { WARNING_TOPIC } from '../../../core/state/drift';
 import { shortHash } from '../../../system/places';
 import { message } from '../../kernel/sessions/message';
 import type { Session } from '../../kernel/sessions/session';
-import type { Watcher } from '../../kernel/watcher';
+import type { Watcher } from '../../kernel/workflow';
 import { type Identity, told, toldAt } from './check';
 
 /** Tells a session a thing once. A seat is sent a message; for a chat, the text is returned for its hook to print. */
@@ -17,13 +17,13 @@ export function tell(watcher: Watcher, { seat }: Session, identity: Identity, fo
 }
 
 function toSeat(seat: Seat, found: Intervention): Event[] {
-  const note = (topic: string, text: string): Event => ({ type: 'task.noted', task: seat.task, topic, note: text });
+  const note = (topic: NoteTopic, text: string): Event => ({ type: 'task.noted', task: seat.task, topic, note: text });
   // It is for the person. Waking the seat with it would only cost a turn.
   if (found.tag === 'WATCHER:AMENDMENT')
     return [note('drift', `You seem to have redirected the work. This updates its goal: ${found.key}`)];
   return [
     message(seat, 'notice', textOf(found), false),
-    note(WARNING_TOPIC, `${seatTitle(seat)} was warned. ${found.fact}`),
+    note('drift warning', `${seatTitle(seat)} was warned. ${found.fact}`),
   ];
 }
 

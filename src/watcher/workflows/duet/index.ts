@@ -14,6 +14,7 @@ import { firstCandidate, pairStarted, teamOf } from '../../tasks/pair';
 import { startTask } from '../../tasks/start';
 import instructions from './instructions.md';
 import { cliOf, duetStep, mentionEffects, relay, replyEffects } from './relays';
+import { duetState } from './state';
 
 const NO_GOAL = 'Duet\n\nDo what the person asks in this session.';
 
@@ -100,6 +101,7 @@ const direct: Handlers['duet_do'] = (watcher, { task: id, action }, { name }) =>
 
 /** Both CLIs side by side in one worktree, with the person addressing them and relaying between them. */
 export const duetWorkflow: Workflow = {
+  state: duetState,
   view(_, task) {
     if (!task.duet) return {};
     const { halt } = task.duet;

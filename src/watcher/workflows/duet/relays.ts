@@ -3,10 +3,10 @@ import type { Event, EventOf } from '../../../core/events';
 import { limits } from '../../../core/limits';
 import { candidateOf } from '../../../core/progress';
 import type { Seat, Task } from '../../../core/state';
-import type { Duet } from '../../../core/state/duet';
 import { fenced } from '../../../core/text';
 import { message } from '../../kernel/sessions/message';
 import type { Effect } from '../../kernel/workflow';
+import type { Duet } from './state';
 
 const COOLDOWN_MS = 8000;
 /** Two agents that keep mentioning each other are stopped after this many relays with no word from the person. */

@@ -1,19 +1,17 @@
 import { PairWatchError } from '../../../core/errors';
-import { isLooping } from '../../../core/progress';
 import type { Decision, Round, Task } from '../../../core/state';
 import type { Verification } from '../../../core/verification';
 import type { RoundSummary } from '../../../core/views';
+import { logError } from '../../../system/log';
 import { isStale, taskView } from '../../kernel/overview';
-import type { Watcher } from '../../kernel/watcher';
-import type { Handlers } from '../../kernel/workflow';
+import type { Handlers, Watcher } from '../../kernel/workflow';
 import { countChanges } from '../../tasks/changes';
 import { hasMovedOn, readVerification } from '../../tasks/rounds/round';
-import { interruptSeats } from '../../tasks/seats';
 
 export const gateHandlers: Pick<Handlers, 'verify' | 'cancel' | 'override' | 'audit'> = {
   async verify(watcher, { task: id }, { name }) {
     const task = watcher.openTask(id);
-    if (isLooping(task))
+    if (task.pacedBy === 'workflow')
       throw new PairWatchError(
         'refused',
         `Task ${id} is a running loop, and every turn is verified.`,
@@ -24,6 +22,7 @@ export const gateHandlers: Pick<Handlers, 'verify' | 'cancel' | 'override' | 'au
     await watcher.carryOut(
       task,
       { type: 'verify.requested', task: id, by: name },
+      ['commit', 'snapshot'],
       () => !task.verifyRequestedBy || task.life !== 'open' || conflictOf(task) !== undefined,
     );
     return taskView(watcher, task);
@@ -32,17 +31,9 @@ export const gateHandlers: Pick<Handlers, 'verify' | 'cancel' | 'override' | 'au
   async cancel(watcher, { task: id }) {
     const task = watcher.openTask(id);
     const round = task.rounds.at(-1);
-    if (isLooping(task)) {
-      watcher.store.record({ type: 'loop.stopped', task: id, reason: 'cancelled' });
-      await interruptSeats(watcher, task);
-    } else if (task.landing?.move) {
-      const message = `It is too late to cancel: ${task.baseBranch} is already being moved.`;
-      throw new PairWatchError('refused', message, `pair-watch wait ${id} waits for the landing to end.`);
-    } else if (task.landing) {
-      const hint = task.landing.how === 'pull-request' ? `${task.branch} may already have been pushed.` : undefined;
-      const error = { kind: 'failed', message: 'The landing was cancelled.', hint } as const;
-      watcher.store.record({ type: 'land.ended', task: id, error });
-    } else if (round && !round.closed && !round.built)
+    for (const workflow of watcher.workflows)
+      if (await workflow.cancel?.(watcher, task)) return taskView(watcher, task);
+    if (round && !round.closed && !round.built)
       watcher.store.record({ type: 'round.closed', task: id, round: round.number, why: 'cancelled' });
     return taskView(watcher, task);
   },
@@ -70,6 +61,7 @@ export const gateHandlers: Pick<Handlers, 'verify' | 'cancel' | 'override' | 'au
     await watcher.carryOut(
       task,
       overridden,
+      ['commit'],
       () => round.closed !== undefined || round.outdated === true || !round.override || conflictOf(task) !== undefined,
     );
     if (round.closed === 'committed') return taskView(watcher, task);
@@ -86,7 +78,7 @@ export const gateHandlers: Pick<Handlers, 'verify' | 'cancel' | 'override' | 'au
     const isLast = round === task.rounds.at(-1);
     const [verification] = await Promise.all([
       verificationOf(watcher, task, round),
-      isLast && task.life === 'open' && countChanges(watcher, task).catch(console.error),
+      isLast && task.life === 'open' && countChanges(watcher, task).catch(logError),
     ]);
     const before = task.rounds[round.number - 2];
     return {

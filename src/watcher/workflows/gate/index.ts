@@ -1,9 +1,9 @@
 import { isUnsettled } from '../../../core/check-plan';
 import type { Event } from '../../../core/events';
-import { checksAreWaived, clearedTree, currentJudgement } from '../../../core/gate';
-import { hasWorkInHand, isBusy, isLooping } from '../../../core/progress';
+import { checksAreWaived, clearedTree, stageOf } from '../../../core/gate';
+import { hasWorkInHand, isBusy } from '../../../core/progress';
 import { DEFAULT_MAX_ROUNDS } from '../../../core/settings';
-import type { Round, State, Task } from '../../../core/state';
+import type { Judgement, Round, State, Task } from '../../../core/state';
 import type { Effect, Workflow } from '../../kernel/workflow';
 import { describeRefusedMessage } from '../../tasks/rounds/findings';
 import { hunksJob } from '../../tasks/rounds/hunks';
@@ -37,7 +37,7 @@ export const gateWorkflow: Workflow = {
         run: (watcher, signal) => commitRound(watcher, task, round, judgement, signal),
       };
     }
-    if (task.life !== 'open' || task.update || isLooping(task)) return;
+    if (task.life !== 'open' || task.update || task.pacedBy === 'workflow') return;
     const snapshot = { key: `snapshot ${task.rounds.length}`, title: 'Taking a snapshot', exclusive: true };
     if (task.verifyRequestedBy || task.heldReports.length > 0) {
       if (task.seats.length > 1 && task.seats.some(isBusy)) return;
@@ -55,7 +55,7 @@ export const gateWorkflow: Workflow = {
         task,
         state,
         round,
-        task.loop && !round.seat ? 0 : (settings.maxRounds ?? DEFAULT_MAX_ROUNDS),
+        task.unattended && !round.seat ? 0 : (settings.maxRounds ?? DEFAULT_MAX_ROUNDS),
       );
     }
   },
@@ -64,33 +64,42 @@ export const gateWorkflow: Workflow = {
 function* roundEffects(task: Task, state: State, round: Round, maxRounds: number): Iterable<Effect> {
   const lacksChecks = task.contract.checks.length === 0 && !checksAreWaived(state, task);
   if (!round.empty && (lacksChecks || isUnsettled(task.checkPlan))) return;
-  const judgement = round.outdated ? round.judgement : currentJudgement(task, round);
-  if (!judgement && !round.outdated) {
-    // New words from the person may bring new work, so an earlier report is judged again only when the seat is done.
-    if (round.reportedUnder < task.contractVersion && task.seats.some(hasWorkInHand)) return;
-    const key = `judge ${round.number} ${round.attempt} ${task.contractVersion}`;
-    return yield { key, title: 'Auditing', run: (watcher, signal) => judge(watcher, task, round, signal) };
+  const shut = (judgement: Judgement | undefined, findings: string, isSeatsToFix: boolean): Effect =>
+    !judgement || (isSeatsToFix && task.returns < maxRounds)
+      ? { record: sendBack(task, round, findings) }
+      : shutGateAsk(task, round, judgement, findings);
+  const stage = stageOf(task, round);
+  switch (stage.kind) {
+    case 'unjudged': {
+      // New words from the person may bring new work, so an earlier report is judged again only when the seat is done.
+      if (round.reportedUnder < task.contractVersion && task.seats.some(hasWorkInHand)) return;
+      const key = `judge ${round.number} ${round.attempt} ${task.contractVersion}`;
+      return yield { key, title: 'Auditing', run: (watcher, signal) => judge(watcher, task, round, signal) };
+    }
+    case 'answered':
+      return yield closeAnswered(task, round);
+    case 'outdated':
+      // Whoever was about to override is the one to hear that the work has changed.
+      return yield shut(stage.judgement, OUTDATED, !round.override && !round.overrideProposed);
+    case 'overriding':
+      return yield overrideAsk(task, round, stage.judgement);
+    case 'message-refused':
+      return yield shut(stage.judgement, describeRefusedMessage(stage.output), true);
+    case 'judged':
+      return yield shut(stage.judgement, stage.judgement.findings, !stage.judgement.holdup && !hasGivenUp(task, round));
   }
-  if (!round.outdated && round.empty && judgement?.audit === 'pass') {
-    const record: Event[] = [{ type: 'round.closed', task: task.id, round: round.number, why: 'answered' }];
-    const base = task.mergedBase;
-    if (!base) return yield { record };
-    return yield {
-      key: `adopt ${round.number}`,
-      title: 'Moving the branch',
-      exclusive: true,
-      run: (watcher) => adoptBase(watcher, task, base).then(() => record),
-    };
-  }
-  const rejection = round.rejection && describeRefusedMessage(round.rejection);
-  const findings = round.outdated ? OUTDATED : (rejection ?? judgement?.findings ?? '');
-  // Whoever was about to override is the one to hear that the work has changed.
-  const seatsToFix = round.outdated
-    ? !round.override && !round.overrideProposed
-    : round.rejection !== undefined || !(judgement?.holdup || hasGivenUp(task, round));
-  if (judgement && round.overrideProposed && !round.outdated) yield overrideAsk(task, round, judgement);
-  else if (!judgement || (seatsToFix && task.returns < maxRounds)) yield { record: sendBack(task, round, findings) };
-  else yield shutGateAsk(task, round, judgement, findings);
+}
+
+function closeAnswered(task: Task, round: Round): Effect {
+  const record: Event[] = [{ type: 'round.closed', task: task.id, round: round.number, why: 'answered' }];
+  const base = task.mergedBase;
+  if (!base) return { record };
+  return {
+    key: `adopt ${round.number}`,
+    title: 'Moving the branch',
+    exclusive: true,
+    run: (watcher) => adoptBase(watcher, task, base).then(() => record),
+  };
 }
 
 /** The seat has had the findings, changed nothing, and says itself that a check fails. Another round would only press it to cheat. */

@@ -1,6 +1,5 @@
 import { PairWatchError } from '../../../core/errors';
 import { limits } from '../../../core/limits';
-import { isLooping } from '../../../core/progress';
 import { lenientReportSchema, structuredReportSchema } from '../../../core/report';
 import { seatTool } from '../../kernel/sessions/tool';
 import type { SeatTool } from '../../kernel/workflow';
@@ -25,7 +24,7 @@ export const reportTool: SeatTool = {
       await watcher.exclusive(task, async () => {
         if (seat.seen.has(callId)) return;
         const from = { seat: seat.id, callId };
-        const shared = task.duet || isLooping(task);
+        const shared = task.pacedBy !== undefined;
         watcher.store.record(
           shared
             ? { type: 'report.held', task: task.id, report, ...from }

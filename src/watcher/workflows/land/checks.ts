@@ -6,7 +6,7 @@ import type { CheckResult } from '../../../core/verification';
 import { runSettings } from '../../../verify/run-settings';
 import { verify } from '../../../verify/verify';
 import { message } from '../../kernel/sessions/message';
-import type { Watcher } from '../../kernel/watcher';
+import type { Watcher } from '../../kernel/workflow';
 
 interface Landing {
   base: string;

@@ -5,7 +5,7 @@ import type { Event } from '../../../core/events';
 import type { Task } from '../../../core/state';
 import { type GitContext, git, isAncestor, tryGit } from '../../../system/git';
 import { repositoryGit } from '../../../verify/private-index';
-import type { Site } from '../../../verify/request';
+import type { Site } from '../../../verify/site';
 import { baseTip } from '../../tasks/git/commits';
 import { planClearing } from './in-the-way';
 

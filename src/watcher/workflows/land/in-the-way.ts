@@ -7,7 +7,7 @@ import { someOf } from '../../../core/text';
 import { type GitContext, git, tryGit } from '../../../system/git';
 import { diffTrees, readableName } from '../../../system/git-diff';
 import { privateGit, rawNames, rawPath, updateIndex, withScratchIndex } from '../../../verify/private-index';
-import type { Site } from '../../../verify/request';
+import type { Site } from '../../../verify/site';
 import { differing, savedNote } from '../../tasks/git/files';
 import { newTrashFolder, saveFiles, statIn } from '../../tasks/git/trash';
 

@@ -3,10 +3,10 @@ import type { Event } from '../../../core/events';
 import { isFinished, isLanded } from '../../../core/progress';
 import type { LandingRequest, State, Task } from '../../../core/state';
 import { fenced } from '../../../core/text';
+import { logError } from '../../../system/log';
 import { taskView } from '../../kernel/overview';
 import { message } from '../../kernel/sessions/message';
-import type { Watcher } from '../../kernel/watcher';
-import type { Workflow } from '../../kernel/workflow';
+import type { Watcher, Workflow } from '../../kernel/workflow';
 import { closedBy, landAsk } from './ask';
 import { LEFT_OUT, laterWork, leftOutNote, stoppedByLaterWork } from './later-work';
 import { mergeTask } from './merge';
@@ -37,6 +37,19 @@ export const landWorkflow: Workflow = {
     } else if (!landing && commit && task.life === 'open' && !task.update && isFinished(task)) {
       if (!task.landings.some((each) => each.commit === commit && !each.error)) yield landAsk(task, commit);
     }
+  },
+
+  cancel(watcher, task) {
+    if (!task.landing) return false;
+    const { id } = task;
+    if (task.landing.move) {
+      const message = `It is too late to cancel: ${task.baseBranch} is already being moved.`;
+      throw new PairWatchError('refused', message, `pair-watch wait ${id} waits for the landing to end.`);
+    }
+    const hint = task.landing.how === 'pull-request' ? `${task.branch} may already have been pushed.` : undefined;
+    const error = { kind: 'failed', message: 'The landing was cancelled.', hint } as const;
+    watcher.store.record({ type: 'land.ended', task: id, error });
+    return true;
   },
 
   handlers: {
@@ -108,6 +121,6 @@ async function land(watcher: Watcher, task: Task, landing: LandingRequest, signa
     : mergeTask(watcher, task, landing, signal));
   if (events.some((event) => event.type === 'land.ended' && event.error)) return events;
   // Work may also have been done while the checks ran. A failure to look must not call the landing failed.
-  const leftOut = await laterWork(watcher, task).catch(console.error);
+  const leftOut = await laterWork(watcher, task).catch(logError);
   return leftOut ? [...events, leftOutNote(task, leftOut)] : events;
 }

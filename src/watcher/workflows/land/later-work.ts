@@ -3,7 +3,7 @@ import type { Event } from '../../../core/events';
 import type { Task } from '../../../core/state';
 import { someOf } from '../../../core/text';
 import { snapshot } from '../../../verify/snapshot';
-import type { Watcher } from '../../kernel/watcher';
+import type { Watcher } from '../../kernel/workflow';
 import { branchTip } from '../../tasks/git/commits';
 import { changedPaths } from '../../tasks/git/worktree';
 

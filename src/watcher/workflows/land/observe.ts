@@ -1,12 +1,12 @@
 import { join, sep } from 'node:path';
 import { type FSWatcher, watch } from 'chokidar';
 import pLimit from 'p-limit';
-import { describeError } from '../../../core/errors';
 import { isMerged } from '../../../core/progress';
 import type { Task } from '../../../core/state';
 import { resolveRevision } from '../../../system/git';
+import { logError } from '../../../system/log';
 import { repositoryGit } from '../../../verify/private-index';
-import type { Watcher } from '../../kernel/watcher';
+import type { Watcher } from '../../kernel/workflow';
 import { howLanded } from '../../tasks/git/landed';
 
 const inTurn = pLimit(1);
@@ -33,7 +33,7 @@ export function observeLanding(watcher: Watcher, task: Task): Promise<void> {
 export async function observeLandings(watcher: Watcher): Promise<void> {
   for (const task of [...watcher.state.tasks.values()].filter(canLand)) {
     await observeLanding(watcher, task).catch((error) =>
-      console.error(`Git could not say whether ${task.id} has landed: ${describeError(error)}`),
+      logError(error, `Git could not say whether ${task.id} has landed`),
     );
   }
 }
@@ -55,7 +55,7 @@ export function followBases(watcher: Watcher): void {
     const wanted = [...paths, join(commonDir, 'reftable', 'tables.list')];
     const ignored = (path: string): boolean => !wanted.some((each) => `${each}${sep}`.startsWith(`${path}${sep}`));
     files = watch(commonDir, { ignored, ignoreInitial: true });
-    files.on('all', look).on('ready', look).on('error', console.error);
+    files.on('all', look).on('ready', look).on('error', logError);
   });
 }
 

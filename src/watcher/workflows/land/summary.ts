@@ -1,4 +1,3 @@
-import { shortfallOf } from '../../../core/progress';
 import type { Round, Task } from '../../../core/state';
 import { codeSpan, oneLine } from '../../../core/text';
 
@@ -9,7 +8,7 @@ export function landingQuestion(task: Task, commit: string): string {
   const how = workRounds(task).some(({ override }) => override)
     ? 'is committed by override'
     : 'passed and is committed';
-  const shortfall = shortfallOf(task);
+  const { shortfall } = task;
   const work = shortfall ? `${shortfall} What it has done` : 'The work';
   return `${work} ${how} as ${commit.slice(0, 7)}. Land it${task.baseBranch ? ` on ${task.baseBranch}` : ''}?`;
 }

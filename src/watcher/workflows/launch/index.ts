@@ -10,8 +10,7 @@ import { copyPersonalFiles } from '../../../verify/personal-files';
 import { runSettings } from '../../../verify/run-settings';
 import { copyIgnoredFiles } from '../../../verify/setup';
 import { retireTask } from '../../kernel/options';
-import type { Watcher } from '../../kernel/watcher';
-import type { Ask, Option, Workflow } from '../../kernel/workflow';
+import type { Ask, Option, Watcher, Workflow } from '../../kernel/workflow';
 import { removeContract, writeContract } from '../../tasks/contract-file';
 import { baseTip, keep } from '../../tasks/git/commits';
 import { moveFiles, takeFromTrash } from '../../tasks/git/files';
@@ -22,6 +21,8 @@ import { setupEffects } from './setup';
 
 /** From a new task to a worktree that is ready for its brief. */
 export const launchWorkflow: Workflow = {
+  view: ({ state }, task) => ({ queued: task.life === 'new' && awaitedTasks(state, task).length > 0 }),
+
   instructions({ repository, state }, seat) {
     const name = `${candidateOf(seat).cli.toUpperCase()}_ROLE.md`;
     const role = normalizeText(readIfPresent(join(repository.root, name)) ?? '').trim();

@@ -3,8 +3,7 @@ import { type Task, taskOf } from '../../../core/state';
 import { detectProject } from '../../../verify/detect';
 import { repositoryGit } from '../../../verify/private-index';
 import { expandTemplates } from '../../../verify/templates';
-import type { Watcher } from '../../kernel/watcher';
-import type { Workflow } from '../../kernel/workflow';
+import type { Watcher, Workflow } from '../../kernel/workflow';
 import { countChanges, currentTree, mayHaveWritten } from '../../tasks/changes';
 import { changedPaths } from '../../tasks/git/worktree';
 

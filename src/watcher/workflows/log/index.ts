@@ -16,6 +16,7 @@ export const logWorkflow: Workflow = {
       // A seat may move to the other CLI, and is named after the one that it ran at the time.
       const candidates = new Map<string, string[]>();
       const name = (seat: string): string => cliTitles[parseCandidate(candidates.get(seat)?.[0] ?? '').cli];
+      const parts = watcher.workflows.flatMap(({ state }) => state ?? []);
       const mention = Buffer.from(id === undefined ? '"task"' : JSON.stringify(id));
       await new LineReader(watcherFiles(watcher.places).journal).read((line) => {
         if (!line.includes(mention)) return;
@@ -23,7 +24,7 @@ export const logWorkflow: Workflow = {
         const { at, events }: Entry = JSON.parse(line.toString());
         for (const event of events) {
           const task = taskOf(event);
-          const text = id === undefined || task === id ? tell(event, name) : undefined;
+          const text = id === undefined || task === id ? tell(event, name, parts) : undefined;
           if (task && text) timeline.push({ at, task, type: event.type, text });
           if (event.type === 'seat.added') candidates.set(event.seat, event.candidates);
           if (event.type === 'seat.switched') candidates.get(event.seat)?.shift();

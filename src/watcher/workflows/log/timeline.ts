@@ -1,20 +1,14 @@
-import type { Event, EventOf } from '../../../core/events';
-import { stopReasons } from '../../../core/loop';
-import { WARNING_TOPIC } from '../../../core/state/drift';
+import type { Event } from '../../../core/events';
+import type { SeatNamer, StatePart, Tellers } from '../../../core/state';
 import { oneLine } from '../../../core/text';
-
-type SeatNamer = (seat: string) => string;
-type Tellers = { [Type in Event['type']]?: (event: EventOf<Type>, name: SeatNamer) => string | false | undefined };
 
 /** Events left out here are bookkeeping. */
 const tellers: Tellers = {
   'task.created': ({ by, contract }) => `Started from the ${by}: ${contract.goal}`,
   'task.setup-ended': ({ failure }) => failure?.message,
   'task.launch-failed': ({ error }) => `The launch failed: ${error.message}`,
-  'task.noted': ({ topic, note }) => topic === WARNING_TOPIC && note,
   'contract.amended': ({ by, reason }) => `Contract amended (${by}): ${reason}`,
   'person.said': ({ by, text }) => `You said (${by}): ${text}`,
-  'chat.said': ({ text }) => `Passed on to the seat: ${text}`,
   'person.edited': ({ paths }) => `You edited ${paths.join(', ')}`,
   'seat.launched': ({ seat, confined }, name) => `${name(seat)} launched${confined ? '' : ', not confined'}`,
   'seat.turn-ended': ({ seat, failure }, name) => failure && `${name(seat)} got an error: ${failure.message}`,
@@ -23,7 +17,6 @@ const tellers: Tellers = {
   'seat.exited': ({ seat, reason }, name) => `${name(seat)} exited: ${reason}`,
   'message.queued': ({ seat, kind }, name) =>
     ['brief', 'findings', 'reminder'].includes(kind) && `Queued the ${kind} for ${name(seat)}`,
-  'sync.overwritten': ({ path, lines }) => lines.length > 0 && `${path} lost what you wrote: ${lines.join('\n')}`,
   'decision.opened': ({ id, question }) => `Asked ${id}: ${question.question}`,
   'decision.answered': ({ id, by, answer }) => `Answered ${id} (${by}): ${answer}`,
   'report.received': ({ seat, report }, name) => (seat ? `${name(seat)} reported: ${report.summary}` : report.summary),
@@ -42,15 +35,6 @@ const tellers: Tellers = {
   'land.ended': ({ error, pullRequest }) => error?.message ?? pullRequest ?? 'Landing done',
   'land.observed': ({ how }) => (how ? `Found on the base, as a ${how}` : 'The base no longer holds the landed commit'),
   'task.relinked': () => 'Tied to the moved or newly cloned repository',
-  'loop.turn-began': ({ seat }, name) => `${name(seat)} has the turn`,
-  'loop.turn-timed-out': () => 'The turn ran out of time',
-  'loop.delegated': ({ to }, name) => `Delegated to ${name(to)}`,
-  'loop.turn-ended': ({ cli, outcome, summary }) => outcome === 'skipped' && `Skipped ${cli}: ${summary}`,
-  'loop.iteration-ended': ({ met }) =>
-    `Iteration done; ${met.length > 0 ? `${met.join(', ')} holds` : 'no stop condition holds'}`,
-  'loop.stopped': ({ reason }) => `The loop stopped: ${stopReasons[reason]}`,
-  'duet.relayed': ({ from, to, how }, name) => `Relayed ${name(from)} to ${name(to)} (${how})`,
-  'duet.stopped': ({ reason }) => reason,
   'task.saved': ({ ref }) => `Saved as ${ref}`,
   'task.retired': () => 'Retired',
   'task.restored': () => 'Restored',
@@ -58,10 +42,8 @@ const tellers: Tellers = {
 };
 
 /** One line for people, or nothing. */
-export function tell(event: Event, name: SeatNamer): string | undefined {
-  const text = (tellers[event.type] as ((event: Event, name: SeatNamer) => string | false | undefined) | undefined)?.(
-    event,
-    name,
-  );
+export function tell(event: Event, name: SeatNamer, parts: StatePart[]): string | undefined {
+  const teller = [tellers, ...parts.map(({ timeline }) => timeline)].find((each) => each?.[event.type])?.[event.type];
+  const text = teller?.(event as never, name);
   return text ? oneLine(text, 400) : undefined;
 }

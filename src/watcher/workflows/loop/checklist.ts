@@ -2,10 +2,10 @@ import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import writeFileAtomic from 'write-file-atomic';
 import type { Task } from '../../../core/state';
-import type { Loop } from '../../../core/state/loop';
 import { readIfPresent } from '../../../system/configuration';
-import type { Watcher } from '../../kernel/watcher';
+import type { Watcher } from '../../kernel/workflow';
 import { amendment, takeEdits } from '../../tasks/contract-edits';
+import type { Loop } from './state';
 import { checklistIn, STATE_FILE, successCriteria } from './state-file';
 
 /** The person may edit the checklist in TASK.md or in loop_state.md. Each gets what was added to or taken from the other. */

@@ -4,10 +4,10 @@ import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { stopReasons } from '../../../core/loop';
 import type { Task } from '../../../core/state';
-import type { Loop } from '../../../core/state/loop';
 import { inert, oneLine } from '../../../core/text';
-import type { Watcher } from '../../kernel/watcher';
+import type { Watcher } from '../../kernel/workflow';
 import { loopSummary } from './standing';
+import type { Loop } from './state';
 import { blankSections, personsPart, STATE_FILE, WATCHER_MARK } from './state-file';
 
 /** Writes the loop's logs and state files. All are views of the journal, but for the person's part of loop_state.md. */

@@ -2,14 +2,14 @@ import { readFile } from 'node:fs/promises';
 import type { LoopSettings } from '../../../core/loop';
 import { describeCheck } from '../../../core/receipt';
 import type { Round, Seat, Task } from '../../../core/state';
-import type { Loop } from '../../../core/state/loop';
 import { fenced, oneLine } from '../../../core/text';
 import type { Verification } from '../../../core/verification';
 import { git } from '../../../system/git';
 import { repositoryGit } from '../../../verify/private-index';
-import type { Watcher } from '../../kernel/watcher';
+import type { Watcher } from '../../kernel/workflow';
 import { briefFor } from '../../tasks/brief';
 import { describeFindings } from '../../tasks/rounds/findings';
+import type { Loop } from './state';
 import { personsSections } from './state-file';
 
 const LONGEST_PART = 30_000;

@@ -1,25 +1,33 @@
 import { PairWatchError } from '../../../core/errors';
 import type { Event } from '../../../core/events';
-import { isLooping, shortfallOf } from '../../../core/progress';
 import type { Task } from '../../../core/state';
-import type { Loop } from '../../../core/state/loop';
 import type { Workflow } from '../../kernel/workflow';
 import { pairStarted } from '../../tasks/pair';
-import { resumeSeats } from '../../tasks/seats';
+import { interruptSeats, resumeSeats } from '../../tasks/seats';
 import { delegateTool } from './delegation';
 import { writeLoopFiles } from './files';
 import instructions from './instructions.md';
 import { endIteration } from './iteration';
 import { loopStep, loopSummary, turnsOfIteration } from './standing';
 import { startLoop } from './start';
+import type { Loop } from './state';
+import { isLooping, loopState } from './state';
 import { turnEffects } from './turn';
 
 /** Two seats take turns in one worktree, passing a write lease, until the watcher finds that it is time to stop. */
 export const loopWorkflow: Workflow = {
+  state: loopState,
+  async cancel(watcher, task) {
+    if (!isLooping(task)) return false;
+    watcher.store.record({ type: 'loop.stopped', task: task.id, reason: 'cancelled' });
+    await interruptSeats(watcher, task);
+    return true;
+  },
+
   view(_, task) {
     if (!task.loop) return {};
     const { stopped } = task.loop;
-    const reason = shortfallOf(task);
+    const reason = task.shortfall;
     const kind = stopped === 'unavailable' || stopped === 'cancelled' ? stopped : 'gave-up';
     return {
       manner: 'loop',

@@ -4,14 +4,13 @@ import type { StopCondition, StopReason } from '../../../core/loop';
 import { baseOf } from '../../../core/progress';
 import type { Report } from '../../../core/report';
 import type { Task } from '../../../core/state';
-import type { Loop } from '../../../core/state/loop';
 import { fenced, oneLine } from '../../../core/text';
 import { checksOutcome, type Verification } from '../../../core/verification';
 import { git } from '../../../system/git';
 import { repositoryGit } from '../../../verify/private-index';
 import { runSettings } from '../../../verify/run-settings';
 import { verify } from '../../../verify/verify';
-import type { Watcher } from '../../kernel/watcher';
+import type { Watcher } from '../../kernel/workflow';
 import { keep } from '../../tasks/git/commits';
 import { describeFindings } from '../../tasks/rounds/findings';
 import { historyOf } from '../../tasks/rounds/history';
@@ -19,6 +18,7 @@ import { contractToJudge, reviewSettings } from '../../tasks/rounds/judge';
 import { requestedReport } from '../../tasks/rounds/report';
 import { reconcileChecklist } from './checklist';
 import { checksStanding, turnBase, turnsOfIteration } from './standing';
+import type { Loop } from './state';
 import { successCriteria } from './state-file';
 
 interface Judged {

@@ -1,8 +1,9 @@
 import { cliTitles, parseCandidate } from '../../../core/candidate';
 import { type LoopSummary, type StopCondition, stopConditions } from '../../../core/loop';
-import { baseOf, isLooping } from '../../../core/progress';
+import { baseOf } from '../../../core/progress';
 import type { Task } from '../../../core/state';
-import type { Loop, LoopTurn } from '../../../core/state/loop';
+import type { Loop, LoopTurn } from './state';
+import { isLooping } from './state';
 
 export function turnsOfIteration({ turns }: Loop, iteration: number): LoopTurn[] {
   return turns.filter((turn) => turn.iteration === iteration);

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import type { Loop } from '../../../core/state/loop';
 import { normalizeText } from '../../../core/text';
 import { readIfPresent } from '../../../system/configuration';
+import type { Loop } from './state';
 
 export const STATE_FILE = 'loop_state.md';
 /** Above this line the file is the person's; below it, a view of the journal. */

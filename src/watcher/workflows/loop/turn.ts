@@ -4,12 +4,10 @@ import type { Event } from '../../../core/events';
 import type { LoopSettings } from '../../../core/loop';
 import { isBusy } from '../../../core/progress';
 import type { Judgement, Round, Seat, Task } from '../../../core/state';
-import type { Loop } from '../../../core/state/loop';
 import { detectProject } from '../../../verify/detect';
 import { repositoryGit } from '../../../verify/private-index';
 import { message } from '../../kernel/sessions/message';
-import type { Watcher } from '../../kernel/watcher';
-import type { Effect } from '../../kernel/workflow';
+import type { Effect, Watcher } from '../../kernel/workflow';
 import { keep, scratchCommit } from '../../tasks/git/commits';
 import { judge } from '../../tasks/rounds/judge';
 import { takeReport } from '../../tasks/rounds/report';
@@ -19,6 +17,7 @@ import { reconcileChecklist } from './checklist';
 import { delegationEffects, hasAnswered } from './delegation';
 import { describeTurn, turnMessage } from './handoff';
 import { turnBase } from './standing';
+import type { Loop } from './state';
 
 const RESUME_GRACE_MS = 5000;
 

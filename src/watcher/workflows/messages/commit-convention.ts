@@ -1,7 +1,7 @@
 import type { Seat } from '../../../core/state';
 import { fenced, oneLine } from '../../../core/text';
 import { git } from '../../../system/git';
-import type { Watcher } from '../../kernel/watcher';
+import type { Watcher } from '../../kernel/workflow';
 
 /** The seat's own `git log` would show the same, but it seldom looks before a hook has refused its message. */
 export async function commitConvention(watcher: Watcher, seat: Seat): Promise<string> {

@@ -1,10 +1,9 @@
 import type { EventOf } from '../../../core/events';
 import { seatTitle } from '../../../core/progress';
-import type { Message, Seat, State, Task } from '../../../core/state';
+import type { Message, Seat, Task } from '../../../core/state';
 import type { Sent } from '../../../protocol/operations';
 import { chatSays, message, personSays } from '../../kernel/sessions/message';
-import type { Watcher } from '../../kernel/watcher';
-import type { Job, Workflow } from '../../kernel/workflow';
+import type { Job, Watcher, Workflow } from '../../kernel/workflow';
 import { briefFor, firstPromptOf } from '../../tasks/brief';
 import { takeEdits } from '../../tasks/contract-edits';
 import { assertWorktree } from '../../tasks/git/worktree';
@@ -17,12 +16,12 @@ const FROM_SOMEONE: Message['kind'][] = ['person', 'answer'];
 export const messagesWorkflow: Workflow = {
   instructions: commitConvention,
 
-  *next(task, state) {
+  *next(task) {
     if (task.life !== 'open' || !task.setup.done) return;
     for (const seat of task.seats) {
       if (seat.process === 'restarting') continue;
       // A loop briefs each seat on its first turn, and in a duet the person does.
-      if (!seat.briefed && !task.loop && !task.duet) yield { record: [brief(state, task, seat)] };
+      if (!seat.briefed && !task.unattended && !task.pacedBy) yield { record: [brief(task, seat)] };
       if (seat.ready && seat.cutShort && seat.owes && seat.outbox.length === 0) {
         yield {
           record: [
@@ -47,8 +46,8 @@ export const messagesWorkflow: Workflow = {
   },
 };
 
-function brief(state: State, task: Task, seat: Seat): EventOf<'message.queued'> {
-  const goal = firstPromptOf(state, task, seat);
+function brief(task: Task, seat: Seat): EventOf<'message.queued'> {
+  const goal = firstPromptOf(task, seat);
   const queued = message(seat, 'brief', briefFor(task, goal !== undefined));
   return goal ? { ...queued, text: `${goal}\n\n${queued.text}` } : queued;
 }

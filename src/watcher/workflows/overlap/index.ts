@@ -3,8 +3,7 @@ import type { Event } from '../../../core/events';
 import { baseOf, CONFLICT_TOPIC, isFinished, isLanded } from '../../../core/progress';
 import type { Task } from '../../../core/state';
 import { oneLine } from '../../../core/text';
-import type { Watcher } from '../../kernel/watcher';
-import type { Workflow } from '../../kernel/workflow';
+import type { Watcher, Workflow } from '../../kernel/workflow';
 import { changedSince, currentTree, mayHaveWritten, withScratchObjects } from '../../tasks/changes';
 import { scratchCommit } from '../../tasks/git/commits';
 import { mergeCommits } from '../../tasks/git/merge';
@@ -88,7 +87,7 @@ async function conflictsOf(watcher: Watcher, one: Task, other: Task): Promise<st
 }
 
 function noted(task: Task, other: Task, paths: string[]): Event[] {
-  const topic = CONFLICT_TOPIC + other.id;
+  const topic = `${CONFLICT_TOPIC}${other.id}` as const;
   const note = paths.length > 0 ? `Would conflict with ${other.id} in ${oneLine(paths.join(', '), 200)}.` : undefined;
   return note === task.notes.get(topic) ? [] : [{ type: 'task.noted', task: task.id, topic, note }];
 }

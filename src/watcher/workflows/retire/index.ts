@@ -1,5 +1,6 @@
 import { PairWatchError } from '../../../core/errors';
 import type { Event } from '../../../core/events';
+import { logError } from '../../../system/log';
 import { taskView } from '../../kernel/overview';
 import type { Workflow } from '../../kernel/workflow';
 import { untilUp } from '../../tasks/seats';
@@ -10,7 +11,7 @@ import { trash } from './trash';
 
 /** Processes stop first; then the content is saved; only then is anything removed. */
 export const retireWorkflow: Workflow = {
-  start: (watcher) => void prune(watcher).catch(console.error),
+  start: (watcher) => void prune(watcher).catch(logError),
 
   *next(task) {
     const { life, saved, retirements } = task;
@@ -28,10 +29,16 @@ export const retireWorkflow: Workflow = {
     trash,
     async retire(watcher, { task: id }, { name }) {
       const task = watcher.task(id);
-      if (task.life === 'restoring') await watcher.carryOut(task, undefined, () => task.life !== 'restoring');
+      if (task.life === 'restoring')
+        await watcher.carryOut(task, undefined, ['restoring'], () => task.life !== 'restoring');
       const request: Event | undefined =
         task.life === 'new' || task.life === 'open' ? { type: 'retire.requested', task: id, by: name } : undefined;
-      await watcher.carryOut(task, request, () => task.life === 'retired' || task.life === 'abandoned');
+      await watcher.carryOut(
+        task,
+        request,
+        ['stop', 'retiring', 'saved', 'abandon'],
+        () => task.life === 'retired' || task.life === 'abandoned',
+      );
       return taskView(watcher, task);
     },
     async restore(watcher, { task: id }, { name, env }) {
@@ -41,7 +48,7 @@ export const retireWorkflow: Workflow = {
       watcher.live(task).env = env;
       const request: Event | undefined =
         task.life === 'retired' ? { type: 'restore.requested', task: id, by: name } : undefined;
-      await watcher.carryOut(task, request, () => task.life !== 'restoring');
+      await watcher.carryOut(task, request, ['restoring'], () => task.life !== 'restoring');
       if (task.saved) await untilUp(watcher, task.seats);
       return taskView(watcher, task);
     },

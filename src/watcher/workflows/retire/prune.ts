@@ -6,7 +6,7 @@ import { git } from '../../../system/git';
 import { pruneCheckouts } from '../../../verify/checkout/upkeep';
 import { repositoryGit } from '../../../verify/private-index';
 import { runSettings } from '../../../verify/run-settings';
-import type { Watcher } from '../../kernel/watcher';
+import type { Watcher } from '../../kernel/workflow';
 
 const KEPT_MS = 30 * 24 * 60 * 60 * 1000;
 const PASSING_REF = /\/(round-\d+(-formatted)?|updated)$/;

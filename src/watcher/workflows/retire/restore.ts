@@ -8,7 +8,7 @@ import { resolveRevision } from '../../../system/git';
 import { diffTrees } from '../../../system/git-diff';
 import { copyPersonalFiles } from '../../../verify/personal-files';
 import { repositoryGit } from '../../../verify/private-index';
-import type { Watcher } from '../../kernel/watcher';
+import type { Watcher } from '../../kernel/workflow';
 import { branchTip } from '../../tasks/git/commits';
 import { moveFiles, takeFromTrash } from '../../tasks/git/files';
 import { mergeCommits } from '../../tasks/git/merge';

@@ -25,7 +25,7 @@ export const trash: Handlers['trash'] = async (watcher, { task: id, empty }) => 
     throw new PairWatchError('refused', `Task ${busy.id} is being retired or restored.`, 'Let that finish first.');
   for (const { path } of folders) await removeFolder(path);
   const outdated = tasks.flatMap(({ id, notes }) =>
-    ['trash', 'replaced']
+    (['trash', 'replaced'] as const)
       .filter((topic) => notes.has(topic))
       .map((topic): Event => ({ type: 'task.noted', task: id, topic })),
   );

@@ -7,8 +7,7 @@ import type { Seat, State, Task } from '../../../core/state';
 import { fenced } from '../../../core/text';
 import { listeningPorts } from '../../../verify/loopback';
 import { message } from '../../kernel/sessions/message';
-import type { Watcher } from '../../kernel/watcher';
-import type { Ask, Workflow } from '../../kernel/workflow';
+import type { Ask, Watcher, Workflow } from '../../kernel/workflow';
 import { describeGrant, grantOption } from '../../tasks/grants';
 import { type SeatCommand, seatRefusal } from './refusal';
 

@@ -4,7 +4,7 @@ import { seatConfinement } from '../../../verify/confinement';
 import { findDenial } from '../../../verify/denial';
 import { listeningPorts, refusedPorts } from '../../../verify/loopback';
 import { runSettings } from '../../../verify/run-settings';
-import type { Watcher } from '../../kernel/watcher';
+import type { Watcher } from '../../kernel/workflow';
 
 /** A pipe hides the exit code. */
 const PIPED = /\|\s*(tail|head|tee)\b/;

@@ -1,10 +1,10 @@
 import type { SeatEvent } from '../../../agents/agent';
-import { describeError } from '../../../core/errors';
 import type { Event } from '../../../core/events';
 import type { Seat, Task } from '../../../core/state';
 import { oneLine } from '../../../core/text';
+import { logError } from '../../../system/log';
 import { promptKey } from '../../kernel/answers/answer';
-import type { Watcher } from '../../kernel/watcher';
+import type { Watcher } from '../../kernel/workflow';
 
 /** Turns what an adapter saw into the journal's facts, dropping what is already there. */
 export function takeSeatEvent(watcher: Watcher, seat: Seat, event: SeatEvent): void {
@@ -29,7 +29,7 @@ export function takeSeatEvent(watcher: Watcher, seat: Seat, event: SeatEvent): v
   }
   if (event.type === 'tool-call-missed' && !seat.seen.has(event.id)) {
     watcher.connections.callTool(seat, event.name, event.input, event.id).catch((error: unknown) => {
-      console.error(`A missed ${event.name} call of ${seat.id} was not taken up: ${describeError(error)}`);
+      logError(error, `A missed ${event.name} call of ${seat.id} was not taken up`);
     });
   }
   if (events.length > 0) watcher.store.record(...events);

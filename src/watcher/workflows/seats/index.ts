@@ -1,8 +1,9 @@
 import { describeError, type ErrorData } from '../../../core/errors';
 import type { Event } from '../../../core/events';
-import { isLooping, seatTitle } from '../../../core/progress';
+import { seatTitle } from '../../../core/progress';
 import type { Seat, Task } from '../../../core/state';
 import { fenced } from '../../../core/text';
+import { logError } from '../../../system/log';
 import { retireTask } from '../../kernel/options';
 import { overviewOf } from '../../kernel/overview';
 import type { Ask, Option, Workflow } from '../../kernel/workflow';
@@ -16,7 +17,7 @@ export const seatsWorkflow: Workflow = {
     try {
       watcher.configuration();
     } catch (error) {
-      console.error(describeError(error));
+      logError(error);
     }
   },
 
@@ -29,7 +30,7 @@ export const seatsWorkflow: Workflow = {
         if (
           seat.exit &&
           !ending &&
-          !isLooping(task) &&
+          task.pacedBy !== 'workflow' &&
           (seat.owes || seat.outbox.length > 0 || task.rounds.length === 0)
         )
           yield exitedAsk(task, seat, seat.exit);

@@ -5,10 +5,10 @@ import { join } from 'node:path';
 import { agents } from '../../../agents';
 import type { Seat as SeatHandle, SeatHost, SeatSpec } from '../../../agents/agent';
 import { parseCandidate } from '../../../core/candidate';
-import { describeError } from '../../../core/errors';
 import type { Event } from '../../../core/events';
 import type { Seat, Task } from '../../../core/state';
 import { readIfPresent } from '../../../system/configuration';
+import { forTask, logError } from '../../../system/log';
 import { shortHash } from '../../../system/places';
 import { endProcessesWith } from '../../../system/processes';
 import { captureScreen, findPane } from '../../../system/tmux';
@@ -19,7 +19,7 @@ import { JournalUnwritable } from '../../kernel/journal';
 import { joinChat } from '../../kernel/sessions/chat-seat';
 import { secretsOf, withoutSecrets } from '../../kernel/sessions/secrets';
 import { endTerminal, tmuxSocketOf } from '../../kernel/sessions/terminal';
-import type { Watcher } from '../../kernel/watcher';
+import type { Watcher } from '../../kernel/workflow';
 import { firstPromptOf } from '../../tasks/brief';
 import { tempFolder } from '../../tasks/seats';
 import { takeSeatEvent } from './events';
@@ -155,7 +155,7 @@ async function specFor(watcher: Watcher, task: Task, seat: Seat, launching: bool
     hookProgram: join(places.bin, 'pair-watch-hook'),
     reviveCommand: [join(places.bin, 'pair-watch'), '-C', repository.root, 'status'],
     session: seat.session ? { id: seat.session.session } : seat.forkOf ? { id: seat.forkOf, fork: true } : undefined,
-    firstPrompt: seat.session ? undefined : firstPromptOf(watcher.state, task, seat),
+    firstPrompt: seat.session ? undefined : firstPromptOf(task, seat),
   };
 }
 
@@ -175,12 +175,14 @@ function hostFor(watcher: Watcher, seat: Seat, signal: AbortSignal): SeatHost {
       // A path must stay as it is, and what the person types is theirs to keep.
       const event = seen.type === 'session' || seen.type === 'human-typed' ? seen : withoutSecrets(seen, secrets);
       try {
-        takeSeatEvent(watcher, seat, event);
-        sessions.emit(sessions.ofSeat(seat), event);
+        forTask(seat.task, () => {
+          takeSeatEvent(watcher, seat, event);
+          sessions.emit(sessions.ofSeat(seat), event);
+        });
       } catch (error) {
         if (!(error instanceof JournalUnwritable)) throw error;
         // An adapter tells each thing once. The seat runs on, and the next watcher reads this from the CLI's record.
-        console.error(describeError(error));
+        logError(error);
         process.exit(1);
       }
     },

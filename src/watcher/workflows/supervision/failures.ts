@@ -28,7 +28,7 @@ function endOfWait(task: Task, seat: Seat): number | undefined {
 
 /** A seat that waits would otherwise just look idle, for hours. */
 export function* waitNote(task: Task, seat: Seat): Iterable<Effect> {
-  const topic = `wait ${seat.id}`;
+  const topic = `wait ${seat.id}` as const;
   const end = endOfWait(task, seat);
   const note = end
     ? `${seatTitle(seat)} waits for its usage limit, and goes on at ${new Date(end).toLocaleString()}.`

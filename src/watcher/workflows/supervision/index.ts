@@ -1,4 +1,4 @@
-import { isLooping, seatTitle } from '../../../core/progress';
+import { seatTitle } from '../../../core/progress';
 import type { Seat, Task } from '../../../core/state';
 import { fenced } from '../../../core/text';
 import { restartOrWait } from '../../kernel/options';
@@ -26,9 +26,10 @@ export const supervisionWorkflow: Workflow = {
       yield* waitNote(task, seat);
       if (!seat.ready || seat.prompts.size > 0) continue;
       if (seat.turn) yield* stallEffects(task, seat);
-      else if (seat.lastTurn?.failure && !isLooping(task)) yield* failureEffects(task, seat, seat.lastTurn.failure);
+      else if (seat.lastTurn?.failure && task.pacedBy !== 'workflow')
+        yield* failureEffects(task, seat, seat.lastTurn.failure);
       else if (seat.outbox.length > 0) yield* unconfirmed(task, seat);
-      else if (!isLooping(task) && !task.duet) yield* silence(task, seat);
+      else if (!task.pacedBy) yield* silence(task, seat);
     }
   },
 };

@@ -8,8 +8,7 @@ import { restartOrWait } from '../../kernel/options';
 import { message } from '../../kernel/sessions/message';
 import { secretsOf, withoutSecrets } from '../../kernel/sessions/secrets';
 import { tmuxSocketOf } from '../../kernel/sessions/terminal';
-import type { Watcher } from '../../kernel/watcher';
-import type { Effect } from '../../kernel/workflow';
+import type { Effect, Watcher } from '../../kernel/workflow';
 
 const DEFAULT_STALL_SECONDS = 600;
 /** A CLI may tell of an API retry only near the foot of its screen, where the words may wrap. */

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { baseOf } from '../../../core/progress';
 import type { Task } from '../../../core/state';
-import type { Watcher } from '../../kernel/watcher';
+import type { Watcher } from '../../kernel/workflow';
 import { worktreeGit } from '../../tasks/git/worktree';
 import { type Contents, filesOf } from './contents';
 import { followPersonLines } from './person-lines';

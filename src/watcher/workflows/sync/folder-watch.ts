@@ -2,6 +2,7 @@ import { type FSWatcher, watch } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { PairWatchError } from '../../../core/errors';
+import { logError } from '../../../system/log';
 
 /** On Linux, Node's recursive watch takes a kernel watch for every file, ignored ones too. One for each folder is enough. */
 const BY_FOLDER = process.platform === 'linux';
@@ -52,7 +53,7 @@ export class FolderWatch {
     const earlier = this.watchers.get(folder);
     try {
       const watcher = watch(join(this.root, folder), { recursive: !BY_FOLDER, persistent: false });
-      watcher.on('change', (_, name) => name && this.changed(child(folder, String(name)))).on('error', console.error);
+      watcher.on('change', (_, name) => name && this.changed(child(folder, String(name)))).on('error', logError);
       this.watchers.set(folder, watcher);
     } catch (error) {
       if (!/^(ENOSPC|EMFILE)$/.test((error as NodeJS.ErrnoException).code ?? '')) return;

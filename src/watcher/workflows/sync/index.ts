@@ -4,19 +4,21 @@ import type { Task } from '../../../core/state';
 import type { Input } from '../../../protocol/operations';
 import { PAIR_EDIT, pairEditInput } from '../../../protocol/sync-operations';
 import { realTarget } from '../../../system/files';
+import { logError } from '../../../system/log';
 import { isWithin } from '../../../system/sandbox/mounts';
 import { followSwitches } from '../../kernel/sessions/chat-switches';
 import type { Session } from '../../kernel/sessions/session';
 import { seatTool } from '../../kernel/sessions/tool';
-import type { Watcher } from '../../kernel/watcher';
-import type { Workflow } from '../../kernel/workflow';
+import type { Watcher, Workflow } from '../../kernel/workflow';
 import { pairEdit } from './pair-edit';
 import type { Queue } from './queue';
+import { syncState } from './state';
 import type { Tracker } from './tracker';
 import { trackersOf } from './trackers';
 
 /** Gets the person's edits to an agent before it can overwrite them. */
 export const syncWorkflow: Workflow = {
+  state: syncState,
   start: followSwitches,
 
   /** Tracking starts after set-up, so that nothing it wrote is taken for the person's. */
@@ -45,7 +47,7 @@ export const syncWorkflow: Workflow = {
   onEvent(watcher, session, event) {
     const trackers = trackersOf(watcher);
     if (!watcher.lastConfiguration.own.sync) void trackers.closeCheckouts();
-    trackers.syncOf(session).then((sync) => sync?.onEvent(event), console.error);
+    trackers.syncOf(session).then((sync) => sync?.onEvent(event), logError);
     if (!session.seat || event.type !== 'tool-started' || !event.call.label.endsWith('__report')) return;
     // The report waits its turn behind this.
     const task = watcher.task(session.seat.task);

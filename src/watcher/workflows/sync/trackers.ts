@@ -7,11 +7,12 @@ import type { Event } from '../../../core/events';
 import { baseOf, isBusy } from '../../../core/progress';
 import type { Task } from '../../../core/state';
 import { git, resolveRevision } from '../../../system/git';
+import { logError } from '../../../system/log';
 import { shortHash } from '../../../system/places';
 import { privateGit } from '../../../verify/private-index';
 import { gitDirOf } from '../../../verify/snapshot';
 import type { Session } from '../../kernel/sessions/session';
-import type { Watcher } from '../../kernel/watcher';
+import type { Watcher } from '../../kernel/workflow';
 import { worktreeGit } from '../../tasks/git/worktree';
 import { attribute } from './attribution';
 import type { Listings } from './contents';
@@ -64,7 +65,7 @@ class Trackers {
     const all = [...this.ofCheckouts];
     this.ofCheckouts.clear();
     for (const [folder, opening] of all) {
-      await opening.then((tracker) => tracker.close()).catch(console.error);
+      await opening.then((tracker) => tracker.close()).catch(logError);
       rmSync(storeOf(this.watcher, folder), { recursive: true, force: true });
     }
   }
@@ -132,7 +133,7 @@ class Trackers {
       epoch: () => String([...tasks.values()].reduce((sum, { landings }) => sum + landings.length, 0)),
       agentActedSince: (time) => actedSince(transcripts, time, watcher.latestEnv),
       failed(error) {
-        console.error(error);
+        logError(error);
         rmSync(store, { recursive: true, force: true });
       },
     });

@@ -6,8 +6,7 @@ import { isAncestor } from '../../../system/git';
 import { repositoryGit } from '../../../verify/private-index';
 import { snapshot } from '../../../verify/snapshot';
 import { message } from '../../kernel/sessions/message';
-import type { Watcher } from '../../kernel/watcher';
-import type { Workflow } from '../../kernel/workflow';
+import type { Watcher, Workflow } from '../../kernel/workflow';
 import { lendAgain, removeBorrowed } from '../../tasks/git/borrowed';
 import { baseTip, branchTip, droppedChanges, keep, mergeWithBase, scratchCommit } from '../../tasks/git/commits';
 import { moveFiles } from '../../tasks/git/files';
@@ -42,6 +41,7 @@ export const updateWorkflow: Workflow = {
       await watcher.carryOut(
         task,
         task.update ? undefined : { type: 'update.requested', task: id, by: name },
+        ['update'],
         () => !task.update || conflictAsk(task) !== undefined,
       );
       const decision = task.openDecisions.get(conflictAsk(task)?.key ?? '')?.id;

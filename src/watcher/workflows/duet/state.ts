@@ -1,6 +1,7 @@
-import type { duetEvents } from '../events/pairs';
-import { reducersOf } from './part';
-import type { Reducers } from './types';
+import type { StatePart } from '../../../core/state';
+import { reducersOf } from '../../../core/state/part';
+import type { Reducers } from '../../../core/state/types';
+import { duetEvents } from './events';
 
 export interface Duet {
   /** For each seat, how many of its turns have been dealt with. */
@@ -18,13 +19,12 @@ export interface Duet {
   };
 }
 
-type Type = (typeof duetEvents)[number]['shape']['type']['value'];
-
 const ofDuet = reducersOf('duet');
 
-export const duetReducers: Reducers<Type> = {
+const reducers: Partial<Reducers> = {
   'duet.started'(_, { task }) {
     task.duet = { heard: new Map() };
+    task.pacedBy = 'person';
   },
   'duet.heard': ofDuet((duet, { seat, relay }, { state }) => {
     duet.heard.set(seat, state.seats.get(seat)?.turnsEnded ?? 0);
@@ -54,3 +54,18 @@ export const duetReducers: Reducers<Type> = {
     duet.watch = undefined;
   }),
 };
+
+export const duetState: StatePart = {
+  events: duetEvents,
+  reducers,
+  timeline: {
+    'duet.relayed': ({ from, to, how }, name) => `Relayed ${name(from)} to ${name(to)} (${how})`,
+    'duet.stopped': ({ reason }) => reason,
+  },
+};
+
+declare module '../../../core/state/types' {
+  interface Task {
+    duet?: Duet;
+  }
+}

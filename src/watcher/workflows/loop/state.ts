@@ -1,9 +1,11 @@
-import type { Facts } from '../events';
-import type { loopEvents } from '../events/pairs';
-import type { LoopSettings, StopReason } from '../loop';
-import { dropUnsentFindings } from './gate';
-import { reducersOf } from './part';
-import type { Folding, Reducers } from './types';
+import type { Facts } from '../../../core/events';
+import type { LoopSettings, StopReason } from '../../../core/loop';
+import { stopReasons } from '../../../core/loop';
+import type { StatePart, Task } from '../../../core/state';
+import { dropUnsentFindings } from '../../../core/state/gate';
+import { reducersOf } from '../../../core/state/part';
+import type { Folding, Reducers } from '../../../core/state/types';
+import { loopEvents } from './events';
 
 export type LoopTurn = Facts<'loop.turn-ended'> & { iteration: number };
 
@@ -20,8 +22,6 @@ export interface Loop {
   resumedAfter: number;
 }
 
-type Type = Exclude<(typeof loopEvents)[number]['shape']['type']['value'], 'loop.started'>;
-
 const ofLoop = reducersOf('loop');
 
 /** Whatever a turn left open ends with it: nothing is owed, and no message of it arrives in another's turn. */
@@ -37,10 +37,18 @@ function endTurn(loop: Loop, { task }: Folding): void {
   }
 }
 
-export const loopReducers: Reducers<Type | 'loop.started'> = {
+function shortfallOf({ settings, iterations }: Loop, reason: StopReason): string | undefined {
+  const unmet = settings.until.filter((condition) => !iterations.at(-1)?.met.includes(condition));
+  if (unmet.length === 0 && reason !== 'unavailable' && reason !== 'cancelled') return undefined;
+  return `The loop stopped because ${stopReasons[reason]}.${unmet.length > 0 ? ` Not met: ${unmet.join(', ')}.` : ''}`;
+}
+
+const reducers: Partial<Reducers> = {
   'loop.started'({ settings }, { task }) {
     const checklist = task.contract.acceptance;
     task.loop = { settings: { ...settings }, turns: [], iterations: [], checklist, resumedAfter: 0 };
+    task.unattended = true;
+    task.pacedBy = 'workflow';
   },
   'loop.turn-began': ofLoop((loop, { seat }, { task, at }) => {
     loop.current = { seat, beganAt: at, roundsBefore: task.rounds.length, timedOut: false };
@@ -66,6 +74,8 @@ export const loopReducers: Reducers<Type | 'loop.started'> = {
   }),
   'loop.stopped': ofLoop((loop, { reason }, into) => {
     loop.stopped = reason;
+    into.task.pacedBy = undefined;
+    into.task.shortfall = shortfallOf(loop, reason);
     endTurn(loop, into);
   }),
   'loop.resumed': ofLoop((loop, { iterations }, { task }) => {
@@ -73,7 +83,31 @@ export const loopReducers: Reducers<Type | 'loop.started'> = {
     loop.settings.maxIterations = loop.iterations.length + iterations;
     const round = task.rounds.at(-1);
     if (round && !round.built) round.closed ??= 'superseded';
-    task.settled = false;
+    Object.assign(task, { settled: false, pacedBy: 'workflow', shortfall: undefined });
     dropUnsentFindings(task);
   }),
 };
+
+export const loopState: StatePart = {
+  events: loopEvents,
+  reducers,
+  timeline: {
+    'loop.turn-began': ({ seat }, name) => `${name(seat)} has the turn`,
+    'loop.turn-timed-out': () => 'The turn ran out of time',
+    'loop.delegated': ({ to }, name) => `Delegated to ${name(to)}`,
+    'loop.turn-ended': ({ cli, outcome, summary }) => outcome === 'skipped' && `Skipped ${cli}: ${summary}`,
+    'loop.iteration-ended': ({ met }) =>
+      `Iteration done; ${met.length > 0 ? `${met.join(', ')} holds` : 'no stop condition holds'}`,
+    'loop.stopped': ({ reason }) => `The loop stopped: ${stopReasons[reason]}`,
+  },
+};
+
+declare module '../../../core/state/types' {
+  interface Task {
+    loop?: Loop;
+  }
+}
+
+export function isLooping({ loop }: Task): boolean {
+  return loop !== undefined && !loop.stopped;
+}

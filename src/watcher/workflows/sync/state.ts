@@ -1,16 +1,13 @@
-import type { syncEvents } from '../events/sync';
-import type { RepositoryReducers } from './types';
+import type { StatePart } from '../../../core/state';
+import type { RepositoryReducers } from '../../../core/state/types';
+import { syncEvents } from './events';
 
 /** Queues hold file contents and change with every save, so they lie in files of their own. */
 export interface SyncState {
   chats: Map<string, { session: string; folder: string; transcript: string; at: number }>;
 }
 
-export function emptySyncState(): SyncState {
-  return { chats: new Map() };
-}
-
-export const syncReducers: RepositoryReducers<(typeof syncEvents)[number]['shape']['type']['value']> = {
+const reducers: Partial<RepositoryReducers> = {
   'sync.joined'({ session, folder, transcript }, { state, at }) {
     state.sync.chats.set(session, { session, folder, transcript, at });
   },
@@ -26,3 +23,18 @@ export const syncReducers: RepositoryReducers<(typeof syncEvents)[number]['shape
     if (task) task.personEdits = task.personEdits.filter((path) => !reclaimed.has(path));
   },
 };
+
+export const syncState: StatePart = {
+  events: syncEvents,
+  initial: () => ({ sync: { chats: new Map() } }),
+  reducers,
+  timeline: {
+    'sync.overwritten': ({ path, lines }) => lines.length > 0 && `${path} lost what you wrote: ${lines.join('\n')}`,
+  },
+};
+
+declare module '../../../core/state/types' {
+  interface State {
+    sync: SyncState;
+  }
+}

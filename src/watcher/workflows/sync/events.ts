@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { event, text, texts } from './common';
+import { event, text, texts } from '../../../core/events/common';
 
 export const syncEvents = [
   /** Files that the person had edited, and that the agent may have changed since. */
@@ -8,3 +8,9 @@ export const syncEvents = [
   event('sync.overwritten', { path: text, lines: texts }),
   z.object({ type: z.literal('sync.joined'), session: text, folder: text, transcript: text }),
 ] as const;
+
+declare module '../../../core/events' {
+  interface EventLists {
+    sync: typeof syncEvents;
+  }
+}

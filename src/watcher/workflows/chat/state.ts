@@ -1,6 +1,7 @@
-import type { Facts } from '../events';
-import type { chatEvents } from '../events/chat';
-import type { RepositoryReducers } from './types';
+import type { Facts } from '../../../core/events';
+import type { StatePart } from '../../../core/state';
+import type { RepositoryReducers } from '../../../core/state/types';
+import { chatEvents } from './events';
 
 /** A chat of the person's that directs seats, and changes no source itself. */
 export interface Lead extends Facts<'lead.began'> {
@@ -19,11 +20,7 @@ export interface ChatState {
   leadOf: Map<string, string>;
 }
 
-export function emptyChatState(): ChatState {
-  return { leads: new Map(), leadOf: new Map() };
-}
-
-export const chatReducers: RepositoryReducers<(typeof chatEvents)[number]['shape']['type']['value']> = {
+const reducers: Partial<RepositoryReducers> = {
   'lead.began'({ session, cli, profile, implementer, seat }, { state: { chat }, at }) {
     const memory = chat.leads.get(session) ?? { shown: new Map(), woken: new Set<string>(), spent: new Set<string>() };
     chat.leads.set(session, { ...memory, session, cli, profile, implementer, seat, since: at });
@@ -47,3 +44,18 @@ export const chatReducers: RepositoryReducers<(typeof chatEvents)[number]['shape
     state.chat.leads.get(session)?.spent.add(words);
   },
 };
+
+export const chatState: StatePart = {
+  events: chatEvents,
+  initial: () => ({ chat: { leads: new Map(), leadOf: new Map() } }),
+  reducers,
+  timeline: {
+    'chat.said': ({ text }) => `Passed on to the seat: ${text}`,
+  },
+};
+
+declare module '../../../core/state/types' {
+  interface State {
+    chat: ChatState;
+  }
+}

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { clis } from '../candidate';
-import { event, text, texts } from './common';
+import { clis } from '../../../core/candidate';
+import { event, text, texts } from '../../../core/events/common';
 
 const session = text;
 
@@ -22,3 +22,9 @@ export const chatEvents = [
   /** `words` names the part of a typed message that was quoted. */
   event('lead.relayed', { session, decision: text, words: text, quote: text }),
 ] as const;
+
+declare module '../../../core/events' {
+  interface EventLists {
+    chat: typeof chatEvents;
+  }
+}

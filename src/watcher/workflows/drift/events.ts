@@ -1,13 +1,11 @@
 import * as z from 'zod';
-import { goalSchema } from '../drift/goal';
-import { event, text, texts } from './common';
+import { goalSchema } from '../../../core/drift/goal';
+import { event, text, texts } from '../../../core/events/common';
 
 /** A seat's id, or the path of a chat's transcript. `goal` is a digest of the goal that it was held to. */
 const about = { subject: text, goal: text };
 
 export const driftEvents = [
-  /** Goes with each `contract.amended` that changes the goal. */
-  event('goal.amended', { was: goalSchema, goal: goalSchema, by: text, reason: text }),
   event('goal.announced', {}),
   /** What the model said. A failure is recorded as "nothing wrong", so that it is not asked the same again. */
   z.object({
@@ -22,3 +20,9 @@ export const driftEvents = [
   event('drift.ignored', { seat: text, key: text, fact: text }),
   event('drift.ended', { seat: text }),
 ] as const;
+
+declare module '../../../core/events' {
+  interface EventLists {
+    drift: typeof driftEvents;
+  }
+}

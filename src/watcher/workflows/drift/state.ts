@@ -1,9 +1,7 @@
-import type { Goal, GoalVersion } from '../drift/goal';
-import type { driftEvents } from '../events/drift';
-import type { RepositoryReducers, Task } from './types';
-
-/** The topic of the note that shows a seat's warning until the next report. */
-export const WARNING_TOPIC = 'drift warning';
+import type { Goal, GoalVersion } from '../../../core/drift/goal';
+import type { StatePart } from '../../../core/state';
+import type { RepositoryReducers, Task } from '../../../core/state/types';
+import { driftEvents } from './events';
 
 /** What drift watch knows of one seat or chat, under one goal. */
 export interface Watched {
@@ -34,10 +32,6 @@ export interface DriftState {
   ignored: Map<string, { key: string; fact: string; contractVersion: number; rounds: number }>;
 }
 
-export function emptyDriftState(): DriftState {
-  return { watched: new Map(), askedAt: new Map(), goals: new Map(), ignored: new Map() };
-}
-
 export function firstVersion({ by, createdAt }: Task, goal: Goal): GoalVersion {
   return { ...goal, authorizedBy: by, reason: 'The task was started', at: createdAt };
 }
@@ -48,7 +42,7 @@ export function watchedOf({ watched }: DriftState, subject: string, goal: string
   return known?.goal === goal ? known : { goal, heard: 0, strays: new Map(), told: new Map() };
 }
 
-export const driftReducers: RepositoryReducers<(typeof driftEvents)[number]['shape']['type']['value']> = {
+const reducers: Partial<RepositoryReducers> = {
   'goal.amended'({ task: id, was, goal, by, reason }, { state, at }) {
     const task = state.tasks.get(id);
     if (!task) return;
@@ -56,9 +50,13 @@ export const driftReducers: RepositoryReducers<(typeof driftEvents)[number]['sha
       ...(state.drift.goals.get(id)?.versions ?? [firstVersion(task, was)]),
       { ...goal, authorizedBy: by, reason, at },
     ];
+    task.notes.delete('drift');
     // A seat that is still to be briefed gets the new goal in its brief.
     const announced = task.seats.every(({ briefed }) => !briefed);
     state.drift.goals.set(id, { versions, wordsBefore: task.directions.length, announced });
+  },
+  'report.received'({ task }, { state }) {
+    state.tasks.get(task)?.notes.delete('drift warning');
   },
   'goal.announced'({ task }, { state }) {
     const goal = state.drift.goals.get(task);
@@ -86,3 +84,18 @@ export const driftReducers: RepositoryReducers<(typeof driftEvents)[number]['sha
     state.drift.ignored.delete(seat);
   },
 };
+
+export const driftState: StatePart = {
+  events: driftEvents,
+  initial: () => ({ drift: { watched: new Map(), askedAt: new Map(), goals: new Map(), ignored: new Map() } }),
+  reducers,
+  timeline: {
+    'task.noted': ({ topic, note }) => topic === 'drift warning' && note,
+  },
+};
+
+declare module '../../../core/state/types' {
+  interface State {
+    drift: DriftState;
+  }
+}

@@ -1,7 +1,8 @@
 import * as z from 'zod';
-import { loopSettingsSchema, type StopReason, stopConditions, stopReasons } from '../loop';
-import { outcomes } from '../verification';
-import { event, text } from './common';
+import { event, text } from '../../../core/events/common';
+import type { StopReason } from '../../../core/loop';
+import { loopSettingsSchema, stopConditions, stopReasons } from '../../../core/loop';
+import { outcomes } from '../../../core/verification';
 
 const seat = text;
 
@@ -28,13 +29,8 @@ export const loopEvents = [
   event('loop.resumed', { iterations: z.number() }),
 ] as const;
 
-export const duetEvents = [
-  event('duet.started', {}),
-  /** The duet has dealt with the seat's newest reply. */
-  event('duet.heard', { seat, relay: text.optional() }),
-  event('duet.relayed', { from: seat, to: seat, how: z.enum(['manual', 'converse', 'mention']) }),
-  event('duet.converse-began', { rounds: z.number(), first: seat }),
-  event('duet.watch-began', {}),
-  /** `asked`: the person stopped it. */
-  event('duet.stopped', { reason: text, asked: z.boolean().optional() }),
-] as const;
+declare module '../../../core/events' {
+  interface EventLists {
+    loop: typeof loopEvents;
+  }
+}
