@@ -70,7 +70,7 @@ test.each([
   ['cancelled', ['tests-pass'], 'cancelled'],
 ])('a loop that stops for %s says whether it fell short', (reason, met, kind) => {
   const task = taskAfter(
-    { type: 'loop.started', settings: { until: ['tests-pass'] } },
+    { type: 'loop.started', settings: { order: [], until: ['tests-pass'] } },
     { type: 'loop.iteration-ended', met },
     { type: 'loop.stopped', reason },
   );

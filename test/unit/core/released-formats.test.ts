@@ -1,8 +1,14 @@
-import { readFileSync } from 'node:fs';
+import { cpSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parseContract } from '../../../src/core/contract-file';
 import { phaseOf } from '../../../src/core/progress';
+import { watcherFiles } from '../../../src/protocol/wire';
+import { Credentials } from '../../../src/watcher/kernel/credentials';
 import { readJournal } from '../../../src/watcher/kernel/journal';
+import { Kernel } from '../../../src/watcher/kernel/watcher';
+import { workflows } from '../../../src/watcher/workflows';
+import { testRepository } from '../../support/repository';
 import { emptyState, fold, machine } from '../../support/state';
 
 // These files were written by version 0.1.0. They are never edited: every later version must open them as they are.
@@ -38,4 +44,28 @@ test('a journal of format 1 opens whole', () => {
     ['d6', 'Which name?'],
   ]);
   expect(parseContract(readFileSync(`${folder}/TASK.md`, 'utf8'), 'TASK.md')).toEqual(last.contract);
+});
+
+test('a watcher serves what format 1 stored: an open decision, an audit and a retired task', async () => {
+  const { site, root } = testRepository();
+  const files = watcherFiles(site.places);
+  cpSync(`${folder}/journal.jsonl`, files.journal);
+  const stored = join(site.places.state, 'tasks/add-a-discount-function/round-2.0.1/verification.json');
+  cpSync(`${folder}/verification.json`, stored);
+  const watcher = new Kernel(site.repository, site.places, new Credentials(files.credentials), workflows, site.env);
+  const handlers = Object.assign({}, ...workflows.map((workflow) => workflow.handlers));
+  const caller = { role: 'user', name: 'cli', checkout: root, env: site.env };
+
+  const { tasks, decisions } = handlers.status(watcher);
+  expect(tasks[0]).toMatchObject({ id: 'add-a-discount-function', phase: 'retired' });
+  expect(tasks.map(({ manner }) => manner)).toEqual([undefined, 'loop', 'duet', undefined]);
+  expect(await handlers.audit(watcher, { task: tasks[0].id, round: 2 })).toMatchObject(
+    JSON.parse(readFileSync(stored, 'utf8')),
+  );
+
+  // Planning alone finds what each open decision asks today. No job is started, as the worktrees are not here.
+  const { id, options } = decisions.find(({ kind }) => kind !== 'land');
+  watcher.store.consequences = () => watcher.runner.plan();
+  watcher.store.record();
+  expect(handlers.answer(watcher, { decision: id, text: '1' }, caller)).toMatchObject({ answer: options[0] });
 });
