@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import which from 'which';
 import { type Editor, startEditor, stopAfterAll } from '../support/editor';
+import { untilItHolds } from '../support/editor-window';
 import { makeRepository, type TestRepository, writeFiles } from '../support/repository';
 import { pathWithClis } from '../support/rig';
 
@@ -40,8 +41,12 @@ test('the demo runs with no repository and no Node on PATH, and leaves nothing b
   await editor.notification('The model is scripted').waitFor();
   await editor.treeItem(/Demo, the model is scripted/).waitFor();
   await editor.terminal.getByText('will wait for the answer').waitFor();
-  // The brief names the worktree, which lies in the demo's throwaway folder.
-  const repository = join(/\/var\/tmp\/pw-\w+/.exec(await editor.terminal.innerText())[0], 'cart');
+  let repository: string;
+  await untilItHolds(async (limit) => {
+    await editor.page.locator('.tab').hover(limit);
+    await editor.treeItem(/Demo, the model is scripted/).hover(limit);
+    repository = (await editor.page.locator('.monaco-hover', { hasText: '/var/tmp/pw-' }).innerText(limit)).trim();
+  });
   await editor.webview.getByRole('button', { name: 'Round down' }).waitFor();
   await editor.screenshot('demo-question');
   await editor.webview.getByRole('button', { name: 'Round down' }).click();
