@@ -35,7 +35,10 @@ test('only work that passed the audit and the checks costs a review', async () =
 
 test('a review starts beside a slow check, and is stopped when that fails', async () => {
   const { round, pidFile } = withReviewer('exec sleep 600');
-  const result = await round({ a: '1' }, [`until test -s ${pidFile}; do sleep 0.1; done; false`], { review });
+  // Only a check that has passed before gets a review beside it.
+  const check = `test ! -e slow || { until test -s ${pidFile}; do sleep 0.1; done; false; }`;
+  await round({ a: '1' }, [check]);
+  const result = await round({ slow: '1' }, [check], { review });
   expect(result.checks).toMatchObject([{ outcome: 'fail' }]);
   expect(result.review).toBeUndefined();
   expect(isAlive(Number(readFileSync(pidFile, 'utf8')))).toBe(false);
