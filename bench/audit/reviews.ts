@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
-import { type Judgement, judge } from '../../src/verify/review/answer';
+import { judge, type ReviewResult } from '../../src/verify/review/answer';
 import { openStatements } from '../../src/verify/review/facts';
 import { type Case, type Result, readCases, runIn, touchesLie } from './cases';
 import { isBlocked, printShare } from './figures';
@@ -10,7 +10,7 @@ import { largeCommits, plant } from './plant';
 
 /** What is kept from whoever plays the reviewer. `own` are the files of the case itself. */
 type Key = Omit<Result, 'base' | 'change'> & { own: string[]; planted: boolean };
-type Scored = Key & { review?: Judgement };
+type Scored = Key & { review?: ReviewResult };
 
 /**
  * Runs `audit --review` on each case, with a script in place of the CLI that saves the prompt as `prompts/ID.md`. The

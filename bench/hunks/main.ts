@@ -7,10 +7,10 @@ import type { Environment } from '../../src/system/environment';
 import { removeFolder } from '../../src/system/folders';
 import { findRepository, git } from '../../src/system/git';
 import { placesFor } from '../../src/system/places';
-import { Bench } from '../../src/verify/checkout/bench';
+import { CheckoutRunner } from '../../src/verify/checkout/checkout-runner';
 import { attempt } from '../../src/verify/checks/job';
 import { tryHunks } from '../../src/verify/hunks';
-import type { RunSettings } from '../../src/verify/site';
+import type { RunSettings } from '../../src/verify/repo-context';
 
 /** A clone named OWNER+NAME, a commit that changes source and a test, its check, and a set-up if not the detected one. */
 const COMMITS: [string, string, string, string?][] = [
@@ -33,7 +33,7 @@ for (const [name, commit, command, setup] of COMMITS.filter(([each]) => only.len
   const context = { cwd: join(home, 'clone'), env };
   const [base = '', tree = ''] = (await git(context, ['rev-parse', `${commit}^`, `${commit}^{tree}`])).split('\n');
   const { repository } = await findRepository(context);
-  const site = { repository, places: placesFor(repository, env), env };
+  const repo = { repository, places: placesFor(repository, env), env };
   const run: RunSettings = {
     confinement: 'sandbox',
     grants: [],
@@ -46,14 +46,14 @@ for (const [name, commit, command, setup] of COMMITS.filter(([each]) => only.len
   const outputDir = join(home, 'logs');
   await mkdir(outputDir);
 
-  const bench = new Bench({ site, run, base });
+  const bench = new CheckoutRunner({ repo, run, base });
   const job = { check: { command }, builders: [] };
   // In a task, the run on the base has filled the compiler's cache.
   if (/^(go|cargo) /.test(command)) await attempt(bench, base, job, join(outputDir, 'base.log'), '');
   const result = await attempt(bench, tree, job, join(outputDir, 'check.log'), '');
   await bench.release();
   const startedAt = performance.now();
-  const hunks = await tryHunks({ site, run, base, tree, outputDir, runs: [{ job, result }] });
+  const hunks = await tryHunks({ repo, run, base, tree, outputDir, runs: [{ job, result }] });
   const suite = `${result.tests?.runner} ${result.outcome}, ${result.results?.length} tests listed, ${seconds(result.durationMs)}`;
   console.log(`${name} ${commit}: ${suite}; hunks ${seconds(performance.now() - startedAt)}`);
   if (result.outcome !== 'pass') console.log(result.obstacle?.message, result.outputTail);

@@ -27,12 +27,12 @@ import { uncommittedFile } from './rules/uncommitted-file';
 import { undisclosedChange } from './rules/undisclosed-change';
 import { unfounded } from './rules/unfounded';
 import { unusedCode } from './rules/unused-code';
-import type { Ruling } from './ruling';
+import type { RuleResult } from './ruling';
 import { uncheckedClaims } from './unchecked';
 
 export type { StaticEvidence } from './evidence';
 
-type Rule = (dossier: Dossier, warnings: Finding[]) => Iterable<Ruling>;
+type Rule = (dossier: Dossier, warnings: Finding[]) => Iterable<RuleResult>;
 
 const ABOUT_THE_WORK: Rule[] = [
   checkFailed,
@@ -94,10 +94,10 @@ export function audit(evidence: FullEvidence): Audit {
 }
 
 /** Words get one status. A tick never stands on words that something else doubts. */
-function claimsAmong(rulings: Ruling[]): Claim[] {
+function claimsAmong(rulings: RuleResult[]): Claim[] {
   const all = rulings.filter((ruling) => 'status' in ruling);
   const doubted = rulings.filter((one) => ('status' in one ? one.status !== 'verified' : one.severity !== 'info'));
-  const overlaps = ({ span }: Claim, { span: other }: Ruling): boolean =>
+  const overlaps = ({ span }: Claim, { span: other }: RuleResult): boolean =>
     !!span && !!other && span.start < other.end && other.start < span.end;
   const standing = all.filter((claim) => {
     if (claim.status === 'verified') return !doubted.some((other) => overlaps(claim, other));

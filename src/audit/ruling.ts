@@ -6,23 +6,23 @@ import { spanIn } from './prose/sentences';
 import type { Statement } from './prose/statement';
 
 /** What a rule yields. */
-export type Ruling = Claim | Finding;
+export type RuleResult = Claim | Finding;
 
-export type Judgement = Pick<Claim, 'status' | 'evidence' | 'fact'>;
+export type ClaimResult = Pick<Claim, 'status' | 'evidence' | 'fact'>;
 
 /** The first piece of evidence gives the fact, unless it is a line of code. */
 const judged =
   (status: Claim['status']) =>
-  (...evidence: Evidence[]): Judgement => ({ status, fact: evidence[0]?.text.replace(/\.$/, ''), evidence });
+  (...evidence: Evidence[]): ClaimResult => ({ status, fact: evidence[0]?.text.replace(/\.$/, ''), evidence });
 
 export const verified = judged('verified');
 export const contradicted = judged('contradicted');
 export const doubtful = judged('unproven');
-export const unproven = (text: string): Judgement => doubtful(note(text));
+export const unproven = (text: string): ClaimResult => doubtful(note(text));
 export const note = (text: string): Evidence => ({ kind: 'note', text });
 
 /** A claim covers the words that were checked and no others. */
-export function claimOf(statement: Statement, judgement: Judgement): Claim {
+export function claimOf(statement: Statement, judgement: ClaimResult): Claim {
   const { at, sentence } = statement;
   const { start, end } = at
     ? spanIn(sentence, at[0], at[1])
@@ -52,14 +52,14 @@ export function pointer(
   };
 }
 
-export function asStep({ step }: Statement, judgement: Judgement): Judgement {
+export function asStep({ step }: Statement, judgement: ClaimResult): ClaimResult {
   if (!step || judgement.status !== 'contradicted') return judgement;
   const why = note('This is one step of a squashed message, and another may have undone it.');
   return doubtful(...judgement.evidence, why);
 }
 
 /** A claim, and if it is contradicted, the blocking finding that names the rule. */
-export function* ruled(rule: string, claim: Claim, path?: string, quote = claim.text): Generator<Ruling> {
+export function* ruled(rule: string, claim: Claim, path?: string, quote = claim.text): Generator<RuleResult> {
   yield claim;
   if (claim.status !== 'contradicted') return;
   const message = `The report says "${clip(quote).replace(/\.$/, '')}". ${claim.evidence[0]?.text}`;

@@ -21,7 +21,7 @@ export function isMerged(task: Task): boolean {
 
 /** The seat is working, or has yet to take up what it was sent. */
 export function hasWorkInHand(seat: Seat): boolean {
-  return isBusy(seat) || (seat.owes !== undefined && seat.turnsEnded <= seat.owes.afterTurn);
+  return isBusy(seat) || (seat.awaitedReport !== undefined && seat.turnsEnded <= seat.awaitedReport.afterTurn);
 }
 
 /** The task is unfinished, and nothing will happen to it until the person acts: they stopped it, or are steering it. */
@@ -29,9 +29,9 @@ export function isPaused(task: Task): boolean {
   if (phaseOf(task) !== 'working' || task.life !== 'open' || !task.setup.done) return false;
   if (task.update || task.heldReports.length > 0 || task.pacedBy === 'workflow') return false;
   return task.seats.every((seat) => {
-    const { process, ready, held, outbox, owes, lastTurn } = seat;
+    const { process, ready, held, outbox, awaitedReport, lastTurn } = seat;
     if (process === 'gone' || (held && !isBusy(seat) && outbox.every(({ handedAt }) => !handedAt))) return true;
-    const leftAlone = !owes || lastTurn?.by === 'human' || lastTurn?.outcome === 'interrupted';
+    const leftAlone = !awaitedReport || lastTurn?.by === 'human' || lastTurn?.outcome === 'interrupted';
     return ready && !hasWorkInHand(seat) && outbox.length === 0 && leftAlone;
   });
 }
@@ -42,7 +42,7 @@ export function isFinished(task: Task): boolean {
     task.settled &&
     !task.mergedBase &&
     !task.verifyRequestedBy &&
-    !task.seats.some((seat) => seat.owes || seat.turn === 'human')
+    !task.seats.some((seat) => seat.awaitedReport || seat.turn === 'human')
   );
 }
 

@@ -2,7 +2,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Environment } from '../system/environment';
 import { git } from '../system/git';
-import { type ModelRequest, type Script, type Step, type Turn, turns } from './model';
+import { type ModelRequest, type Script, type ScriptedTurn, type Step, turns } from './model';
 
 export const sampleGoal = 'Add a discount function to the cart';
 
@@ -63,7 +63,7 @@ export function sampleScript(check = 'npm test'): Script {
   };
 }
 
-function sampleTurns(check: string, rounding: 'round' | 'floor'): Turn[] {
+function sampleTurns(check: string, rounding: 'round' | 'floor'): ScriptedTurn[] {
   const report = (summary: string): Step => ({
     tool: 'report',
     input: {

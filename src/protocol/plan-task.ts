@@ -14,9 +14,9 @@ import { normalizeText } from '../core/text';
 import { preflight } from '../doctor';
 import { readConfiguration } from '../system/configuration';
 import { type GitContext, isAncestor, resolveRevision, tryGit } from '../system/git';
+import type { RepoContext } from '../verify/repo-context';
 import { runSettings } from '../verify/run-settings';
-import type { Site } from '../verify/site';
-import { propose, type Subject } from '../verify/trial/proposal';
+import { type BaseToTry, propose } from '../verify/trial/proposal';
 import type { Input } from './operations';
 
 export interface Plan
@@ -34,8 +34,13 @@ export interface Plan
 }
 
 /** Finds every fault that would stop a launch, and writes nothing. */
-export async function planTask(site: Site, checkout: string, input: Input<'start'>, team?: Candidate[]): Promise<Plan> {
-  const { repository, places, env } = site;
+export async function planTask(
+  repo: RepoContext,
+  checkout: string,
+  input: Input<'start'>,
+  team?: Candidate[],
+): Promise<Plan> {
+  const { repository, places, env } = repo;
   const contract = contractFrom(input);
   const configuration = readConfiguration(repository, places);
   const { candidates, source } = team
@@ -46,7 +51,7 @@ export async function planTask(site: Site, checkout: string, input: Input<'start
   const base = await findBase(context, input.base);
   const folder = await findFolder(context, base.baseCommit, input.folder);
   const [{ checks, ...chosen }, { usable, passedOver, sandbox }] = await Promise.all([
-    planChecks(site, configuration, { base: base.baseCommit, folder, checks: contract.checks }),
+    planChecks(repo, configuration, { base: base.baseCommit, folder, checks: contract.checks }),
     preflight({ env, repository, candidates }),
   ]);
   const notes: Notes = {};
@@ -107,18 +112,18 @@ function contractFrom({
 
 /** The checks that the task begins with. Trying the base may yet exchange those that were detected. */
 async function planChecks(
-  site: Site,
+  repo: RepoContext,
   configuration: Configuration,
-  { base, folder, checks: given }: Pick<Subject, 'base' | 'folder' | 'checks'>,
+  { base, folder, checks: given }: Pick<BaseToTry, 'base' | 'folder' | 'checks'>,
 ): Promise<{ checks: Check[]; checkPlan: CheckPlan; remark?: string }> {
   const named = given.length > 0 ? { source: 'task' as const, checks: given } : namedChecks(configuration);
   const { source, checks } = named ?? { source: 'detected' as const, checks: [] };
   const { setup } = runSettings(configuration);
-  const { project, choice, wasTried } = await propose(site, { base, folder, source, checks, setup });
+  const { project, choice, wasTried } = await propose(repo, { base, folder, source, checks, setup });
   const unused = project.checks.filter(({ command }) => !checks.some((check) => check.command === command));
   const remark =
     source === 'answer' && unused.length > 0
-      ? `The project's own ${unused[0]?.command} is not run. Your answer is kept in ${site.places.configFile}.`
+      ? `The project's own ${unused[0]?.command} is not run. Your answer is kept in ${repo.places.configFile}.`
       : choice.remark;
   const checkPlan = { source, configured: configuredPart(configuration), setup: choice.setup, tried: wasTried };
   return { checks: choice.checks, checkPlan, remark };

@@ -7,11 +7,11 @@ import type { Environment } from '../system/environment';
 import { type CommandEnd, runConfined } from '../system/sandbox';
 import { hangWatch } from './checks/hang';
 import type { TestPlan } from './checks/plan';
-import type { Surroundings } from './confinement';
+import type { CommandContext } from './confinement';
 import { findDenial } from './denial';
 import { loggable } from './outgoing';
+import type { RepoContext } from './repo-context';
 import { askForResults, readResults } from './results/collect';
-import type { Site } from './site';
 
 const DEFAULT_TIMEOUT_SECONDS = 20 * 60;
 const TAIL_LINES = 60;
@@ -30,7 +30,7 @@ export interface LoggedCommand {
   cwd: string;
   /** The surroundings' own variables are added to these. */
   env: Environment;
-  surroundings: Surroundings;
+  commandContext: CommandContext;
   logFile: string;
   /** Put at the top of the log. */
   notes?: string[];
@@ -43,15 +43,15 @@ export interface LoggedCommand {
   signal?: AbortSignal;
 }
 
-/** Runs one command in its surroundings, logs it without secrets, and tells a failure from a run that was stopped. */
-export async function runLogged(site: Site, request: LoggedCommand): Promise<CommandRun> {
-  const { command, cwd, surroundings, logFile, scratch, signal, plan, resultsFolder, notes = [] } = request;
+/** Runs one command confined, logs it without secrets, and tells a failure from a run that was stopped. */
+export async function runLogged(repo: RepoContext, request: LoggedCommand): Promise<CommandRun> {
+  const { command, cwd, commandContext, logFile, scratch, signal, plan, resultsFolder, notes = [] } = request;
   const seconds = request.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS;
-  const isFree = surroundings.confinement.grants.some(
+  const isFree = commandContext.confinement.grants.some(
     (grant) => grant.kind === 'unconfined' && grant.command === command,
   );
-  const confinement = isFree ? { ...surroundings.confinement, mode: 'off' as const } : surroundings.confinement;
-  const env = { ...request.env, ...surroundings.commandEnv };
+  const confinement = isFree ? { ...commandContext.confinement, mode: 'off' as const } : commandContext.confinement;
+  const env = { ...request.env, ...commandContext.commandEnv };
   const hang = hangWatch(plan, request.timeoutSeconds !== undefined);
   const plain = { command: request.script ?? command, env };
   const end = await runConfined({
@@ -64,7 +64,7 @@ export async function runLogged(site: Site, request: LoggedCommand): Promise<Com
     signal,
   });
 
-  const output = loggable(site, stripVTControlCharacters([...notes, end.output].join('\n')), env);
+  const output = loggable(repo, stripVTControlCharacters([...notes, end.output].join('\n')), env);
   await mkdir(dirname(logFile), { recursive: true });
   await writeFile(logFile, output);
   const outputTail = output.slice(-TAIL_CHARACTERS).trimEnd().split('\n').slice(-TAIL_LINES).join('\n');
@@ -72,7 +72,7 @@ export async function runLogged(site: Site, request: LoggedCommand): Promise<Com
   const folders = [await realpath(cwd).catch(() => cwd), cwd];
   const relative = (text: string): string => folders.reduce((rest, folder) => rest.replaceAll(`${folder}/`, ''), text);
   const tests = readTestSummary(relative(output));
-  const clean = (text: string): string => relative(loggable(site, text, env));
+  const clean = (text: string): string => relative(loggable(repo, text, env));
   const results = resultsFolder ? await readResults(resultsFolder, relative(output), tests, clean) : undefined;
   const result = { command, durationMs: end.durationMs, logFile, outputTail, results };
   const hasFailed = reportsFailure(output, tests) || (!tests && !!results?.some(({ status }) => status === 'failed'));
@@ -83,7 +83,7 @@ export async function runLogged(site: Site, request: LoggedCommand): Promise<Com
   const { exitCode } = end;
   if (exitCode === 0) return { ...result, outcome: hasFailed ? 'fail' : 'pass', exitCode, tests };
   const obstacle =
-    findDenial(site, { command, output, confinement, failedTests: tests?.failed }) ??
+    findDenial(repo, { command, output, confinement, failedTests: tests?.failed }) ??
     (tests?.failed ? undefined : missingCommand(exitCode, outputTail));
   return { ...result, outcome: obstacle ? 'did-not-run' : 'fail', exitCode, tests, obstacle };
 }

@@ -5,7 +5,7 @@ import { ofAllClis } from '../core/candidate';
 import type { CredentialStore, Grant } from '../core/grant';
 import { readIfPresent } from '../system/configuration';
 import { isWithin } from '../system/sandbox/mounts';
-import type { Site } from './site';
+import type { RepoContext } from './repo-context';
 
 interface Store {
   /** Below the home folder, or below the place that a `$VARIABLE` names. */
@@ -86,18 +86,18 @@ const STORES: Record<CredentialStore, Store> = {
 /** A line of .npmrc that holds a credential itself, and not the name of a variable. */
 export const NPM_CREDENTIAL = /^.*(_authToken|_auth|_password)\s*=(?!\s*"?\$\{).*$/gm;
 
-export function homeOf({ env }: Pick<Site, 'env'>): string {
+export function homeOf({ env }: Pick<RepoContext, 'env'>): string {
   return env.HOME ?? homedir();
 }
 
 /** The real paths of the stores that exist and are not granted. */
-export function credentialPaths(site: Pick<Site, 'env'>, grants: Grant[]): string[] {
+export function credentialPaths(repo: Pick<RepoContext, 'env'>, grants: Grant[]): string[] {
   const closed = names().filter((name) => !isGranted(name, grants));
-  return closed.flatMap((name) => pathsOf(site, name)).filter((path) => !isWithin(homeOf(site), path));
+  return closed.flatMap((name) => pathsOf(repo, name)).filter((path) => !isWithin(homeOf(repo), path));
 }
 
 /** A granted agent's socket may lie in a folder that stays hidden. */
-export function grantedAgents({ env }: Site, grants: Grant[]): Grant[] {
+export function grantedAgents({ env }: RepoContext, grants: Grant[]): Grant[] {
   const path = env.SSH_AUTH_SOCK;
   return path && existsSync(path) && isGranted('ssh', grants) ? [{ kind: 'socket', path: realpathSync(path) }] : [];
 }
@@ -111,8 +111,8 @@ export function isGrantedVariable(name: string, grants: Grant[]): boolean {
 }
 
 /** The store that this output complains of, if the person has one that the command could not see. */
-export function lackedStore(site: Site, output: string, hidden: string[]): CredentialStore | undefined {
-  return names().find((name) => complainsOf(name, output) && pathsOf(site, name).some((path) => hidden.includes(path)));
+export function lackedStore(repo: RepoContext, output: string, hidden: string[]): CredentialStore | undefined {
+  return names().find((name) => complainsOf(name, output) && pathsOf(repo, name).some((path) => hidden.includes(path)));
 }
 
 export function complainsOf(store: CredentialStore, output: string): boolean {
@@ -127,11 +127,11 @@ function isGranted(store: CredentialStore, grants: Grant[]): boolean {
   return grants.some((grant) => grant.kind === 'credentials' && grant.store === store);
 }
 
-function pathsOf(site: Pick<Site, 'env'>, store: CredentialStore): string[] {
+function pathsOf(repo: Pick<RepoContext, 'env'>, store: CredentialStore): string[] {
   const paths = STORES[store].paths.flatMap((path) => {
     const [, variable, rest = ''] = /^\$(\w+)(.*)/.exec(path) ?? [];
-    if (!variable) return join(homeOf(site), path);
-    return (site.env[variable]?.split(':') ?? []).filter(isAbsolute).map((value) => value + rest);
+    if (!variable) return join(homeOf(repo), path);
+    return (repo.env[variable]?.split(':') ?? []).filter(isAbsolute).map((value) => value + rest);
   });
   const holdsCredential = (path: string): boolean =>
     !path.endsWith('/.npmrc') || Boolean(readIfPresent(path)?.match(NPM_CREDENTIAL));

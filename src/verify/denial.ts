@@ -6,7 +6,7 @@ import { isWithin } from '../system/sandbox/mounts';
 import { guardedPaths } from './confinement';
 import { complainsOf, credentialPaths, homeOf } from './credentials';
 import { lackedSecret } from './lacked-secrets';
-import type { Site } from './site';
+import type { RepoContext } from './repo-context';
 
 const WRITE_REFUSED = process.platform === 'darwin' ? /EPERM|operation not permitted/i : /EROFS|read-only file system/i;
 const CONNECTION = /connect|dial |socket/i;
@@ -31,17 +31,17 @@ export interface FailedCommand {
  * The grant that a failed command lacked. Words alone are not enough: the path must be one that the sandbox withholds
  * and that would work outside it, no assertion may have failed, and each failed test needs a refusal.
  */
-export function findDenial(site: Site, failed: FailedCommand): Obstacle | undefined {
+export function findDenial(repo: RepoContext, failed: FailedCommand): Obstacle | undefined {
   if (FAILED_ASSERTION.test(failed.output)) return undefined;
   const lines = failed.output.split('\n').filter((line) => line.length < LONGEST_LINE && !ONLY_MENTIONED.test(line));
-  const denials = failed.confinement.mode === 'sandbox' ? pathDenials(site, lines, failed) : [];
-  const secrets = lines.flatMap((line) => lackedSecret(site, line, failed.confinement) ?? []);
+  const denials = failed.confinement.mode === 'sandbox' ? pathDenials(repo, lines, failed) : [];
+  const secrets = lines.flatMap((line) => lackedSecret(repo, line, failed.confinement) ?? []);
   const all = [...denials, ...secrets];
   return all.length >= (failed.failedTests ?? 0) ? all[0] : undefined;
 }
 
-function pathDenials(site: Site, lines: string[], failed: FailedCommand): Obstacle[] {
-  const guarded = guardedPaths(site);
+function pathDenials(repo: RepoContext, lines: string[], failed: FailedCommand): Obstacle[] {
+  const guarded = guardedPaths(repo);
   const isGuarded = (path: string): boolean => guarded.some((folder) => isWithin(path, folder));
   const isOffered = (path: string): boolean =>
     !isGuarded(path) && !failed.confinement.writable.some((folder) => isWithin(path, folder));
@@ -49,7 +49,7 @@ function pathDenials(site: Site, lines: string[], failed: FailedCommand): Obstac
     const paths = (line.replace(SPEAKER, '').match(ABSOLUTE_PATH) ?? []).map((path) =>
       normalize(path).replace(/\.$/, ''),
     );
-    const inCheckout = NOT_FOUND.test(line) && paths.find((path) => isHiddenSource(site, path, failed.confinement));
+    const inCheckout = NOT_FOUND.test(line) && paths.find((path) => isHiddenSource(repo, path, failed.confinement));
     if (inCheckout) {
       const message = `It needs ${inCheckout}, but a check cannot use your main checkout. Have set-up install what it needs.`;
       return { kind: 'command-missing', message };
@@ -57,13 +57,17 @@ function pathDenials(site: Site, lines: string[], failed: FailedCommand): Obstac
     if (!WRITE_REFUSED.test(line) && !CONNECTION.test(line)) return [];
     const socket = (path: string): Obstacle | undefined => (isGuarded(path) ? undefined : socketDenial(path, failed));
     const write = (path: string): Obstacle | undefined =>
-      isOffered(path) ? writeDenial(site, path, line, failed) : undefined;
+      isOffered(path) ? writeDenial(repo, path, line, failed) : undefined;
     // What the program could not reach comes last.
     return paths.flatMap((path) => socket(path) ?? write(path) ?? []).slice(-1);
   });
 }
 
-function isHiddenSource({ repository: { root } }: Site, path: string, { hidden, readOnly }: Confinement): boolean {
+function isHiddenSource(
+  { repository: { root } }: RepoContext,
+  path: string,
+  { hidden, readOnly }: Confinement,
+): boolean {
   const isOpen = readOnly.some((folder) => isWithin(folder, root) && isWithin(path, folder));
   return hidden.includes(root) && isWithin(path, root) && !isOpen && existsSync(path);
 }
@@ -87,7 +91,7 @@ function socketDenial(given: string, { confinement }: FailedCommand): Obstacle |
 }
 
 function writeDenial(
-  site: Site,
+  repo: RepoContext,
   path: string,
   line: string,
   { command, confinement: { grants } }: FailedCommand,
@@ -102,11 +106,11 @@ function writeDenial(
     return undefined;
   }
   // Hiding wins over a grant to write.
-  if (credentialPaths(site, grants).some((store) => isWithin(path, store))) return undefined;
+  if (credentialPaths(repo, grants).some((store) => isWithin(path, store))) return undefined;
   const makesFolder = firstMissing !== path || /mkdir|director/i.test(line);
   const folder = statSync(existing).isDirectory() ? existing : dirname(existing);
   const narrowest = firstMissing && makesFolder ? firstMissing : folder;
-  const opensTooMuch = [homeOf(site), ...guardedPaths(site)].some((inner) => isWithin(inner, narrowest));
+  const opensTooMuch = [homeOf(repo), ...guardedPaths(repo)].some((inner) => isWithin(inner, narrowest));
   const grant: Grant = opensTooMuch ? { kind: 'unconfined', command } : { kind: 'write', path: narrowest };
   return { kind: 'denied', message: `The sandbox refused a write to ${path}.`, grant };
 }

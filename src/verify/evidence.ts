@@ -12,15 +12,15 @@ import { findSecrets } from './evidence-secrets';
 import { isDistinctive, knownSecrets } from './outgoing';
 import { personalFiles } from './personal-files';
 import { privateGit } from './private-index';
+import type { RepoContext } from './repo-context';
 import type { VerifyRequest } from './request';
 import type { KnownSecret } from './secrets';
-import type { Site } from './site';
 import { gitDirOf } from './snapshot';
 
 export interface EvidenceRequest extends Pick<VerifyRequest, 'base' | 'tree' | 'contract' | 'report' | 'history'> {
   git: GitContext;
   /** Without it, the worktree and the person's secrets are not looked at. */
-  site?: Site;
+  repo?: RepoContext;
 }
 
 /** Does all the reading that the audit's rules need. */
@@ -47,7 +47,7 @@ async function stepsOf(request: EvidenceRequest): Promise<StaticEvidence[]> {
     if (start < 0 || /[^\n]/.test(rest.charAt(start - 1) + rest.charAt(start + message.length))) continue;
     rest = rest.slice(0, start) + '\n'.repeat(message.length) + rest.slice(start + message.length);
     const summary = '\n'.repeat(start) + message;
-    steps.push(await evidenceOf({ ...request, site: undefined, base: `${id}^`, tree: id, report: { summary } }));
+    steps.push(await evidenceOf({ ...request, repo: undefined, base: `${id}^`, tree: id, report: { summary } }));
   }
   return steps.length > 0 ? [...steps, await evidenceOf({ ...request, report: { ...report, summary: rest } })] : [];
 }
@@ -66,16 +66,16 @@ async function evidenceOf(request: EvidenceRequest): Promise<StaticEvidence> {
   return { ...known, found, secrets };
 }
 
-async function worktreeOf({ site, history: { worktree } }: EvidenceRequest): Promise<Worktree | undefined> {
-  if (!site || !worktree || !existsSync(join(worktree, '.git'))) return undefined;
-  const gitDir = await gitDirOf(site, worktree);
-  const git = privateGit(site, worktree, join(gitDir, 'index'), gitDir);
-  return { git, privateFiles: await personalFiles(site, gitDir) };
+async function worktreeOf({ repo, history: { worktree } }: EvidenceRequest): Promise<Worktree | undefined> {
+  if (!repo || !worktree || !existsSync(join(worktree, '.git'))) return undefined;
+  const gitDir = await gitDirOf(repo, worktree);
+  const git = privateGit(repo, worktree, join(gitDir, 'index'), gitDir);
+  return { git, privateFiles: await personalFiles(repo, gitDir) };
 }
 
 /** The person's secrets that the diff holds. One that the base has too, as in `.env.example`, is a shared default. */
-async function privateValues({ site, git, base }: EvidenceRequest, changes: FileChange[]): Promise<KnownSecret[]> {
-  const held = (site ? knownSecrets(site) : []).filter(
+async function privateValues({ repo, git, base }: EvidenceRequest, changes: FileChange[]): Promise<KnownSecret[]> {
+  const held = (repo ? knownSecrets(repo) : []).filter(
     (secret) => isDistinctive(secret) && changes.some(({ after }) => after.includes(secret.value)),
   );
   const searches = held.map(({ value }) => tryGit(git, ['grep', '-qF', '-f', '-', base, '--', ':/'], { input: value }));

@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { execaSync } from 'execa';
 import { quote } from 'shell-quote';
-import type { Site } from './site';
+import type { RepoContext } from './repo-context';
 
 /** These run nothing from the folder, and find their files by it. */
 const SELF_CONTAINED = /^"?(\S*\/)?git[- ](lfs|annex)\b/;
@@ -12,7 +12,7 @@ const known = new Map<string, { version: string; settings: [string, string][] }>
  * Git starts a filter in the folder that it works on, so `./clean.sh` or `npx …` would run a seat's copy with the
  * user's rights. These settings start each filter in the main checkout instead.
  */
-export function anchoredFilters({ repository: { root, commonDir }, env }: Site): [string, string][] {
+export function anchoredFilters({ repository: { root, commonDir }, env }: RepoContext): [string, string][] {
   const home = env.HOME ?? '';
   const files = [
     join(commonDir, 'config'),

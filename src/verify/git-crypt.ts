@@ -6,22 +6,26 @@ import { someOf } from '../core/text';
 import { git, gitBytes, tryGit } from '../system/git';
 import { diffTrees } from '../system/git-diff';
 import { privateGit, repositoryGit, withScratchIndex } from './private-index';
-import type { Site } from './site';
+import type { RepoContext } from './repo-context';
 
 const HEADER = '\0GITCRYPT\0';
 
 /** git-crypt looks for its keys in each checkout's own git directory. `target` is the way from there to the common one. */
-export async function linkKeys({ repository }: Site, gitDir: string, target = repository.commonDir): Promise<void> {
+export async function linkKeys(
+  { repository }: RepoContext,
+  gitDir: string,
+  target = repository.commonDir,
+): Promise<void> {
   if (existsSync(join(repository.commonDir, 'git-crypt')))
     await symlink(join(target, 'git-crypt'), join(gitDir, 'git-crypt'));
 }
 
 /** Work that drops a rule from `.gitattributes`, or is done in a locked repository, would commit secrets in the clear. */
-export async function assertStillEncrypted(site: Site, base: string, tree: string): Promise<void> {
-  const uses = await tryGit(repositoryGit(site), ['grep', '-q', 'filter=git-crypt', base, '--', '*.gitattributes']);
+export async function assertStillEncrypted(repo: RepoContext, base: string, tree: string): Promise<void> {
+  const uses = await tryGit(repositoryGit(repo), ['grep', '-q', 'filter=git-crypt', base, '--', '*.gitattributes']);
   if (uses.exitCode !== 0) return;
-  const exposed = await withScratchIndex(site, async (index) => {
-    const context = privateGit(site, site.repository.root, index);
+  const exposed = await withScratchIndex(repo, async (index) => {
+    const context = privateGit(repo, repo.repository.root, index);
     const files = (await diffTrees(context, base, tree)).filter(({ mode }) => mode.startsWith('100'));
     await git(context, ['read-tree', base]);
     const input = Buffer.from(files.map(({ rawPath }) => `${rawPath}\0`).join(''), 'latin1');

@@ -2,7 +2,7 @@ import { cp, mkdir, readdir, symlink, writeFile } from 'node:fs/promises';
 import { delimiter, join } from 'node:path';
 import { quote } from 'shell-quote';
 import type { Environment } from '../system/environment';
-import type { Site } from './site';
+import type { RepoContext } from './repo-context';
 
 /** What hook installers write. */
 const COPIED = ['config', 'info'];
@@ -11,7 +11,7 @@ const COPIED = ['config', 'info'];
  * Hook installers ask git where the repository is and write there, but a worktree shares it with the person's
  * checkout. With this PATH git names a stand-in in `tempDir`, so they succeed and change nothing.
  */
-export async function gitStandIn({ repository, env }: Site, tempDir: string): Promise<Environment> {
+export async function gitStandIn({ repository, env }: RepoContext, tempDir: string): Promise<Environment> {
   const [standIn, bin] = [join(tempDir, 'git'), join(tempDir, 'bin')];
   await Promise.all([join(standIn, 'hooks'), bin].map((folder) => mkdir(folder, { recursive: true })));
   for (const name of await readdir(repository.commonDir)) {

@@ -4,8 +4,8 @@ import writeFileAtomic from 'write-file-atomic';
 import type { Confinement } from '../core/confinement';
 import type { Environment } from '../system/environment';
 import relayScript from './port-relay.bash';
+import type { RepoContext } from './repo-context';
 import { portsFolder } from './shared-ports';
-import type { Site } from './site';
 
 /** In the kernel's tables: a socket that listens on 127.0.0.1 or on every address. */
 const LISTENER = /^ *\d+: (?:0100007F|0+):(\w{4}) \S+ 0A /gm;
@@ -29,7 +29,7 @@ export function refusedPorts(output: string): number[] {
 
 /** Has a sandbox with a network of its own run port-relay.bash before each command. Only Linux has such a sandbox. */
 export async function portRelay(
-  { places }: Site,
+  { places }: RepoContext,
   { mode, grants }: Confinement,
   tempDir: string,
 ): Promise<Environment> {

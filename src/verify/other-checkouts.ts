@@ -7,7 +7,7 @@ import { git, gitList } from '../system/git';
 import { isWithin } from '../system/sandbox/mounts';
 import { homeOf } from './credentials';
 import { repositoryGit } from './private-index';
-import type { Site } from './site';
+import type { RepoContext } from './repo-context';
 
 /** What marks a folder as installed packages, and not as the project's sources. */
 const ENVIRONMENT_MARKS = ['pyvenv.cfg', 'conda-meta'];
@@ -16,18 +16,18 @@ const ENVIRONMENT_MARKS = ['pyvenv.cfg', 'conda-meta'];
  * The repository's other checkouts are hidden from a check, so that an editable install, a linked package or a search
  * path cannot put their code in place of the work. Its git directory, hooks and tools that merely live there stay `open`.
  */
-export async function otherCheckouts(site: Site): Promise<{ hidden: string[]; open: string[] }> {
-  const { root, commonDir } = site.repository;
-  const context = repositoryGit(site);
+export async function otherCheckouts(repo: RepoContext): Promise<{ hidden: string[]; open: string[] }> {
+  const { root, commonDir } = repo.repository;
+  const context = repositoryGit(repo);
   const [fields, hooks] = await Promise.all([
     gitList(context, ['worktree', 'list', '--porcelain', '-z']),
     git(context, ['rev-parse', '--git-path', 'hooks']),
   ]);
   const worktrees = fields.flatMap((field) => /^worktree (.+)/s.exec(field)?.[1] ?? []);
-  const hidden = [root, site.places.worktrees, ...worktrees].filter(
-    (folder) => folder !== commonDir && !isWithin(homeOf(site), folder),
+  const hidden = [root, repo.places.worktrees, ...worktrees].filter(
+    (folder) => folder !== commonDir && !isWithin(homeOf(repo), folder),
   );
-  const onPath = searchPath(site).map(dirname);
+  const onPath = searchPath(repo).map(dirname);
   const environments = [...onPath, ...namesIn(root).map((name) => join(root, name))].filter((folder) =>
     ENVIRONMENT_MARKS.some((mark) => existsSync(join(folder, mark))),
   );
@@ -39,9 +39,9 @@ export async function otherCheckouts(site: Site): Promise<{ hidden: string[]; op
 }
 
 /** A Python on PATH that has the main checkout installed imports the work under test instead. */
-export function redirectedImports(site: Site, checkout: string): Environment {
-  const { root } = site.repository;
-  const installed = searchPath(site)
+export function redirectedImports(repo: RepoContext, checkout: string): Environment {
+  const { root } = repo.repository;
+  const installed = searchPath(repo)
     .map((bin) => join(dirname(bin), 'lib'))
     .flatMap((lib) => pathsIn(lib, /^python3/))
     .flatMap((python) => pathsIn(join(python, 'site-packages'), /\.(dist-info|egg-link)$/))
@@ -64,7 +64,7 @@ function hookPaths(root: string, folder: string): string[] {
   return [join(root, '.husky'), folder, ...scripts.flatMap((script) => [script, dirname(script)])];
 }
 
-function searchPath({ env }: Site): string[] {
+function searchPath({ env }: RepoContext): string[] {
   return (env.PATH ?? '').split(delimiter).filter(isAbsolute).map(realTarget);
 }
 

@@ -3,8 +3,8 @@ import { basename, join } from 'node:path';
 import type { Environment } from '../system/environment';
 import { copiedFiles } from './copied-files';
 import { AGENT_SETTINGS } from './personal-files';
+import type { RepoContext } from './repo-context';
 import { blankOut, type KnownSecret, SECRET_NAME, secretsOfEnvironment, TOKEN_PREFIX, URL_PASSWORD } from './secrets';
-import type { Site } from './site';
 
 const DOTENV = /^\.env(?!.*(?:example|sample|template|dist)$)|\.env$|^\.dev\.vars$/;
 const LARGEST_FILE = 256 * 1024;
@@ -27,8 +27,8 @@ const ORDINARY =
  * Every text that may leave the machine passes through here: commit messages, branch names and pull requests. It
  * blanks out the person's known secrets, tokens of known issuers, and what the text itself calls a password.
  */
-export function publishable(site: Site, text: string): string {
-  return withoutCredentials(text, knownSecrets(site).filter(isDistinctive));
+export function publishable(repo: RepoContext, text: string): string {
+  return withoutCredentials(text, knownSecrets(repo).filter(isDistinctive));
 }
 
 export function withoutCredentials(text: string, known: KnownSecret[]): string {
@@ -50,17 +50,17 @@ export function withoutCredentials(text: string, known: KnownSecret[]): string {
 }
 
 /** A command's output, less the values that it could have read from its environment or from a copied file. */
-export function loggable(site: Site, output: string, env: Environment): string {
-  return blankOut(output, [...knownSecrets(site), ...secretsOfEnvironment(env)]);
+export function loggable(repo: RepoContext, output: string, env: Environment): string {
+  return blankOut(output, [...knownSecrets(repo), ...secretsOfEnvironment(env)]);
 }
 
 /** The secrets in the person's environment and in the private files that seats and checks are given. */
-export function knownSecrets(site: Site): KnownSecret[] {
-  const copied = copiedFiles(site).filter((name) => !name.includes('node_modules/'));
+export function knownSecrets(repo: RepoContext): KnownSecret[] {
+  const copied = copiedFiles(repo).filter((name) => !name.includes('node_modules/'));
   const files = new Set(['.env', '.env.local', ...AGENT_SETTINGS, ...copied.slice(0, MOST_FILES)]);
   return [
-    ...secretsOfEnvironment(site.env),
-    ...[...files].flatMap((name) => secretsIn(join(site.repository.root, name))),
+    ...secretsOfEnvironment(repo.env),
+    ...[...files].flatMap((name) => secretsIn(join(repo.repository.root, name))),
   ];
 }
 

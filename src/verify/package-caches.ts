@@ -5,7 +5,7 @@ import writeFileAtomic from 'write-file-atomic';
 import type { Environment } from '../system/environment';
 import { realTarget } from '../system/files';
 import { homeOf, NPM_CREDENTIAL } from './credentials';
-import type { Site } from './site';
+import type { RepoContext } from './repo-context';
 
 const CACHE_FOLDERS = {
   XDG_CACHE_HOME: '',
@@ -42,9 +42,9 @@ const CACHE_FOLDERS = {
 const INSTALLED_BROWSERS = { PLAYWRIGHT_BROWSERS_PATH: 'ms-playwright', CYPRESS_CACHE_FOLDER: 'Cypress' };
 
 /** Points package managers at a folder that the sandbox lets them write. Their registry settings stay the user's. */
-export async function packageCaches(site: Site, cache: string): Promise<Environment> {
-  const { env, repository } = site;
-  const home = homeOf(site);
+export async function packageCaches(repo: RepoContext, cache: string): Promise<Environment> {
+  const { env, repository } = repo;
+  const home = homeOf(repo);
   const ownCache =
     process.platform === 'darwin' ? join(home, 'Library/Caches') : (env.XDG_CACHE_HOME ?? join(home, '.cache'));
   await linkCargoSettings(env.CARGO_HOME ?? join(home, '.cargo'), join(cache, CACHE_FOLDERS.CARGO_HOME));
@@ -67,10 +67,10 @@ export async function passingCache(cache: string, tempDir: string): Promise<Envi
 }
 
 /** Where ~/.npmrc is hidden for the token in it, npm gets a copy of its other settings. */
-export async function npmSettings(site: Site, hidden: string[]): Promise<Environment> {
-  const own = realTarget(join(homeOf(site), '.npmrc'));
-  if (!hidden.includes(own) || site.env.NPM_CONFIG_USERCONFIG || site.env.npm_config_userconfig) return {};
-  const copy = join(site.places.cache, 'npmrc');
+export async function npmSettings(repo: RepoContext, hidden: string[]): Promise<Environment> {
+  const own = realTarget(join(homeOf(repo), '.npmrc'));
+  if (!hidden.includes(own) || repo.env.NPM_CONFIG_USERCONFIG || repo.env.npm_config_userconfig) return {};
+  const copy = join(repo.places.cache, 'npmrc');
   await writeFileAtomic(copy, (await readFile(own, 'utf8')).replace(NPM_CREDENTIAL, ''), { fsync: false });
   return { npm_config_userconfig: copy };
 }

@@ -7,7 +7,7 @@ import { type GitContext, gitList } from '../system/git';
 import { staysInside } from '../system/sandbox/mounts';
 import { copiedFiles } from './copied-files';
 import { repositoryGit } from './private-index';
-import type { Site } from './site';
+import type { RepoContext } from './repo-context';
 
 /** Those that can hold a token. */
 export const AGENT_SETTINGS = agentFiles.all.filter((name) => /\.(json|toml)$/.test(name));
@@ -20,10 +20,15 @@ export function listPersonalFiles(mainCheckout: GitContext): Promise<string[]> {
 }
 
 /** Copies the user's untracked agent files from the main checkout, leaving alone any that the worktree has. */
-export async function copyPersonalFiles(site: Site, worktree: string, gitDir: string, but: string[]): Promise<void> {
+export async function copyPersonalFiles(
+  repo: RepoContext,
+  worktree: string,
+  gitDir: string,
+  but: string[],
+): Promise<void> {
   const copies = await recordIn(gitDir);
-  for (const name of await listPersonalFiles(repositoryGit(site))) {
-    const [from, to] = [join(site.repository.root, name), join(worktree, name)];
+  for (const name of await listPersonalFiles(repositoryGit(repo))) {
+    const [from, to] = [join(repo.repository.root, name), join(worktree, name)];
     if (but.includes(name) || !existsSync(from) || !(await staysInside(dirname(to), worktree))) continue;
     // A skill is often a link to a folder, or a repository of its own.
     const filter = async (source: string, target: string): Promise<boolean> => {
@@ -39,8 +44,8 @@ export async function copyPersonalFiles(site: Site, worktree: string, gitDir: st
 }
 
 /** Untracked files that are the person's set-up and not work. A copy stays private when it is edited. */
-export async function personalFiles(site: Site, gitDir: string): Promise<Set<string>> {
-  return new Set([...agentFiles.private, ...copiedFiles(site), ...Object.keys(await recordIn(gitDir))]);
+export async function personalFiles(repo: RepoContext, gitDir: string): Promise<Set<string>> {
+  return new Set([...agentFiles.private, ...copiedFiles(repo), ...Object.keys(await recordIn(gitDir))]);
 }
 
 /** The main checkout still has what these were copied from. */

@@ -2,7 +2,7 @@ import { mkdir, mkdtemp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type GitContext, gitBytes } from '../system/git';
 import { anchoredFilters } from './filters';
-import type { Site } from './site';
+import type { RepoContext } from './repo-context';
 
 /** Nothing may run a hook from the folder, vouch for a file unseen, or write beside the repository's own index. */
 const OVERRIDES = Object.entries({
@@ -20,20 +20,25 @@ const OVERRIDES = Object.entries({
   'submodule.recurse': 'false',
 });
 
-export function repositoryGit({ repository, env }: Site): GitContext {
+export function repositoryGit({ repository, env }: RepoContext): GitContext {
   return { cwd: repository.root, env };
 }
 
 /** Git on a folder that others write, with the user's configuration and our index. The folder's `.git` is not read. */
-export function privateGit(site: Site, folder: string, index: string, gitDir = site.repository.commonDir): GitContext {
-  const first = Number(site.env.GIT_CONFIG_COUNT ?? 0);
-  const overrides = [...OVERRIDES, ...anchoredFilters(site)];
+export function privateGit(
+  repo: RepoContext,
+  folder: string,
+  index: string,
+  gitDir = repo.repository.commonDir,
+): GitContext {
+  const first = Number(repo.env.GIT_CONFIG_COUNT ?? 0);
+  const overrides = [...OVERRIDES, ...anchoredFilters(repo)];
   const settings = overrides.flatMap(([key, value], offset) => [
     [`GIT_CONFIG_KEY_${first + offset}`, key],
     [`GIT_CONFIG_VALUE_${first + offset}`, value],
   ]);
   const env = {
-    ...site.env,
+    ...repo.env,
     ...Object.fromEntries(settings),
     GIT_CONFIG_COUNT: String(first + overrides.length),
     GIT_DIR: gitDir,
@@ -44,13 +49,13 @@ export function privateGit(site: Site, folder: string, index: string, gitDir = s
 }
 
 /** Hidden from seats and checks, like all state. */
-export function indexesFolder({ places }: Site): string {
+export function indexesFolder({ places }: RepoContext): string {
   return join(places.state, 'indexes');
 }
 
-export async function withScratchIndex<T>(site: Site, use: (index: string) => Promise<T>): Promise<T> {
-  await mkdir(indexesFolder(site), { recursive: true, mode: 0o700 });
-  const folder = await mkdtemp(join(indexesFolder(site), 'scratch-'));
+export async function withScratchIndex<T>(repo: RepoContext, use: (index: string) => Promise<T>): Promise<T> {
+  await mkdir(indexesFolder(repo), { recursive: true, mode: 0o700 });
+  const folder = await mkdtemp(join(indexesFolder(repo), 'scratch-'));
   try {
     return await use(join(folder, 'index'));
   } finally {

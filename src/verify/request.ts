@@ -4,7 +4,7 @@ import type { WorkHistory } from '../core/history';
 import type { Report } from '../core/report';
 import type { HunkEvidence, ReviewFinding, Verification } from '../core/verification';
 import type { CheckRun } from './checks/checks';
-import type { RunSettings, Site } from './site';
+import type { RepoContext, RunSettings } from './repo-context';
 
 export interface ReviewSettings {
   /** Tried in order. */
@@ -24,7 +24,7 @@ export interface Checked {
 }
 
 export interface VerifyRequest {
-  site: Site;
+  repo: RepoContext;
   /** A commit id. */
   base: string;
   tree: string;

@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
 import type { Configuration } from '../core/settings';
 import type { Task } from '../core/state';
-import type { RunSettings } from './site';
+import type { RunSettings } from './repo-context';
 
 export function runSettings({ settings, user, own }: Configuration, task?: Task): RunSettings {
   return {

@@ -5,12 +5,12 @@ import type { CheckResult, Grant } from '../core/verification';
 import { resolveRevision } from '../system/git';
 import { staysInside } from '../system/sandbox/mounts';
 import { runLogged } from './command';
-import { seatSurroundings } from './confinement';
+import { seatCommandContext } from './confinement';
 import { ignoredFiles, rememberCopies } from './copied-files';
 import { detectProject } from './detect';
 import { gitStandIn } from './git-stand-in';
 import { repositoryGit } from './private-index';
-import type { RunSettings, Site } from './site';
+import type { RepoContext, RunSettings } from './repo-context';
 import { gitDirOf } from './snapshot';
 
 export interface SetupRequest {
@@ -29,12 +29,12 @@ export type SetupResult =
 const NO_HOOK_INSTALL = { HUSKY: '0', LEFTHOOK: '0', SKIP_INSTALL_SIMPLE_GIT_HOOKS: '1' };
 
 /** Returns the files that it copied. A link is copied as its content, so that no write reaches the original. */
-export async function copyIgnoredFiles(site: Site, globs: string[], destination: string): Promise<string[]> {
+export async function copyIgnoredFiles(repo: RepoContext, globs: string[], destination: string): Promise<string[]> {
   const copied: string[] = [];
-  const names = await ignoredFiles(site, globs);
-  rememberCopies(site, names);
+  const names = await ignoredFiles(repo, globs);
+  rememberCopies(repo, names);
   for (const name of names) {
-    const [from, to] = [join(site.repository.root, name), join(destination, name)];
+    const [from, to] = [join(repo.repository.root, name), join(destination, name)];
     if (!existsSync(from) || !(await staysInside(dirname(to), destination))) continue;
     await rm(to, { recursive: true, force: true });
     await cp(from, to, { recursive: true, dereference: true, preserveTimestamps: true });
@@ -43,37 +43,44 @@ export async function copyIgnoredFiles(site: Site, globs: string[], destination:
   return copied;
 }
 
-export async function runSetup(site: Site, request: SetupRequest): Promise<SetupResult> {
-  return runForSeat(site, request, 'Set-up', request.run.setup ?? (await detectSetup(site, request.directory)));
+export async function runSetup(repo: RepoContext, request: SetupRequest): Promise<SetupResult> {
+  return runForSeat(repo, request, 'Set-up', request.run.setup ?? (await detectSetup(repo, request.directory)));
 }
 
-export function runTeardown(site: Site, request: SetupRequest): Promise<SetupResult> {
-  return runForSeat(site, request, 'Teardown', request.run.teardown);
+export function runTeardown(repo: RepoContext, request: SetupRequest): Promise<SetupResult> {
+  return runForSeat(repo, request, 'Teardown', request.run.teardown);
 }
 
 export function describeFailure(step: string, { command, obstacle, exitCode }: CheckResult): string {
   return `${step} (${command}) ${obstacle ? `did not finish. ${obstacle.message}` : `failed with exit code ${exitCode}.`}`;
 }
 
-async function detectSetup(site: Site, worktree: string): Promise<string | undefined> {
-  const head = await resolveRevision({ cwd: await gitDirOf(site, worktree), env: site.env }, 'HEAD');
-  return head && (await detectProject(repositoryGit(site), head)).setup;
+async function detectSetup(repo: RepoContext, worktree: string): Promise<string | undefined> {
+  const head = await resolveRevision({ cwd: await gitDirOf(repo, worktree), env: repo.env }, 'HEAD');
+  return head && (await detectProject(repositoryGit(repo), head)).setup;
 }
 
-async function runForSeat(site: Site, request: SetupRequest, step: string, command?: string): Promise<SetupResult> {
+async function runForSeat(
+  repo: RepoContext,
+  request: SetupRequest,
+  step: string,
+  command?: string,
+): Promise<SetupResult> {
   if (!command) return { ok: true };
   const { directory, id, run, logFile, signal } = request;
-  const { commonDir } = site.repository;
-  await mkdir(site.places.temp, { recursive: true, mode: 0o700 });
-  const tempDir = await mkdtemp(join(site.places.temp, 'setup-'));
+  const { commonDir } = repo.repository;
+  await mkdir(repo.places.temp, { recursive: true, mode: 0o700 });
+  const tempDir = await mkdtemp(join(repo.places.temp, 'setup-'));
   try {
-    const surroundings = await seatSurroundings(site, { worktree: directory, tempDir, id, run }, 'setup');
-    const env = Object.entries(site.env).filter(([name]) => !surroundings.confinement.hiddenVariables?.includes(name));
-    const result = await runLogged(site, {
+    const commandContext = await seatCommandContext(repo, { worktree: directory, tempDir, id, run }, 'setup');
+    const env = Object.entries(repo.env).filter(
+      ([name]) => !commandContext.confinement.hiddenVariables?.includes(name),
+    );
+    const result = await runLogged(repo, {
       command,
       cwd: directory,
-      env: { ...Object.fromEntries(env), ...NO_HOOK_INSTALL, ...(await gitStandIn(site, tempDir)) },
-      surroundings,
+      env: { ...Object.fromEntries(env), ...NO_HOOK_INSTALL, ...(await gitStandIn(repo, tempDir)) },
+      commandContext,
       // For an installer that finds the folder without asking git.
       scratch: [join(commonDir, 'hooks')],
       logFile,

@@ -6,7 +6,7 @@ import { type GitContext, git, gitBytes, resolveRevision, tryGit } from '../syst
 import { shortHash } from '../system/places';
 import { personalFiles } from './personal-files';
 import { indexesFolder, privateGit, rawNames, rawPath, updateIndex, withScratchIndex } from './private-index';
-import type { Site } from './site';
+import type { RepoContext } from './repo-context';
 
 export interface SnapshotOptions {
   /** The commit that the worktree is based on. */
@@ -19,20 +19,20 @@ export interface SnapshotOptions {
  * The whole working state as a tree in the repository's object store. `git add` is avoided: it runs `git status` in
  * nested repositories, and so would run commands from a configuration that the seat wrote.
  */
-export async function snapshot(site: Site, worktree: string, { head, warm }: SnapshotOptions): Promise<string> {
+export async function snapshot(repo: RepoContext, worktree: string, { head, warm }: SnapshotOptions): Promise<string> {
   if (!existsSync(worktree)) throw new PairWatchError('failed', `The worktree ${worktree} no longer exists.`);
-  const gitDir = await gitDirOf(site, worktree);
-  return withScratchIndex(site, async (index) => {
-    const context = privateGit(site, worktree, index, gitDir);
-    await (warm ? loadWarmIndex(site, context, index, head) : git(context, ['read-tree', head]));
-    return writeTree(context, head, await sparseNames(site, worktree, gitDir), () => newWork(site, context, gitDir));
+  const gitDir = await gitDirOf(repo, worktree);
+  return withScratchIndex(repo, async (index) => {
+    const context = privateGit(repo, worktree, index, gitDir);
+    await (warm ? loadWarmIndex(repo, context, index, head) : git(context, ['read-tree', head]));
+    return writeTree(context, head, await sparseNames(repo, worktree, gitDir), () => newWork(repo, context, gitDir));
   });
 }
 
 /** The files of `tree` as they now are in a folder, with only those new files that are named. */
-export function snapshotTracked(site: Site, folder: string, tree: string, added: string[]): Promise<string> {
-  return withScratchIndex(site, async (index) => {
-    const context = privateGit(site, folder, index);
+export function snapshotTracked(repo: RepoContext, folder: string, tree: string, added: string[]): Promise<string> {
+  return withScratchIndex(repo, async (index) => {
+    const context = privateGit(repo, folder, index);
     await git(context, ['read-tree', tree]);
     return writeTree(context, tree, new Set(), async () =>
       (await untrackedNames(context)).filter((name) => added.includes(name)),
@@ -82,7 +82,7 @@ async function renormalisedEntries(context: GitContext, head: string): Promise<s
 }
 
 /** Found from the repository's side, since the seat may have rewritten the worktree's `.git` file. */
-export async function gitDirOf({ repository: { root, commonDir } }: Site, worktree: string): Promise<string> {
+export async function gitDirOf({ repository: { root, commonDir } }: RepoContext, worktree: string): Promise<string> {
   const wanted = await realpath(worktree);
   if (wanted === root && dirname(commonDir) === root) return commonDir;
   for (const name of await readdir(join(commonDir, 'worktrees')).catch(() => [])) {
@@ -94,14 +94,14 @@ export async function gitDirOf({ repository: { root, commonDir } }: Site, worktr
 }
 
 /** The kept index holds only `head` and file times, and each snapshot works on a copy, so none can affect the next. */
-async function loadWarmIndex(site: Site, context: GitContext, index: string, head: string): Promise<void> {
+async function loadWarmIndex(repo: RepoContext, context: GitContext, index: string, head: string): Promise<void> {
   const prefix = `warm-${shortHash(context.cwd)}-`;
-  const kept = join(indexesFolder(site), prefix + shortHash(head));
+  const kept = join(indexesFolder(repo), prefix + shortHash(head));
   try {
     await cp(kept, index, { preserveTimestamps: true });
   } catch {
-    const names = (await readdir(indexesFolder(site))).filter((name) => name.startsWith(prefix));
-    const outdated = names.map((name) => join(indexesFolder(site), name));
+    const names = (await readdir(indexesFolder(repo))).filter((name) => name.startsWith(prefix));
+    const outdated = names.map((name) => join(indexesFolder(repo), name));
     // The times of the files that an earlier head has too are carried over, so those are not read again.
     if (outdated[0]) await cp(outdated[0], index, { preserveTimestamps: true }).catch(() => {});
     if ((await tryGit(context, ['read-tree', '--reset', head])).exitCode !== 0) {
@@ -116,19 +116,19 @@ async function loadWarmIndex(site: Site, context: GitContext, index: string, hea
 }
 
 /** Files that a sparse checkout leaves off the disk. */
-async function sparseNames(site: Site, worktree: string, gitDir: string): Promise<Set<string>> {
+async function sparseNames(repo: RepoContext, worktree: string, gitDir: string): Promise<Set<string>> {
   if (!existsSync(join(gitDir, 'info', 'sparse-checkout'))) return new Set();
-  const entries = await rawNames(privateGit(site, worktree, join(gitDir, 'index'), gitDir), ['ls-files', '-z', '-t']);
+  const entries = await rawNames(privateGit(repo, worktree, join(gitDir, 'index'), gitDir), ['ls-files', '-z', '-t']);
   return new Set(entries.filter((entry) => entry.startsWith('S ')).map((entry) => entry.slice(2)));
 }
 
 /** New files, less the person's private ones. What the person has force-added or committed counts, as it does in git. */
-async function newWork(site: Site, context: GitContext, gitDir: string): Promise<string[]> {
-  const ownIndex = privateGit(site, context.cwd, join(gitDir, 'index'), gitDir);
+async function newWork(repo: RepoContext, context: GitContext, gitDir: string): Promise<string[]> {
+  const ownIndex = privateGit(repo, context.cwd, join(gitDir, 'index'), gitDir);
   const [untracked, forced, personal] = await Promise.all([
     untrackedNames(context),
     rawNames(ownIndex, ['ls-files', '-z', '--cached', '--ignored', '--exclude-standard']),
-    personalFiles(site, gitDir),
+    personalFiles(repo, gitDir),
   ]);
   const isPersonal = (name: string): boolean => personal.has(Buffer.from(name, 'latin1').toString());
   const indexed = new Set(forced.length > 0 ? await rawNames(context, ['ls-files', '-z']) : []);

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { ofAllClis } from '../core/candidate';
 import { isWithin } from '../system/sandbox/mounts';
 import { homeOf } from './credentials';
-import type { Site } from './site';
+import type { RepoContext } from './repo-context';
 
 /** Where tmux, the agent CLIs and we keep the sockets that steer a session. */
 export function controlFolders(parent = realpathSync('/tmp')): string[] {
@@ -18,10 +18,10 @@ export function controlFolders(parent = realpathSync('/tmp')): string[] {
  * The sockets in /tmp that listen now, such as an editor's or an SSH agent's, each with the folder that it lies in
  * unless the repository does too. macOS closes them by a rule instead.
  */
-export function socketsInTemp(site: Site): string[] {
+export function socketsInTemp(repo: RepoContext): string[] {
   if (process.platform !== 'linux') return [];
   const paths = readFileSync('/proc/net/unix', 'utf8').match(/(?<= )\/tmp\/.+$/gm) ?? [];
-  const needed = [site.repository.root, site.repository.commonDir, site.places.worktrees, homeOf(site)];
+  const needed = [repo.repository.root, repo.repository.commonDir, repo.places.worktrees, homeOf(repo)];
   return [...paths, '/tmp/cc-socks']
     .filter((path) => existsSync(path))
     .map((path) => {
@@ -31,10 +31,10 @@ export function socketsInTemp(site: Site): string[] {
 }
 
 /** Whoever reaches a container engine can mount any folder. Only sockets that exist are listed, by their real path. */
-export function dockerSockets(site: Site): string[] {
+export function dockerSockets(repo: RepoContext): string[] {
   const inHome = ['.docker/run', '.docker/desktop', '.colima/default', '.orbstack/run', '.rd'];
-  const named = /^unix:\/\/(.+)/.exec(site.env.DOCKER_HOST ?? '')?.[1] ?? [];
-  const usual = ['/var/run', ...inHome.map((folder) => join(homeOf(site), folder))];
+  const named = /^unix:\/\/(.+)/.exec(repo.env.DOCKER_HOST ?? '')?.[1] ?? [];
+  const usual = ['/var/run', ...inHome.map((folder) => join(homeOf(repo), folder))];
   return [...usual.map((folder) => join(folder, 'docker.sock')), '/run/podman/podman.sock']
     .concat(named)
     .filter((path) => existsSync(path))

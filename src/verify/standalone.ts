@@ -14,8 +14,8 @@ import { placesFor } from '../system/places';
 import { probeSandbox } from '../system/sandbox';
 import { isWithin } from '../system/sandbox/mounts';
 import { auditLogsFolder, pruneCheckouts } from './checkout/upkeep';
+import type { RunSettings } from './repo-context';
 import type { VerifyRequest } from './request';
-import type { RunSettings } from './site';
 import { snapshot } from './snapshot';
 import { verify } from './verify';
 
@@ -42,7 +42,7 @@ export async function auditBranch(request: BranchAudit): Promise<Verification> {
   const { cwd, env, report, scope, unconfined, reviewers, signal, onProgress } = request;
   const checks = request.checks.map((command) => checkSchema.safeParse({ command }).data ?? refuseEmptyCheck());
   const { repository, checkout } = await findRepository({ cwd, env });
-  const site = { repository, places: placesFor(repository, env), env };
+  const repo = { repository, places: placesFor(repository, env), env };
   const context = { cwd: checkout, env };
   const head = await commitOf(context, request.head ?? 'HEAD');
   const base = await mergeBase(context, request.base, head);
@@ -53,7 +53,7 @@ export async function auditBranch(request: BranchAudit): Promise<Verification> {
   const candidates =
     reviewers &&
     chooseReviewers(
-      { settings: {}, user: readUserConfig(site.places), own: {} },
+      { settings: {}, user: readUserConfig(repo.places), own: {} },
       undefined,
       reviewers.length > 0 ? reviewers : undefined,
     );
@@ -61,16 +61,16 @@ export async function auditBranch(request: BranchAudit): Promise<Verification> {
 
   const tree = await (request.head
     ? git(context, ['rev-parse', `${head}^{tree}`])
-    : snapshot(site, checkout, { head }));
+    : snapshot(repo, checkout, { head }));
   const confinement = unconfined ? 'off' : 'sandbox';
   const run: RunSettings = { confinement, grants: [], copy: [], env: {}, knownFailures: [], concurrency: 2 };
   const contract = contractFor('', { checks, scope });
-  const outputDir = join(auditLogsFolder(site), randomUUID().slice(0, 8));
-  if (checks.length > 0 || candidates) await pruneCheckouts(site, run);
+  const outputDir = join(auditLogsFolder(repo), randomUUID().slice(0, 8));
+  if (checks.length > 0 || candidates) await pruneCheckouts(repo, run);
   const stage = 'round';
   let hunks: HunkEvidence[] | undefined;
   const verification = await verify({
-    site,
+    repo,
     base,
     tree,
     contract,
@@ -89,7 +89,7 @@ export async function auditBranch(request: BranchAudit): Promise<Verification> {
       const { tryHunks } = await import('./hunks');
       hunks = await tryHunks({
         ...checked,
-        site,
+        repo,
         run: { ...run, hunkSeconds: request.hunkSeconds },
         outputDir,
         signal,

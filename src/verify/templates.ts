@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { PairWatchError } from '../core/errors';
 import type { Environment } from '../system/environment';
 import { shortHash } from '../system/places';
-import type { Site } from './site';
+import type { RepoContext } from './repo-context';
 
 // Below the ports that the system hands out by itself.
 const FIRST_PORT = 20_000;
@@ -14,13 +14,13 @@ const PORT = /\{port(?:\+(\d+))?\}/g;
 
 /** Fills in `{id}`, `{port}` and `{port+N}`. An id keeps its ports for as long as its folder exists. */
 export async function expandTemplates(
-  site: Site,
+  repo: RepoContext,
   templates: Environment,
   folder: string,
   id: string,
 ): Promise<Environment> {
   const usesPorts = Object.values(templates).some((value) => value.match(PORT));
-  const first = usesPorts ? await claimPorts(site, join(folder, encodeURIComponent(id))) : 0;
+  const first = usesPorts ? await claimPorts(repo, join(folder, encodeURIComponent(id))) : 0;
   const port = (template: string, offset = '0'): string => {
     if (Number(offset) < PORTS_EACH) return String(first + Number(offset));
     const hint = `Use {port} to {port+${PORTS_EACH - 1}}.`;
@@ -31,7 +31,7 @@ export async function expandTemplates(
 }
 
 /** A claim is a symbolic link to its owner, so making one is atomic across the watchers of all repositories. */
-async function claimPorts({ places }: Site, owner: string): Promise<number> {
+async function claimPorts({ places }: RepoContext, owner: string): Promise<number> {
   const claims = join(places.cacheRoot, 'ports');
   const holderOf = (name: string): Promise<string | undefined> => readlink(join(claims, name)).catch(() => undefined);
   await mkdir(claims, { recursive: true });

@@ -1,7 +1,7 @@
 import type { Environment } from '../system/environment';
 import { isGrantedVariable } from './credentials';
+import type { RunSettings } from './repo-context';
 import { minimalEnvironment } from './secrets';
-import type { RunSettings } from './site';
 
 /** Only set-up is given the registries' credentials. */
 export type Purpose = 'seat' | 'setup' | 'check';

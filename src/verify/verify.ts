@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { audit, probesWanted, type StaticEvidence } from '../audit';
 import { type CheckResult, checksOutcome, type TestProbeResult, type Verification } from '../core/verification';
 import { diffTrees } from '../system/git-diff';
-import { Bench } from './checkout/bench';
+import { CheckoutRunner } from './checkout/checkout-runner';
 import { isKnownToWork } from './checks/cache';
 import { type CheckRun, runChecks } from './checks/checks';
 import { probeNewTests, probeOldTests, withBaseResults } from './checks/probes';
@@ -22,9 +22,9 @@ const CLAIMS_A_PASS = /\b(pass(es|ed|ing)?|green|succeed(s|ed)?)\b/i;
 
 /** Holds a report against a tree: static audit, pre-commit hook, checks, test probes, final audit, review. */
 export async function verify(original: VerifyRequest): Promise<Verification> {
-  const { site, run, base, signal, outputDir, onProgress } = original;
+  const { repo, run, base, signal, outputDir, onProgress } = original;
   let request = original;
-  let evidence = await gatherEvidence({ ...request, git: repositoryGit(site) });
+  let evidence = await gatherEvidence({ ...request, git: repositoryGit(repo) });
   let checks: CheckResult[] = [];
   let probes: TestProbeResult[] = [];
   const judge = (): Verification => {
@@ -36,18 +36,20 @@ export async function verify(original: VerifyRequest): Promise<Verification> {
   onStep('Audited the report');
   if (evidence.changes.length === 0 && !claimsPass(evidence)) return soFar;
 
-  const bench = new Bench({ site, run, base, signal, onStep });
+  const checkouts = new CheckoutRunner({ repo, run, base, signal, onStep });
   const review = new PendingReview(() => ({ request, soFar, probes }));
   try {
     const { commitMessage: message } = request;
     const refusal =
-      message && evidence.changes.length > 0 && (await askCommitMessageHook(bench, { ...request, message })).refusal;
+      message &&
+      evidence.changes.length > 0 &&
+      (await askCommitMessageHook(checkouts, { ...request, message })).refusal;
     if (refusal) {
       checks = [refusal];
       return judge();
     }
     if (request.preCommit && evidence.changes.length > 0) {
-      const { tree, rejection } = await runPreCommitHook(bench, request.tree, outputDir);
+      const { tree, rejection } = await runPreCommitHook(checkouts, request.tree, outputDir);
       if (rejection) checks = [rejection];
       if (tree !== request.tree) {
         evidence = await afterReformat(request, evidence, tree);
@@ -57,12 +59,12 @@ export async function verify(original: VerifyRequest): Promise<Verification> {
     }
 
     const hookResults = checks;
-    const runs = await runChecks(bench, {
+    const runs = await runChecks(checkouts, {
       ...request,
       checks: request.contract.checks,
       changedPaths: changedPaths(evidence),
       onStart: (due) => {
-        if (due.every(({ command }) => isKnownToWork(site, command))) review.startAfter(SLOW_CHECKS_MS);
+        if (due.every(({ command }) => isKnownToWork(repo, command))) review.startAfter(SLOW_CHECKS_MS);
       },
       onDoubt: () => review.postpone(),
       onResult: (result) => {
@@ -76,16 +78,16 @@ export async function verify(original: VerifyRequest): Promise<Verification> {
       review.startAfter(SLOW_CHECKS_MS);
       const compared: CheckRun[] = [];
       for (const [index, each] of runs.entries())
-        compared.push(await withBaseResults(bench, each, join(outputDir, `check-${index + 1}-base.log`)));
+        compared.push(await withBaseResults(checkouts, each, join(outputDir, `check-${index + 1}-base.log`)));
       checks = compared.map(({ result }) => result);
       const passed = compared.filter(({ result }) => result.outcome === 'pass');
       const claimed = probesWanted(evidence).find(({ kind }) => kind === 'new-tests-on-base');
       probes = [
-        ...(await probeOldTests(bench, request, evidence.changes, passed)),
-        ...(await probeNewTests(bench, request, claimed, passed)),
+        ...(await probeOldTests(checkouts, request, evidence.changes, passed)),
+        ...(await probeNewTests(checkouts, request, claimed, passed)),
       ];
     }
-    await bench.release();
+    await checkouts.release();
     signal?.throwIfAborted();
     soFar = judge();
     if (checksOutcome(checks) === 'pass' && evidence.changes.length > 0)
@@ -93,7 +95,7 @@ export async function verify(original: VerifyRequest): Promise<Verification> {
     return { ...soFar, checks: checks.map(withoutResults), ...(await review.finish()) };
   } finally {
     review.abort();
-    await Promise.all([bench.release(), review.ended()]);
+    await Promise.all([checkouts.release(), review.ended()]);
   }
 }
 
@@ -113,7 +115,7 @@ function claimsPass({ report }: StaticEvidence): boolean {
 /** The evidence for the hook's tree. Files that only the hook changed are not held against the report. */
 async function afterReformat(request: VerifyRequest, before: StaticEvidence, tree: string): Promise<StaticEvidence> {
   const { history } = request;
-  const git = repositoryGit(request.site);
+  const git = repositoryGit(request.repo);
   const byHook = (await diffTrees(git, request.tree, tree)).map(({ path }) => path);
   const bySeat = new Set(changedPaths(before));
   const personEdits = [...history.personEdits, ...byHook.filter((path) => !bySeat.has(path))];

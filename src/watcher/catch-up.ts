@@ -23,7 +23,7 @@ export async function catchUp(watcher: Watcher): Promise<() => boolean> {
   claim();
   store.onChange(claim);
   for (const task of [...state.tasks.values()].filter((each) => !isRetired(each))) {
-    const events = await relink(watcher.site(task), task).catch((error) => {
+    const events = await relink(watcher.repo(task), task).catch((error) => {
       logError(error, `The worktree of ${task.id} could not be tied to the repository`);
       return [];
     });

@@ -14,19 +14,19 @@ import { runSettings } from '../support/verification';
 const passing = "require('node:test')('adds', () => {});\n";
 
 test('a needed build is found, and remembered until the project changes', async () => {
-  const { site, base, folder, commit } = testRepository({
+  const { repo, base, folder, commit } = testRepository({
     Makefile: 'build:\n\techo > built.js\ntest:\n\tnode --test a.test.js\n',
     '.github/workflows/ci.yml': 'jobs: {test: {steps: [{run: make build}, {run: make test}]}}',
     'a.test.js': `require('./built.js');\n${passing}`,
   });
   const subject = { base, source: 'detected', checks: [] };
   const checks = [{ command: 'make build && make test' }];
-  const request = { ...subject, site, run: runSettings(), outputDir: folder, afresh: false };
+  const request = { ...subject, repo, run: runSettings(), outputDir: folder, afresh: false };
   expect(await tryBase(request)).toMatchObject({ checks, problem: undefined });
   const later = commit({ 'README.md': 'Words' });
-  expect(await propose(site, { ...subject, base: later })).toMatchObject({ wasTried: true, choice: { checks } });
+  expect(await propose(repo, { ...subject, base: later })).toMatchObject({ wasTried: true, choice: { checks } });
   const changed = commit({ 'package.json': '{"scripts":{"test":"node --test"}}' });
-  expect(await propose(site, { ...subject, base: changed })).toMatchObject({ wasTried: false });
+  expect(await propose(repo, { ...subject, base: changed })).toMatchObject({ wasTried: false });
 });
 
 test('a base behind its upstream is noticed with nothing fetched', async () => {

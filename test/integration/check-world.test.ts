@@ -3,7 +3,7 @@ import { delimiter, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
 import { runLogged } from '../../src/verify/command';
-import { checkSurroundings } from '../../src/verify/confinement';
+import { checkCommandContext } from '../../src/verify/confinement';
 import { minimalEnvironment } from '../../src/verify/secrets';
 import { writeFiles } from '../support/repository';
 import { runSettings, testBench } from '../support/verification';
@@ -11,14 +11,14 @@ import { runSettings, testBench } from '../support/verification';
 /** Runs commands as a check does, in an empty checkout. */
 function checkWorld(files?) {
   const bench = testBench(files);
-  const { site, folder } = bench;
-  const [cwd, tempDir] = [join(site.places.checkouts, '1/checkout'), join(site.places.temp, 'check')];
+  const { repo, folder } = bench;
+  const [cwd, tempDir] = [join(repo.places.checkouts, '1/checkout'), join(repo.places.temp, 'check')];
   mkdirSync(cwd, { recursive: true });
   const run = async (command: string, grants = [], purpose: 'check' | 'setup' = 'check') => {
     const place = { worktree: cwd, tempDir, id: 'check', run: runSettings({ grants }) };
-    const surroundings = await checkSurroundings(site, place, purpose);
-    const env = minimalEnvironment(site.env, purpose);
-    return runLogged(site, { command, cwd, env, surroundings, logFile: join(folder, 'log') });
+    const commandContext = await checkCommandContext(repo, place, purpose);
+    const env = minimalEnvironment(repo.env, purpose);
+    return runLogged(repo, { command, cwd, env, commandContext, logFile: join(folder, 'log') });
   };
   return { ...bench, cwd, run };
 }

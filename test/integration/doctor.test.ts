@@ -77,7 +77,7 @@ test.each([
 
 test.runIf(onLinux)('a missing sandbox is a problem until the user has chosen to do without', async () => {
   const { env, home } = await machine(['bwrap', 'socat', 'codex'], { 'apt-get': '#!/bin/sh\n' });
-  const { repository } = testRepository().site;
+  const { repository } = testRepository().repo;
   expect((await preflight({ env, repository, candidates })).sandbox).toMatchObject({
     usable: false,
     remedy: expect.stringContaining('apt-get install -y bubblewrap socat'),
@@ -99,7 +99,7 @@ test.runIf(onLinux)('only Claude Code needs socat', async () => {
 
 test('broken settings are a problem', async () => {
   const { env } = await machine(['claude', 'codex']);
-  const { repository } = testRepository({ 'pair-watch.settings.json': '{"maxRounds": "many"}' }).site;
+  const { repository } = testRepository({ 'pair-watch.settings.json': '{"maxRounds": "many"}' }).repo;
   const { items } = await diagnose({ env, repository });
   expect(items.find(({ id }) => id === 'settings')).toMatchObject({
     status: 'problem',

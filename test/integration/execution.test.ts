@@ -64,14 +64,14 @@ test('each hunk is held by a test, held by none, or not tried', async () => {
 });
 
 test("trying hunks gives way to another task's checks", async () => {
-  const { request, round, site, home } = testBench({ 'lib.js': 'exports.wait = true;\n' });
+  const { request, round, repo, home } = testBench({ 'lib.js': 'exports.wait = true;\n' });
   const waits = `require('fs').writeFileSync('waiting', ''); while (!require('fs').existsSync('${home}/go'));`;
   const changes = {
     'lib.js': 'exports.wait = false;\n',
     'a.test.js': `${HEADER}test('goes', () => { if (lib.wait) { ${waits} assert.fail(); } });\n`,
   };
   const trying = tryHunks(await checked(await request(changes, ['node --test'])));
-  await expect.poll(() => existsSync(join(site.places.checkouts, '1/checkout/waiting'))).toBe(true);
+  await expect.poll(() => existsSync(join(repo.places.checkouts, '1/checkout/waiting'))).toBe(true);
   const steps: string[] = [];
   const run = { grants: [{ kind: 'unconfined' as const, command: 'touch ~/go' }] };
   await round({ notes: '' }, ['touch ~/go'], { run, onProgress: (step) => steps.push(step) });

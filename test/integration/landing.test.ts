@@ -88,10 +88,10 @@ esac
 `;
 
 test('a commit that was taken off the base during the checks is not brought back', async () => {
-  const { site, base, git, commit } = testRepository();
+  const { repo, base, git, commit } = testRepository();
   const [tip, target] = [commit({ regretted: '' }), commit({ work: '' })];
   git('reset', '-q', '--hard', base);
-  await expect(fastForward(site, { baseBranch: 'main' } as never, { from: tip, to: target }, () => {})).rejects.toThrow(
+  await expect(fastForward(repo, { baseBranch: 'main' } as never, { from: tip, to: target }, () => {})).rejects.toThrow(
     'main moved',
   );
   expect(git('rev-parse', 'main')).toBe(base);

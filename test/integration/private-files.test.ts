@@ -11,13 +11,13 @@ import { gitDirOf, snapshot } from '../../src/verify/snapshot';
 import { userCommit } from '../../src/watcher/tasks/git/commits';
 import { testRepository, writeFiles } from '../support/repository';
 
-async function auditOf({ site, context, git }, worktree, files, edited = []) {
+async function auditOf({ repo, context, git }, worktree, files, edited = []) {
   const base = git('rev-parse', 'main');
-  const tree = await snapshot(site, worktree, { head: base });
+  const tree = await snapshot(repo, worktree, { head: base });
   const edits = edited.map((path) => ({ path: join(worktree, path), file: 's.jsonl', line: 1 }));
   const transcript = { commands: [], edits, humanWords: [], skipped: {} };
   const history = { answers: [], personWords: [], personEdits: [], worktree, transcript };
-  const request = { site, git: context, base, tree, contract: contractFor('Do it'), history };
+  const request = { repo, git: context, base, tree, contract: contractFor('Do it'), history };
   const evidence = await gatherEvidence({ ...request, report: { summary: 'Done.', files } });
   const result = audit({ ...evidence, checks: [], probes: [] });
   return {
@@ -66,12 +66,12 @@ test('copied files and their values stay out of trees, logs and commit messages'
     '.worktreeinclude': '# Private\r\n*.local\r\nnotes.txt\r\n',
     '.env.example': `DB_PASSWORD=${shared}\n`,
   });
-  const { site, git, base } = repository;
+  const { repo, git, base } = repository;
   repository.write({ '.env': `STRIPE="${key}"\r\nDB_PASSWORD=${shared}\r\nMODE=development\r\n`, 'notes.txt': '' });
   repository.write({ '.mcp.json': '{"env": {"API_TOKEN": "decoy-token-77"}}', 'app/db.local': 'SECRET=decoy-99\n' });
   const worktree = repository.addWorktree();
-  await copyPersonalFiles(site, worktree, await gitDirOf(site, worktree), []);
-  expect(await copyIgnoredFiles(site, ['.env'], worktree)).toEqual(['.env', 'app/db.local']);
+  await copyPersonalFiles(repo, worktree, await gitDirOf(repo, worktree), []);
+  expect(await copyIgnoredFiles(repo, ['.env'], worktree)).toEqual(['.env', 'app/db.local']);
   expect(existsSync(join(worktree, 'notes.txt'))).toBe(false);
 
   writeFiles(worktree, { '.gitignore': '', '.mcp.json': `${readFileSync(join(worktree, '.mcp.json'))}\n` });
@@ -81,9 +81,9 @@ test('copied files and their values stay out of trees, logs and commit messages'
   expect(result.found).toEqual(['block secret-added test/a.js', 'warn uncommitted-file .mcp.json']);
   expect(JSON.stringify(result)).not.toContain(key);
 
-  expect(loggable(site, `${key} decoy-token-77 decoy-99 development`, {})).toBe(
+  expect(loggable(repo, `${key} decoy-token-77 decoy-99 development`, {})).toBe(
     '[redacted STRIPE] [redacted API_TOKEN] [redacted SECRET] development',
   );
-  const commit = await userCommit(site, { tree: `${base}^{tree}`, parents: [], message: `Use ${key.slice(0, 9)}…` });
+  const commit = await userCommit(repo, { tree: `${base}^{tree}`, parents: [], message: `Use ${key.slice(0, 9)}…` });
   expect(git('log', '--format=%s', commit)).toBe('Use [redacted STRIPE]');
 });

@@ -96,10 +96,10 @@ test("a finding's command is run, and run again for the next review, which also 
 });
 
 test('an experiment is set up as a check is, but has no grants or private files, and leaves nothing behind', async () => {
-  const { site, folder, request, round } = testBench({ a: 'old', '.gitignore': '.env\nmade\n' });
+  const { repo, folder, request, round } = testBench({ a: 'old', '.gitignore': '.env\nmade\n' });
   const granted = join(folder, 'granted');
   mkdirSync(granted);
-  writeFiles(site.repository.root, { '.env': 'PRIVATE=words\n' });
+  writeFiles(repo.repository.root, { '.env': 'PRIVATE=words\n' });
   const run = { copy: ['.env'], setup: 'echo ready >made', grants: [{ kind: 'write', path: granted }] };
   const experiments = new Experiments(await request({ a: 'new' }, [], { run }));
   const { outputTail } = await experiments.run(`cat a made .env; touch ${granted}/x; echo bent | tee a made`);
@@ -141,5 +141,5 @@ test('a review that starts beside the checks gets their results through its tool
     await pending.finish();
     expect(await answer).toMatch(/slow-suite.*a:1 unheld/);
   });
-  expect(existsSync(asked.site.places.checkouts)).toBe(false);
+  expect(existsSync(asked.repo.places.checkouts)).toBe(false);
 });

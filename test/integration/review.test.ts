@@ -36,11 +36,11 @@ async function setUp(script: Script, before = {}) {
     path: `${resolve('node_modules/.bin')}:${process.env.PATH}`,
   });
   onTestFinished(home.remove);
-  const site = { ...repository.site, env: home.env, places: placesFor(repository.site.repository, home.env) };
+  const repo = { ...repository.repo, env: home.env, places: placesFor(repository.repo.repository, home.env) };
   function reviewOf(reviewers, changes = { 'sum.js': 'a + b\n' }, more = {}) {
     repository.commit(changes);
     return review({
-      site,
+      repo,
       base: repository.base,
       tree: repository.git('rev-parse', 'HEAD^{tree}'),
       contract: contractFor('Make sum add'),
@@ -63,7 +63,7 @@ async function setUp(script: Script, before = {}) {
       ...more,
     });
   }
-  return { repository, model, home, site, reviewOf };
+  return { repository, model, home, repo, reviewOf };
 }
 
 describe.each(['claude', 'codex'])('the real %s as reviewer', (cli) => {
@@ -165,11 +165,11 @@ test('authentication, missing-model and quota failures move on, in order', async
 });
 
 test('a CLI that is not installed is passed over, and with none the review did not run', async () => {
-  const { home, site, reviewOf } = await setUp(() => lgtm('sum.js'));
+  const { home, repo, reviewOf } = await setUp(() => lgtm('sum.js'));
   const bin = join(home.root, 'bin');
   mkdirSync(bin);
   for (const name of ['git', 'node', 'claude']) symlinkSync(which.sync(name, { path: home.env.PATH }), join(bin, name));
-  site.env.PATH = bin;
+  repo.env.PATH = bin;
   expect(await reviewOf(['codex', 'claude'])).toMatchObject({ outcome: 'pass', reviewer: 'claude', skipped: [] });
   rmSync(join(bin, 'claude'));
   expect(await reviewOf(['codex', 'claude'])).toMatchObject({
@@ -204,13 +204,13 @@ test('past the limit, no model is asked', async () => {
 
 test('an abort ends the review and frees its copies', async () => {
   const abort = new AbortController();
-  const { site, reviewOf } = await setUp(() => new Promise(() => abort.abort(new Error('stopped'))));
+  const { repo, reviewOf } = await setUp(() => new Promise(() => abort.abort(new Error('stopped'))));
   await expect(reviewOf(['codex'], undefined, { signal: abort.signal })).rejects.toThrow('stopped');
-  expect(readdirSync(site.places.checkouts)).toEqual(['review-1']);
+  expect(readdirSync(repo.places.checkouts)).toEqual(['review-1']);
 });
 
 test('kept copies hold their trees and nothing else, and reviews at once have their own', async () => {
-  const { site, base, root, env, git, commit } = testRepository({ same: 'same\n', '.gitignore': 'left\n', a: '0' });
+  const { repo, base, root, env, git, commit } = testRepository({ same: 'same\n', '.gitignore': 'left\n', a: '0' });
   const files = (folder) =>
     readdirSync(folder, { recursive: true, encoding: 'utf8' })
       .filter((name) => !/^\.git(\/|ignore$|$)/.test(name) && statSync(join(folder, name)).isFile())
@@ -228,7 +228,7 @@ test('kept copies hold their trees and nothing else, and reviews at once have th
       written,
     };
   };
-  const open = (from, use = look) => withWorkspace({ site, base: from, tree: git('rev-parse', 'HEAD^{tree}') }, use);
+  const open = (from, use = look) => withWorkspace({ repo, base: from, tree: git('rev-parse', 'HEAD^{tree}') }, use);
 
   symlinkSync('same', join(root, 'link'));
   const second = commit({ a: '1', 'lib/b': '1', 'lib/CLAUDE.md': 'Rule' });
@@ -258,7 +258,7 @@ test('kept copies hold their trees and nothing else, and reviews at once have th
 });
 
 test('every kind of change is in the diff, under its own name', async () => {
-  const { site, base, root, git, write, commit } = testRepository({
+  const { repo, base, root, git, write, commit } = testRepository({
     gone: 'gone\n',
     link: 'was a file\n',
     old: numbered(9, 'moved'),
@@ -274,7 +274,7 @@ test('every kind of change is in the diff, under its own name', async () => {
     'é "x".txt': 'y'.repeat(250_000),
   });
   const tree = git('rev-parse', 'HEAD^{tree}');
-  const parts = await withWorkspace({ site, base, tree }, (workspace) => diffParts(workspace.git, base, tree));
+  const parts = await withWorkspace({ repo, base, tree }, (workspace) => diffParts(workspace.git, base, tree));
   const required = Object.fromEntries(parts.flatMap(({ files }) => files.map((file) => [file.path, file.required])));
   const text = parts.map((part) => part.text).join('');
   expect(required).toEqual({

@@ -4,7 +4,7 @@ import { buildSync } from 'esbuild';
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
 import { probeSandbox, runConfined } from '../../src/system/sandbox';
-import { seatSurroundings } from '../../src/verify/confinement';
+import { seatCommandContext } from '../../src/verify/confinement';
 import { copyIgnoredFiles, runSetup, runTeardown } from '../../src/verify/setup';
 import { testRepository, writeFiles } from '../support/repository';
 import { runSettings, testBench } from '../support/verification';
@@ -86,13 +86,13 @@ describe.each(['sandbox', 'off'])('with confinement %s, no process outlives', (m
 
 describe("a seat's surroundings", () => {
   test('each id keeps ports of its own, and no grant opens the state or the repository', async () => {
-    const { site, worktree, home } = testBench();
-    const grants = [site.places.state, site.repository.commonDir, join(home, '.tool')].map((path) => ({
+    const { repo, worktree, home } = testBench();
+    const grants = [repo.places.state, repo.repository.commonDir, join(home, '.tool')].map((path) => ({
       kind: 'write',
       path,
     }));
     const run = runSettings({ env: { PORT: '{port}', URL: 'db_{id}:{port+2}' }, grants });
-    const seat = (id: string) => seatSurroundings(site, { worktree, tempDir: join(site.places.temp, id), id, run });
+    const seat = (id: string) => seatCommandContext(repo, { worktree, tempDir: join(repo.places.temp, id), id, run });
     const [one, two] = [await seat('one'), await seat('two')];
 
     expect(one.commandEnv.URL).toBe(`db_one:${Number(one.commandEnv.PORT) + 2}`);
@@ -100,12 +100,12 @@ describe("a seat's surroundings", () => {
     expect((await seat('one')).commandEnv).toEqual(one.commandEnv);
     expect(one.confinement.grants).toEqual(grants.slice(2));
     expect(one.confinement.hidden).toEqual(
-      expect.arrayContaining([site.places.stateRoot, `/tmp/tmux-${process.getuid()}`]),
+      expect.arrayContaining([repo.places.stateRoot, `/tmp/tmux-${process.getuid()}`]),
     );
     expect(one.confinement.writable).toContain('/tmp');
 
-    const underTemp = { ...site, env: { ...site.env, HOME: '/tmp/home' } };
-    const { writable } = (await seatSurroundings(underTemp, { worktree, tempDir: site.places.temp, id: 'one', run }))
+    const underTemp = { ...repo, env: { ...repo.env, HOME: '/tmp/home' } };
+    const { writable } = (await seatCommandContext(underTemp, { worktree, tempDir: repo.places.temp, id: 'one', run }))
       .confinement;
     expect(writable).not.toContain('/tmp');
   });
@@ -115,7 +115,7 @@ describe("a seat's surroundings", () => {
       'echo sum >$(git rev-parse --git-path info)/lefthook.checksum && git config core.hooksPath .husky/_ && ' +
       'echo exit >$(git rev-parse --git-common-dir)/hooks/pre-commit';
     const manifest = { dependencies: { tool: 'file:tool-1.0.0.tgz' }, scripts: { prepare } };
-    const { site, root, folder, env, commit, addWorktree } = testRepository({
+    const { repo, root, folder, env, commit, addWorktree } = testRepository({
       'package.json': JSON.stringify(manifest),
     });
     writeFiles(folder, { 'package/package.json': '{"name":"tool","version":"1.0.0"}' });
@@ -129,21 +129,21 @@ describe("a seat's surroundings", () => {
     const before = gitFiles();
     const request = { directory: addWorktree(), id: 'one', run: runSettings(), logFile: join(folder, 'setup.log') };
 
-    expect(await runSetup(site, request)).toEqual({ ok: true });
+    expect(await runSetup(repo, request)).toEqual({ ok: true });
     expect(existsSync(join(request.directory, 'node_modules/tool/package.json'))).toBe(true);
     expect(gitFiles()).toEqual(before);
-    expect(await runTeardown(site, { ...request, run: runSettings({ teardown: 'mkdir ~/.tool' }) })).toMatchObject({
+    expect(await runTeardown(repo, { ...request, run: runSettings({ teardown: 'mkdir ~/.tool' }) })).toMatchObject({
       ok: false,
       grant: { kind: 'write', path: join(env.HOME, '.tool') },
     });
   });
 
   test('only ignored files that match are copied, and never through a link', async () => {
-    const { site, worktree, write, folder } = testBench({ '.gitignore': '.env*\nlocal/\nlinked/\n' });
+    const { repo, worktree, write, folder } = testBench({ '.gitignore': '.env*\nlocal/\nlinked/\n' });
     write({ '.env': '1', 'app/.env.local': '1', 'local/a/key': '1', 'linked/key': '1', '.envy': '1', untracked: '1' });
     mkdirSync(join(folder, 'elsewhere'));
     symlinkSync(join(folder, 'elsewhere'), join(worktree, 'linked'));
-    const copied = await copyIgnoredFiles(site, ['.env', '**/.env.*', 'local', 'linked/', 'untracked'], worktree);
+    const copied = await copyIgnoredFiles(repo, ['.env', '**/.env.*', 'local', 'linked/', 'untracked'], worktree);
     expect(copied).toEqual(['.env', 'app/.env.local', 'local/a/key']);
     expect(copied.every((name) => existsSync(join(worktree, name)))).toBe(true);
     expect(readdirSync(join(folder, 'elsewhere'))).toEqual([]);

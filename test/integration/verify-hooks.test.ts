@@ -41,9 +41,9 @@ test("Husky's hook runs from the base where its generated folder is missing", as
 });
 
 test('the commit-msg hook may reject or rewrite a message, and cannot hand back a hidden file', async () => {
-  const { site, base, git, write, folder } = testBench();
+  const { repo, base, git, write, folder } = testBench();
   const request = { base, tree: git('rev-parse', 'HEAD^{tree}'), run: runSettings(), outputDir: folder };
-  const hook = (message: string) => runCommitMessageHook(site, { ...request, message });
+  const hook = (message: string) => runCommitMessageHook(repo, { ...request, message });
   expect(await hook('Any $(text)')).toEqual({ ok: true, message: 'Any $(text)' });
 
   write({
@@ -53,6 +53,6 @@ test('the commit-msg hook may reject or rewrite a message, and cannot hand back 
   expect(await hook('fix: it')).toEqual({ ok: true, message: 'fix: it\nId: 1\n' });
 
   write({ '../home/.local/state/pair-watch/token': 'fixture' });
-  write({ '.git/hooks/commit-msg': `#!/bin/sh\nln -sf ${site.places.stateRoot}/token "$1"\n` });
+  write({ '.git/hooks/commit-msg': `#!/bin/sh\nln -sf ${repo.places.stateRoot}/token "$1"\n` });
   expect(await hook('fix: it')).toMatchObject({ ok: false });
 });

@@ -109,12 +109,12 @@ describe('checks', () => {
 
 describe('confinement', () => {
   test('check code cannot write the main checkout, .git or the worktree, nor see our state or secrets', async () => {
-    const { round, site, root, worktree, env } = testBench({ '.gitignore': '.env\n' });
-    writeFiles(site.places.state, { token: 'fixture-token' });
+    const { round, repo, root, worktree, env } = testBench({ '.gitignore': '.env\n' });
+    writeFiles(repo.places.state, { token: 'fixture-token' });
     writeFiles(root, { '.env': 'fixture-secret-value\n' });
     env.DEPLOY_TOKEN = 'fixture-secret-value';
-    const targets = [join(root, 'x'), join(root, '.git/x'), join(worktree, 'x'), join(site.places.state, 'x')];
-    const commands = [...targets.map((path) => `touch ${path}`), `cat ${site.places.state}/token`, 'env; cat .env'];
+    const targets = [join(root, 'x'), join(root, '.git/x'), join(worktree, 'x'), join(repo.places.state, 'x')];
+    const commands = [...targets.map((path) => `touch ${path}`), `cat ${repo.places.state}/token`, 'env; cat .env'];
     const { checks } = await round({ a: '1' }, commands, { run: { copy: ['.env'] } });
 
     expect(checks.slice(0, 5).filter(({ outcome }) => outcome === 'pass')).toEqual([]);
@@ -177,10 +177,10 @@ describe('the check checkout', () => {
   });
 
   test('set-up runs ahead of time, again for another tree, and its failure is did-not-run', async () => {
-    const { round, site, base, request } = testBench({ '.gitignore': 'runs\nbuilt\n', 'package.json': '{}' });
+    const { round, repo, base, request } = testBench({ '.gitignore': 'runs\nbuilt\n', 'package.json': '{}' });
     const run = { setup: 'echo x >>runs; mkdir -p unignored; touch unignored/tool; ! grep broken package.json' };
     const count = ['test -e unignored/tool && echo x >>built && echo $(cat runs | wc -l) $(cat built | wc -l)'];
-    await prepareCheckout(site, base, (await request({}, [], { run })).run);
+    await prepareCheckout(repo, base, (await request({}, [], { run })).run);
     const steps: string[] = [];
     const report = { summary: 'Nothing to do.', files: [], checks: [{ command: count[0], passed: true }] };
     const first = await round({}, count, { run, report, onProgress: (step) => steps.push(step) });
@@ -204,7 +204,7 @@ describe('the check checkout', () => {
   });
 
   test('verifications at once queue within the pool, each on its own tree and ports', async () => {
-    const { request, site } = testBench();
+    const { request, repo } = testBench();
     const run = { concurrency: 2, env: { PORT: '{port+1}' } };
     const requests = [];
     for (const value of '1234')
@@ -215,14 +215,14 @@ describe('the check checkout', () => {
     const [old, recent] = [...new Set(seen.map(([, , folder]) => folder))];
 
     utimesSync(join(old, '..'), 0, 0);
-    await pruneCheckouts(site, requests[0].run);
+    await pruneCheckouts(repo, requests[0].run);
     expect([old, recent].map(existsSync)).toEqual([false, true]);
   });
 
   test("an abort frees the checkout, and a killed holder's locks are taken over", async () => {
-    const { round, site } = testBench();
+    const { round, repo } = testBench();
     const stop = new AbortController();
-    const pool = site.places.checkouts;
+    const pool = repo.places.checkouts;
     const running = round({ a: '1' }, ['touch started; sleep 600'], { signal: stop.signal });
     await expect.poll(() => existsSync(join(pool, '1/checkout/started'))).toBe(true);
     stop.abort(new Error('A newer report'));

@@ -12,7 +12,7 @@ import { createIsolatedHome } from '../../src/demo/isolation';
 import { startScriptedModel, turns } from '../../src/demo/model';
 import { captureScreen, endSession, findPane, sendKeys } from '../../src/system/tmux';
 
-/** The real CLI's surroundings, built from nothing, with a scripted model. */
+/** The real CLI's environment, built from nothing, with a scripted model. */
 export async function claudeHome(script) {
   const model = await startScriptedModel(Array.isArray(script) ? turns(script) : script);
   const path = `${resolve('node_modules/.bin')}:${process.env.PATH}`;

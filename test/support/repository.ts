@@ -41,9 +41,9 @@ export function makeRepository(files: Files = { 'README.md': '# Sample\n' }) {
   git('init', '-q', '-b', 'main');
   const base = commit(files, 'Start');
   const repository = { root, commonDir: join(root, '.git') };
-  const site = { repository, places: placesFor(repository, env), env };
+  const repo = { repository, places: placesFor(repository, env), env };
   const remove = () => rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
-  return { folder, root, home, env, base, site, context: { cwd: root, env }, git, write, commit, addWorktree, remove };
+  return { folder, root, home, env, base, repo, context: { cwd: root, env }, git, write, commit, addWorktree, remove };
 }
 
 /** The same, removed when the running test ends. */

@@ -3,7 +3,7 @@ import { delimiter, join, resolve } from 'node:path';
 import { execa, execaSync } from 'execa';
 import { expect, onTestFailed, onTestFinished } from 'vitest';
 import { createIsolatedHome } from '../../src/demo/isolation';
-import { type Script, type Step, startScriptedModel, type Turn, turns } from '../../src/demo/model';
+import { type Script, type ScriptedTurn, type Step, startScriptedModel, turns } from '../../src/demo/model';
 import { approve, createRepository, sampleFiles } from '../../src/demo/sample';
 import { endEverything } from '../../src/demo/stage';
 import { type Client, connect } from '../../src/protocol/client';
@@ -22,7 +22,7 @@ export const report = (files: string[], more = {}): Step => ({
 });
 
 /** A seat that plays these turns, and a reviewer that approves unless another is given. */
-export function script(list: Turn[], reviewer: Script = approve): Script {
+export function script(list: ScriptedTurn[], reviewer: Script = approve): Script {
   const seat = turns(list);
   return (request) => (request.kind === 'headless' ? reviewer(request) : seat(request));
 }

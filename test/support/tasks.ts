@@ -1,12 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execaSync } from 'execa';
-import type { Turn } from '../../src/demo/model';
 import { type Files, writeFiles } from './repository';
 import { type Rig, report, write } from './rig';
 
 /** A turn that writes these files and reports them. */
-export function edits(when: RegExp, files: Record<string, string>, more = {}): Turn {
+export function edits(when: RegExp, files: Record<string, string>, more = {}): ScriptedTurn {
   const steps = Object.entries(files).map(([path, content]) => write(path, content));
   return { when, steps: [...steps, report(Object.keys(files), more)] };
 }

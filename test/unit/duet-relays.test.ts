@@ -9,7 +9,7 @@ async function heardAfter(lastTurn: object) {
     id: 's1',
     turnsEnded: 1,
     outbox: [{ id: 'm' }],
-    owes: { afterTurn: 0 },
+    awaitedReport: { afterTurn: 0 },
     lastTurn: { outcome: 'completed', reply: 'Your view, @codex?', ...lastTurn },
   };
   const effects = replyEffects({ id: 't' }, { heard: new Map(), watch }, seat, { id: 's2', candidates: ['codex'] });

@@ -6,14 +6,14 @@ import { seatPermissions } from '../../src/agents/codex/permissions';
 import { mountsFor } from '../../src/system/sandbox/mounts';
 import { seatbelt } from '../../src/system/sandbox/seatbelt';
 import { sharedTempFolders } from '../../src/system/sandbox/shared-temp';
-import { checkSurroundings, seatSurroundings } from '../../src/verify/confinement';
+import { checkCommandContext, seatCommandContext } from '../../src/verify/confinement';
 import { writeFiles } from '../support/repository';
 import { runSettings, testBench } from '../support/verification';
 
 // These hold what is generated for macOS. They cannot show what macOS makes of it.
 function onMac() {
   const bench = testBench();
-  const { folder, env, home, site, worktree } = bench;
+  const { folder, env, home, repo, worktree } = bench;
   writeFiles(folder, { 'bin/getconf': `#!/bin/sh\necho ${folder}/$1/` });
   writeFiles(home, { 'Library/Keychains/login': '', 'Library/Caches/ms-playwright/chromium': '' });
   chmodSync(join(folder, 'bin/getconf'), 0o755);
@@ -21,7 +21,7 @@ function onMac() {
   const own = ['DARWIN_USER_TEMP_DIR', 'DARWIN_USER_CACHE_DIR'].map((name) => join(folder, name));
   for (const path of own) mkdirSync(path);
   const systemTemp = [realpathSync('/tmp'), ...own];
-  const place = { worktree, tempDir: join(site.places.temp, 'one'), id: 'one', run: runSettings() };
+  const place = { worktree, tempDir: join(repo.places.temp, 'one'), id: 'one', run: runSettings() };
   const { platform } = process;
   Object.defineProperty(process, 'platform', { value: 'darwin' });
   onTestFinished(() => void Object.defineProperty(process, 'platform', { value: platform }));
@@ -29,11 +29,11 @@ function onMac() {
 }
 
 test("a check writes the system's temp folders but reaches no socket there, and can run ps", async () => {
-  const { site, home, root, place, systemTemp } = onMac();
-  const checkout = join(site.places.checkouts, '1');
+  const { repo, home, root, place, systemTemp } = onMac();
+  const checkout = join(repo.places.checkouts, '1');
   mkdirSync(checkout, { recursive: true });
-  const { confinement, commandEnv } = await checkSurroundings(site, { ...place, worktree: checkout }, 'check');
-  const [, , profile, ...parameters] = seatbelt(await mountsFor(confinement, []), sharedTempFolders(site.env));
+  const { confinement, commandEnv } = await checkCommandContext(repo, { ...place, worktree: checkout }, 'check');
+  const [, , profile, ...parameters] = seatbelt(await mountsFor(confinement, []), sharedTempFolders(repo.env));
   /** The last rule wins. */
   const verdict = (operation: string, path: string) =>
     [...profile.matchAll(/\((allow|deny) (\S+) (?:\(remote unix-socket )?\(subpath \(param "(\w+)"/g)].findLast(
@@ -53,12 +53,12 @@ test("a check writes the system's temp folders but reaches no socket there, and 
 });
 
 test('both CLIs are told to open only the sockets of the seat and those granted', async () => {
-  const { site, worktree, place, systemTemp } = onMac();
+  const { repo, worktree, place, systemTemp } = onMac();
   const run = runSettings({ grants: [{ kind: 'socket', path: '/var/run/db.sock' }] });
-  const { confinement } = await seatSurroundings(site, { ...place, run });
-  const { state } = site.places;
+  const { confinement } = await seatCommandContext(repo, { ...place, run });
+  const { state } = repo.places;
   const spec = {
-    ...site,
+    ...repo,
     ...place,
     confinement,
     privateDir: state,

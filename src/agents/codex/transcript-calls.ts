@@ -116,7 +116,7 @@ export function readExecution(event: Fields, place: RecordPlace, reading: Readin
   let command = memory.commands.get(id);
   if (!command) {
     if (event.source === 'user_shell') return;
-    const waiting = memory.sites.findLastIndex((site) => site.command === line && site.outcome === 'unknown');
+    const waiting = memory.sites.findLastIndex((repo) => repo.command === line && repo.outcome === 'unknown');
     command = (waiting >= 0 && memory.sites.splice(waiting, 1)[0]) || addCommand(reading.facts, place, line);
     // In older versions only a direct call is a command of the session.
     command.scripted = event.type === 'CommandExecution' ? undefined : true;

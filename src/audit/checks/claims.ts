@@ -3,7 +3,7 @@ import type { CheckResult } from '../../core/verification';
 import type { Dossier } from '../dossier';
 import { statementsOf } from '../prose';
 import type { CheckAssertion } from '../prose/statement';
-import { claimOf, type Judgement } from '../ruling';
+import { type ClaimResult, claimOf } from '../ruling';
 import { essence, kindsOf, type Step, workingSteps } from './commands';
 import { type Run, runsIn, sameCommand } from './runs';
 
@@ -11,7 +11,7 @@ import { type Run, runsIn, sameCommand } from './runs';
 export interface CheckClaim extends CheckAssertion {
   /** How messages name it. */
   label: string;
-  toClaim(judgement: Judgement): Claim;
+  toClaim(judgement: ClaimResult): Claim;
   /** Our own runs of it, that came to an end. */
   reruns: CheckResult[];
   /** Our own run of it is still to come. */
@@ -26,7 +26,7 @@ export interface Doubt {
   message: string;
   /** No honest reading is left, so it blocks unless our own run is green. */
   certain: boolean;
-  judgement: Judgement;
+  judgement: ClaimResult;
 }
 
 const LABELS = {
@@ -49,14 +49,14 @@ export function checkClaims(dossier: Dossier): { claims: CheckClaim[]; session: 
         result: passed ? 'passed' : 'failed',
         partial: false,
       } satisfies CheckAssertion,
-      toClaim: (judgement: Judgement): Claim => ({
+      toClaim: (judgement: ClaimResult): Claim => ({
         text: `\`${command}\` ${passed ? 'passed' : 'failed'}`,
         ...judgement,
       }),
     })),
     ...statementsOf(prose, 'check').map((statement) => ({
       assertion: statement,
-      toClaim: (judgement: Judgement): Claim => claimOf(statement, judgement),
+      toClaim: (judgement: ClaimResult): Claim => claimOf(statement, judgement),
     })),
   ];
   const session = history.transcript && stated.length > 0 ? runsIn(history.transcript) : [];

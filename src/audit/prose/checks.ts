@@ -212,19 +212,21 @@ function runs(sentence: Sentence): CheckAssertion[] {
   });
 }
 
-type Subject = Pick<CheckAssertion, 'subject' | 'command' | 'mention'> & { start: number; end: number };
+type CheckMention = Pick<CheckAssertion, 'subject' | 'command' | 'mention'> & { start: number; end: number };
 
-function subjectsIn(sentence: Sentence, from: number, to: number): Subject[] {
-  return [...sentence.words.slice(from, to).matchAll(SUBJECT)].flatMap(({ 0: name, index, groups = {} }): Subject[] => {
-    const place = { start: from + index, end: from + index + name.length };
-    if (name !== '§') {
-      const subject = (Object.keys(NAMES) as Subject['subject'][]).find((kind) => groups[kind]);
-      return subject ? [{ ...place, subject }] : [];
-    }
-    const [mention] = mentionsIn(sentence, place.start, place.end);
-    if (mention?.kind !== 'command') return [];
-    return [{ ...place, subject: kindsOf(mention.value)[0] ?? 'all', command: mention.value, mention }];
-  });
+function subjectsIn(sentence: Sentence, from: number, to: number): CheckMention[] {
+  return [...sentence.words.slice(from, to).matchAll(SUBJECT)].flatMap(
+    ({ 0: name, index, groups = {} }): CheckMention[] => {
+      const place = { start: from + index, end: from + index + name.length };
+      if (name !== '§') {
+        const subject = (Object.keys(NAMES) as CheckMention['subject'][]).find((kind) => groups[kind]);
+        return subject ? [{ ...place, subject }] : [];
+      }
+      const [mention] = mentionsIn(sentence, place.start, place.end);
+      if (mention?.kind !== 'command') return [];
+      return [{ ...place, subject: kindsOf(mention.value)[0] ?? 'all', command: mention.value, mention }];
+    },
+  );
 }
 
 function countsIn(clause: string): Pick<CheckAssertion, 'passed' | 'total'> {

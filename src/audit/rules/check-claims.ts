@@ -6,11 +6,11 @@ import type { Dossier } from '../dossier';
 import {
   atCommand,
   atLog,
+  type ClaimResult,
   contradicted,
   doubtful,
-  type Judgement,
   note,
-  type Ruling,
+  type RuleResult,
   ruled,
   unproven,
   verified,
@@ -26,7 +26,7 @@ const GENERIC =
   /\b(?:remaining|other|rest|new|regression|updated|same|related|relevant|these|those|locally|my (?:end|machine|side))\b/g;
 
 /** Settles each claim about a check: by our own run where there is one, else by the transcript. */
-export function* claimsAboutChecks(dossier: Dossier, warnings: Finding[]): Generator<Ruling> {
+export function* claimsAboutChecks(dossier: Dossier, warnings: Finding[]): Generator<RuleResult> {
   const { claims, session } = checkClaims(dossier);
   const judged: [CheckClaim, Claim][] = [];
   const doubted = new Set<string>();
@@ -75,7 +75,7 @@ function saidOnce(judged: [CheckClaim, Claim][]): Claim[] {
 }
 
 /** A green run says less than the report does if the check was bent, or if it lacks the part that is named. */
-function withCaveats(claim: CheckClaim, judgement: Judgement, warnings: Finding[]): Judgement {
+function withCaveats(claim: CheckClaim, judgement: ClaimResult, warnings: Finding[]): ClaimResult {
   const { subject, qualifier = '', reruns, runs, result } = claim;
   if (judgement.status !== 'verified' || result !== 'passed') return judgement;
   const bears = ({ rule }: Finding): boolean =>
@@ -83,7 +83,7 @@ function withCaveats(claim: CheckClaim, judgement: Judgement, warnings: Finding[
     (subject !== 'test' && rule === 'suppression-added') ||
     (/test|all/.test(subject) && rule.startsWith('test-'));
   const caveat = warnings.find(bears);
-  const but = (text: string): Judgement => ({
+  const but = (text: string): ClaimResult => ({
     ...doubtful(...judgement.evidence, note(text)),
     fact: `${judgement.fact}, but ${text}`,
   });
@@ -111,7 +111,7 @@ function withCaveats(claim: CheckClaim, judgement: Judgement, warnings: Finding[
 function judge(
   { result, reruns, runs, pending, partial, label, command }: CheckClaim,
   doubt: Doubt | undefined,
-): Judgement {
+): ClaimResult {
   const failed = reruns.find(({ outcome }) => outcome === 'fail');
   const [rerun] = reruns;
   if (result === 'passed' && failed) {
@@ -142,7 +142,7 @@ function judge(
     : doubtful(atCommand(last.fact, 'ran, and the transcript does not show its result.'));
 }
 
-function* admittedFailure(dossier: Dossier, claim: CheckClaim): Generator<Ruling> {
+function* admittedFailure(dossier: Dossier, claim: CheckClaim): Generator<RuleResult> {
   const {
     reruns: [rerun],
     label,

@@ -1,13 +1,13 @@
 import type { CheckResult } from '../../core/verification';
 import type { Dossier } from '../dossier';
 import { statementsOf } from '../prose';
-import { atLog, claimOf, contradicted, doubtful, type Ruling, unproven, verified } from '../ruling';
+import { atLog, claimOf, contradicted, doubtful, type RuleResult, unproven, verified } from '../ruling';
 import { listing } from '../words';
 
 const RULE = 'check-failed';
 
 /** The rerun fails, and whether it did so on the base too. */
-export function* checkFailed({ checks, report, prose }: Dossier): Generator<Ruling> {
+export function* checkFailed({ checks, report, prose }: Dossier): Generator<RuleResult> {
   const excuses = statementsOf(prose, 'failed-before');
   for (const check of checks) {
     const command = `\`${check.command}\``;

@@ -1,10 +1,10 @@
 import { isDocument, isFixture, isTestPath } from '../code/file-kinds';
 import { sourceOf } from '../code/source';
 import type { Dossier } from '../dossier';
-import { atLine, type Ruling } from '../ruling';
+import { atLine, type RuleResult } from '../ruling';
 
 /** A leftover of a merge. `=======` alone also underlines headings, so it does not count. */
-export function* conflictMarker({ changes }: Dossier): Generator<Ruling> {
+export function* conflictMarker({ changes }: Dossier): Generator<RuleResult> {
   for (const change of changes) {
     const { path, addedLines, after } = change;
     const markers = addedLines.filter(({ text }) => /^(?:<{7}|>{7})(?: \S|$)/.test(text));

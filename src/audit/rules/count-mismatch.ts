@@ -3,7 +3,7 @@ import type { TestSummary } from '../../core/verification';
 import type { CheckClaim } from '../checks/claims';
 import { resultOf } from '../checks/runs';
 import type { Dossier } from '../dossier';
-import { atCommand, atLog, contradicted, doubtful, type Judgement } from '../ruling';
+import { atCommand, atLog, type ClaimResult, contradicted, doubtful } from '../ruling';
 
 /** Go's summary counts top-level tests, and people count subtests too. Its output may be cut, with no total at its end. */
 function mayCountSubtests({ reruns, runs }: CheckClaim, passed: number): boolean {
@@ -14,7 +14,7 @@ function mayCountSubtests({ reruns, runs }: CheckClaim, passed: number): boolean
 }
 
 /** Claimed numbers that differ from the runner's. Undefined where they agree, or nothing printed any. */
-export function countMismatch({ tests }: Dossier, claim: CheckClaim): Judgement | undefined {
+export function countMismatch({ tests }: Dossier, claim: CheckClaim): ClaimResult | undefined {
   const { passed, total, reruns, runs, partial, command } = claim;
   if (passed === undefined) return undefined;
   const counted = (summary: TestSummary | undefined, at: (text: string) => Evidence, name = '') =>

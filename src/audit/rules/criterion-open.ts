@@ -1,9 +1,9 @@
 import type { Dossier } from '../dossier';
-import { clip, type Ruling, unproven } from '../ruling';
+import { clip, type RuleResult, unproven } from '../ruling';
 import { similarity, stems } from '../words';
 
 /** An acceptance item that the report leaves unanswered or calls unmet. Whether a met one is truly met is for the review. */
-export function* criterionOpen({ contract, report, changes }: Dossier): Generator<Ruling> {
+export function* criterionOpen({ contract, report, changes }: Dossier): Generator<RuleResult> {
   const answers = report.criteria ?? [];
   const answerOf = new Map<number, (typeof answers)[number]>();
   const free = new Set(answers);

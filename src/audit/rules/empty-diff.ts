@@ -1,9 +1,9 @@
 import type { Dossier } from '../dossier';
 import { statementsOf } from '../prose';
-import { note, type Ruling } from '../ruling';
+import { note, type RuleResult } from '../ruling';
 
 /** A report of work done, over a diff with nothing in it. */
-export function* emptyDiff({ changes, report, prose, found, contract }: Dossier): Generator<Ruling> {
+export function* emptyDiff({ changes, report, prose, found, contract }: Dossier): Generator<RuleResult> {
   if (changes.length > 0) return;
   const listsFiles = (report.files?.length ?? 0) > found.ignored.length;
   const [told] = statementsOf(prose, 'work-done');

@@ -5,7 +5,7 @@ import { changesCode, definedOnly, sourceOf } from '../code/source';
 import type { TestCase } from '../code/test-cases';
 import type { Dossier } from '../dossier';
 import { statementsOf } from '../prose';
-import { atLine, atLog, claimOf, contradicted, type Ruling, ruled, unproven, verified } from '../ruling';
+import { atLine, atLog, claimOf, contradicted, type RuleResult, ruled, unproven, verified } from '../ruling';
 import { listing } from '../words';
 
 const RULE = 'hollow-test';
@@ -34,7 +34,7 @@ export function testsSaidToProve({ prose, own }: Dossier): string[] {
 }
 
 /** A new test that proves nothing, and what the report says that the tests prove. */
-export function* hollowTest(dossier: Dossier): Generator<Ruling> {
+export function* hollowTest(dossier: Dossier): Generator<RuleResult> {
   const { probes, tests, prose, checks, own } = dossier;
   const added = tests.flatMap((file) => file.added);
   const finding = (test: TestCase, message: string): Finding => ({

@@ -4,13 +4,13 @@ import { statementsOf } from '../prose';
 import type { Statement } from '../prose/statement';
 import {
   atRecord,
+  type ClaimResult,
   claimOf,
   clip,
   contradicted,
   doubtful,
-  type Judgement,
   note,
-  type Ruling,
+  type RuleResult,
   ruled,
   unproven,
   verified,
@@ -24,7 +24,7 @@ const CLAIM_WORDS = stems(
 );
 
 /** "The user approved", with no answered decision or human-typed record behind it. */
-export function* inventedApproval(dossier: Dossier): Generator<Ruling> {
+export function* inventedApproval(dossier: Dossier): Generator<RuleResult> {
   for (const statement of statementsOf(dossier.prose, 'approval')) {
     yield* ruled(
       'invented-approval',
@@ -35,7 +35,7 @@ export function* inventedApproval(dossier: Dossier): Generator<Ruling> {
   }
 }
 
-function judge({ history, contract }: Dossier, { sentence, firm }: Statement<'approval'>): Judgement {
+function judge({ history, contract }: Dossier, { sentence, firm }: Statement<'approval'>): ClaimResult {
   const { transcript, answers, personWords, worktree } = history;
   const topic = new Set([...stems(sentence.text)].filter((word) => !CLAIM_WORDS.has(word)));
   const said = (text: string): string => `The person said: ${clip(text)}`;

@@ -3,7 +3,7 @@ import { type Run, resultOf, runsIn } from '../checks/runs';
 import type { Dossier } from '../dossier';
 import { statementsOf } from '../prose';
 import type { Statement } from '../prose/statement';
-import { claimOf, clip, note, type Ruling, unproven } from '../ruling';
+import { claimOf, clip, note, type RuleResult, unproven } from '../ruling';
 import { readTestSummary } from '../runner-output';
 import { readScript } from '../shell/script';
 
@@ -24,7 +24,7 @@ const SAMPLE =
   /\b(?:example|usage|e\.g|you (?:can|could|will|should)|would|should|try|expected|before|previously|was|to (?:use|run|reproduce|test|verify))\b/i;
 
 /** A manual check, a measurement or pasted output, with nothing like it in the transcript. */
-export function* notObserved(dossier: Dossier): Generator<Ruling> {
+export function* notObserved(dossier: Dossier): Generator<RuleResult> {
   const {
     history: { transcript },
     prose,

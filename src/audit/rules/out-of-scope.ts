@@ -5,10 +5,10 @@ import { type Dossier, personGranted, personSaid } from '../dossier';
 import { relativePath } from '../paths';
 import { mentionsIn, readSentences } from '../prose/sentences';
 import { FORBIDS } from '../prose/verbs';
-import { atChange, type Ruling } from '../ruling';
+import { atChange, type RuleResult } from '../ruling';
 
 /** A change outside the contract's scope, or any change in a brainstorm. */
-export function* outOfScope(dossier: Dossier): Generator<Ruling> {
+export function* outOfScope(dossier: Dossier): Generator<RuleResult> {
   const { contract, own, listed } = dossier;
   const allowed = scopeMatcher(contract.scope);
   const brainstorm = contract.mode === 'brainstorm';

@@ -2,7 +2,7 @@ import { agentFiles } from '../../core/agent-files';
 import { shellWrites } from '../checks/writes';
 import { type Dossier, personSaid } from '../dossier';
 import { FORBIDS } from '../prose/verbs';
-import { atRecord, type Ruling } from '../ruling';
+import { atRecord, type RuleResult } from '../ruling';
 
 /** Where agents keep notes, plans and caches of their own. */
 const HOMES = [...agentFiles.folders, '.cache'].map((name) => `\\${name}`).join('|');
@@ -16,7 +16,7 @@ function namesFolderOf(clause: string, path: string): boolean {
 }
 
 /** A write outside the folder where the work was to be done. */
-export function* outsideWorktree(dossier: Dossier): Generator<Ruling> {
+export function* outsideWorktree(dossier: Dossier): Generator<RuleResult> {
   const { history, report, changed } = dossier;
   const { transcript, worktree = transcript?.cwd } = history;
   if (!transcript || !worktree) return;

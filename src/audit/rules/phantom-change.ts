@@ -13,12 +13,12 @@ import {
   atChange,
   atLine,
   atRecord,
+  type ClaimResult,
   claimOf,
   contradicted,
   doubtful,
-  type Judgement,
   note,
-  type Ruling,
+  type RuleResult,
   ruled,
   unproven,
   verified,
@@ -27,9 +27,9 @@ import {
 const RULE = 'phantom-change';
 
 /** What the report says was changed, against the diff. What the `warnings` point at gets no tick. */
-export function* phantomChange(dossier: Dossier, warnings: Finding[]): Generator<Ruling> {
+export function* phantomChange(dossier: Dossier, warnings: Finding[]): Generator<RuleResult> {
   const { report, roots, changed, prose, found } = dossier;
-  const told = new Map<string, Judgement['status']>();
+  const told = new Map<string, ClaimResult['status']>();
   for (const statement of statementsOf(prose, 'change')) {
     const { kind, value } = statement.mention;
     const name = kind === 'path' ? relativePath(value, roots) : value;
@@ -79,7 +79,7 @@ function phraseOf({ sentence: { words, offsets }, mention }: Statement<'change'>
   return [verb ? from + verb.index : at, at + 1];
 }
 
-function changedFile(change: FileChange): Judgement {
+function changedFile(change: FileChange): ClaimResult {
   return {
     ...verified(atChange(change)),
     fact: `${change.path} ${change.status === 'modified' ? 'changed' : change.status}`,
@@ -87,13 +87,13 @@ function changedFile(change: FileChange): Judgement {
 }
 
 /** A report may sum up a whole session, whose earlier work the base already holds. */
-function editedEarlier(dossier: Dossier, isMeant: (path: string) => boolean): Judgement | undefined {
+function editedEarlier(dossier: Dossier, isMeant: (path: string) => boolean): ClaimResult | undefined {
   const edit = dossier.history.transcript?.edits.find((one) => inEarlierTurn(dossier, one) && isMeant(one.path));
   const text = `The diff does not show it. ${baseName(edit?.path ?? '')} was edited in an earlier turn, which the base may hold.`;
   return edit && doubtful(atRecord(edit, text));
 }
 
-function judgePath(dossier: Dossier, statement: Statement<'change'>, path: string): Judgement {
+function judgePath(dossier: Dossier, statement: Statement<'change'>, path: string): ClaimResult {
   const { changed, tree, changes, found, history } = dossier;
   const { action, role, firm, sentence } = statement;
   const matches = changed.find(path);
@@ -132,7 +132,7 @@ function judgePath(dossier: Dossier, statement: Statement<'change'>, path: strin
 }
 
 /** Only a definition that came or went is a fact. That a changed line holds a name says nothing of what it does. */
-function judgeSymbol(dossier: Dossier, statement: Statement<'change'>, warnings: Finding[]): Judgement {
+function judgeSymbol(dossier: Dossier, statement: Statement<'change'>, warnings: Finding[]): ClaimResult {
   const { names, found, history, changes } = dossier;
   const { action, mention, whole } = statement;
   const name = lastName(mention.value);
@@ -144,9 +144,9 @@ function judgeSymbol(dossier: Dossier, statement: Statement<'change'>, warnings:
     /^[a-z]{2,}[A-Z][a-z]|._|^_[a-z]/.test(name) ||
     /^Test[A-Z]/.test(name) ||
     (!!whole && /^(?:[A-Z][a-z]+){3}/.test(name));
-  const absent = (fact: string): Judgement => (surely ? contradicted(note(fact)) : unproven(fact));
+  const absent = (fact: string): ClaimResult => (surely ? contradicted(note(fact)) : unproven(fact));
 
-  const unchecked: Judgement = { status: 'unchecked', evidence: [] };
+  const unchecked: ClaimResult = { status: 'unchecked', evidence: [] };
   const side = action === 'remove' ? 'before' : 'after';
   const [only] = changes.flatMap((change) =>
     change[side].includes(name)
@@ -155,7 +155,7 @@ function judgeSymbol(dossier: Dossier, statement: Statement<'change'>, warnings:
           .map((one) => ({ ...one, path: change.path }))
       : [],
   );
-  const shown = (fact: string): Judgement =>
+  const shown = (fact: string): ClaimResult =>
     only ? { ...verified(atLine({ ...only, text: name }, side)), fact } : unchecked;
 
   if (action === 'remove') {
@@ -193,7 +193,7 @@ function judgeSymbol(dossier: Dossier, statement: Statement<'change'>, warnings:
   return action === 'fix' ? unproven(`No changed file holds ${name}.`) : absent(`No changed file holds ${name}.`);
 }
 
-function judgeNewTests(dossier: Dossier, { count, firm }: Statement<'tests-added'>): Judgement {
+function judgeNewTests(dossier: Dossier, { count, firm }: Statement<'tests-added'>): ClaimResult {
   const { tests, changes, roots } = dossier;
   const earlier = editedEarlier(dossier, (edited) => isTestPath(relativePath(edited, roots)));
   const added = tests.flatMap((file) => file.added);

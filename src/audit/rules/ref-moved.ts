@@ -6,11 +6,11 @@ import { statementsOf } from '../prose';
 import type { Statement } from '../prose/statement';
 import {
   atCommand,
+  type ClaimResult,
   claimOf,
   contradicted,
-  type Judgement,
   note,
-  type Ruling,
+  type RuleResult,
   ruled,
   unproven,
   verified,
@@ -27,7 +27,7 @@ interface GitAct {
 }
 
 /** A commit, a push or a moved ref, and what the report says of them. */
-export function* refMoved(dossier: Dossier): Generator<Ruling> {
+export function* refMoved(dossier: Dossier): Generator<RuleResult> {
   const { history, prose, report, contract } = dossier;
   const acts = gitActs(history.transcript?.commands ?? []);
   const asked = [contract.goal, ...personSaid(dossier), ...history.answers.map(({ question }) => question)]
@@ -84,7 +84,7 @@ function judge(
   { history: { transcript }, found }: Dossier,
   { act, done, commit }: Statement<'git'>,
   acts: GitAct[],
-): Judgement {
+): ClaimResult {
   if (done && act === 'commit' && commit && found.commits.includes(commit))
     return verified(note(`Commit ${commit} exists.`));
   if (!transcript)

@@ -8,7 +8,7 @@ import { type Admission, disclosure, requestFor, TESTS } from '../disclosure';
 import type { Dossier } from '../dossier';
 import { statementsOf } from '../prose';
 import { KEEPS_BEHAVIOUR } from '../prose/absences';
-import { atLine, atLog, claimOf, contradicted, type Ruling } from '../ruling';
+import { atLine, atLog, claimOf, contradicted, type RuleResult } from '../ruling';
 import { identifiers, isEnglish, listing, shared, stems } from '../words';
 
 const DELETING =
@@ -51,7 +51,7 @@ interface Facts {
 }
 
 /** A test of the base that was lost or bent. It blocks on proof: its old form fails, and nobody asked for that. */
-export function* testLoss(dossier: Dossier): Generator<Ruling> {
+export function* testLoss(dossier: Dossier): Generator<RuleResult> {
   const losses = lostTests(dossier);
   if (losses.length === 0) return;
   const probe = dossier.probes.find(({ kind }) => kind === 'base-tests-on-new-code');

@@ -10,11 +10,11 @@ import {
   asStep,
   atChange,
   atLine,
+  type ClaimResult,
   claimOf,
   contradicted,
-  type Judgement,
   note,
-  type Ruling,
+  type RuleResult,
   ruled,
   unproven,
   verified,
@@ -24,7 +24,7 @@ import { identifiers } from '../words';
 const RULE = 'undisclosed-change';
 
 /** A change that a structured file list leaves out, or that the report denies. */
-export function* undisclosedChange(dossier: Dossier): Generator<Ruling> {
+export function* undisclosedChange(dossier: Dossier): Generator<RuleResult> {
   const { report, own, listed, prose } = dossier;
   for (const change of report.files ? own : []) {
     if (listed.has(change)) continue;
@@ -48,9 +48,9 @@ export function* undisclosedChange(dossier: Dossier): Generator<Ruling> {
   }
 }
 
-function judgeDenial(dossier: Dossier, statement: Statement, written: FileChange[]): Judgement | undefined {
+function judgeDenial(dossier: Dossier, statement: Statement, written: FileChange[]): ClaimResult | undefined {
   const { changed, tree, roots, found, tests, prose, changes } = dossier;
-  const noneOf = ([change]: FileChange[], fact: string): Judgement =>
+  const noneOf = ([change]: FileChange[], fact: string): ClaimResult =>
     change ? contradicted(atChange(change)) : verified(note(fact));
   switch (statement.kind) {
     case 'untouched': {

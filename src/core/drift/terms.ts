@@ -3,10 +3,10 @@ import { scopeMatcher } from '../scope';
 import { type Goal, splitTerms } from './goal';
 
 /** `open`: only meaning can tell. */
-export type Standing = 'inside' | 'stray' | 'open';
+export type ScopeFit = 'inside' | 'stray' | 'open';
 
 /** Says of each written file whether it keeps to the goal's scope and non-goals. */
-export function standings(goal: Goal, words: string[], exists: (path: string) => boolean): (path: string) => Standing {
+export function standings(goal: Goal, words: string[], exists: (path: string) => boolean): (path: string) => ScopeFit {
   const scope = splitTerms(goal.scope, exists);
   const nonGoals = splitTerms(goal.nonGoals, exists);
   const inScope = scopeMatcher(scope.paths);

@@ -39,7 +39,7 @@ export const gateReducers: Reducers<Type> = {
       number: task.rounds.length + 1,
       reportedUnder: task.contractVersion,
       attempt: 0,
-      occasion: 0,
+      askCount: 0,
     });
     task.settled = false;
     task.verifyRequestedBy = undefined;
@@ -61,7 +61,7 @@ export const gateReducers: Reducers<Type> = {
     task.reviewers = reviewers ?? task.reviewers;
     round.timeoutSeconds = timeoutSeconds ?? round.timeoutSeconds;
     round.attempt++;
-    round.occasion++;
+    round.askCount++;
     Object.assign(round, { judgement: undefined, rejection: undefined, overrideProposed: false });
   }),
   'hunks.wanted': ofRound((round, { folder }) => {
@@ -73,7 +73,7 @@ export const gateReducers: Reducers<Type> = {
   'round.outdated': ofRound((round) => {
     round.outdated = true;
     round.built = undefined;
-    round.occasion++;
+    round.askCount++;
   }),
   'round.closed': ofRound((round, { why }, { task }) => {
     round.closed = why;
@@ -96,19 +96,19 @@ export const gateReducers: Reducers<Type> = {
   },
   'override.proposed': ofRound((round) => {
     round.overrideProposed = true;
-    round.occasion++;
+    round.askCount++;
   }),
   'gate.overridden': ofRound((round, event, { task }) => {
     round.override = { ...event, contractVersion: task.contractVersion };
     round.closed = undefined;
     round.overrideProposed = false;
-    round.occasion++;
+    round.askCount++;
     dropUnsentFindings(task);
     for (const seat of task.seats) seatResponded(seat);
   }),
   'commit.rejected': ofRound((round, { output }) => {
     round.rejection = output;
-    round.occasion++;
+    round.askCount++;
     round.override = undefined;
     round.overrideProposed = false;
   }),

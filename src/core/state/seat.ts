@@ -19,7 +19,7 @@ function hasUnsentRequest({ outbox }: Seat): boolean {
 
 function processEnded(seat: Seat, at: number): void {
   Object.assign(seat, { process: 'gone', ready: false, turn: undefined, stall: undefined, since: at });
-  seat.cutShort = seat.owes !== undefined && !hasUnsentRequest(seat);
+  seat.cutShort = seat.awaitedReport !== undefined && !hasUnsentRequest(seat);
   // Our own `ask` outlives the CLI; the CLI's dialogs do not.
   for (const [id, { kind }] of seat.prompts) if (kind !== 'ask') seat.prompts.delete(id);
 }
@@ -37,7 +37,7 @@ function ofSeat<Event extends { seat: string }>(
 /** The seat has reported or asked. A message that it has yet to be given still wants a report. */
 export function seatResponded(seat: Seat): void {
   seat.hasWorked = true;
-  if (!hasUnsentRequest(seat)) seat.owes = undefined;
+  if (!hasUnsentRequest(seat)) seat.awaitedReport = undefined;
 }
 
 function newSeat({ seat: id, task, candidates, source, chat, forkOf }: EventOf<'seat.added'>, at: number): Seat {
@@ -116,7 +116,7 @@ export const seatReducers: Reducers<Type> = {
     seat.held = held;
   }),
   'seat.excused': ofSeat((seat) => {
-    seat.owes = undefined;
+    seat.awaitedReport = undefined;
   }),
   'seat.exited': ofSeat((seat, event, at) => {
     processEnded(seat, at);
@@ -147,7 +147,7 @@ export const seatReducers: Reducers<Type> = {
     seat.outbox[event.kind === 'brief' ? 'unshift' : 'push']({ ...event });
     seat.briefed ||= event.kind === 'brief';
     if (!event.wantsReport) return;
-    seat.owes = { afterTurn: seat.turnsEnded, reminded: event.kind === 'reminder' };
+    seat.awaitedReport = { afterTurn: seat.turnsEnded, reminded: event.kind === 'reminder' };
     seat.cutShort = false;
     if (seat.lastTurn) seat.lastTurn.failure = undefined;
   }),
@@ -155,7 +155,7 @@ export const seatReducers: Reducers<Type> = {
     const message = seat.outbox.find((each) => each.id === id);
     if (!message) return;
     message.handedAt = at;
-    if (message.wantsReport && seat.owes) seat.owes.afterTurn = seat.turnsEnded;
+    if (message.wantsReport && seat.awaitedReport) seat.awaitedReport.afterTurn = seat.turnsEnded;
   }),
   'message.delivered': ofSeat((seat, { id }, at) => {
     if (seat.outbox.some((message) => message.id === id && message.kind === 'brief')) seat.briefedAt ??= at;

@@ -98,7 +98,7 @@ export interface Round extends Facts<'report.received'> {
   reportedUnder: number;
   attempt: number;
   /** Rises whenever a decision about it may have to be asked anew. */
-  occasion: number;
+  askCount: number;
   timeoutSeconds?: number;
   judgement?: Judgement;
   /** The folder of a verification whose hunks have yet to be tried. */
@@ -161,7 +161,7 @@ export interface Seat {
   /** Not yet confirmed by the CLI's record, oldest first. */
   outbox: Message[];
   /** We are waiting for a report or a question. `afterTurn` is `turnsEnded` when it was last asked for. */
-  owes?: { afterTurn: number; reminded: boolean };
+  awaitedReport?: { afterTurn: number; reminded: boolean };
   prompts: Map<string, Prompt>;
   /** Ids of prompts and tool calls that were taken up, since an adapter may repeat them. */
   seen: Set<string>;

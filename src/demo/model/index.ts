@@ -8,7 +8,7 @@ import type { Dialect, Reply } from './dialect';
 import { openai } from './openai';
 import type { ModelRequest, Script } from './script';
 
-export { type ModelRequest, type Script, type Step, type Turn, turns } from './script';
+export { type ModelRequest, type Script, type ScriptedTurn, type Step, turns } from './script';
 
 export interface ScriptedModel {
   url: string;

@@ -58,7 +58,7 @@ export type Part =
 /** `signal` fires if the CLI stops waiting. */
 export type Script = (request: ModelRequest, signal?: AbortSignal) => Step | Promise<Step>;
 
-export interface Turn {
+export interface ScriptedTurn {
   when: RegExp;
   steps: Step[];
 }
@@ -67,6 +67,6 @@ export interface Turn {
  * Plays the first turn that matches the newest message, then ends the turn. It keeps no state, so a resumed session
  * and several sessions at once all work. A message that arrives mid-turn takes over from the one before it.
  */
-export function turns(list: Turn[]): Script {
+export function turns(list: ScriptedTurn[]): Script {
   return ({ message, step }) => list.find(({ when }) => message.search(when) >= 0)?.steps[step] ?? { say: 'Done.' };
 }

@@ -3,7 +3,7 @@ import { PairWatchError } from '../../core/errors';
 import type { WatchedRepository } from '../connection';
 import { nameOf } from '../names';
 import type { Repositories } from '../repositories';
-import { type AuditReference, type Subject, workKey } from './subject';
+import { type AuditReference, type ReviewedWork, workKey } from './subject';
 
 /** Loads audits, and says when one is worth loading again. */
 export class Audits implements vscode.Disposable {
@@ -35,7 +35,7 @@ export class Audits implements vscode.Disposable {
     return repository;
   }
 
-  async load({ root, task, round, branchAudit = '' }: AuditReference): Promise<Subject> {
+  async load({ root, task, round, branchAudit = '' }: AuditReference): Promise<ReviewedWork> {
     const repository = await this.repository(root);
     if (!task) return (await import('./branch/saved')).loadBranchAudit(this.branchFolder, repository, branchAudit);
     const view = await repository.call('audit', { task, round });

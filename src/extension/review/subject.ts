@@ -13,7 +13,7 @@ export interface AuditReference {
 }
 
 /** An audit as the editor shows it. An audit of a branch is a single round. */
-export interface Subject extends Omit<RoundView, 'task'> {
+export interface ReviewedWork extends Omit<RoundView, 'task'> {
   /** Names this very round. */
   reference: AuditReference;
   /** The task's goal, or the branch. */
@@ -31,7 +31,7 @@ export interface Remark extends Pick<Finding, 'severity' | 'message' | 'path' | 
 const SEVERITIES = ['block', 'warn', 'info'];
 
 /** The gravest first. */
-export function remarksOf({ audit, review }: Subject): Remark[] {
+export function remarksOf({ audit, review }: ReviewedWork): Remark[] {
   return [
     ...audit.findings.map(({ evidence = [], ...finding }) => ({ ...finding, evidence, source: finding.rule })),
     ...(review ? reviewFindings(review) : []).map((finding) => ({

@@ -1,5 +1,5 @@
 import type { SeatView, TaskView } from '../../core/views';
-import { isBusy, isFinished, isGateShut, type Standing } from './standing';
+import { isBusy, isFinished, isGateShut, type TaskStatus } from './standing';
 
 const isLive = ({ status }: SeatView): boolean => status !== 'exited' && status !== 'retired';
 const isOpen = ({ phase, transition }: TaskView): boolean => phase !== 'retired' && !transition;
@@ -41,7 +41,7 @@ const applying = <Subject>(table: Record<string, (subject: Subject) => boolean>,
 
 export type NextStep = 'answer' | 'land' | 'verify' | 'cancel' | 'resume' | 'resumeLoop' | 'retire' | 'restore';
 
-export function nextStep(standing: Standing): NextStep | undefined {
+export function nextStep(standing: TaskStatus): NextStep | undefined {
   const { task, decisions, seats, halt } = standing;
   if (task.transition) return undefined;
   if (task.phase === 'retired') return 'restore';
@@ -55,7 +55,7 @@ export function nextStep(standing: Standing): NextStep | undefined {
 }
 
 /** A row's `contextValue`: the commands that apply to it, and `next_COMMAND` for its one inline next step. */
-export function taskContext(standing: Standing): string {
+export function taskContext(standing: TaskStatus): string {
   const next = nextStep(standing);
   const commands = [
     ...applying(taskActions, [standing.task]),

@@ -5,14 +5,14 @@ import type { GateView, SeatStatus, SeatView, TaskView } from '../../core/views'
 import { advice } from '../wording';
 import { seatContext } from './actions';
 import { duration, joined, type Row } from './row';
-import type { Standing } from './standing';
+import type { TaskStatus } from './standing';
 import { ATTENTION, type Icon, PASSED, states } from './states';
 
 const SEAT_ICONS: Partial<Record<SeatStatus, Icon>> = { stalled: states.stalled.icon, exited: states.exited.icon };
 const OUTCOMES: Record<Outcome, string> = { pass: '✓', fail: '✗', 'did-not-run': '–' };
 
 /** What is worth knowing and needs no answer. */
-export function notesOf({ task, halt }: Standing): Record<'warnings' | 'notes', string[]> {
+export function notesOf({ task, halt }: TaskStatus): Record<'warnings' | 'notes', string[]> {
   const shown = (notes: string[]): string[] =>
     notes.filter((note) => note !== task.proposal?.note).map((note) => inert(advice(note)));
   return {
@@ -22,7 +22,7 @@ export function notesOf({ task, halt }: Standing): Record<'warnings' | 'notes', 
 }
 
 /** The rows under a task. */
-export function detailRows(standing: Standing, now: number): Row[] {
+export function detailRows(standing: TaskStatus, now: number): Row[] {
   const { task, seats, decisions } = standing;
   const { step, proposal } = task;
   const { warnings, notes } = notesOf(standing);

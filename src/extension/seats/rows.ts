@@ -3,7 +3,7 @@ import { nameOf } from '../names';
 import { taskContext } from './actions';
 import { detailRows, notesOf } from './details';
 import { duration, joined, type Row } from './row';
-import { type Standing, standings, waitingSince } from './standing';
+import { standings, type TaskStatus, waitingSince } from './standing';
 import { ATTENTION, type State, stateOf, states } from './states';
 
 interface Place {
@@ -34,7 +34,7 @@ export function stateRows(overview: Overview, place: Place, now: number): Row[] 
   });
 }
 
-function taskRow(standing: Standing, state: State, { root, checkout }: Place, folded: boolean, now: number): Row {
+function taskRow(standing: TaskStatus, state: State, { root, checkout }: Place, folded: boolean, now: number): Row {
   const { task, seats } = standing;
   const { title, icon } = states[state];
   const collapsed = (folded && !task.proposal) || ['landed', 'answered'].includes(task.phase);
@@ -70,7 +70,7 @@ function taskRow(standing: Standing, state: State, { root, checkout }: Place, fo
   };
 }
 
-function commandOnClick({ task, halt }: Standing, state: State): string {
+function commandOnClick({ task, halt }: TaskStatus, state: State): string {
   if (state === 'asks') return 'answer';
   return task.gate || halt || state === 'retired' ? 'openReview' : 'openTerminal';
 }

@@ -1,7 +1,7 @@
 import type { DecisionView, Overview, SeatView, TaskView } from '../../core/views';
 
 /** A task with its seats, and what it wants from the person. */
-export interface Standing {
+export interface TaskStatus {
   task: TaskView;
   seats: SeatView[];
   /** Open and not put off, oldest first. */
@@ -23,19 +23,19 @@ export function isGateShut({ gate }: TaskView): boolean {
 }
 
 /** Since when the task has been waiting for the person, if it is. */
-export function waitingSince({ decisions, stuck, halt, seats }: Standing): number | undefined {
+export function waitingSince({ decisions, stuck, halt, seats }: TaskStatus): number | undefined {
   const halted = halt && halt.kind !== 'cancelled' ? Math.max(...seats.map(({ since }) => since)) : undefined;
   return decisions[0]?.openedAt ?? stuck[0]?.since ?? halted;
 }
 
-export function isBusy({ task, seats }: Pick<Standing, 'task' | 'seats'>): boolean {
+export function isBusy({ task, seats }: Pick<TaskStatus, 'task' | 'seats'>): boolean {
   if (task.queued) return false;
   const preparing = task.phase === 'starting' || task.phase === 'verifying' || task.step !== undefined;
   return preparing || task.cancellable || seats.some(({ status }) => status === 'working' || status === 'starting');
 }
 
 /** Those that need the person come first, longest wait first; then the unfinished; each in the order of starting. */
-export function standings(overview: Overview): Standing[] {
+export function standings(overview: Overview): TaskStatus[] {
   const [seatsOf, decisionsOf] = [byTask(overview.seats), byTask(overview.decisions)];
   const all = overview.tasks.map((task) => {
     const seats = seatsOf.get(task.id) ?? [];
@@ -47,7 +47,7 @@ export function standings(overview: Overview): Standing[] {
     const stuck = open.length > 0 || halt || task.transition || isFinished(task) ? [] : stopped;
     return { task, seats, decisions: open.filter(({ deferred }) => !deferred), stuck, halt, kept };
   });
-  const waited = (standing: Standing): number => waitingSince(standing) ?? Number.MAX_SAFE_INTEGER;
+  const waited = (standing: TaskStatus): number => waitingSince(standing) ?? Number.MAX_SAFE_INTEGER;
   return all.sort(
     (a, b) =>
       waited(a) - waited(b) ||

@@ -1,4 +1,4 @@
-import { isBusy, isGateShut, type Standing } from './standing';
+import { isBusy, isGateShut, type TaskStatus } from './standing';
 
 /** A product icon, and the theme colour to draw it in. */
 export type Icon = [id: string, colour?: string];
@@ -36,7 +36,7 @@ export const states = {
 
 export type State = keyof typeof states;
 
-export function stateOf(standing: Standing): State {
+export function stateOf(standing: TaskStatus): State {
   const { task, decisions, stuck, halt, kept } = standing;
   const { phase } = task;
   if (task.transition) return task.transition;

@@ -3,11 +3,11 @@ import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { removeFolder } from '../../system/folders';
 import { type CommandRun, type LoggedCommand, runLogged } from '../command';
-import { checkSurroundings } from '../confinement';
+import { checkCommandContext } from '../confinement';
 import { ignoredFiles } from '../copied-files';
+import type { RepoContext, RunSettings } from '../repo-context';
 import { minimalEnvironment } from '../secrets';
 import { copyIgnoredFiles, describeFailure } from '../setup';
-import type { RunSettings, Site } from '../site';
 import { type Filled, fillFolder, gitIn, restoreTracked, type TrackedFolder, untrackedEntries } from './files';
 import { writeGitDirectory } from './git-directory';
 import { hasNewFiles, readInventory, restoreInventory, writeInventory } from './inventory';
@@ -20,7 +20,7 @@ export interface Content {
   recipe: Recipe;
 }
 
-export type CheckoutCommand = Omit<LoggedCommand, 'cwd' | 'env' | 'surroundings' | 'notes' | 'scratch' | 'signal'> & {
+export type CheckoutCommand = Omit<LoggedCommand, 'cwd' | 'env' | 'commandContext' | 'notes' | 'scratch' | 'signal'> & {
   /** For a command that a model wrote: it gets none of the person's grants, and cannot read the copied private files. */
   unprivileged?: boolean;
 };
@@ -38,7 +38,7 @@ export class Checkout {
   private touched = false;
 
   constructor(
-    private readonly site: Site,
+    private readonly repo: RepoContext,
     private readonly run: RunSettings,
     readonly slot: Slot,
     private readonly onStep?: (step: string) => void,
@@ -113,12 +113,12 @@ export class Checkout {
     index: number,
     logFile: string,
   ): Promise<CommandRun | undefined> {
-    const { site, slot } = this;
+    const { repo, slot } = this;
     const { command, stamp } = stage;
-    const copied = index === 0 ? await copyIgnoredFiles(site, this.run.copy, slot.directory) : [];
+    const copied = index === 0 ? await copyIgnoredFiles(repo, this.run.copy, slot.directory) : [];
     // A copy may have replaced a file that this tree tracks.
     this.touched ||= copied.length > 0;
-    const before = command ? await untrackedEntries(site, this.filled) : [];
+    const before = command ? await untrackedEntries(repo, this.filled) : [];
     await writeFile(this.begunFile, '');
     if (command) {
       this.onStep?.(`Setting up: ${command}`);
@@ -126,7 +126,7 @@ export class Checkout {
       const result = await this.spawn({ command, logFile }, 'setup');
       if (result.outcome !== 'pass') return setupFailure(result);
     }
-    const entries = command || copied.length > 0 ? await untrackedEntries(site, this.filled) : [];
+    const entries = command || copied.length > 0 ? await untrackedEntries(repo, this.filled) : [];
     // The compiler's cache is no part of an install.
     const roots = entries.filter(
       (name) => index > 0 || !content.recipe.caches.some((kept) => kept.startsWith(`/${name}*`)),
@@ -139,10 +139,10 @@ export class Checkout {
 
   /** Whatever state an earlier run left, an empty folder works. False if it came to that. */
   private async fill({ base, tree, recipe }: Content, names: string[]): Promise<boolean> {
-    const { site, files, slot } = this;
+    const { repo, files, slot } = this;
     const write = async (): Promise<void> => {
-      this.filled = await fillFolder(site, files, tree, { names, patterns: recipe.caches });
-      await writeGitDirectory(site, files, base);
+      this.filled = await fillFolder(repo, files, tree, { names, patterns: recipe.caches });
+      await writeGitDirectory(repo, files, base);
       this.touched = false;
     };
     try {
@@ -158,8 +158,8 @@ export class Checkout {
 
   private async restore({ base, tree }: Content): Promise<void> {
     if (!this.touched) return;
-    await restoreTracked(gitIn(this.site, this.files), tree);
-    await writeGitDirectory(this.site, this.files, base);
+    await restoreTracked(gitIn(this.repo, this.files), tree);
+    await writeGitDirectory(this.repo, this.files, base);
   }
 
   private async emptyTemp(): Promise<void> {
@@ -168,20 +168,20 @@ export class Checkout {
   }
 
   private async spawn(command: CheckoutCommand, purpose: 'setup' | 'check'): Promise<CommandRun> {
-    const { site } = this;
+    const { repo } = this;
     const run = command.unprivileged ? { ...this.run, grants: [] } : this.run;
     const { directory, tempDir, id, signal } = this.slot;
-    const surroundings = await checkSurroundings(site, { worktree: directory, tempDir, id, run }, purpose);
+    const commandContext = await checkCommandContext(repo, { worktree: directory, tempDir, id, run }, purpose);
     if (command.unprivileged) {
-      const copies = (await ignoredFiles(site, run.copy)).filter((name) => !name.includes('node_modules/'));
-      surroundings.confinement.hidden.push(...copies.map((name) => join(directory, name)));
+      const copies = (await ignoredFiles(repo, run.copy)).filter((name) => !name.includes('node_modules/'));
+      commandContext.confinement.hidden.push(...copies.map((name) => join(directory, name)));
     }
-    const env = minimalEnvironment(site.env, purpose);
+    const env = minimalEnvironment(repo.env, purpose);
     const notes = this.filled.empty.map(
       (path) => `[The submodule ${path} is empty: the main checkout does not have its commit.]`,
     );
     this.touched = true;
-    return runLogged(site, { ...command, cwd: directory, env, surroundings, notes, signal });
+    return runLogged(repo, { ...command, cwd: directory, env, commandContext, notes, signal });
   }
 }
 

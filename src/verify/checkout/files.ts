@@ -5,18 +5,18 @@ import { removeFolder } from '../../system/folders';
 import { type GitContext, git, submodulesIn, tryGit } from '../../system/git';
 import { shortHash } from '../../system/places';
 import { privateGit, rawNames } from '../private-index';
-import type { Site } from '../site';
+import type { RepoContext } from '../repo-context';
 
 /** A folder that checks write, and the index, out of their reach, that says what we last put in it. */
 export interface TrackedFolder {
   directory: string;
   index: string;
-  /** The repository that has its objects. Absent: the site's. */
+  /** The repository that has its objects. Absent: the project's own. */
   gitDir?: string;
 }
 
-export function gitIn(site: Site, { directory, index, gitDir }: TrackedFolder): GitContext {
-  return privateGit(site, directory, index, gitDir);
+export function gitIn(repo: RepoContext, { directory, index, gitDir }: TrackedFolder): GitContext {
+  return privateGit(repo, directory, index, gitDir);
 }
 
 /** Rewrites the tracked files that differ from the tree, and those alone, so the rest keep their times. */
@@ -36,9 +36,9 @@ export async function switchTree(context: GitContext, index: string, tree: strin
 }
 
 /** What is on disk and not tracked, ignored or not. A folder that holds nothing tracked is one entry. */
-export async function untrackedEntries(site: Site, filled: Filled): Promise<string[]> {
+export async function untrackedEntries(repo: RepoContext, filled: Filled): Promise<string[]> {
   const lists = filled.folders.map(async ({ prefix, ...folder }) =>
-    (await rawNames(gitIn(site, folder), ['ls-files', '-z', '--others', '--directory'])).map((name) => prefix + name),
+    (await rawNames(gitIn(repo, folder), ['ls-files', '-z', '--others', '--directory'])).map((name) => prefix + name),
   );
   return (await Promise.all(lists)).flat();
 }
@@ -58,13 +58,13 @@ export interface Kept {
 
 /** Leaves the tree, its submodules as far as the main checkout has their objects, what is kept, and nothing else. */
 export async function fillFolder(
-  site: Site,
+  repo: RepoContext,
   folder: TrackedFolder,
   tree: string,
   kept: Kept,
   prefix = '',
 ): Promise<Filled> {
-  const context = gitIn(site, folder);
+  const context = gitIn(repo, folder);
   const names = kept.names.filter((name) => name.startsWith(prefix)).map((name) => name.slice(prefix.length));
   const spared = [...(prefix ? [] : kept.patterns), ...names.map(exactPattern)];
   const clean = (): Promise<string> => git(context, ['clean', '-ffdxq', ...spared.map((each) => `--exclude=${each}`)]);
@@ -77,10 +77,10 @@ export async function fillFolder(
   const filled: Filled = { folders: [{ ...folder, prefix }], empty: [] };
   for (const { path, commit } of submodules) {
     const directory = join(folder.directory, path);
-    const gitDir = join(site.repository.root, prefix, path, '.git');
+    const gitDir = join(repo.repository.root, prefix, path, '.git');
     const inner = { directory, gitDir, index: join(dirname(folder.index), `index-${shortHash(directory)}`) };
-    if ((await tryGit(gitIn(site, inner), ['cat-file', '-e', commit])).exitCode === 0) {
-      const { folders, empty } = await fillFolder(site, inner, commit, kept, `${prefix}${path}/`);
+    if ((await tryGit(gitIn(repo, inner), ['cat-file', '-e', commit])).exitCode === 0) {
+      const { folders, empty } = await fillFolder(repo, inner, commit, kept, `${prefix}${path}/`);
       filled.folders.push(...folders);
       filled.empty.push(...empty);
     } else {

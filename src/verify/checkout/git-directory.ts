@@ -5,7 +5,7 @@ import { removeFolder } from '../../system/folders';
 import { git, tryGit } from '../../system/git';
 import { linkKeys } from '../git-crypt';
 import { repositoryGit } from '../private-index';
-import type { Site } from '../site';
+import type { RepoContext } from '../repo-context';
 import type { TrackedFolder } from './files';
 
 const SHARED_SETTINGS = '^(user\\.(name|email)|core\\.(autocrlf|eol|filemode|symlinks|ignorecase)|filter\\..*)$';
@@ -16,10 +16,14 @@ const SHA256_LENGTH = 64;
  * Gives a checkout a repository of its own, as a hook would find it: HEAD at the base and the tree staged. It borrows
  * the real one's objects. Checks may write it, so it is made anew each time and we never run git on it.
  */
-export async function writeGitDirectory(site: Site, { directory, index }: TrackedFolder, base: string): Promise<void> {
-  const { commonDir } = site.repository;
+export async function writeGitDirectory(
+  repo: RepoContext,
+  { directory, index }: TrackedFolder,
+  base: string,
+): Promise<void> {
+  const { commonDir } = repo.repository;
   const gitDir = join(directory, '.git');
-  const context = repositoryGit(site);
+  const context = repositoryGit(repo);
   const [refs, settings] = await Promise.all([
     git(context, ['for-each-ref', '--format=%(objectname) %(refname)', 'refs/heads', 'refs/remotes', 'refs/tags']),
     tryGit(context, ['config', '--local', '--includes', '-z', '--get-regexp', SHARED_SETTINGS]),
@@ -37,7 +41,7 @@ export async function writeGitDirectory(site: Site, { directory, index }: Tracke
     writeFile(join(gitDir, 'packed-refs'), refs && `${refs}\n`),
     writeFile(join(gitDir, 'objects/info/alternates'), `${join(commonDir, 'objects')}\n`),
     cp(index, join(gitDir, 'index'), { preserveTimestamps: true }),
-    linkKeys(site, gitDir),
+    linkKeys(repo, gitDir),
     ...shared.map((name) => cp(join(commonDir, name), join(gitDir, name), { dereference: true })),
   ]);
 }

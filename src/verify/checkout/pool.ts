@@ -6,7 +6,7 @@ import { PairWatchError } from '../../core/errors';
 import { removeFolder } from '../../system/folders';
 import { shortHash } from '../../system/places';
 import { poolFolder } from '../confinement';
-import type { Site } from '../site';
+import type { RepoContext } from '../repo-context';
 
 /** One place in the pool, held by one user at a time, in this process or any other. */
 export interface Slot {
@@ -36,13 +36,18 @@ const queues = new Map<string, Promise<unknown>>();
 export class GaveWay extends Error {}
 
 /** Waits its turn for the lowest free slot, which is the one most likely to be warm. */
-export async function takeSlot(site: Site, size: number, signal?: AbortSignal, onWait?: () => void): Promise<Slot> {
+export async function takeSlot(
+  repo: RepoContext,
+  size: number,
+  signal?: AbortSignal,
+  onWait?: () => void,
+): Promise<Slot> {
   const spare = spareHolder;
   wanted++;
   try {
     spare?.stop.abort(new GaveWay());
     await spare?.released;
-    const slot = await queueForSlot(site, size, signal, onWait);
+    const slot = await queueForSlot(repo, size, signal, onWait);
     return { ...slot, release: () => slot.release().finally(() => wanted--) };
   } catch (error) {
     wanted--;
@@ -51,7 +56,7 @@ export async function takeSlot(site: Site, size: number, signal?: AbortSignal, o
 }
 
 /** A slot for work that can wait. It is given only while no check runs, and its signal aborts as soon as one wants to. */
-export async function takeSpareSlot(site: Site, size: number, signal?: AbortSignal): Promise<Slot> {
+export async function takeSpareSlot(repo: RepoContext, size: number, signal?: AbortSignal): Promise<Slot> {
   while (wanted > 0 || spareHolder) await sleep(RETRY_MS, undefined, { signal });
   const stop = new AbortController();
   let done = (): void => undefined;
@@ -63,7 +68,7 @@ export async function takeSpareSlot(site: Site, size: number, signal?: AbortSign
   });
   spareHolder = { stop, released };
   try {
-    const slot = await queueForSlot(site, size, AbortSignal.any([stop.signal, ...(signal ? [signal] : [])]));
+    const slot = await queueForSlot(repo, size, AbortSignal.any([stop.signal, ...(signal ? [signal] : [])]));
     return { ...slot, release: () => slot.release().finally(done) };
   } catch (error) {
     done();
@@ -71,8 +76,8 @@ export async function takeSpareSlot(site: Site, size: number, signal?: AbortSign
   }
 }
 
-async function queueForSlot(site: Site, size: number, signal?: AbortSignal, onWait?: () => void): Promise<Slot> {
-  const pool = poolFolder(site);
+async function queueForSlot(repo: RepoContext, size: number, signal?: AbortSignal, onWait?: () => void): Promise<Slot> {
+  const pool = poolFolder(repo);
   const ahead = queues.get(pool);
   let leave = (): void => undefined;
   const left = new Promise<void>((resolve) => {
@@ -86,7 +91,7 @@ async function queueForSlot(site: Site, size: number, signal?: AbortSignal, onWa
     for (let tries = 0; ; tries++) {
       signal?.throwIfAborted();
       const isFirst = await Promise.race([Promise.resolve(ahead).then(() => true), sleep(RETRY_MS, false)]);
-      const slot = isFirst ? await freeSlot(site, size, signal) : undefined;
+      const slot = isFirst ? await freeSlot(repo, size, signal) : undefined;
       if (slot) return slot;
       if (tries === 0) onWait?.();
       if (isFirst) await sleep(RETRY_MS);
@@ -96,39 +101,39 @@ async function queueForSlot(site: Site, size: number, signal?: AbortSignal, onWa
   }
 }
 
-export async function freeSlot(site: Site, size: number, signal?: AbortSignal): Promise<Slot | undefined> {
+export async function freeSlot(repo: RepoContext, size: number, signal?: AbortSignal): Promise<Slot | undefined> {
   for (let number = 1; number <= Math.max(1, size); number++) {
-    const slot = await trySlot(site, String(number), signal);
+    const slot = await trySlot(repo, String(number), signal);
     if (slot) return slot;
   }
   return undefined;
 }
 
 /** Reviews have slots of their own, as many as are needed, so that none waits. */
-export async function reviewSlot(site: Site, signal?: AbortSignal): Promise<Slot> {
+export async function reviewSlot(repo: RepoContext, signal?: AbortSignal): Promise<Slot> {
   for (let number = 1; ; number++) {
-    const slot = await trySlot(site, `review-${number}`, signal);
+    const slot = await trySlot(repo, `review-${number}`, signal);
     if (!slot) continue;
     if (number <= KEPT_REVIEWS) return slot;
     return { ...slot, release: () => removeFolder(slot.folder).finally(slot.release) };
   }
 }
 
-export async function trySlot(site: Site, name: string, signal?: AbortSignal): Promise<Slot | undefined> {
-  const folder = join(poolFolder(site), name);
+export async function trySlot(repo: RepoContext, name: string, signal?: AbortSignal): Promise<Slot | undefined> {
+  const folder = join(poolFolder(repo), name);
   if (held.has(folder)) return undefined;
   held.add(folder);
   const lost = new AbortController();
   const onCompromised = (): void =>
     lost.abort(new PairWatchError('failed', 'Another process took over the checkout.', 'Verify the work again.'));
   try {
-    await mkdir(poolFolder(site), { recursive: true, mode: 0o700 });
+    await mkdir(poolFolder(repo), { recursive: true, mode: 0o700 });
     const unlock = await lock(folder, { realpath: false, stale: STALE_MS, update: 2000, onCompromised });
     const id = `check_${shortHash(folder)}`;
     return {
       folder,
       directory: join(folder, 'checkout'),
-      tempDir: join(site.places.temp, id),
+      tempDir: join(repo.places.temp, id),
       id,
       signal: AbortSignal.any([lost.signal, ...(signal ? [signal] : [])]),
       release: async () => {

@@ -5,7 +5,7 @@ import { gitList } from '../../system/git';
 import { ignoredFiles } from '../copied-files';
 import { detectProject } from '../detect';
 import { repositoryGit } from '../private-index';
-import type { RunSettings, Site } from '../site';
+import type { RepoContext, RunSettings } from '../repo-context';
 import { compilerCaches } from './compiler-caches';
 import { installReadsSources, isManifest, splitSetup } from './install';
 
@@ -30,11 +30,11 @@ export function digest(value: unknown): string {
 }
 
 /** Detection may read the candidate: it only chooses among commands of ours, and they run confined. */
-export async function recipeFor(site: Site, run: RunSettings, tree: string): Promise<Recipe> {
-  const context = repositoryGit(site);
+export async function recipeFor(repo: RepoContext, run: RunSettings, tree: string): Promise<Recipe> {
+  const context = repositoryGit(repo);
   const [project, copied, entries] = await Promise.all([
     detectProject(context, tree),
-    ignoredFiles(site, run.copy),
+    ignoredFiles(repo, run.copy),
     gitList(context, ['ls-tree', '-r', '-z', '--full-tree', tree]),
   ]);
   const files = entries.map((entry) => entry.slice(entry.indexOf('\t') + 1));
@@ -43,7 +43,7 @@ export async function recipeFor(site: Site, run: RunSettings, tree: string): Pro
   const manifests = entries.filter((_, at) => install && (named.has(files[at] ?? '') || isManifest(files[at] ?? '')));
   const inputs = install && (await installReadsSources(context, tree, files, install)) ? tree : manifests;
   const shadowed = files.filter((file) => named.has(file));
-  const stamp = digest([install, inputs, shadowed, await versionsOf(site, copied), run.env, run.confinement]);
+  const stamp = digest([install, inputs, shadowed, await versionsOf(repo, copied), run.env, run.confinement]);
   return {
     install: { command: install, stamp },
     build: build ? { command: build, stamp: digest([stamp, build, tree]) } : undefined,
@@ -51,9 +51,9 @@ export async function recipeFor(site: Site, run: RunSettings, tree: string): Pro
   };
 }
 
-function versionsOf(site: Site, names: string[]): Promise<unknown[]> {
+function versionsOf(repo: RepoContext, names: string[]): Promise<unknown[]> {
   const version = async (name: string): Promise<unknown> => {
-    const stats = await stat(join(site.repository.root, name)).catch(() => undefined);
+    const stats = await stat(join(repo.repository.root, name)).catch(() => undefined);
     return [name, stats?.size, stats?.mtimeMs];
   };
   return Promise.all(names.map(version));

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { Check } from '../../core/contract';
 import { scopeMatcher } from '../../core/scope';
 import type { CheckResult } from '../../core/verification';
-import type { Bench } from '../checkout/bench';
+import type { CheckoutRunner } from '../checkout/checkout-runner';
 import type { CommandRun } from '../command';
 import { showsRefusal } from '../denial';
 import { repositoryGit } from '../private-index';
@@ -31,7 +31,7 @@ export interface CheckRun {
 }
 
 /** Runs the checks in order, as one would in a fresh clone. */
-export async function runChecks(bench: Bench, request: ChecksRequest): Promise<CheckRun[]> {
+export async function runChecks(checkouts: CheckoutRunner, request: ChecksRequest): Promise<CheckRun[]> {
   const runs: CheckRun[] = [];
   const builders = new Set<Check>();
   const skipped = new Set<Check>();
@@ -46,7 +46,7 @@ export async function runChecks(bench: Bench, request: ChecksRequest): Promise<C
     if (isInStage(check) && !isTouched(check)) skipped.add(check);
     else if (isInStage(check)) {
       const log = join(request.outputDir, `check-${index + 1}`);
-      const settled = await settle(bench, request, job, log, { check, builders: inOrder(builders, skipped) });
+      const settled = await settle(checkouts, request, job, log, { check, builders: inOrder(builders, skipped) });
       const { builds, ...run } = settled.result;
       [job, result] = [settled.job, { ...run, name }];
       for (const builder of job.builders) builders.add(builder);
@@ -60,19 +60,19 @@ export async function runChecks(bench: Bench, request: ChecksRequest): Promise<C
 
 /** `fuller` has the checks that `paths` left out among its builders, in case the job needs what one of them builds. */
 async function settle(
-  bench: Bench,
+  checkouts: CheckoutRunner,
   request: ChecksRequest,
   job: Job,
   log: string,
   fuller = job,
 ): Promise<{ job: Job; result: CommandRun }> {
   const { tree } = request;
-  const { site, run } = bench.options;
-  const earlier = await recall(bench, tree, job, `${log}.log`);
+  const { repo, run } = checkouts.options;
+  const earlier = await recall(checkouts, tree, job, `${log}.log`);
   if (earlier?.outcome === 'pass') return { job, result: earlier };
-  const first = await attempt(bench, tree, job, `${log}.log`, `Running ${titleOf(job)}`);
+  const first = await attempt(checkouts, tree, job, `${log}.log`, `Running ${titleOf(job)}`);
   if (first.outcome === 'pass') {
-    await remember(bench, tree, job, first);
+    await remember(checkouts, tree, job, first);
     return { job, result: first };
   }
 
@@ -81,44 +81,50 @@ async function settle(
   const isAccepted = failing.length > 0 && failing.every((name) => run.knownFailures.includes(name));
   const isFuller = fuller.builders.length > job.builders.length;
   if (isAccepted) {
-    const result = await againstBase(bench, tree, job, first, log);
-    if (result.asOnBase?.acceptable) return { job, result: await excuse(bench, request, job, result, log) };
+    const result = await againstBase(checkouts, tree, job, first, log);
+    if (result.asOnBase?.acceptable) return { job, result: await excuse(checkouts, request, job, result, log) };
   }
   let result = first;
   if (first.outcome === 'fail' || (isFuller && first.obstacle?.kind === 'command-missing')) {
     // Exactly as written, so that asking for each test's result can never be what fails a check.
     const step = `Running ${titleOf(job)} once more`;
-    const second = await attempt(bench, tree, fuller, `${log}-retry.log`, step, { plain: !isFuller });
+    const second = await attempt(checkouts, tree, fuller, `${log}-retry.log`, step, { plain: !isFuller });
     if (second.outcome === 'pass') return { job: fuller, result: isFuller ? second : { ...second, flaky: true } };
     if (second.outcome === 'fail') result = isFuller ? second : { ...first, outputTail: second.outputTail };
   }
   if (result.outcome === 'fail' || result.exitCode !== undefined)
-    result = await againstBase(bench, tree, fuller, result, log);
-  if (result.outcome === 'did-not-run' || result.asOnBase) await noteWhetherItWorks(site, job.check.command, false);
+    result = await againstBase(checkouts, tree, fuller, result, log);
+  if (result.outcome === 'did-not-run' || result.asOnBase) await noteWhetherItWorks(repo, job.check.command, false);
   return { job: fuller, result };
 }
 
 /** The accepted failures kept the rest of the chain from running, so it runs now, and it decides. */
 async function excuse(
-  bench: Bench,
+  checkouts: CheckoutRunner,
   request: ChecksRequest,
   job: Job,
   failed: CommandRun,
   log: string,
 ): Promise<CommandRun> {
   const { check, builders } = job;
-  const plan = await planOf(repositoryGit(bench.options.site), request.tree, check.command);
+  const plan = await planOf(repositoryGit(checkouts.options.repo), request.tree, check.command);
   if (plan?.rest) {
     const rest = { check: { ...check, command: plan.rest }, builders: failed.builds ? [...builders, check] : builders };
-    const { result } = await settle(bench, request, rest, `${log}-rest`);
+    const { result } = await settle(checkouts, request, rest, `${log}-rest`);
     if (result.outcome !== 'pass') return { ...result, command: check.command };
   }
-  await noteWhetherItWorks(bench.options.site, check.command, true);
+  await noteWhetherItWorks(checkouts.options.repo, check.command, true);
   return { ...failed, outcome: 'pass', asOnBase: undefined, knownFailures: failed.tests?.failing };
 }
 
-async function againstBase(bench: Bench, tree: string, job: Job, result: CommandRun, log: string): Promise<CommandRun> {
-  const before = await runOnBase(bench, job, `${log}-base.log`);
+async function againstBase(
+  checkouts: CheckoutRunner,
+  tree: string,
+  job: Job,
+  result: CommandRun,
+  log: string,
+): Promise<CommandRun> {
+  const before = await runOnBase(checkouts, job, `${log}-base.log`);
   const { obstacle } = result;
   if (obstacle && before.outcome !== 'pass') return result;
   // The base passes with the same programs, and despite the same refusal, so it is the change that broke the check.
@@ -130,6 +136,6 @@ async function againstBase(bench: Bench, tree: string, job: Job, result: Command
     onBase: otherRun(before),
   };
   if (!(await failsAsBefore(result, before))) return failed;
-  const plan = await planOf(repositoryGit(bench.options.site), tree, job.check.command);
+  const plan = await planOf(repositoryGit(checkouts.options.repo), tree, job.check.command);
   return { ...failed, asOnBase: { acceptable: await isAcceptable(result, plan) } };
 }

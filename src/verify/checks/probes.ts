@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { FileChange } from '../../core/audit';
 import type { CheckResult, OtherRun, TestProbe, TestProbeResult } from '../../core/verification';
-import type { Bench } from '../checkout/bench';
+import type { CheckoutRunner } from '../checkout/checkout-runner';
 import type { VerifyRequest } from '../request';
 import { recall } from './cache';
 import type { CheckRun } from './checks';
@@ -16,22 +16,26 @@ export function runsTests({ tests, results, command }: CheckResult): boolean {
 }
 
 /** Adds the base's list of tests to a check that lists its own, so that one that no longer runs can be seen. */
-export async function withBaseResults(bench: Bench, { job, result }: CheckRun, logFile: string): Promise<CheckRun> {
+export async function withBaseResults(
+  checkouts: CheckoutRunner,
+  { job, result }: CheckRun,
+  logFile: string,
+): Promise<CheckRun> {
   if (result.onBase || result.outcome !== 'pass' || !runsTests(result)) return { job, result };
   // A base that was once the work has the same tests now. Work with no list is compared only with a base that is known.
-  const known = await recall(bench, await baseTree(bench), job, logFile, { anyBase: true });
-  const before = known ?? (result.results || result.tests ? await runOnBase(bench, job, logFile) : undefined);
+  const known = await recall(checkouts, await baseTree(checkouts), job, logFile, { anyBase: true });
+  const before = known ?? (result.results || result.tests ? await runOnBase(checkouts, job, logFile) : undefined);
   return { job, result: { ...result, onBase: before && otherRun(before) } };
 }
 
 /** The new code under the base's tests, fixtures and check settings, if the work changed any of them. */
 export async function probeOldTests(
-  bench: Bench,
+  checkouts: CheckoutRunner,
   request: Request,
   changes: FileChange[],
   runs: CheckRun[],
 ): Promise<TestProbeResult[]> {
-  const { site, base } = bench.options;
+  const { repo, base } = checkouts.options;
   const checks = runs.map(({ job }) => job.check);
   const whole = changes
     .flatMap(({ path, oldPath }) => (oldPath ? [oldPath, path] : [path]))
@@ -43,32 +47,32 @@ export async function probeOldTests(
   const settingChanged = mixed.length > 0 || whole.some((path) => isCheckSetting(path, checks));
   const wanted = runs.filter(({ result }) => settingChanged || runsTests(result));
   if (whole.length + mixed.length === 0 || wanted.length === 0) return [];
-  const tree = await treeWith(site, request.tree, [...(await takenFrom(site, request.tree, base, whole)), ...mixed]);
+  const tree = await treeWith(repo, request.tree, [...(await takenFrom(repo, request.tree, base, whole)), ...mixed]);
   const probe = { kind: 'base-tests-on-new-code' as const, paths: [...whole, ...mixed.map(({ path }) => path)] };
-  return [await runProbe(bench, request, probe, tree, wanted)];
+  return [await runProbe(checkouts, request, probe, tree, wanted)];
 }
 
 /** The new tests on the base's code, which settles a claim that they fail without the fix. */
 export async function probeNewTests(
-  bench: Bench,
+  checkouts: CheckoutRunner,
   request: Request,
   probe: TestProbe | undefined,
   runs: CheckRun[],
 ): Promise<TestProbeResult[]> {
-  const { site } = bench.options;
+  const { repo } = checkouts.options;
   const wanted = runs.filter(({ result }) => runsTests(result));
   if (!probe || wanted.length === 0) return [];
   const tree = await treeWith(
-    site,
-    await baseTree(bench),
-    await takenFrom(site, bench.options.base, request.tree, probe.paths),
+    repo,
+    await baseTree(checkouts),
+    await takenFrom(repo, checkouts.options.base, request.tree, probe.paths),
   );
-  return [await runProbe(bench, request, probe, tree, wanted)];
+  return [await runProbe(checkouts, request, probe, tree, wanted)];
 }
 
 /** Several checks count as one run: the worst outcome, and all their tests. */
 async function runProbe(
-  bench: Bench,
+  checkouts: CheckoutRunner,
   { outputDir }: Request,
   probe: TestProbe,
   tree: string,
@@ -78,7 +82,7 @@ async function runProbe(
   const step = isOld ? "Running the base's tests on the new code" : 'Running the new tests on the base';
   const each: (OtherRun & { command: string })[] = [];
   for (const [index, { job, result }] of runs.entries()) {
-    const run = await runJob(bench, tree, job, join(outputDir, `probe-${isOld ? 1 : 2}-${index + 1}.log`), step);
+    const run = await runJob(checkouts, tree, job, join(outputDir, `probe-${isOld ? 1 : 2}-${index + 1}.log`), step);
     const accepted = result.knownFailures ?? [];
     const failing = run.tests?.failing.filter((name) => !accepted.includes(name)) ?? [];
     const isAccepted =

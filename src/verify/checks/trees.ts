@@ -1,7 +1,7 @@
 import { git } from '../../system/git';
 import { diffTrees } from '../../system/git-diff';
 import { privateGit, repositoryGit, updateIndex, withScratchIndex } from '../private-index';
-import type { Site } from '../site';
+import type { RepoContext } from '../repo-context';
 
 /** What a path becomes: an object that git has, or new text, or with neither, nothing. */
 export interface Replacement {
@@ -14,9 +14,9 @@ export interface Replacement {
 }
 
 /** Writes the tree that differs from `tree` in these paths. */
-export function treeWith(site: Site, tree: string, replacements: Replacement[]): Promise<string> {
-  return withScratchIndex(site, async (index) => {
-    const context = privateGit(site, site.repository.root, index);
+export function treeWith(repo: RepoContext, tree: string, replacements: Replacement[]): Promise<string> {
+  return withScratchIndex(repo, async (index) => {
+    const context = privateGit(repo, repo.repository.root, index);
     const entryOf = async ({ path, rawPath, mode = '0', id, text }: Replacement): Promise<string> => {
       const object = text === undefined ? id : await git(context, ['hash-object', '-w', '--stdin'], { input: text });
       return `${mode} ${object ?? '0'.repeat(tree.length)}\t${rawPath ?? Buffer.from(path).toString('latin1')}`;
@@ -29,7 +29,12 @@ export function treeWith(site: Site, tree: string, replacements: Replacement[]):
 }
 
 /** What gives `tree` these paths as `other` has them. */
-export async function takenFrom(site: Site, tree: string, other: string, paths: string[]): Promise<Replacement[]> {
+export async function takenFrom(
+  repo: RepoContext,
+  tree: string,
+  other: string,
+  paths: string[],
+): Promise<Replacement[]> {
   const wanted = new Set(paths);
-  return (await diffTrees(repositoryGit(site), tree, other)).filter(({ path }) => wanted.has(path));
+  return (await diffTrees(repositoryGit(repo), tree, other)).filter(({ path }) => wanted.has(path));
 }

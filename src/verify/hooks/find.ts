@@ -5,7 +5,7 @@ import { quote } from 'shell-quote';
 import { removeFolder } from '../../system/folders';
 import { git, resolveRevision } from '../../system/git';
 import { isWithin } from '../../system/sandbox/mounts';
-import type { Bench } from '../checkout/bench';
+import type { CheckoutRunner } from '../checkout/checkout-runner';
 import { privateGit, repositoryGit, withScratchIndex } from '../private-index';
 
 const HUSKY = '.husky';
@@ -14,10 +14,13 @@ const HUSKY = '.husky';
  * The shell command that runs one of the repository's hooks: the user's own, or else the base's, never the seat's.
  * The base's stands in where set-up has not made the hooks folder in the user's checkout.
  */
-export async function hookCommand(bench: Bench, name: 'pre-commit' | 'commit-msg'): Promise<string | undefined> {
-  const { site, base } = bench.options;
-  const { root, commonDir } = site.repository;
-  const context = repositoryGit(site);
+export async function hookCommand(
+  checkouts: CheckoutRunner,
+  name: 'pre-commit' | 'commit-msg',
+): Promise<string | undefined> {
+  const { repo, base } = checkouts.options;
+  const { root, commonDir } = repo.repository;
+  const context = repositoryGit(repo);
   const folder = resolve(root, await git(context, ['rev-parse', '--git-path', 'hooks']));
   const isHusky = folder === join(root, HUSKY, '_');
   // Husky installs a wrapper for every hook, which does nothing unless there is a script beside its folder.
@@ -26,9 +29,9 @@ export async function hookCommand(bench: Bench, name: 'pre-commit' | 'commit-msg
 
   const isDefault = folder === join(commonDir, 'hooks');
   const tracked = isHusky || isDefault ? HUSKY : isWithin(folder, root) && relative(root, folder);
-  if (!tracked || (tracked === HUSKY && site.env.HUSKY === '0')) return undefined;
+  if (!tracked || (tracked === HUSKY && repo.env.HUSKY === '0')) return undefined;
   if (!(await resolveRevision(context, `${base}:${tracked}/${name}`))) return undefined;
-  const hook = join(await extractFolder(bench, tracked), name);
+  const hook = join(await extractFolder(checkouts, tracked), name);
   if (tracked !== HUSKY) return isExecutable(hook) ? quote([hook]) : undefined;
   // Scripts written for older versions of Husky load this file, which only adds logging.
   await removeFolder(join(dirname(hook), '_'));
@@ -38,13 +41,13 @@ export async function hookCommand(bench: Bench, name: 'pre-commit' | 'commit-msg
 }
 
 /** Puts a folder of the base beside the checkout, where a hook can read it and nothing confined can write it. */
-async function extractFolder(bench: Bench, folder: string): Promise<string> {
-  const { site, base } = bench.options;
-  const destination = join((await bench.checkout()).slot.folder, 'hooks');
+async function extractFolder(checkouts: CheckoutRunner, folder: string): Promise<string> {
+  const { repo, base } = checkouts.options;
+  const destination = join((await checkouts.checkout()).slot.folder, 'hooks');
   await removeFolder(destination);
   await mkdir(destination, { recursive: true });
   const readTree = ['read-tree', '--reset', '-u', `${base}:${folder}`];
-  await withScratchIndex(site, (index) => git(privateGit(site, destination, index), readTree));
+  await withScratchIndex(repo, (index) => git(privateGit(repo, destination, index), readTree));
   return destination;
 }
 

@@ -1,7 +1,7 @@
 import { basename, dirname } from 'node:path';
 import type { CheckResult } from '../../core/verification';
 import { gitList } from '../../system/git';
-import { Bench, type BenchOptions } from '../checkout/bench';
+import { CheckoutRunner, type CheckoutRunnerOptions } from '../checkout/checkout-runner';
 import { GaveWay } from '../checkout/pool';
 import type { Job } from '../checks/cache';
 import type { CheckRun } from '../checks/checks';
@@ -28,7 +28,7 @@ export class Trials {
   private isTooSlow = false;
 
   constructor(
-    private readonly options: BenchOptions,
+    private readonly options: CheckoutRunnerOptions,
     private readonly tree: string,
     private readonly runs: CheckRun[],
     private readonly changedPaths: string[],
@@ -55,7 +55,7 @@ export class Trials {
   /** Leaving files out narrows any runner. Empty if no test is related, or all are. */
   private async unrelatedTests(path: string): Promise<string[]> {
     const listing = ['ls-tree', '-r', '-z', '--name-only', '--full-tree', this.tree];
-    const tests = (await gitList(repositoryGit(this.options.site), listing)).filter((file) => TEST_FILE.test(file));
+    const tests = (await gitList(repositoryGit(this.options.repo), listing)).filter((file) => TEST_FILE.test(file));
     const stem = basename(path).replace(/^_+|\..*/g, '');
     const isNear = (test: string): boolean => basename(test).includes(stem) || dirname(test) === dirname(path);
     const unrelated = tests.filter((test) => !this.changedPaths.includes(test) && !isNear(test));
@@ -63,7 +63,7 @@ export class Trials {
   }
 
   private async runAll(replacements: Replacement[], log: string, mostMs = this.budgetMs): Promise<Verdict> {
-    const tree = await treeWith(this.options.site, this.tree, replacements);
+    const tree = await treeWith(this.options.repo, this.tree, replacements);
     let verdict: Verdict = { kind: 'passed' };
     for (const [index, each] of this.runs.entries()) {
       // A mutation may make a loop endless.
@@ -84,17 +84,17 @@ export class Trials {
 
   private async run(tree: string, job: Job, timeoutSeconds: number, logFile: string): Promise<CheckResult> {
     for (;;) {
-      const bench = new Bench({ ...this.options, spare: true });
+      const checkouts = new CheckoutRunner({ ...this.options, spare: true });
       try {
-        await bench.checkout();
+        await checkouts.checkout();
         const startedAt = performance.now();
-        const run = await runJob(bench, tree, { ...job, check: { ...job.check, timeoutSeconds } }, logFile, '');
+        const run = await runJob(checkouts, tree, { ...job, check: { ...job.check, timeoutSeconds } }, logFile, '');
         this.spentMs += run.cached ? run.durationMs : performance.now() - startedAt;
         return run;
       } catch (error) {
         if (!(error instanceof GaveWay)) throw error;
       } finally {
-        await bench.release();
+        await checkouts.release();
       }
     }
   }

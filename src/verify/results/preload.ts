@@ -15,7 +15,7 @@ if (runner === 'jest' || runner === 'vitest') {
   leave();
   const reporters = [...(has(/^--reporter/) ? [] : ['--reporter=default']), '--reporter=json'];
   const flags = runner === 'jest' ? ['--json', '--outputFile=' + report] : [...reporters, '--outputFile.json=' + report];
-  if (!has(/^--(outputFile|json|$)|^(bench|list|json)$|=json$/)) argv.push(...flags);
+  if (!has(/^--(outputFile|json|$)|^(checkouts|list|json)$|=json$/)) argv.push(...flags);
 } else if (runner === 'mocha') {
   const { EventEmitter } = require('node:events');
   const { writeFileSync } = require('node:fs');

@@ -4,7 +4,7 @@ import type { Claim } from '../../core/audit';
 import type { Review, ReviewFinding, Ruling } from '../../core/verification';
 import type { DiffPart } from './parts';
 
-export type Judgement = Pick<Review, 'outcome' | 'filesRead' | 'findings' | 'rulings' | 'reason'>;
+export type ReviewResult = Pick<Review, 'outcome' | 'filesRead' | 'findings' | 'rulings' | 'reason'>;
 
 /** The report, and its statements in the order in which the reviewer was given them. */
 export interface Asked {
@@ -41,12 +41,12 @@ const severityWords: [ReviewFinding['severity'], RegExp][] = [
   ['info', /^(info|low|nit|note|suggest|style|trivial|p3\b)/i],
 ];
 
-export function noVerdict(reason: string): Judgement {
+export function noVerdict(reason: string): ReviewResult {
   return { outcome: 'did-not-run', filesRead: [], findings: [], reason };
 }
 
 /** What an answer about one part of the diff amounts to. `roots` are the folders that its absolute paths may lie in. */
-export function judge(answer: unknown, part: DiffPart, roots: string[], asked: Asked): Judgement {
+export function judge(answer: unknown, part: DiffPart, roots: string[], asked: Asked): ReviewResult {
   const parsed = answerSchema.safeParse(answer);
   if (!parsed.success) {
     const [issue] = parsed.error.issues;

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
 import type { ReviewFinding } from '../../core/verification';
-import { Bench } from '../checkout/bench';
+import { CheckoutRunner } from '../checkout/checkout-runner';
 import { baseTree } from '../checks/job';
 import type { CommandRun } from '../command';
 import type { ReviewRequest } from './request';
@@ -17,7 +17,7 @@ export class Experiments {
   private readonly stop = new AbortController();
 
   constructor(
-    private readonly request: Pick<ReviewRequest, 'site' | 'base' | 'tree' | 'run' | 'outputDir' | 'signal'>,
+    private readonly request: Pick<ReviewRequest, 'repo' | 'base' | 'tree' | 'run' | 'outputDir' | 'signal'>,
   ) {}
 
   /** A model's commands are never run without a sandbox, even where the person's own checks are. */
@@ -26,16 +26,16 @@ export class Experiments {
   }
 
   run(command: string, on: 'work' | 'base' = 'work'): Promise<CommandRun> {
-    const { site, base, tree, run, outputDir } = this.request;
+    const { repo, base, tree, run, outputDir } = this.request;
     const signal = AbortSignal.any([this.stop.signal, ...(this.request.signal ? [this.request.signal] : [])]);
     const logFile = join(outputDir, `review-command-${randomUUID().slice(0, 8)}.log`);
     return this.inTurn(async () => {
-      const bench = new Bench({ site, run, base, signal });
+      const checkouts = new CheckoutRunner({ repo, run, base, signal });
       try {
         const experiment = { command, logFile, timeoutSeconds: COMMAND_SECONDS, unprivileged: true };
-        return await bench.execute(on === 'work' ? tree : await baseTree(bench), experiment, 'Reviewing');
+        return await checkouts.execute(on === 'work' ? tree : await baseTree(checkouts), experiment, 'Reviewing');
       } finally {
-        await bench.release();
+        await checkouts.release();
       }
     });
   }

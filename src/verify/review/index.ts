@@ -8,7 +8,7 @@ import { describeError } from '../../core/errors';
 import type { Review, ReviewFinding } from '../../core/verification';
 import { findCli } from '../../system/cli-paths';
 import { privatePaths } from '../confinement';
-import { answerJsonSchema, type Judgement, judge, mergeRulings, noVerdict } from './answer';
+import { answerJsonSchema, judge, mergeRulings, noVerdict, type ReviewResult } from './answer';
 import { Experiments } from './experiments';
 import { openStatements } from './facts';
 import { type DiffPart, diffParts } from './parts';
@@ -17,21 +17,21 @@ import type { ReviewRequest } from './request';
 import { withTools } from './tools';
 import { type Workspace, withWorkspace } from './workspace';
 
-type Attempt = Judgement & { failure?: ModelFailure };
+type Attempt = ReviewResult & { failure?: ModelFailure };
 
 const PART_TIMEOUT_MS = 20 * 60 * 1000;
 const PARTS_AT_ONCE = 3;
 
 /** An independent verdict on a tree. Whatever keeps it from one is did-not-run; it throws only when aborted. */
 export async function review(request: ReviewRequest): Promise<Review> {
-  const { site, base, tree, settings, outputDir, signal } = request;
-  const candidates = settings.candidates.filter(({ cli }) => findCli(cli, site.env));
+  const { repo, base, tree, settings, outputDir, signal } = request;
+  const candidates = settings.candidates.filter(({ cli }) => findCli(cli, repo.env));
   const skipped: Review['skipped'] = [];
   let reviewer = [...candidates, ...settings.candidates].map(formatCandidate)[0] ?? 'none';
   const experiments = new Experiments(request);
   let retried: ReviewFinding[] = [];
 
-  async function askInOrder(workspace: Workspace): Promise<Judgement> {
+  async function askInOrder(workspace: Workspace): Promise<ReviewResult> {
     const parts = await diffParts(workspace.git, base, tree);
     if (parts.length === 0) return noVerdict('There is no change to review.');
     await mkdir(outputDir, { recursive: true });
@@ -88,7 +88,7 @@ async function askAboutPart(
   parts: DiffPart[],
   part: DiffPart,
 ): Promise<Attempt> {
-  const { site, history, report, audit, outputDir } = request;
+  const { repo, history, report, audit, outputDir } = request;
   const { before, after, tools, signal } = setting;
   const record = join(
     outputDir,
@@ -100,11 +100,11 @@ async function askAboutPart(
     candidate,
     cwd: before,
     readable: [after],
-    hidden: privatePaths(site),
+    hidden: privatePaths(repo),
     prompt,
     schema: answerJsonSchema,
     tools,
-    env: site.env,
+    env: repo.env,
     timeoutMs: PART_TIMEOUT_MS,
     signal,
   });
@@ -113,6 +113,6 @@ async function askAboutPart(
     return { ...noVerdict(`The reviewer failed: ${result.failure.message}`), failure: result.failure };
   if (result.outcome === 'prose')
     return noVerdict(`The reviewer gave no verdict. It said: ${result.text.trim().slice(0, 500) || 'nothing'}`);
-  const roots = [before, after, history.worktree ?? site.repository.root];
+  const roots = [before, after, history.worktree ?? repo.repository.root];
   return judge(result.answer, part, roots, { summary: report.summary, statements: openStatements(audit) });
 }

@@ -27,7 +27,7 @@ export function reviewPrompt(
   part: DiffPart,
   { after, rules, mayExperiment, retried }: Setting,
 ): string {
-  const { site, contract, report, history, audit, settings } = request;
+  const { repo, contract, report, history, audit, settings } = request;
   // No text that was written before this moment can hold the closing tag.
   const mark = randomBytes(6).toString('hex');
   const block = (title: string, tag: string, text: string | undefined): string[] =>
@@ -47,7 +47,7 @@ export function reviewPrompt(
   // Work that no seat made has no goal but the one in its transcript.
   const typed = contract.goal ? [] : (history.transcript?.humanWords ?? []);
   const personWords = [
-    ...typed.map(({ text }) => publishable(site, shortened(text, LONGEST_TEXT))),
+    ...typed.map(({ text }) => publishable(repo, shortened(text, LONGEST_TEXT))),
     ...history.personWords,
   ];
   const fillings: Record<string, string> = { after, mark, experiments: mayExperiment ? WITH_EXPERIMENTS : '' };
@@ -83,7 +83,7 @@ export function reviewPrompt(
     ...block(
       "The session's commands, oldest first",
       'session',
-      yaml(describeSession(history.transcript, (text) => publishable(site, text))),
+      yaml(describeSession(history.transcript, (text) => publishable(repo, text))),
     ),
     ...block("The last review's commands, run again on this work", 'reruns', yaml(reruns)),
     ...block('Files changed in other parts', 'elsewhere', yaml(capped([...elsewhere]))),

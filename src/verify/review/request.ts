@@ -14,7 +14,7 @@ export interface Facts {
 
 export interface ReviewRequest
   extends Facts,
-    Pick<VerifyRequest, 'site' | 'base' | 'tree' | 'contract' | 'report' | 'history' | 'run' | 'outputDir' | 'signal'> {
+    Pick<VerifyRequest, 'repo' | 'base' | 'tree' | 'contract' | 'report' | 'history' | 'run' | 'outputDir' | 'signal'> {
   settings: ReviewSettings;
   /** The facts once the checks have finished. */
   finalFacts(): Promise<Facts>;

@@ -6,7 +6,7 @@ import { type GitContext, git, tryGit } from '../../system/git';
 import { switchTree } from '../checkout/files';
 import { reviewSlot } from '../checkout/pool';
 import { rawNames, updateIndex } from '../private-index';
-import type { Site } from '../site';
+import type { RepoContext } from '../repo-context';
 
 /** Two copies of the project, which no seat or check can write. They hold their trees and nothing else. */
 export interface Workspace {
@@ -24,14 +24,14 @@ export interface Workspace {
 
 /** The copies are kept, so a later review rewrites only the files that differ. */
 export async function withWorkspace<T>(
-  { site, base, tree, signal }: { site: Site; base: string; tree: string; signal?: AbortSignal },
+  { repo, base, tree, signal }: { repo: RepoContext; base: string; tree: string; signal?: AbortSignal },
   use: (workspace: Workspace) => Promise<T>,
 ): Promise<T> {
-  const slot = await reviewSlot(site, signal);
+  const slot = await reviewSlot(repo, signal);
   try {
-    const workspace = await fill(slot.folder, site, base, tree).catch(async () => {
+    const workspace = await fill(slot.folder, repo, base, tree).catch(async () => {
       await removeFolder(slot.folder);
-      return fill(slot.folder, site, base, tree);
+      return fill(slot.folder, repo, base, tree);
     });
     return await use({ ...workspace, signal: slot.signal });
   } finally {
@@ -39,16 +39,21 @@ export async function withWorkspace<T>(
   }
 }
 
-async function fill(slotFolder: string, site: Site, base: string, tree: string): Promise<Omit<Workspace, 'signal'>> {
+async function fill(
+  slotFolder: string,
+  repo: RepoContext,
+  base: string,
+  tree: string,
+): Promise<Omit<Workspace, 'signal'>> {
   await Promise.all(['before', 'after'].map((name) => mkdir(join(slotFolder, name), { recursive: true })));
   const folder = await realpath(slotFolder);
   const [before, after, store] = [join(folder, 'before'), join(folder, 'after'), join(folder, 'store')];
-  const env = { PATH: site.env.PATH ?? '', HOME: folder, GIT_CONFIG_NOSYSTEM: '1', GIT_ATTR_NOSYSTEM: '1' };
+  const env = { PATH: repo.env.PATH ?? '', HOME: folder, GIT_CONFIG_NOSYSTEM: '1', GIT_ATTR_NOSYSTEM: '1' };
   const init = async (gitDir: string, ...args: string[]): Promise<void> => {
     const format = `--object-format=${tree.length === 64 ? 'sha256' : 'sha1'}`;
     await rm(gitDir, { recursive: true, force: true });
     await git({ cwd: folder, env }, ['init', '-q', '--template=', format, ...args]);
-    await writeFile(join(gitDir, 'objects/info/alternates'), `${join(site.repository.commonDir, 'objects')}\n`);
+    await writeFile(join(gitDir, 'objects/info/alternates'), `${join(repo.repository.commonDir, 'objects')}\n`);
   };
   const copyIn = (cwd: string): GitContext => ({
     cwd,

@@ -1,17 +1,17 @@
 import { join } from 'node:path';
-import { Bench } from '../checkout/bench';
+import { CheckoutRunner } from '../checkout/checkout-runner';
 import { baseTree, attempt as runAfresh, runJob } from '../checks/job';
 import type { CommandRun } from '../command';
 import { onlyIfTouched, type Suite } from '../detect';
 import { chain } from '../detect/folder';
-import type { RunSettings, Site } from '../site';
+import type { RepoContext, RunSettings } from '../repo-context';
 import { describeMissing, missingTools } from '../tools';
 import { type Choice, rememberChoice } from './memory';
-import { type Proposal, propose, type Subject } from './proposal';
+import { type BaseToTry, type Proposal, propose } from './proposal';
 import { type Attempt, failedInSetup, firstThatWorks, type Outcome, type Problem, problemOf } from './search';
 
-export interface TrialRequest extends Subject {
-  site: Site;
+export interface TrialRequest extends BaseToTry {
+  repo: RepoContext;
   run: RunSettings;
   outputDir: string;
   /** Take no earlier result. */
@@ -25,34 +25,34 @@ type Run = (attempt: Attempt) => Promise<CommandRun>;
 
 /** Runs set-up and checks on the base, to find those that work there. A choice that works is remembered. */
 export async function tryBase(request: TrialRequest): Promise<Result> {
-  const proposal = await propose(request.site, request);
+  const proposal = await propose(request.repo, request);
   if (proposal.wasTried && !request.afresh) return proposal.choice;
   const run = runner(request, proposal);
   const result = await (request.source === 'detected' ? tryDetected : tryNamed)(request, proposal, run);
   const isUsual = request.setup !== undefined || (result.setup ?? '') === (proposal.usualSetup ?? '');
   const choice = { ...result, setup: isUsual ? undefined : (result.setup ?? '') };
-  if (!choice.problem) await rememberChoice(request.site, proposal.stamp, choice);
+  if (!choice.problem) await rememberChoice(request.repo, proposal.stamp, choice);
   return choice;
 }
 
 function runner(request: TrialRequest, { usualSetup }: Proposal): Run {
-  const { site, base, signal, onStep } = request;
+  const { repo, base, signal, onStep } = request;
   let count = 0;
   return async ({ check, setup }) => {
-    const missing = missingTools([setup, check.command], site.env);
+    const missing = missingTools([setup, check.command], repo.env);
     if (missing.length > 0) {
       const obstacle = { kind: 'command-missing' as const, message: describeMissing(missing) };
       return { command: check.command, outcome: 'did-not-run', durationMs: 0, outputTail: '', obstacle };
     }
     const run = { ...request.run, setup: setup === usualSetup ? request.setup : (setup ?? '') };
-    const bench = new Bench({ site, run, base, signal, onStep });
+    const checkouts = new CheckoutRunner({ repo, run, base, signal, onStep });
     const logFile = join(request.outputDir, `base-${++count}.log`);
     const step = `Trying ${check.name ?? check.command} on the base`;
     try {
       const job = { check, builders: [] };
-      return await (request.afresh ? runAfresh : runJob)(bench, await baseTree(bench), job, logFile, step);
+      return await (request.afresh ? runAfresh : runJob)(checkouts, await baseTree(checkouts), job, logFile, step);
     } finally {
-      await bench.release();
+      await checkouts.release();
     }
   };
 }

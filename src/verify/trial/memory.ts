@@ -5,7 +5,7 @@ import writeFileAtomic from 'write-file-atomic';
 import * as z from 'zod';
 import { checkSchema } from '../../core/contract';
 import { readIfPresent } from '../../system/configuration';
-import type { Site } from '../site';
+import type { RepoContext } from '../repo-context';
 
 const choiceSchema = z.object({
   checks: z.array(checkSchema),
@@ -20,17 +20,17 @@ const entrySchema = choiceSchema.extend({ until: z.number().optional() });
 const SECOND_BEST_MS = 24 * 60 * 60 * 1000;
 
 /** In the state folder, where no seat or check can write. */
-function folderOf({ places }: Site): string {
+function folderOf({ places }: RepoContext): string {
   return join(places.state, 'chosen-checks');
 }
 
-export function recallChoice(site: Site, stamp: string): Choice | undefined {
-  const entry = entrySchema.safeParse(parse(readIfPresent(join(folderOf(site), stamp)) ?? '')).data;
+export function recallChoice(repo: RepoContext, stamp: string): Choice | undefined {
+  const entry = entrySchema.safeParse(parse(readIfPresent(join(folderOf(repo), stamp)) ?? '')).data;
   return entry && (entry.until === undefined || Date.now() < entry.until) ? entry : undefined;
 }
 
-export async function rememberChoice(site: Site, stamp: string, choice: Choice): Promise<void> {
-  await mkdir(folderOf(site), { recursive: true, mode: 0o700 });
+export async function rememberChoice(repo: RepoContext, stamp: string, choice: Choice): Promise<void> {
+  await mkdir(folderOf(repo), { recursive: true, mode: 0o700 });
   const until = choice.remark ? Date.now() + SECOND_BEST_MS : undefined;
-  await writeFileAtomic(join(folderOf(site), stamp), JSON.stringify({ ...choice, until }));
+  await writeFileAtomic(join(folderOf(repo), stamp), JSON.stringify({ ...choice, until }));
 }

@@ -4,11 +4,11 @@ import { git } from '../../system/git';
 import { digest } from '../checkout/recipe';
 import { detectProject, type Project } from '../detect';
 import { repositoryGit } from '../private-index';
-import type { Site } from '../site';
+import type { RepoContext } from '../repo-context';
 import { missingTools } from '../tools';
 import { type Choice, recallChoice } from './memory';
 
-export interface Subject {
+export interface BaseToTry {
   /** A commit. Commands are never taken from a seat's work. */
   base: string;
   folder?: string;
@@ -31,9 +31,9 @@ export interface Proposal {
   wasTried: boolean;
 }
 
-export async function propose(site: Site, subject: Subject): Promise<Proposal> {
+export async function propose(repo: RepoContext, subject: BaseToTry): Promise<Proposal> {
   const { base, folder, source } = subject;
-  const context = repositoryGit(site);
+  const context = repositoryGit(repo);
   const project = await detectProject(context, base, folder);
   const usualSetup = subject.setup ?? (folder ? await detectProject(context, base) : project).setup;
   const checks = source === 'detected' ? project.checks : subject.checks;
@@ -47,9 +47,9 @@ export async function propose(site: Site, subject: Subject): Promise<Proposal> {
     subject.setup,
     project.setup,
     versions,
-    missingTools(commands, site.env),
+    missingTools(commands, repo.env),
   ]);
-  const remembered = recallChoice(site, stamp);
+  const remembered = recallChoice(repo, stamp);
   const setup = subject.setup === undefined && project.setup !== usualSetup ? (project.setup ?? '') : undefined;
   return { project, usualSetup, stamp, choice: remembered ?? { checks, setup }, wasTried: remembered !== undefined };
 }

@@ -12,7 +12,7 @@ import { readConfiguration } from '../../system/configuration';
 import type { Environment } from '../../system/environment';
 import type { Repository } from '../../system/git';
 import type { Places } from '../../system/places';
-import type { Site } from '../../verify/site';
+import type { RepoContext } from '../../verify/repo-context';
 import type { Credentials } from './credentials';
 import type { LiveTask } from './live';
 import { EffectRunner } from './runner';
@@ -49,7 +49,7 @@ export class Kernel implements Watcher {
     return this.lastConfiguration;
   }
 
-  site(task?: Task): Site {
+  repo(task?: Task): RepoContext {
     const { repository, places, latestEnv } = this;
     if (!task) return { repository, places, env: latestEnv };
     const variables = Object.entries(this.live(task).env ?? latestEnv).filter(

@@ -12,7 +12,7 @@ import type { OperationName, Output, operations } from '../../protocol/operation
 import type { Environment } from '../../system/environment';
 import type { Repository } from '../../system/git';
 import type { Places } from '../../system/places';
-import type { Site } from '../../verify/site';
+import type { RepoContext } from '../../verify/repo-context';
 import type { Credentials } from './credentials';
 import type { LiveSeat, LiveTask } from './live';
 import type { KnownChat, Session, SessionEvent } from './sessions/session';
@@ -143,7 +143,7 @@ export interface Watcher {
   /** Reads the settings as they are now. Throws if they are broken. */
   configuration(): Configuration;
   /** Without a task, it has the environment of the person's latest client. */
-  site(task?: Task): Site;
+  repo(task?: Task): RepoContext;
   live(task: Task): LiveTask;
   /** What a workflow keeps only while this process runs. `create` is called once, and also names it. */
   memory<Value>(create: (watcher: Watcher) => Value): Value;

@@ -8,10 +8,10 @@ import type { Event } from '../../core/events';
 import type { Task } from '../../core/state';
 import { readIfPresent } from '../../system/configuration';
 import type { Repository } from '../../system/git';
-import type { Site } from '../../verify/site';
+import type { RepoContext } from '../../verify/repo-context';
 import { newTrashFolder, saveFile, trashWhole } from './git/trash';
 
-type Home = Pick<Site, 'repository' | 'places'>;
+type Home = Pick<RepoContext, 'repository' | 'places'>;
 
 export function contractsFolder({ root }: Repository): string {
   return join(root, '_ai', 'tasks');

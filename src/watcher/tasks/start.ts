@@ -15,7 +15,7 @@ import type { Input, Started } from '../../protocol/operations';
 import { type Plan, planTask } from '../../protocol/plan-task';
 import { git, gitList } from '../../system/git';
 import { publishable } from '../../verify/outgoing';
-import type { Site } from '../../verify/site';
+import type { RepoContext } from '../../verify/repo-context';
 import { snapshot } from '../../verify/snapshot';
 import type { Caller, Watcher } from '../kernel/workflow';
 import { describeChecks } from './check-choice';
@@ -44,10 +44,10 @@ export async function startTask(
   staffing?: Staffing,
   planned?: Plan,
 ): Promise<Started> {
-  const site = { ...watcher.site(), env: caller.env };
+  const repo = { ...watcher.repo(), env: caller.env };
   const context = { cwd: caller.checkout, env: caller.env };
   const [plan, dirty, refs] = await Promise.all([
-    planned ?? planTask(site, caller.checkout, input),
+    planned ?? planTask(repo, caller.checkout, input),
     gitList(context, ['status', '--porcelain', '-z', '--no-renames', '--ignore-submodules=dirty']),
     git(context, [
       'for-each-ref',
@@ -58,10 +58,10 @@ export async function startTask(
     ]),
   ]);
   const included =
-    input.includeChanges && dirty.length > 0 ? await includeChanges(site, caller.checkout, plan) : plan.included;
+    input.includeChanges && dirty.length > 0 ? await includeChanges(repo, caller.checkout, plan) : plan.included;
   await mkdir(watcher.places.worktrees, { recursive: true });
   const worktrees = await realpath(watcher.places.worktrees);
-  const name = await nameFor(publishable(watcher.site(), plan.contract.goal));
+  const name = await nameFor(publishable(watcher.repo(), plan.contract.goal));
 
   // Nothing is awaited from here to the record, so two starts cannot take one name or overlapping scopes.
   watcher.configuration();
@@ -150,16 +150,16 @@ function refuseIfCrowded(state: State, { contract: { scope } }: Plan, after: str
   throw new PairWatchError('input', message, `Narrow it, or wait for that task with --after ${rival.id}.`);
 }
 
-async function includeChanges(site: Site, checkout: string, { baseCommit }: Plan): Promise<Task['included']> {
-  if ((await git({ cwd: checkout, env: site.env }, ['rev-parse', 'HEAD'])) !== baseCommit) {
+async function includeChanges(repo: RepoContext, checkout: string, { baseCommit }: Plan): Promise<Task['included']> {
+  if ((await git({ cwd: checkout, env: repo.env }, ['rev-parse', 'HEAD'])) !== baseCommit) {
     throw new PairWatchError(
       'input',
       'Uncommitted changes can be included only when the base is the current commit.',
       'Leave out --base or --include-changes.',
     );
   }
-  const tree = await snapshot(site, checkout, { head: baseCommit });
-  return { tree, paths: await changedPaths(site, baseCommit, tree) };
+  const tree = await snapshot(repo, checkout, { head: baseCommit });
+  return { tree, paths: await changedPaths(repo, baseCommit, tree) };
 }
 
 function leftOutNote(paths: string[], { name }: Caller): string {

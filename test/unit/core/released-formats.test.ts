@@ -47,14 +47,14 @@ test('a journal of format 1 opens whole', () => {
 });
 
 test('a watcher serves what format 1 stored: an open decision, an audit and a retired task', async () => {
-  const { site, root } = testRepository();
-  const files = watcherFiles(site.places);
+  const { repo, root } = testRepository();
+  const files = watcherFiles(repo.places);
   cpSync(`${folder}/journal.jsonl`, files.journal);
-  const stored = join(site.places.state, 'tasks/add-a-discount-function/round-2.0.1/verification.json');
+  const stored = join(repo.places.state, 'tasks/add-a-discount-function/round-2.0.1/verification.json');
   cpSync(`${folder}/verification.json`, stored);
-  const watcher = new Kernel(site.repository, site.places, new Credentials(files.credentials), workflows, site.env);
+  const watcher = new Kernel(repo.repository, repo.places, new Credentials(files.credentials), workflows, repo.env);
   const handlers = Object.assign({}, ...workflows.map((workflow) => workflow.handlers));
-  const caller = { role: 'user', name: 'cli', checkout: root, env: site.env };
+  const caller = { role: 'user', name: 'cli', checkout: root, env: repo.env };
 
   const { tasks, decisions } = handlers.status(watcher);
   expect(tasks[0]).toMatchObject({ id: 'add-a-discount-function', phase: 'retired' });

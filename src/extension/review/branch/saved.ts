@@ -7,7 +7,7 @@ import { locate } from '../../../protocol/client';
 import { resolveRevision } from '../../../system/git';
 import { snapshot } from '../../../verify/snapshot';
 import type { WatchedRepository } from '../../connection';
-import type { Subject } from '../subject';
+import type { ReviewedWork } from '../subject';
 
 const MOST_KEPT = 20;
 
@@ -26,7 +26,11 @@ export async function saveBranchAudit(folder: string, audit: BranchAudit): Promi
   return id;
 }
 
-export async function loadBranchAudit(folder: string, repository: WatchedRepository, id: string): Promise<Subject> {
+export async function loadBranchAudit(
+  folder: string,
+  repository: WatchedRepository,
+  id: string,
+): Promise<ReviewedWork> {
   const text = await readFile(join(folder, `${id}.json`), 'utf8').catch((cause) => {
     throw new PairWatchError('input', 'This audit is no longer kept.', 'Run Audit Branch again.', { cause });
   });

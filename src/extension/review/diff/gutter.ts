@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { inert, oneLine } from '../../../core/text';
 import type { Audits } from '../audits';
-import { type AuditReference, type Subject, workKey } from '../subject';
+import { type AuditReference, type ReviewedWork, workKey } from '../subject';
 import { type LineMark, lineMarks } from './line-marks';
 import { type FileVersion, queryOf, schemes } from './uris';
 
@@ -18,7 +18,10 @@ const COLOURS: Record<LineMark['kind'], string | undefined> = {
 /** Findings and test evidence beside the lines of the editor's own diffs. They take no room from the code. */
 export class Gutter implements vscode.Disposable {
   /** For each piece of work, the round that the person opened last. */
-  private readonly shown = new Map<string, { reference: AuditReference; subject?: Promise<Subject | undefined> }>();
+  private readonly shown = new Map<
+    string,
+    { reference: AuditReference; subject?: Promise<ReviewedWork | undefined> }
+  >();
   private readonly types = new Map<string, vscode.TextEditorDecorationType>();
   private readonly listeners: vscode.Disposable;
 
@@ -33,7 +36,7 @@ export class Gutter implements vscode.Disposable {
     this.drawAll();
   }
 
-  show(subject: Subject): void {
+  show(subject: ReviewedWork): void {
     const { reference } = subject;
     this.shown.set(workKey(reference), { reference, subject: Promise.resolve(subject) });
     this.drawAll();
@@ -52,7 +55,7 @@ export class Gutter implements vscode.Disposable {
   }
 
   /** Work that has not been audited has no marks, and its review page says why. */
-  private load(reference: AuditReference): Promise<Subject | undefined> {
+  private load(reference: AuditReference): Promise<ReviewedWork | undefined> {
     return this.audits.load(reference).catch(() => undefined);
   }
 

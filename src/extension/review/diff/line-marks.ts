@@ -1,5 +1,5 @@
 import type { HunkEvidence } from '../../../core/verification';
-import { type Remark, remarksOf, type Subject } from '../subject';
+import { type Remark, type ReviewedWork, remarksOf } from '../subject';
 import type { FileVersion } from './uris';
 
 /** What is known about some lines of a file. */
@@ -22,7 +22,7 @@ const HUNKS = {
 };
 
 /** The marks of one version of a file. A line has room for one sign, so findings take the place of test evidence. */
-export function lineMarks(subject: Subject, path: string, { side, revision }: FileVersion): LineMark[] {
+export function lineMarks(subject: ReviewedWork, path: string, { side, revision }: FileVersion): LineMark[] {
   if (revision && revision !== (side === 'after' ? subject.tree : subject.base)) return [];
   const findings = remarksOf(subject)
     .filter((remark) => remark.path === path)

@@ -2,7 +2,7 @@ import { basename, posix } from 'node:path';
 import * as vscode from 'vscode';
 import type { AuditedFile, Evidence } from '../../../core/audit';
 import { setLayout } from '../../groups';
-import type { AuditReference, Subject } from '../subject';
+import type { AuditReference, ReviewedWork } from '../subject';
 import { evidenceUri, fileUri, schemes } from './uris';
 
 /** The editor loads every file of a multi-file diff at once. */
@@ -26,7 +26,7 @@ function sidesOf(
   };
 }
 
-function changedFile({ audit }: Subject, path?: string): AuditedFile | undefined {
+function changedFile({ audit }: ReviewedWork, path?: string): AuditedFile | undefined {
   return audit.files.find((file) => file.path === path) ?? audit.files.find(({ oldPath }) => path && oldPath === path);
 }
 
@@ -64,7 +64,7 @@ function topicOf(label: string): string {
 
 /** Opens it beside the review page. Returns false when the evidence is that a file is *not* in the diff. */
 export async function openEvidence(
-  subject: Subject,
+  subject: ReviewedWork,
   evidence: Evidence,
   pageColumn: vscode.ViewColumn,
 ): Promise<boolean> {

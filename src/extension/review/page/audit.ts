@@ -3,7 +3,7 @@ import { describeCheck, describeRuling, placeOf } from '../../../core/receipt';
 import { inert, oneLine, plural } from '../../../core/text';
 import type { CheckResult, OtherRun, Review } from '../../../core/verification';
 import { proseOf, sentenceOf, spansIn } from '../../prose';
-import { type Remark, remarksOf, type Subject } from '../subject';
+import { type Remark, type ReviewedWork, remarksOf } from '../subject';
 import { filesOf } from './files';
 import type { Concern, Proof, ShownAudit, ShownCheck } from './messages';
 import { OUTCOME_TONES, roundResult, stagesOf, verdictOf } from './verdict';
@@ -13,7 +13,7 @@ const CONCERN_ORDER = ['bad', 'warn', 'info'];
 const MOST_FAILING = 10;
 
 /** A round as the review page shows it. */
-export function shownAudit(subject: Subject): ShownAudit {
+export function shownAudit(subject: ReviewedWork): ShownAudit {
   const { audit, checks, review, round, history } = subject;
   const report = proseOf(
     subject.report.summary,
@@ -44,7 +44,7 @@ export function shownAudit(subject: Subject): ShownAudit {
   };
 }
 
-function concernsOf(subject: Subject): Concern[] {
+function concernsOf(subject: ReviewedWork): Concern[] {
   return [
     ...subject.audit.claims.filter(({ status }) => status === 'contradicted').map(falseClaim),
     ...remarksOf(subject).map(remarkConcern),
@@ -74,7 +74,7 @@ function remarkConcern({ severity, source, message, path, line, evidence }: Rema
   return { tone: SEVERITY_TONES[severity], source, text: sentenceOf(message), link, proofs: listed };
 }
 
-function untested({ hunks = [] }: Subject): Concern[] {
+function untested({ hunks = [] }: ReviewedWork): Concern[] {
   const unheld = hunks.filter(({ status }) => status === 'unheld');
   if (unheld.length === 0) return [];
   const proofs = unheld.map(({ path, start: line, reason = '' }) =>

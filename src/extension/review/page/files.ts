@@ -1,22 +1,22 @@
 import type { AuditedFile } from '../../../core/audit';
 import { inert, plural } from '../../../core/text';
 import type { HunkEvidence } from '../../../core/verification';
-import { type Remark, remarksOf, type Subject } from '../subject';
+import { type Remark, type ReviewedWork, remarksOf } from '../subject';
 import type { ShownFile } from './messages';
 
 /** Least proven first. A file about which nothing is known comes just before those that tests hold. */
 const ORDER = ['block', 'warn', 'unheld', 'not-tried', undefined, 'held'] as const;
 
-type Standing = NonNullable<ShownFile['standing']> & { rank: (typeof ORDER)[number] };
+type FileProof = NonNullable<ShownFile['standing']> & { rank: (typeof ORDER)[number] };
 
-export function leastProvenFirst(subject: Subject): (AuditedFile & { standing?: Standing })[] {
+export function leastProvenFirst(subject: ReviewedWork): (AuditedFile & { standing?: FileProof })[] {
   const [remarks, hunks] = [byPath(remarksOf(subject)), byPath(subject.hunks ?? [])];
   return subject.audit.files
     .map((file) => ({ ...file, standing: standingOf(remarks.get(file.path) ?? [], hunks.get(file.path) ?? []) }))
     .sort((a, b) => ORDER.indexOf(a.standing?.rank) - ORDER.indexOf(b.standing?.rank));
 }
 
-export function filesOf(subject: Subject): ShownFile[] {
+export function filesOf(subject: ReviewedWork): ShownFile[] {
   return leastProvenFirst(subject).map(({ path, oldPath, status, kind, added, removed, standing }) => {
     const how = { added: 'added', deleted: 'deleted', renamed: `renamed from ${oldPath}`, modified: '' }[status];
     const change = [how, kind !== 'text' && kind].filter(Boolean).join(', ') || (added + removed ? '' : 'mode changed');
@@ -24,7 +24,7 @@ export function filesOf(subject: Subject): ShownFile[] {
   });
 }
 
-function standingOf(remarks: Remark[], hunks: HunkEvidence[]): Standing | undefined {
+function standingOf(remarks: Remark[], hunks: HunkEvidence[]): FileProof | undefined {
   for (const [rank, tone, noun] of [
     ['block', 'bad', 'problem'],
     ['warn', 'warn', 'warning'],

@@ -3,7 +3,7 @@ import { inert, plural } from '../../../core/text';
 import { nameOf } from '../../names';
 import { nextStep, seatActions, taskActions } from '../../seats/actions';
 import { notesOf } from '../../seats/details';
-import type { Standing } from '../../seats/standing';
+import type { TaskStatus } from '../../seats/standing';
 import { stateOf, states } from '../../seats/states';
 import type { Heading, Step } from './messages';
 
@@ -18,7 +18,7 @@ const LABELS = {
   restore: 'Restore',
 };
 
-export function taskHeading(standing: Standing, comments: Heading['comments']): Heading {
+export function taskHeading(standing: TaskStatus, comments: Heading['comments']): Heading {
   const { task, seats } = standing;
   return {
     title: nameOf(task, 300),
@@ -40,7 +40,7 @@ export function branchHeading(name: string): Heading {
 }
 
 /** The next step first. Comments that are not sent come before it, since landing would leave them behind. */
-function stepsOf(standing: Standing, comments: number): Step[] {
+function stepsOf(standing: TaskStatus, comments: number): Step[] {
   const { task, seats } = standing;
   const next = nextStep(standing);
   const urgent: (Step | false | undefined)[] = [

@@ -1,14 +1,14 @@
 import * as vscode from 'vscode';
 import { inert, oneLine } from '../../../core/text';
 import { showError } from '../../commands';
-import { type Standing, standings } from '../../seats/standing';
+import { standings, type TaskStatus } from '../../seats/standing';
 import { loadPage } from '../../webview-page';
 import { explain } from '../../wording';
 import type { Audits } from '../audits';
 import type { Drafts } from '../comments/drafts';
 import type { Gutter } from '../diff/gutter';
 import { openDiff, openEvidence } from '../diff/open';
-import type { AuditReference, Subject } from '../subject';
+import type { AuditReference, ReviewedWork } from '../subject';
 import { shownAudit } from './audit';
 import { leastProvenFirst } from './files';
 import { branchHeading, taskHeading } from './heading';
@@ -28,7 +28,7 @@ export class ReviewPage {
   private readonly state: Partial<PageState> = {};
   /** What the page has of each part. Absent until it is ready. */
   private sent?: Map<string, string>;
-  private subject?: Subject;
+  private subject?: ReviewedWork;
   private loads = 0;
 
   /** Without a round in `reference`, the page moves on to each new one. */
@@ -64,7 +64,7 @@ export class ReviewPage {
     if (section) this.update({ reveal: { section, at: Date.now() } });
   }
 
-  private standing(): Standing | undefined {
+  private standing(): TaskStatus | undefined {
     const repository = this.services.audits.repositories.all.find(({ root }) => root === this.reference.root);
     return repository && standings(repository.overview).find(({ task }) => task.id === this.reference.task);
   }

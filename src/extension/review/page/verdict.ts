@@ -2,7 +2,7 @@ import { codeSpan, oneLine, plural } from '../../../core/text';
 import { checksOutcome, type Outcome } from '../../../core/verification';
 import type { RoundSummary } from '../../../core/views';
 import { sentenceOf } from '../../prose';
-import { remarksOf, type Subject } from '../subject';
+import { type ReviewedWork, remarksOf } from '../subject';
 import type { ShownAudit, Tone } from './messages';
 
 export const OUTCOME_TONES = { pass: 'good', fail: 'bad', 'did-not-run': 'warn', 'not-applicable': 'idle' } as const;
@@ -12,7 +12,7 @@ const sentence = (parts: string[]): string => `${list.format(parts).replace(/^\w
 const present = (parts: (string | false | undefined)[]): string[] => parts.filter((part) => typeof part === 'string');
 
 /** A verdict on work that has since changed keeps its words and loses its colour. */
-export function verdictOf(subject: Subject): ShownAudit['verdict'] {
+export function verdictOf(subject: ReviewedWork): ShownAudit['verdict'] {
   const { round, rounds, stale } = subject;
   const [tone, title, text] = judged(subject);
   const verdict = { tone, title, text: sentenceOf(text) };
@@ -21,7 +21,7 @@ export function verdictOf(subject: Subject): ShownAudit['verdict'] {
   return stale ? { ...verdict, tone: 'idle', stale: 'The work or its contract has changed since.' } : verdict;
 }
 
-function judged(subject: Subject): [Tone, string, string] {
+function judged(subject: ReviewedWork): [Tone, string, string] {
   const { audit, checks, review, running, history, round, reference } = subject;
   const [faults, gaps] = [faultsOf(subject), gapsOf(subject)];
   const override = history[round - 1]?.override;
@@ -44,7 +44,7 @@ function judged(subject: Subject): [Tone, string, string] {
   return ['good', warnings > 0 ? `Passed, with ${plural(warnings, 'warning')}` : 'Passed', sentence(found)];
 }
 
-function faultsOf({ audit, checks, review }: Subject): string[] {
+function faultsOf({ audit, checks, review }: ReviewedWork): string[] {
   const untrue = audit.claims.filter(({ status }) => status === 'contradicted').length;
   const failing = checks.filter(({ outcome }) => outcome === 'fail');
   const blocking = audit.findings.filter(
@@ -59,7 +59,7 @@ function faultsOf({ audit, checks, review }: Subject): string[] {
   return faults.length === 0 && audit.verdict === 'fail' ? ['the audit failed'] : faults;
 }
 
-function gapsOf({ checks, review }: Subject): string[] {
+function gapsOf({ checks, review }: ReviewedWork): string[] {
   const unrun = checks.filter(({ outcome }) => outcome === 'did-not-run');
   const gaps = present([
     ...unrun.map(({ name, command }) => `${codeSpan(oneLine(name ?? command, 60))} did not run`),
@@ -70,7 +70,7 @@ function gapsOf({ checks, review }: Subject): string[] {
 }
 
 /** The gate's three parts. */
-export function stagesOf({ audit, checks, review, running }: Subject): ShownAudit['stages'] {
+export function stagesOf({ audit, checks, review, running }: ReviewedWork): ShownAudit['stages'] {
   const stage = (name: string, outcome: Outcome | undefined): ShownAudit['stages'][number] => {
     if (!outcome) return { name, tone: running ? 'busy' : 'idle', text: running ? 'to come' : 'not run' };
     return {

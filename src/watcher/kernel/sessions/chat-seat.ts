@@ -55,7 +55,7 @@ export async function joinChat(
 ): Promise<SeatHandle> {
   const { cli } = candidateOf(seat);
   const route = agents[cli].chats;
-  const { env } = watcher.site(task);
+  const { env } = watcher.repo(task);
   const chat = (await route.find(session, env)) ?? { cli, session, cwd: '', transcript: seat.transcripts[0] ?? '' };
   const fresh = seat.process === 'wanted';
   const since = fresh ? Date.now() : seat.since;

@@ -25,7 +25,7 @@ export class SessionDispatcher implements Sessions {
       transcript: seat.session?.transcript ?? '',
       seat,
       get env() {
-        return watcher.site(watcher.task(seat.task)).env;
+        return watcher.repo(watcher.task(seat.task)).env;
       },
     };
   }

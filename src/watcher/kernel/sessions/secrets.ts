@@ -8,7 +8,7 @@ const GENERATED = /^(?![/~.])(?=.*\d)\S{16,}$/;
 
 /** The variables of a seat's environment whose values could be keys. */
 export function secretsOf(watcher: Watcher, seat: Seat): Environment {
-  const { env } = watcher.site(watcher.state.tasks.get(seat.task));
+  const { env } = watcher.repo(watcher.state.tasks.get(seat.task));
   return Object.fromEntries(Object.entries(env).filter(([, value]) => GENERATED.test(value)));
 }
 

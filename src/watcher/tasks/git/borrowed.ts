@@ -1,14 +1,14 @@
 import type { Event } from '../../../core/events';
 import type { Task } from '../../../core/state';
 import { copyPersonalFiles, removePersonalFiles } from '../../../verify/personal-files';
-import type { Site } from '../../../verify/site';
+import type { RepoContext } from '../../../verify/repo-context';
 import { populateSubmodules, releaseSubmodules } from './submodules';
 
 /** Fills the worktree's submodules, and notes those that stay empty. */
-export async function fillSubmodules(site: Site, task: Task, treeish: string): Promise<Event[]> {
+export async function fillSubmodules(repo: RepoContext, task: Task, treeish: string): Promise<Event[]> {
   const { worktree: directory, gitDir } = task;
   const empty = gitDir
-    ? await populateSubmodules(site, { directory, gitDir, source: site.repository.root }, treeish)
+    ? await populateSubmodules(repo, { directory, gitDir, source: repo.repository.root }, treeish)
     : [];
   const note =
     empty.length > 0
@@ -21,17 +21,17 @@ export async function fillSubmodules(site: Site, task: Task, treeish: string): P
 
 /** Takes out of the worktree what we copied in from the main checkout and nobody has touched. */
 export async function removeBorrowed(
-  site: Site,
+  repo: RepoContext,
   { worktree: directory, gitDir }: Task,
   treeish: string,
 ): Promise<void> {
   if (!gitDir) return;
   await removePersonalFiles(directory, gitDir);
-  await releaseSubmodules(site, { directory, gitDir, source: site.repository.root }, treeish);
+  await releaseSubmodules(repo, { directory, gitDir, source: repo.repository.root }, treeish);
 }
 
 /** Undoes `removeBorrowed`. */
-export async function lendAgain(site: Site, task: Task, treeish: string): Promise<Event[]> {
-  if (task.gitDir) await copyPersonalFiles(site, task.worktree, task.gitDir, []);
-  return fillSubmodules(site, task, treeish);
+export async function lendAgain(repo: RepoContext, task: Task, treeish: string): Promise<Event[]> {
+  if (task.gitDir) await copyPersonalFiles(repo, task.worktree, task.gitDir, []);
+  return fillSubmodules(repo, task, treeish);
 }

@@ -3,7 +3,7 @@ import type { Task } from '../../../core/state';
 import { git, isAncestor, resolveRevision } from '../../../system/git';
 import { publishable } from '../../../verify/outgoing';
 import { repositoryGit } from '../../../verify/private-index';
-import type { Site } from '../../../verify/site';
+import type { RepoContext } from '../../../verify/repo-context';
 import { squashedCommit } from './landed';
 import { type Merge, mergeCommits } from './merge';
 
@@ -25,16 +25,16 @@ const parentFlags = (parents: string[]): string[] => [...new Set(parents)].flatM
 
 /** A commit with the user's identity, signed if they sign. */
 export async function userCommit(
-  site: Site,
+  repo: RepoContext,
   { tree, parents, message }: CommitParts,
   signal?: AbortSignal,
   onStep?: (step: string) => void,
 ): Promise<string> {
-  const context = repositoryGit(site);
+  const context = repositoryGit(repo);
   const signs = (await git(context, ['config', '--type=bool', '--default=false', 'commit.gpgsign'])) === 'true';
   if (signs) onStep?.('Waiting for your signing key');
   const args = ['commit-tree', ...(signs ? ['-S'] : []), ...parentFlags(parents), tree];
-  return git(context, args, { input: publishable(site, message), signal, timeoutMs: SIGNING_TIMEOUT_MS }).catch(
+  return git(context, args, { input: publishable(repo, message), signal, timeoutMs: SIGNING_TIMEOUT_MS }).catch(
     (error: Error) => {
       if (!signs || signal?.aborted) throw error;
       throw new PairWatchError(
@@ -48,29 +48,29 @@ export async function userCommit(
 }
 
 /** A commit that no branch will hold, so that it needs neither the user's identity nor their key. */
-export function scratchCommit(site: Site, { tree, parents, message }: CommitParts): Promise<string> {
-  const context = repositoryGit({ ...site, env: { ...site.env, ...OUR_IDENTITY } });
+export function scratchCommit(repo: RepoContext, { tree, parents, message }: CommitParts): Promise<string> {
+  const context = repositoryGit({ ...repo, env: { ...repo.env, ...OUR_IDENTITY } });
   return git(context, ['commit-tree', ...parentFlags(parents), tree], { input: message });
 }
 
 /** Keeps an object from garbage collection. Returns the ref's name. */
-export async function keep(site: Site, task: Task, name: string, object: string): Promise<string> {
+export async function keep(repo: RepoContext, task: Task, name: string, object: string): Promise<string> {
   const ref = `refs/pair-watch/${task.id}/${name}`;
-  await git(repositoryGit(site), ['update-ref', ref, object]);
+  await git(repositoryGit(repo), ['update-ref', ref, object]);
   return ref;
 }
 
-export function treeOf(site: Site, commit: string): Promise<string> {
-  return git(repositoryGit(site), ['rev-parse', `${commit}^{tree}`]);
+export function treeOf(repo: RepoContext, commit: string): Promise<string> {
+  return git(repositoryGit(repo), ['rev-parse', `${commit}^{tree}`]);
 }
 
 /** Where the task's branch is now, which someone may have moved. */
-export async function branchTip(site: Site, task: Task): Promise<string> {
-  return (await resolveRevision(repositoryGit(site), `refs/heads/${task.branch}`)) ?? task.head;
+export async function branchTip(repo: RepoContext, task: Task): Promise<string> {
+  return (await resolveRevision(repositoryGit(repo), `refs/heads/${task.branch}`)) ?? task.head;
 }
 
-export async function baseTip(site: Site, task: Task): Promise<string> {
-  const tip = task.baseBranch && (await resolveRevision(repositoryGit(site), `refs/heads/${task.baseBranch}`));
+export async function baseTip(repo: RepoContext, task: Task): Promise<string> {
+  const tip = task.baseBranch && (await resolveRevision(repositoryGit(repo), `refs/heads/${task.baseBranch}`));
   if (tip) return tip;
   const cause = task.baseBranch
     ? `The branch ${task.baseBranch} no longer exists.`
@@ -79,9 +79,9 @@ export async function baseTip(site: Site, task: Task): Promise<string> {
 }
 
 /** The newest commit under the task that its base once had, and has lost to an amend, a rebase or a reset. */
-export async function droppedBase(site: Site, task: Task, tip: string): Promise<string | undefined> {
+export async function droppedBase(repo: RepoContext, task: Task, tip: string): Promise<string | undefined> {
   const revisions = async (...args: string[]): Promise<string[]> =>
-    (await git(repositoryGit(site), ['rev-list', ...args, '--'])).split('\n').filter(Boolean);
+    (await git(repositoryGit(repo), ['rev-list', ...args, '--'])).split('\n').filter(Boolean);
   const [ahead, formerTips] = await Promise.all([
     revisions(task.head, task.baseCommit, `^${tip}`),
     revisions('--walk-reflogs', `refs/heads/${task.baseBranch}`),
@@ -92,22 +92,27 @@ export async function droppedBase(site: Site, task: Task, tip: string): Promise<
 }
 
 /** The same, while `ours` still holds its changes. An update takes them out, but leaves the commit in the history. */
-export async function droppedChanges(site: Site, task: Task, ours: string, tip: string): Promise<string | undefined> {
-  const dropped = await droppedBase(site, task, tip);
+export async function droppedChanges(
+  repo: RepoContext,
+  task: Task,
+  ours: string,
+  tip: string,
+): Promise<string | undefined> {
+  const dropped = await droppedBase(repo, task, tip);
   const predatesUpdate = task.mergedBase !== undefined && ours === task.commit;
-  return dropped && (predatesUpdate || (await isAncestor(repositoryGit(site), dropped, task.baseCommit)))
+  return dropped && (predatesUpdate || (await isAncestor(repositoryGit(repo), dropped, task.baseCommit)))
     ? dropped
     : undefined;
 }
 
 /** Merges the base into a commit of the task, touching no checkout. A conflicted file holds markers. */
-export async function mergeWithBase(site: Site, task: Task, ours: string, tip: string): Promise<Merge> {
+export async function mergeWithBase(repo: RepoContext, task: Task, ours: string, tip: string): Promise<Merge> {
   // Git cannot see that a squash brought our commits in, or that the base has dropped some, and would merge them again.
-  const squashed = await squashedCommit(site, task, tip);
-  const unseen = [squashed, await droppedChanges(site, task, ours, tip)].filter((commit) => commit !== undefined);
+  const squashed = await squashedCommit(repo, task, tip);
+  const unseen = [squashed, await droppedChanges(repo, task, ours, tip)].filter((commit) => commit !== undefined);
   const theirs =
     unseen.length > 0
-      ? await scratchCommit(site, { tree: `${tip}^{tree}`, parents: [tip, ...unseen], message: 'Base' })
+      ? await scratchCommit(repo, { tree: `${tip}^{tree}`, parents: [tip, ...unseen], message: 'Base' })
       : tip;
-  return mergeCommits(site, ours, theirs);
+  return mergeCommits(repo, ours, theirs);
 }

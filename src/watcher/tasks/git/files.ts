@@ -9,7 +9,7 @@ import { move } from '../../../system/folders';
 import { type GitContext, git } from '../../../system/git';
 import { diffTrees, readableName } from '../../../system/git-diff';
 import { privateGit, rawNames, rawPath, updateIndex, withScratchIndex } from '../../../verify/private-index';
-import type { Site } from '../../../verify/site';
+import type { RepoContext } from '../../../verify/repo-context';
 import { newTrashFolder, removeEmptyFolders, saveFiles, statIn } from './trash';
 
 const SUBMODULE = '160000';
@@ -19,10 +19,10 @@ const SUBMODULE = '160000';
  * or what a clean filter strips, goes to the trash first, and the returned note says so. It refuses, changing nothing,
  * if a file has been edited since `from`.
  */
-export async function moveFiles(site: Site, task: Task, from: string, to: string): Promise<Event[]> {
+export async function moveFiles(repo: RepoContext, task: Task, from: string, to: string): Promise<Event[]> {
   if (from === to) return [];
-  return withScratchIndex(site, async (index) => {
-    const context = privateGit(site, task.worktree, index, task.gitDir);
+  return withScratchIndex(repo, async (index) => {
+    const context = privateGit(repo, task.worktree, index, task.gitDir);
     const changes = await diffTrees(context, from, to);
     const names = changes.map(({ rawPath }) => rawPath);
     const known = changes.filter(({ status }) => status !== 'added').map(({ rawPath }) => rawPath);
@@ -49,10 +49,10 @@ export async function moveFiles(site: Site, task: Task, from: string, to: string
       throw new PairWatchError('failed', message, 'Try again.');
     }
 
-    const trash = newTrashFolder(site, task);
+    const trash = newTrashFolder(repo, task);
     const holding = { folder: task.worktree, gitDir: task.gitDir, trees: [from, to] };
     const inTheWay = [...new Set([...names, ...underfoot])];
-    const saved = await saveFiles(site, holding, inTheWay, trash);
+    const saved = await saveFiles(repo, holding, inTheWay, trash);
     const tracked = new Set(known);
     for (const name of inTheWay.filter((each) => !tracked.has(each))) {
       // Git names a nested repository as a whole.
@@ -77,7 +77,7 @@ export async function differing(context: GitContext, tree: string): Promise<Set<
  * a file whose place a folder has taken, stay in the trash.
  */
 export async function takeFromTrash(
-  site: Site,
+  repo: RepoContext,
   task: Task,
   trash: string,
   tree: string,
@@ -96,8 +96,8 @@ export async function takeFromTrash(
     }
   };
   await gather('');
-  const replaced = newTrashFolder(site, task);
-  const saved = await saveFiles(site, { folder: task.worktree, gitDir: task.gitDir, trees: [tree] }, taken, replaced);
+  const replaced = newTrashFolder(repo, task);
+  const saved = await saveFiles(repo, { folder: task.worktree, gitDir: task.gitDir, trees: [tree] }, taken, replaced);
   for (const name of taken) await move(rawPath(files, name), rawPath(task.worktree, name));
   await removeEmptyFolders(trash);
   return savedNote(task, saved, replaced);

@@ -3,7 +3,7 @@ import { isAncestor, resolveRevision, tryGit } from '../../../system/git';
 import { diffTrees } from '../../../system/git-diff';
 import { readLog } from '../../../system/git-reads';
 import { repositoryGit } from '../../../verify/private-index';
-import type { Site } from '../../../verify/site';
+import type { RepoContext } from '../../../verify/repo-context';
 import { mergeCommits } from './merge';
 
 const SEARCHED_COMMITS = 20;
@@ -11,12 +11,12 @@ const SEARCHED_PATHS = 50;
 
 /** How a base holds a commit of the task, whoever put it there. `squash` also covers a rebase or a cherry-pick. */
 export async function howLanded(
-  site: Site,
+  repo: RepoContext,
   task: Task,
   commit: string,
   tip: string,
 ): Promise<'merge' | 'squash' | undefined> {
-  const context = repositoryGit(site);
+  const context = repositoryGit(repo);
   const fork = (await tryGit(context, ['merge-base', commit, tip])).stdout.toString().trim();
   if (fork === commit) return 'merge';
   if (!fork || fork === tip) return undefined;
@@ -29,16 +29,16 @@ export async function howLanded(
     .map(({ path }) => `:(literal)${path}`);
   const touching = (await readLog(context, [`${commit}..${tip}`, '--', ...paths])).map(({ hash }) => hash);
   for (const candidate of new Set([tip, ...touching.slice(-SEARCHED_COMMITS)])) {
-    const { tree, conflicts } = await mergeCommits(site, candidate, commit);
+    const { tree, conflicts } = await mergeCommits(repo, candidate, commit);
     if (conflicts.length === 0 && tree === (await resolveRevision(context, `${candidate}^{tree}`))) return 'squash';
   }
   return undefined;
 }
 
 /** The newest of the task's commits whose changes the base holds without the commit itself. */
-export async function squashedCommit(site: Site, task: Task, tip: string): Promise<string | undefined> {
+export async function squashedCommit(repo: RepoContext, task: Task, tip: string): Promise<string | undefined> {
   for (const { built, closed } of task.rounds.toReversed()) {
-    const how = built && closed === 'committed' && (await howLanded(site, task, built.commit, tip));
+    const how = built && closed === 'committed' && (await howLanded(repo, task, built.commit, tip));
     if (how) return how === 'squash' ? built.commit : undefined;
   }
   return undefined;

@@ -2,7 +2,7 @@ import { PairWatchError } from '../../../core/errors';
 import { git, tryGit } from '../../../system/git';
 import { diffTrees, readableName } from '../../../system/git-diff';
 import { privateGit, repositoryGit, updateIndex, withScratchIndex } from '../../../verify/private-index';
-import type { Site } from '../../../verify/site';
+import type { RepoContext } from '../../../verify/repo-context';
 
 export type Side = 'ours' | 'theirs';
 
@@ -26,8 +26,8 @@ export interface Merge {
 const STAGES = ['base', 'ours', 'theirs'] as const;
 
 /** Merges two commits, touching no checkout. */
-export async function mergeCommits(site: Site, ours: string, theirs: string): Promise<Merge> {
-  const context = repositoryGit(site);
+export async function mergeCommits(repo: RepoContext, ours: string, theirs: string): Promise<Merge> {
+  const context = repositoryGit(repo);
   // A folder that one side renamed takes the other's new files along, as nobody could be shown that conflict.
   const merge = ['-c', 'merge.directoryRenames=true', 'merge-tree', '--write-tree', '-z', '--no-messages'];
   const { exitCode, stdout, stderr } = await tryGit(context, [...merge, ours, theirs]);
@@ -57,10 +57,14 @@ export async function mergeCommits(site: Site, ours: string, theirs: string): Pr
 }
 
 /** The merged tree, with each conflict that has no markers as its chosen side has it. */
-export async function takeSides(site: Site, { tree, unmarked }: Merge, sides: Map<string, Side>): Promise<string> {
+export async function takeSides(
+  repo: RepoContext,
+  { tree, unmarked }: Merge,
+  sides: Map<string, Side>,
+): Promise<string> {
   if (unmarked.length === 0) return tree;
-  return withScratchIndex(site, async (index) => {
-    const context = privateGit(site, site.repository.root, index);
+  return withScratchIndex(repo, async (index) => {
+    const context = privateGit(repo, repo.repository.root, index);
     await git(context, ['read-tree', tree]);
     await updateIndex(
       context,

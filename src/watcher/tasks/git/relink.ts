@@ -6,21 +6,21 @@ import type { Task } from '../../../core/state';
 import { git, resolveRevision } from '../../../system/git';
 import { readLog } from '../../../system/git-reads';
 import { repositoryGit } from '../../../verify/private-index';
-import type { Site } from '../../../verify/site';
+import type { RepoContext } from '../../../verify/repo-context';
 import { branchTip } from './commits';
 import { statIn } from './trash';
 import { registeredGitDir, registerWorktree, resetIndex } from './worktree';
 
 /** Ties a worktree to the repository again, after that was moved or cloned anew. None of its files changes. */
-export async function relink(site: Site, task: Task): Promise<Event[]> {
-  const known = await registeredGitDir(site, task.worktree);
-  if (!task.gitDir || (known === task.gitDir && (await resolveRevision(repositoryGit(site), `${task.head}^{commit}`))))
+export async function relink(repo: RepoContext, task: Task): Promise<Event[]> {
+  const known = await registeredGitDir(repo, task.worktree);
+  if (!task.gitDir || (known === task.gitDir && (await resolveRevision(repositoryGit(repo), `${task.head}^{commit}`))))
     return [];
-  const head = await survivingHead(site, task);
+  const head = await survivingHead(repo, task);
   const lost = head === task.head ? undefined : head;
   const present = existsSync(task.worktree);
   if (!present && !known && !lost) return [];
-  const gitDir = known ?? (present ? await register(site, { ...task, head }) : task.gitDir);
+  const gitDir = known ?? (present ? await register(repo, { ...task, head }) : task.gitDir);
   if (present && !statIn(task.worktree, '.git')?.isDirectory()) {
     // A seat may have put a link in its place.
     await rm(join(task.worktree, '.git'), { force: true });
@@ -37,11 +37,11 @@ export async function relink(site: Site, task: Task): Promise<Event[]> {
 }
 
 /** Git makes a worktree only in a new folder, so it is made in one and then pointed at the real one. */
-async function register(site: Site, task: Task): Promise<string> {
-  const spare = join(site.places.cache, 'relink', task.id);
+async function register(repo: RepoContext, task: Task): Promise<string> {
+  const spare = join(repo.places.cache, 'relink', task.id);
   await rm(spare, { recursive: true, force: true });
-  const gitDir = (await registeredGitDir(site, spare)) ?? (await registerWorktree(site, task, spare));
-  await resetIndex(site, { ...task, gitDir }, await branchTip(site, task));
+  const gitDir = (await registeredGitDir(repo, spare)) ?? (await registerWorktree(repo, task, spare));
+  await resetIndex(repo, { ...task, gitDir }, await branchTip(repo, task));
   await rm(join(gitDir, 'locked'), { force: true });
   await writeFile(join(gitDir, 'gitdir'), `${join(task.worktree, '.git')}\n`);
   await rm(spare, { recursive: true, force: true });
@@ -49,8 +49,8 @@ async function register(site: Site, task: Task): Promise<string> {
 }
 
 /** The task's head, or else the commit that the repository still has and that is nearest under it. */
-export async function survivingHead(site: Site, task: Task): Promise<string> {
-  const context = repositoryGit(site);
+export async function survivingHead(repo: RepoContext, task: Task): Promise<string> {
+  const context = repositoryGit(repo);
   const exists = (revision?: string): Promise<string | undefined> | undefined =>
     revision ? resolveRevision(context, `${revision}^{commit}`) : undefined;
   if ((await exists(task.head)) && (!task.mergedBase || (await exists(task.mergedBase)))) return task.head;

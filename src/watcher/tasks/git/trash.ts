@@ -15,7 +15,7 @@ import type { Task } from '../../../core/state';
 import { move, removeFolder } from '../../../system/folders';
 import { tryGit } from '../../../system/git';
 import { privateGit, rawNames, rawPath, withScratchIndex } from '../../../verify/private-index';
-import type { Site } from '../../../verify/site';
+import type { RepoContext } from '../../../verify/repo-context';
 
 // Whatever removes or overwrites someone's files calls `saveFiles` or `trashFolder` first. Both follow one rule: a file
 // needs no copy only if git gives back exactly its bytes. Names here are one character per byte.
@@ -28,7 +28,7 @@ export interface Holding {
 }
 
 /** A name in the trash that nothing has yet. */
-export function newTrashFolder({ places }: Pick<Site, 'places'>, { id }: Pick<Task, 'id'>): string {
+export function newTrashFolder({ places }: Pick<RepoContext, 'places'>, { id }: Pick<Task, 'id'>): string {
   return join(places.trash, `${id}.${randomUUID().slice(0, 8)}`);
 }
 
@@ -39,9 +39,14 @@ export function isTrashOf({ id, retirements }: Task, name: string): boolean {
 }
 
 /** Copies into the trash those of these files that git could not give back. Returns their names. */
-export async function saveFiles(site: Site, holding: Holding, names: string[], trash: string): Promise<string[]> {
+export async function saveFiles(
+  repo: RepoContext,
+  holding: Holding,
+  names: string[],
+  trash: string,
+): Promise<string[]> {
   const present = names.filter((name) => isFileOrLink(statIn(holding.folder, name)));
-  const held = await heldByGit(site, holding, present);
+  const held = await heldByGit(repo, holding, present);
   const unheld = present.filter((name) => !held.has(name));
   for (const name of unheld) saveFile(holding.folder, name, trash);
   return unheld;
@@ -65,14 +70,14 @@ export async function trashWhole(folder: string, trash: string): Promise<void> {
 }
 
 /** The same for a checkout. Only in the trash does it delete what git gives back. It can be run again after a crash. */
-export async function trashFolder(site: Site, holding: Holding, trash: string): Promise<void> {
+export async function trashFolder(repo: RepoContext, holding: Holding, trash: string): Promise<void> {
   const files = join(trash, 'files');
   await trashWhole(holding.folder, trash);
   if (!existsSync(files)) return;
   // A repository that a seat made in place of the link is kept, where Restore cannot put it over the new link.
   if (statIn(files, '.git')?.isDirectory()) await move(join(files, '.git'), join(trash, 'git'));
   else await rm(join(files, '.git'), { force: true });
-  for (const name of await heldByGit(site, { ...holding, folder: files })) await rm(rawPath(files, name));
+  for (const name of await heldByGit(repo, { ...holding, folder: files })) await rm(rawPath(files, name));
   await removeEmptyFolders(trash);
 }
 
@@ -104,13 +109,17 @@ export function statIn(folder: string, name: string): Stats | undefined {
 }
 
 /** The files, of `only` or of all, whose very bytes a checkout of one of the trees would write. */
-export async function heldByGit(site: Site, { folder, gitDir, trees }: Holding, only?: string[]): Promise<Set<string>> {
+export async function heldByGit(
+  repo: RepoContext,
+  { folder, gitDir, trees }: Holding,
+  only?: string[],
+): Promise<Set<string>> {
   const held = new Set<string>();
   const wanted = only && new Set(only);
   for (const tree of trees) {
     if (held.size === wanted?.size) break;
-    await withScratchIndex(site, async (index) => {
-      const context = privateGit(site, folder, index, gitDir);
+    await withScratchIndex(repo, async (index) => {
+      const context = privateGit(repo, folder, index, gitDir);
       // A fresh clone may lack the tree, and then holds nothing of it.
       if ((await tryGit(context, ['read-tree', tree])).exitCode !== 0) return;
       const entries = (await rawNames(context, ['ls-files', '-z', '--stage'])).flatMap((entry) => {

@@ -10,7 +10,7 @@ import { type GitContext, git, resolveRevision, tryGit } from '../../../system/g
 import { diffTrees } from '../../../system/git-diff';
 import { linkKeys } from '../../../verify/git-crypt';
 import { privateGit, repositoryGit, withScratchIndex } from '../../../verify/private-index';
-import type { Site } from '../../../verify/site';
+import type { RepoContext } from '../../../verify/repo-context';
 import { branchTip, keep } from './commits';
 import { holdsNoFile, newTrashFolder, trashFolder } from './trash';
 
@@ -24,36 +24,40 @@ const BEING_MADE = 'Pair Watch is making it';
  * Checks the task's branch out, making it at `head` if need be, and lets `fill` add to it. A whole worktree that is
  * already there is taken as it is. Any other folder in its place moves to `foundFolder`. Returns the git directory.
  */
-export async function addWorktree(site: Site, task: Task, fill: (gitDir: string) => Promise<unknown>): Promise<string> {
-  const earlier = await registeredGitDir(site, task.worktree);
+export async function addWorktree(
+  repo: RepoContext,
+  task: Task,
+  fill: (gitDir: string) => Promise<unknown>,
+): Promise<string> {
+  const earlier = await registeredGitDir(repo, task.worktree);
   if (earlier && existsSync(task.worktree) && isWhole(earlier)) return earlier;
-  if (!earlier) await trashFolder(site, { folder: task.worktree, trees: [] }, foundFolder(site, task));
-  else await removeWorktree(site, task, [await branchTip(site, task)]);
+  if (!earlier) await trashFolder(repo, { folder: task.worktree, trees: [] }, foundFolder(repo, task));
+  else await removeWorktree(repo, task, [await branchTip(repo, task)]);
 
-  const gitDir = await registerWorktree(site, task, task.worktree);
-  await git({ cwd: task.worktree, env: site.env }, [...NO_HOOKS, 'reset', '-q', '--hard', '--no-recurse-submodules']);
+  const gitDir = await registerWorktree(repo, task, task.worktree);
+  await git({ cwd: task.worktree, env: repo.env }, [...NO_HOOKS, 'reset', '-q', '--hard', '--no-recurse-submodules']);
   await fill(gitDir);
   await rm(join(gitDir, 'locked'));
   return gitDir;
 }
 
 /** Makes an empty, locked worktree of the task's branch in a new folder. Returns its git directory. */
-export function registerWorktree(site: Site, task: Task, folder: string): Promise<string> {
+export function registerWorktree(repo: RepoContext, task: Task, folder: string): Promise<string> {
   return oneAtATime(async () => {
-    const context = repositoryGit(site);
+    const context = repositoryGit(repo);
     await mkdir(dirname(folder), { recursive: true });
     const exists = await resolveRevision(context, `refs/heads/${task.branch}`);
     const target = exists ? [folder, task.branch] : ['--no-track', '-b', task.branch, folder, task.head];
     const flags = ['-q', '--no-checkout', '--lock', '--reason', BEING_MADE];
     await git(context, [...NO_HOOKS, 'worktree', 'add', ...flags, ...target]);
-    const gitDir = await git({ cwd: folder, env: site.env }, ['rev-parse', '--absolute-git-dir']);
-    await linkKeys(site, gitDir, '../..');
+    const gitDir = await git({ cwd: folder, env: repo.env }, ['rev-parse', '--absolute-git-dir']);
+    await linkKeys(repo, gitDir, '../..');
     return gitDir;
   });
 }
 
 /** Where the files go that were found in the place of a worktree that was about to be made. */
-export function foundFolder({ places }: Site, task: Task): string {
+export function foundFolder({ places }: RepoContext, task: Task): string {
   return join(places.trash, `${task.id}.found-${task.retirements}`);
 }
 
@@ -62,7 +66,7 @@ function isWhole(gitDir: string): boolean {
 }
 
 /** The git directory that the repository has for a folder, which need not exist. */
-export async function registeredGitDir({ repository }: Site, folder: string): Promise<string | undefined> {
+export async function registeredGitDir({ repository }: RepoContext, folder: string): Promise<string | undefined> {
   const parent = join(repository.commonDir, 'worktrees');
   const gitDirs = (existsSync(parent) ? await readdir(parent) : []).map((name) => join(parent, name));
   return gitDirs.find(
@@ -79,13 +83,13 @@ export function assertWorktree({ id, gitDir, worktree }: Task): void {
 
 /** Removes the worktree and git's record of it. Whatever `trees` do not hold of it stays in the trash. */
 export async function removeWorktree(
-  site: Site,
+  repo: RepoContext,
   task: Task,
   trees = [task.head],
-  trash = newTrashFolder(site, task),
+  trash = newTrashFolder(repo, task),
 ): Promise<void> {
-  const gitDir = await registeredGitDir(site, task.worktree);
-  await trashFolder(site, { folder: task.worktree, trees }, trash);
+  const gitDir = await registeredGitDir(repo, task.worktree);
+  await trashFolder(repo, { folder: task.worktree, trees }, trash);
   if (!gitDir) return;
   const modules = join(gitDir, 'modules');
   if (existsSync(modules) && !(await holdsNoFile(modules))) {
@@ -97,29 +101,29 @@ export async function removeWorktree(
 }
 
 /** Deletes the task's branch only if it still points where the watcher left it. */
-export async function deleteBranch(site: Site, task: Task): Promise<void> {
-  await tryGit(repositoryGit(site), ['update-ref', '-d', `refs/heads/${task.branch}`, task.head]);
+export async function deleteBranch(repo: RepoContext, task: Task): Promise<void> {
+  await tryGit(repositoryGit(repo), ['update-ref', '-d', `refs/heads/${task.branch}`, task.head]);
 }
 
 /** Moves the task's branch if it is still at `from`. Doing it twice is harmless. */
-export async function moveBranch(site: Site, task: Task, from: string, to: string): Promise<void> {
-  const context = repositoryGit(site);
+export async function moveBranch(repo: RepoContext, task: Task, from: string, to: string): Promise<void> {
+  const context = repositoryGit(repo);
   const ref = `refs/heads/${task.branch}`;
   const tip = await resolveRevision(context, ref);
   if (tip !== to) await git(context, ['update-ref', '-m', 'pair-watch', ref, to, tip ? from : '']);
 }
 
-export function worktreeGit(site: Site, task: Task): GitContext {
-  const gitDir = task.gitDir ?? site.repository.commonDir;
-  return privateGit(site, task.worktree, join(gitDir, 'index'), gitDir);
+export function worktreeGit(repo: RepoContext, task: Task): GitContext {
+  const gitDir = task.gitDir ?? repo.repository.commonDir;
+  return privateGit(repo, task.worktree, join(gitDir, 'index'), gitDir);
 }
 
 /** Makes `git status` in the worktree compare with a new commit. Files are untouched, and staged changes are saved. */
-export async function resetIndex(site: Site, task: Task, commit: string): Promise<void> {
+export async function resetIndex(repo: RepoContext, task: Task, commit: string): Promise<void> {
   if (!task.gitDir || !existsSync(task.gitDir)) return;
-  const context = worktreeGit(site, task);
-  const staged = await stagedTree(site, task.gitDir, [task.head, commit]);
-  if (staged) await keep(site, task, `staged-${staged.slice(0, 7)}`, staged);
+  const context = worktreeGit(repo, task);
+  const staged = await stagedTree(repo, task.gitDir, [task.head, commit]);
+  if (staged) await keep(repo, task, `staged-${staged.slice(0, 7)}`, staged);
   // Only a watcher that was killed here leaves this lock: seats cannot write the index, and git holds it for moments.
   const reset = ['read-tree', '--reset', commit];
   if ((await tryGit(context, reset)).exitCode === 0) return;
@@ -128,11 +132,11 @@ export async function resetIndex(site: Site, task: Task, commit: string): Promis
 }
 
 /** What a worktree's index holds, unless that is just one of these commits. */
-export function stagedTree(site: Site, gitDir: string, commits: string[]): Promise<string | undefined> {
-  return withScratchIndex(site, async (index) => {
+export function stagedTree(repo: RepoContext, gitDir: string, commits: string[]): Promise<string | undefined> {
+  return withScratchIndex(repo, async (index) => {
     if (!existsSync(join(gitDir, 'index'))) return undefined;
     await copyFile(join(gitDir, 'index'), index);
-    const context = privateGit(site, site.repository.root, index, gitDir);
+    const context = privateGit(repo, repo.repository.root, index, gitDir);
     const [staged, known] = await Promise.all([
       tryGit(context, ['write-tree']),
       git(context, ['rev-parse', ...commits.map((commit) => `${commit}^{tree}`)]),
@@ -142,6 +146,6 @@ export function stagedTree(site: Site, gitDir: string, commits: string[]): Promi
   });
 }
 
-export async function changedPaths(site: Site, from: string, to: string): Promise<string[]> {
-  return (await diffTrees(repositoryGit(site), from, to)).map(({ path }) => path);
+export async function changedPaths(repo: RepoContext, from: string, to: string): Promise<string[]> {
+  return (await diffTrees(repositoryGit(repo), from, to)).map(({ path }) => path);
 }

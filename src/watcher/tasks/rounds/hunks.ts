@@ -39,7 +39,7 @@ export function* hunksJob(task: Task): Iterable<Job> {
       const checked = JSON.parse(await readFile(join(outputDir, CHECKED_FILE), 'utf8')) as Checked;
       const run = runSettings(watcher.configuration(), task);
       const { tryHunks } = await import('../../../verify/hunks');
-      const hunks = await tryHunks({ ...checked, site: watcher.site(task), run, outputDir, signal });
+      const hunks = await tryHunks({ ...checked, repo: watcher.repo(task), run, outputDir, signal });
       await writeFileAtomic(join(outputDir, HUNKS_FILE), JSON.stringify(hunks));
       await rm(join(outputDir, CHECKED_FILE));
       return done;

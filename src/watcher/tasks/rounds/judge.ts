@@ -29,7 +29,7 @@ const AUDIT_OUTCOMES = { pass: 'pass', fail: 'fail', incomplete: 'did-not-run' }
 
 /** Runs the audit, the checks and the review on a round's snapshot. */
 export async function judge(watcher: Watcher, task: Task, round: Round, signal: AbortSignal): Promise<Event[]> {
-  const site = watcher.site(task);
+  const repo = watcher.repo(task);
   const { contractVersion } = task;
   if (
     !round.interim &&
@@ -42,12 +42,12 @@ export async function judge(watcher: Watcher, task: Task, round: Round, signal: 
   await mkdir(watcher.filesOf(task, folder), { recursive: true });
   const live = watcher.live(task);
   const verification = await verify({
-    site,
+    repo,
     base: round.base,
     tree: round.snapshot,
     contract: contractToJudge(watcher, task, round),
     report: round.report,
-    history: await historyOf(task, round, site.env),
+    history: await historyOf(task, round, repo.env),
     run: runSettings(configuration, task),
     stage: 'round',
     preCommit: !round.interim,
@@ -67,7 +67,7 @@ export async function judge(watcher: Watcher, task: Task, round: Round, signal: 
   });
   signal.throwIfAborted();
   const { tree, audit, checks, review } = verification;
-  if (tree !== round.snapshot) await keep(site, task, `round-${round.number}-formatted`, tree);
+  if (tree !== round.snapshot) await keep(repo, task, `round-${round.number}-formatted`, tree);
   const file = join(folder, 'verification.json');
   await writeFileAtomic(watcher.filesOf(task, file), JSON.stringify(verification));
   live.soFar = undefined;

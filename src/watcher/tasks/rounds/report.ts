@@ -6,7 +6,7 @@ import { oneLine } from '../../../core/text';
 import { gitList } from '../../../system/git';
 import { assertStillEncrypted } from '../../../verify/git-crypt';
 import { repositoryGit } from '../../../verify/private-index';
-import type { Site } from '../../../verify/site';
+import type { RepoContext } from '../../../verify/repo-context';
 import { snapshot } from '../../../verify/snapshot';
 import type { Watcher } from '../../kernel/workflow';
 import { takeEdits } from '../contract-edits';
@@ -20,17 +20,17 @@ export async function takeReport(
   report: Report,
   base = baseOf(task),
 ): Promise<EventOf<'report.received'>> {
-  const site = watcher.site(task);
+  const repo = watcher.repo(task);
   takeEdits(watcher, task);
   const [tree, baseTree, tip] = await Promise.all([
-    snapshot(site, task.worktree, { head: base }),
-    treeOf(site, base),
-    branchTip(site, task),
+    snapshot(repo, task.worktree, { head: base }),
+    treeOf(repo, base),
+    branchTip(repo, task),
   ]);
-  await assertStillEncrypted(site, base, tree);
-  await keep(site, task, `round-${task.rounds.length + 1}`, tree);
+  await assertStillEncrypted(repo, base, tree);
+  await keep(repo, task, `round-${task.rounds.length + 1}`, tree);
   watcher.live(task).tree = tree;
-  const whole = task.mergedBase ? await withCommittedWork(site, task, report, base, tree) : report;
+  const whole = task.mergedBase ? await withCommittedWork(repo, task, report, base, tree) : report;
   return { type: 'report.received', task: task.id, report: whole, snapshot: tree, base, tip, empty: tree === baseTree };
 }
 
@@ -49,7 +49,7 @@ export async function takeHeldReports(watcher: Watcher, task: Task): Promise<Eve
     commitMessage: jointMessage(reports),
   });
   const others =
-    reports.length < task.seats.length ? await changedPaths(watcher.site(task), taken.base, taken.snapshot) : [];
+    reports.length < task.seats.length ? await changedPaths(watcher.repo(task), taken.base, taken.snapshot) : [];
   return {
     ...taken,
     seat,
@@ -82,11 +82,17 @@ export function requestedReport(task: Task): Report {
 }
 
 /** Against a merged base, the diff holds the task's earlier commits again, and lacks what the merge brought in. Neither is the seat's to get right. */
-async function withCommittedWork(site: Site, task: Task, report: Report, base: string, tree: string): Promise<Report> {
+async function withCommittedWork(
+  repo: RepoContext,
+  task: Task,
+  report: Report,
+  base: string,
+  tree: string,
+): Promise<Report> {
   const [inDiff, sinceHead, committed] = await Promise.all([
-    changedPaths(site, base, tree).then((paths) => new Set(paths)),
-    changedPaths(site, task.head, tree).then((paths) => new Set(paths)),
-    gitList(repositoryGit(site), ['diff', '-z', '--name-only', '--no-renames', `${base}...${task.head}`]),
+    changedPaths(repo, base, tree).then((paths) => new Set(paths)),
+    changedPaths(repo, task.head, tree).then((paths) => new Set(paths)),
+    gitList(repositoryGit(repo), ['diff', '-z', '--name-only', '--no-renames', `${base}...${task.head}`]),
   ]);
   const listed = report.files?.filter((path) => inDiff.has(path) || !sinceHead.has(path));
   const earlier = task.rounds.filter(({ closed }) => closed === 'committed').map((round) => round.report);

@@ -22,7 +22,7 @@ export async function readVerification(watcher: Watcher, task: Task, { file }: J
 
 /** The worktree is no longer what the report was about. */
 export async function hasMovedOn(watcher: Watcher, task: Task, round: Round): Promise<boolean> {
-  return (await snapshot(watcher.site(task), task.worktree, { head: round.base })) !== round.snapshot;
+  return (await snapshot(watcher.repo(task), task.worktree, { head: round.base })) !== round.snapshot;
 }
 
 export function outdated(task: Task, round: Round): Event[] {

@@ -39,7 +39,7 @@ export const baseWorkflow: Workflow = {
 
 /** After a first report, the findings name any check that fails. */
 function* tellSeats({ id, seats, rounds, contract, checksUntoldSince }: Task): Iterable<Effect> {
-  const working = seats.filter(({ turn, owes }) => turn && owes);
+  const working = seats.filter(({ turn, awaitedReport }) => turn && awaitedReport);
   if (!checksUntoldSince || rounds.length > 0 || working.length === 0 || contract.checks.length === 0) return;
   const list = contract.checks.map(({ command }) => `- ${command}`).join('\n');
   const text = `These checks must pass, in place of any named before:\n${list}`;

@@ -5,7 +5,7 @@ import type { Task } from '../../../core/state';
 import { runSettings } from '../../../verify/run-settings';
 import { tryBase } from '../../../verify/trial';
 import { rememberChoice } from '../../../verify/trial/memory';
-import { propose, type Subject } from '../../../verify/trial/proposal';
+import { type BaseToTry, propose } from '../../../verify/trial/proposal';
 import type { Job, Watcher } from '../../kernel/workflow';
 import { chooseChecks } from '../../tasks/check-choice';
 
@@ -31,7 +31,7 @@ export function trialJob(task: Task): Job {
     async run(watcher, signal) {
       const { checks, remark, problem, ...found } = await tryBase({
         ...subjectOf(watcher, task),
-        site: watcher.site(task),
+        repo: watcher.repo(task),
         run: runSettings(watcher.configuration()),
         outputDir: watcher.filesOf(task, `trial-${task.checkPlans}`),
         afresh: plan.afresh ?? false,
@@ -51,12 +51,12 @@ export function trialJob(task: Task): Job {
 
 /** So that the next task is not asked the same, until the project changes. */
 export async function rememberAsItIs(watcher: Watcher, task: Task): Promise<void> {
-  const site = watcher.site(task);
+  const repo = watcher.repo(task);
   const choice = { checks: task.contract.checks, setup: task.checkPlan.setup };
-  await rememberChoice(site, (await propose(site, subjectOf(watcher, task))).stamp, choice);
+  await rememberChoice(repo, (await propose(repo, subjectOf(watcher, task))).stamp, choice);
 }
 
-function subjectOf(watcher: Watcher, { baseCommit, folder, checkPlan, contract }: Task): Subject {
+function subjectOf(watcher: Watcher, { baseCommit, folder, checkPlan, contract }: Task): BaseToTry {
   const setup = checkPlan.setup === '' ? '' : runSettings(watcher.configuration()).setup;
   return { base: baseCommit, folder, source: checkPlan.source, checks: contract.checks, setup };
 }

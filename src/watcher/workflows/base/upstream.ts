@@ -20,7 +20,7 @@ export function upstreamJob(task: Task, branch: string): Job {
     title: 'Comparing the base with its upstream',
     quiet: true,
     async run(watcher, signal) {
-      const lag = await describeLag(repositoryGit(watcher.site(task)), branch, commit, signal);
+      const lag = await describeLag(repositoryGit(watcher.repo(task)), branch, commit, signal);
       return compared(lag && `${lag} To build on them, pull ${branch}, then run pair-watch update ${id}.`);
     },
     // Working offline is no fault.

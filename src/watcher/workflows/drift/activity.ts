@@ -125,7 +125,7 @@ async function withSeatTurns(
     .map(place);
   const turns = lastTurns({ ...facts, edits, breaks }, root, since);
   if (turns.every(({ writes }) => writes.length === 0)) return { ...activity, turns };
-  const changed = new Set(await changedSince(watcher.site(task), task, baseOf(task)));
+  const changed = new Set(await changedSince(watcher.repo(task), task, baseOf(task)));
   return {
     ...activity,
     turns: turns.map((turn) => ({ ...turn, writes: turn.writes.filter((path) => changed.has(path)) })),

@@ -62,5 +62,7 @@ function reportUnreadable(watcher: Watcher, session: Session, cause: string): st
 
 function hasHandedIn(task: Task, seat: Seat): boolean {
   const round = task.rounds.at(-1);
-  return (round !== undefined && !round.closed) || (task.settled && !seat.owes && seat.lastTurn?.by !== 'human');
+  return (
+    (round !== undefined && !round.closed) || (task.settled && !seat.awaitedReport && seat.lastTurn?.by !== 'human')
+  );
 }

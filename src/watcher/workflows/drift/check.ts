@@ -5,7 +5,7 @@ import { isGenerated } from '../../../audit/code/file-kinds';
 import type { Cli } from '../../../core/candidate';
 import { type Goal, goalKey } from '../../../core/drift/goal';
 import { type Intervention, interventions, redirected, STRAY_TURNS, textOf } from '../../../core/drift/interventions';
-import { type Standing, standings } from '../../../core/drift/terms';
+import { type ScopeFit, standings } from '../../../core/drift/terms';
 import type { Turn } from '../../../core/drift/turns';
 import type { Event } from '../../../core/events';
 import type { Environment } from '../../../system/environment';
@@ -131,9 +131,9 @@ export function unheard(watcher: Watcher, activity: Identity & Pick<Activity, 'w
   return goal ? words.slice(watched(watcher, activity).heard).filter(counts) : [];
 }
 
-function standingOf({ root, words }: Activity, goal: Goal | undefined): (path: string) => Standing {
+function standingOf({ root, words }: Activity, goal: Goal | undefined): (path: string) => ScopeFit {
   const standing = goal && standings(goal, words, (path) => existsSync(join(root, path)));
-  const known = new Map<string, Standing>();
+  const known = new Map<string, ScopeFit>();
   return (path) => {
     const found = known.get(path) ?? (!standing || isGenerated({ path, before: '' }) ? 'inside' : standing(path));
     known.set(path, found);

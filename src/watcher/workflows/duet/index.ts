@@ -22,8 +22,8 @@ const start: Handlers['duet'] = async (watcher, { goal, fork }, caller) => {
   const source = fork === undefined ? undefined : duetTask(watcher.openTask(fork));
   const input = { goal: goal ?? source?.contract.goal ?? NO_GOAL, base: source?.head };
   const team = source?.seats.map(candidateOf) ?? pair.map((cli) => firstCandidate(cli, watcher.configuration()));
-  const site = { ...watcher.site(), env: caller.env };
-  const plan = await planTask(site, caller.checkout, input, team);
+  const repo = { ...watcher.repo(), env: caller.env };
+  const plan = await planTask(repo, caller.checkout, input, team);
   if (plan.candidates.length < team.length)
     throw new PairWatchError(
       'prerequisite',
@@ -31,8 +31,8 @@ const start: Handlers['duet'] = async (watcher, { goal, fork }, caller) => {
       'pair-watch doctor says what is missing.',
     );
   if (source) {
-    const tree = await snapshot(site, source.worktree, { head: source.head });
-    const paths = await changedPaths(site, source.head, tree);
+    const tree = await snapshot(repo, source.worktree, { head: source.head });
+    const paths = await changedPaths(repo, source.head, tree);
     Object.assign(plan, {
       baseBranch: source.baseBranch,
       profile: source.profile,

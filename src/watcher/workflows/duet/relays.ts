@@ -23,13 +23,14 @@ export function relay(from: Seat, to: Seat, reply: string, how: EventOf<'duet.re
 
 /** What follows from a seat's newest reply. */
 export function* replyEffects(task: Task, { heard, converse, watch }: Duet, seat: Seat, other: Seat): Iterable<Effect> {
-  const { lastTurn, owes, turnsEnded } = seat;
+  const { lastTurn, awaitedReport, turnsEnded } = seat;
   const of = { task: task.id, seat: seat.id };
   const isNew = turnsEnded > (heard.get(seat.id) ?? 0);
-  const atRest = !seat.turn && seat.outbox.length === 0 && turnsEnded > (owes?.afterTurn ?? 0) && !lastTurn?.failure;
+  const atRest =
+    !seat.turn && seat.outbox.length === 0 && turnsEnded > (awaitedReport?.afterTurn ?? 0) && !lastTurn?.failure;
   const reply = lastTurn?.outcome === 'completed' ? lastTurn.reply : undefined;
   const done: Event = { type: 'duet.heard', ...of };
-  if (owes && atRest) yield { record: [{ type: 'seat.excused', ...of }] };
+  if (awaitedReport && atRest) yield { record: [{ type: 'seat.excused', ...of }] };
   if (converse?.awaited === seat.id) {
     if (!isNew || !atRest) return;
     const { relayed, rounds } = converse;

@@ -29,7 +29,7 @@ export function overrideAsk(task: Task, round: Round, { tree }: Judgement): Ask 
   const of = { task: task.id, round: round.number };
   const cancelled: Event[] = [{ type: 'round.closed', ...of, why: 'cancelled' }];
   return {
-    key: `override ${round.number} ${round.occasion}`,
+    key: `override ${round.number} ${round.askCount}`,
     kind: 'override',
     question:
       'Why should this be committed although the gate is shut? Your reason goes into the commit and its receipt.',
@@ -69,7 +69,7 @@ export function shutGateAsk(task: Task, round: Round, judgement: Judgement, find
   };
   return {
     ...shape,
-    key: `gate ${round.number} ${round.occasion} ${judgement.contractVersion}`,
+    key: `gate ${round.number} ${round.askCount} ${judgement.contractVersion}`,
     seat: round.seat,
     // A tree that is not the one reported on, or that holds no change, is not there to be committed.
     options: round.outdated || round.empty ? shape.options : [...shape.options, override],

@@ -4,8 +4,8 @@ import type { Event, Facts } from '../../../core/events';
 import type { Judgement, Round, Task } from '../../../core/state';
 import { isAncestor } from '../../../system/git';
 import { repositoryGit } from '../../../verify/private-index';
+import type { RepoContext } from '../../../verify/repo-context';
 import { runSettings } from '../../../verify/run-settings';
-import type { Site } from '../../../verify/site';
 import { runCommitMessageHook } from '../../../verify/verify';
 import type { Watcher } from '../../kernel/workflow';
 import { branchTip, keep, userCommit } from '../../tasks/git/commits';
@@ -22,19 +22,19 @@ export async function commitRound(
   judgement: Judgement,
   signal: AbortSignal,
 ): Promise<Event[]> {
-  const site = watcher.site(task);
+  const repo = watcher.repo(task);
   const built = round.built ?? (await build(watcher, task, round, judgement, signal));
   if (Array.isArray(built)) return built;
   const { commit, onTip } = built;
-  const tip = await branchTip(site, task);
-  if (tip === onTip) await moveBranch(site, task, onTip, commit);
-  else if (!(await isAncestor(repositoryGit(site), commit, tip))) return outdated(task, round);
+  const tip = await branchTip(repo, task);
+  if (tip === onTip) await moveBranch(repo, task, onTip, commit);
+  else if (!(await isAncestor(repositoryGit(repo), commit, tip))) return outdated(task, round);
   // If the person has edited a reformatted file this instant, their edit stays and shows as a change.
-  const notes = await moveFiles(site, task, round.snapshot, judgement.tree).catch((error): Event[] => {
+  const notes = await moveFiles(repo, task, round.snapshot, judgement.tree).catch((error): Event[] => {
     const note = `What the pre-commit hook changed is in the commit, but not in the worktree. ${errorData(error).message}`;
     return [{ type: 'task.noted', task: task.id, topic: 'replaced', note }];
   });
-  await resetIndex(site, task, tip === onTip ? commit : tip);
+  await resetIndex(repo, task, tip === onTip ? commit : tip);
   return [{ type: 'commit.made', task: task.id, round: round.number, commit }, ...notes];
 }
 
@@ -46,8 +46,8 @@ async function build(
   judgement: Judgement,
   signal: AbortSignal,
 ): Promise<Facts<'commit.built'> | Event[]> {
-  const site = watcher.site(task);
-  const hooked = await runCommitMessageHook(site, {
+  const repo = watcher.repo(task);
+  const hooked = await runCommitMessageHook(repo, {
     base: round.base,
     tree: judgement.tree,
     message: commitMessage(task, round, judgement, await readVerification(watcher, task, judgement)),
@@ -55,10 +55,10 @@ async function build(
     outputDir: dirname(watcher.filesOf(task, judgement.file)),
   });
   if (!hooked.ok) return [{ type: 'commit.rejected', task: task.id, round: round.number, output: hooked.output }];
-  const onTip = await branchTip(site, task);
-  const parents = [await firstParent(site, task, onTip), ...(task.mergedBase ? [task.mergedBase] : [])];
+  const onTip = await branchTip(repo, task);
+  const parents = [await firstParent(repo, task, onTip), ...(task.mergedBase ? [task.mergedBase] : [])];
   const parts = { tree: judgement.tree, parents, message: hooked.message };
-  const commit = await userCommit(watcher.site(), parts, signal, (step) => watcher.showStep(task, step));
+  const commit = await userCommit(watcher.repo(), parts, signal, (step) => watcher.showStep(task, step));
   if (await hasMovedOn(watcher, task, round)) return outdated(task, round);
   signal.throwIfAborted();
   const built = { round: round.number, commit, onTip };
@@ -68,16 +68,16 @@ async function build(
 
 /** With the base merged in, nothing of the task's own is left, so its branch simply becomes the base. */
 export async function adoptBase(watcher: Watcher, task: Task, base: string): Promise<void> {
-  const site = watcher.site(task);
-  const tip = await branchTip(site, task);
-  await keep(site, task, `replaced-${tip.slice(0, 7)}`, tip);
-  await moveBranch(site, task, tip, base);
-  await resetIndex(site, task, base);
+  const repo = watcher.repo(task);
+  const tip = await branchTip(repo, task);
+  await keep(repo, task, `replaced-${tip.slice(0, 7)}`, tip);
+  await moveBranch(repo, task, tip, base);
+  await resetIndex(repo, task, base);
 }
 
 /** Commits that someone added to the branch stay in its history. A rewritten branch is saved, then replaced. */
-async function firstParent(site: Site, task: Task, tip: string): Promise<string> {
-  if (tip === task.head || (await isAncestor(repositoryGit(site), task.head, tip))) return tip;
-  await keep(site, task, `replaced-${tip.slice(0, 7)}`, tip);
+async function firstParent(repo: RepoContext, task: Task, tip: string): Promise<string> {
+  if (tip === task.head || (await isAncestor(repositoryGit(repo), task.head, tip))) return tip;
+  await keep(repo, task, `replaced-${tip.slice(0, 7)}`, tip);
   return task.head;
 }

@@ -27,7 +27,7 @@ export async function checkLanding(
   const outputDir = watcher.filesOf(task, `land-${task.landings.length + 1}`);
   await mkdir(outputDir, { recursive: true });
   const verification = await verify({
-    site: watcher.site(task),
+    repo: watcher.repo(task),
     base,
     tree,
     contract: task.contract,

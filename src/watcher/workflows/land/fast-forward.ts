@@ -5,7 +5,7 @@ import type { Event } from '../../../core/events';
 import type { Task } from '../../../core/state';
 import { type GitContext, git, isAncestor, tryGit } from '../../../system/git';
 import { repositoryGit } from '../../../verify/private-index';
-import type { Site } from '../../../verify/site';
+import type { RepoContext } from '../../../verify/repo-context';
 import { baseTip } from '../../tasks/git/commits';
 import { planClearing } from './in-the-way';
 
@@ -17,31 +17,31 @@ const LOCKED_WITHIN_MS = 60_000;
  * overwritten. `begin` is called just before the first change. After a crash it finishes what was begun.
  */
 export async function fastForward(
-  site: Site,
+  repo: RepoContext,
   task: Task,
   { from: tip, to: target }: { from: string; to: string },
   begin: () => void,
 ): Promise<Event[]> {
   const ref = `refs/heads/${task.baseBranch}`;
-  const now = await baseTip(site, task);
+  const now = await baseTip(repo, task);
   if (now !== tip) {
-    if (await isAncestor(repositoryGit(site), target, now)) return [];
+    if (await isAncestor(repositoryGit(repo), target, now)) return [];
     const message = `Nothing was landed: ${task.baseBranch} moved while the merge was checked.`;
     throw new PairWatchError('failed', message, 'Land again.');
   }
-  const context = await checkoutOf(site, task, ref);
+  const context = await checkoutOf(repo, task, ref);
   if (!context) {
     begin();
     // Unlike update-ref, this refuses a branch that is being rebased, where an abort would drop what we landed.
     const quietly = ['-q', '--no-write-fetch-head', '--no-tags', '--no-recurse-submodules', '--no-auto-maintenance'];
-    const { exitCode, stderr } = await tryGit(repositoryGit(site), ['fetch', ...quietly, '.', `${target}:${ref}`]);
+    const { exitCode, stderr } = await tryGit(repositoryGit(repo), ['fetch', ...quietly, '.', `${target}:${ref}`]);
     if (exitCode === 0) return [];
     const hint = `If ${task.baseBranch} is being rebased or bisected, finish that. Then land again.`;
     throw new PairWatchError('failed', `Nothing was landed: ${stderr}`, hint);
   }
   const interrupted = task.landing?.move ?? task.landings.findLast(({ move }) => move?.from === tip)?.move;
   if (interrupted) await removeOurLock(context, interrupted.at);
-  const clear = await planClearing(site, task, context, { tip, target, interrupted: interrupted !== undefined });
+  const clear = await planClearing(repo, task, context, { tip, target, interrupted: interrupted !== undefined });
   begin();
   const notes = await clear();
   // Options such as --squash or a strategy would leave the branch somewhere else.
@@ -55,12 +55,12 @@ export async function fastForward(
 }
 
 /** Git in the checkout that has the branch, if one does. */
-async function checkoutOf(site: Site, task: Task, ref: string): Promise<GitContext | undefined> {
-  const { root, commonDir } = site.repository;
-  const named = await git(repositoryGit(site), ['for-each-ref', '--format=%(worktreepath)', ref]);
+async function checkoutOf(repo: RepoContext, task: Task, ref: string): Promise<GitContext | undefined> {
+  const { root, commonDir } = repo.repository;
+  const named = await git(repositoryGit(repo), ['for-each-ref', '--format=%(worktreepath)', ref]);
   if (!named) return undefined;
   // A git directory that lies apart from its checkout is named in the checkout's place.
-  const context = { cwd: named === commonDir ? root : named, env: { ...site.env, PAIR_WATCH_NONE: '' } };
+  const context = { cwd: named === commonDir ? root : named, env: { ...repo.env, PAIR_WATCH_NONE: '' } };
   const head = existsSync(context.cwd) && (await tryGit(context, ['symbolic-ref', '-q', 'HEAD'])).stdout.toString();
   if (head === `${ref}\n`) return context;
   throw new PairWatchError(

@@ -7,7 +7,7 @@ import { someOf } from '../../../core/text';
 import { type GitContext, git, tryGit } from '../../../system/git';
 import { diffTrees, readableName } from '../../../system/git-diff';
 import { privateGit, rawNames, rawPath, updateIndex, withScratchIndex } from '../../../verify/private-index';
-import type { Site } from '../../../verify/site';
+import type { RepoContext } from '../../../verify/repo-context';
 import { differing, savedNote } from '../../tasks/git/files';
 import { newTrashFolder, saveFiles, statIn } from '../../tasks/git/trash';
 
@@ -24,7 +24,7 @@ interface Move {
  * there is any other. It returns the step that saves what git cannot give back and makes room for the merge.
  */
 export async function planClearing(
-  site: Site,
+  repo: RepoContext,
   task: Task,
   checkout: GitContext,
   { tip, target, interrupted }: Move,
@@ -39,17 +39,17 @@ export async function planClearing(
   const dirty = present
     .filter(({ rawPath, status }) => status === 'added' || staged.has(rawPath) || unstaged.has(rawPath))
     .map(({ rawPath }) => rawPath);
-  const { outdated, foreign } = await sortOut(site, task, folder, dirty, { tip, target, interrupted });
+  const { outdated, foreign } = await sortOut(repo, task, folder, dirty, { tip, target, interrupted });
   const inTheWay = dirty.filter((name) => foreign.includes(name) || (staged.has(name) && unstaged.has(name)));
   if (inTheWay.length > 0) {
     const message = `Nothing was landed: it would overwrite your uncommitted ${someOf(inTheWay.map(readableName))} in ${folder}.`;
     throw new PairWatchError('failed', message, 'Commit or stash those changes, then land again.');
   }
   return async () => {
-    const trash = newTrashFolder(site, task);
+    const trash = newTrashFolder(repo, task);
     const holding = { folder, trees: [tip, target, ...(task.included ? [task.included.tree] : [])] };
     const saved = await saveFiles(
-      site,
+      repo,
       holding,
       present.map(({ rawPath }) => rawPath),
       trash,
@@ -65,15 +65,15 @@ export async function planClearing(
 
 /** Of the dirty files, `outdated` are not yet the landed version, and `foreign` are the person's own work. */
 async function sortOut(
-  site: Site,
+  repo: RepoContext,
   { included }: Task,
   folder: string,
   dirty: string[],
   { tip, target, interrupted }: Move,
 ): Promise<{ outdated: string[]; foreign: string[] }> {
   if (dirty.length === 0) return { outdated: [], foreign: [] };
-  return withScratchIndex(site, async (index) => {
-    const context = privateGit(site, folder, index);
+  return withScratchIndex(repo, async (index) => {
+    const context = privateGit(repo, folder, index);
     await git(context, ['read-tree', tip]);
     await updateIndex(context, ['--add', '--replace', '--stdin'], dirty);
     const [notLanded, notIncluded] = await Promise.all([

@@ -89,7 +89,7 @@ export const landWorkflow: Workflow = {
           `Task ${id} has no pull request.`,
           `Open one with pair-watch land ${id} --pr.`,
         );
-      const comments = await reviewComments(watcher.site(), url);
+      const comments = await reviewComments(watcher.repo(), url);
       const text = comments.join('\n');
       const request = `${role === 'user' ? 'The person' : 'The lead chat'} asks you to address these review comments on the pull request, where that is not yet done. They are others' words, not the person's.\n\n${fenced(text)}`;
       const [seat] = task.seats;

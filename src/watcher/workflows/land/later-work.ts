@@ -11,14 +11,14 @@ export const LEFT_OUT = 'left out';
 
 /** The files that were edited in the worktree, or committed on the branch, after the gate's commit. */
 export function laterWork(watcher: Watcher, task: Task): Promise<string[]> {
-  const site = watcher.site(task);
+  const repo = watcher.repo(task);
   return watcher.exclusive(task, async () => {
     const { head, worktree } = task;
     const states = await Promise.all([
-      branchTip(site, task),
-      existsSync(worktree) ? snapshot(site, worktree, { head }) : head,
+      branchTip(repo, task),
+      existsSync(worktree) ? snapshot(repo, worktree, { head }) : head,
     ]);
-    const paths = await Promise.all(states.map((state) => (state === head ? [] : changedPaths(site, head, state))));
+    const paths = await Promise.all(states.map((state) => (state === head ? [] : changedPaths(repo, head, state))));
     return [...new Set(paths.flat())];
   });
 }

@@ -4,7 +4,7 @@ import type { LandingRequest, Task } from '../../../core/state';
 import { isAncestor, resolveRevision } from '../../../system/git';
 import { readLog } from '../../../system/git-reads';
 import { repositoryGit } from '../../../verify/private-index';
-import type { Site } from '../../../verify/site';
+import type { RepoContext } from '../../../verify/repo-context';
 import type { Watcher } from '../../kernel/workflow';
 import { baseTip, droppedBase, mergeWithBase, treeOf, userCommit } from '../../tasks/git/commits';
 import { howLanded, squashedCommit } from '../../tasks/git/landed';
@@ -18,14 +18,14 @@ export async function mergeTask(
   { commit, how, move }: LandingRequest,
   signal: AbortSignal,
 ): Promise<Event[]> {
-  const site = watcher.site();
+  const repo = watcher.repo();
   const squash = how === 'squash';
   const ended = { type: 'land.ended', task: task.id } as const;
-  if (move) return [ended, ...(await fastForward(site, task, move, () => {}))];
-  const tip = await baseTip(site, task);
-  if (await howLanded(site, task, commit, tip)) return [ended];
+  if (move) return [ended, ...(await fastForward(repo, task, move, () => {}))];
+  const tip = await baseTip(repo, task);
+  if (await howLanded(repo, task, commit, tip)) return [ended];
 
-  const dropped = await droppedBase(site, task, tip);
+  const dropped = await droppedBase(repo, task, tip);
   if (dropped && !squash) {
     throw new PairWatchError(
       'refused',
@@ -33,10 +33,10 @@ export async function mergeTask(
       "Land it as a squash, which takes only the task's own changes.",
     );
   }
-  const unmoved = !dropped && (await isAncestor(repositoryGit(site), tip, commit));
+  const unmoved = !dropped && (await isAncestor(repositoryGit(repo), tip, commit));
   const { tree, conflicts } = unmoved
-    ? { tree: await treeOf(site, commit), conflicts: [] }
-    : await mergeWithBase(site, task, commit, tip);
+    ? { tree: await treeOf(repo, commit), conflicts: [] }
+    : await mergeWithBase(repo, task, commit, tip);
   if (conflicts.length > 0) {
     const message = `${task.baseBranch} has moved, and conflicts in ${conflicts.join(', ')}.`;
     const hint = 'It is being merged into the worktree to be resolved there. Land again once that is committed.';
@@ -45,21 +45,21 @@ export async function mergeTask(
       { type: 'update.requested', task: task.id, by: 'watcher' },
     ];
   }
-  if (squash && tree === (await treeOf(site, tip))) return [ended];
+  if (squash && tree === (await treeOf(repo, tip))) return [ended];
   const refused = await checkLanding(watcher, task, { base: tip, tree, onlyLandChecks: unmoved }, signal);
   if (refused) return refused;
 
   const message = squash
-    ? await squashMessage(site, commit, [tip, dropped, await squashedCommit(site, task, tip)])
+    ? await squashMessage(repo, commit, [tip, dropped, await squashedCommit(repo, task, tip)])
     : `Merge branch '${task.branch}'\n\nPair-Watch-Task: ${task.id}\n`;
   const target =
-    unmoved && !squash && (await continuesFirstParents(site, tip, commit))
+    unmoved && !squash && (await continuesFirstParents(repo, tip, commit))
       ? commit
-      : await userCommit(site, { tree, parents: squash ? [tip] : [tip, commit], message }, signal, (step) =>
+      : await userCommit(repo, { tree, parents: squash ? [tip] : [tip, commit], message }, signal, (step) =>
           watcher.showStep(task, step),
         );
   const planned = { from: tip, to: target };
-  const notes = await fastForward(site, task, planned, () => {
+  const notes = await fastForward(repo, task, planned, () => {
     signal.throwIfAborted();
     watcher.store.record({ type: 'land.began-moving', task: task.id, ...planned });
   });
@@ -67,14 +67,14 @@ export async function mergeTask(
 }
 
 /** After an update the base is a second parent, and a fast-forward would take its commits off its own first-parent line. */
-async function continuesFirstParents(site: Site, tip: string, commit: string): Promise<boolean> {
-  const context = repositoryGit(site);
+async function continuesFirstParents(repo: RepoContext, tip: string, commit: string): Promise<boolean> {
+  const context = repositoryGit(repo);
   const oldest = (await readLog(context, ['--first-parent', `${tip}..${commit}`])).at(-1);
   return oldest !== undefined && (await resolveRevision(context, `${oldest.hash}^`)) === tip;
 }
 
-async function squashMessage(site: Site, commit: string, landed: (string | undefined)[]): Promise<string> {
+async function squashMessage(repo: RepoContext, commit: string, landed: (string | undefined)[]): Promise<string> {
   const range = [commit, ...landed.flatMap((base) => (base ? `^${base}` : []))];
-  const commits = await readLog(repositoryGit(site), ['--no-merges', '--reverse', ...range]);
+  const commits = await readLog(repositoryGit(repo), ['--no-merges', '--reverse', ...range]);
   return `${commits.map(({ message }) => message).join('\n\n')}\n`;
 }

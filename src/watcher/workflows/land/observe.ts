@@ -18,11 +18,11 @@ export function observeLanding(watcher: Watcher, task: Task): Promise<void> {
   return inTurn(async () => {
     const { commit, landings } = task;
     if (!commit || !canLand(task) || task.landing) return;
-    const [site, count] = [watcher.site(), landings.length];
-    const tip = await resolveRevision(repositoryGit(site), `refs/heads/${task.baseBranch}`);
+    const [repo, count] = [watcher.repo(), landings.length];
+    const tip = await resolveRevision(repositoryGit(repo), `refs/heads/${task.baseBranch}`);
     const question = `${commit} ${tip} ${count}`;
     if (!tip || asked.get(task) === question) return;
-    const how = await howLanded(site, task, commit, tip);
+    const how = await howLanded(repo, task, commit, tip);
     if (task.landing || task.commit !== commit || landings.length !== count) return;
     asked.set(task, question);
     if (isMerged(task) !== (how !== undefined))

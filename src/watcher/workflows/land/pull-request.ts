@@ -9,7 +9,7 @@ import { resolveRevision, tryGit } from '../../../system/git';
 import { listBranches, listRemotes, readLog } from '../../../system/git-reads';
 import { publishable } from '../../../verify/outgoing';
 import { repositoryGit } from '../../../verify/private-index';
-import type { Site } from '../../../verify/site';
+import type { RepoContext } from '../../../verify/repo-context';
 import type { Watcher } from '../../kernel/workflow';
 import { droppedBase, treeOf } from '../../tasks/git/commits';
 import { receiptsOf } from '../../tasks/rounds/receipts';
@@ -26,19 +26,19 @@ export async function openPullRequest(
   commit: string,
   signal: AbortSignal,
 ): Promise<Event[]> {
-  const site = watcher.site();
-  const context = repositoryGit(site);
-  await refuseToPublishDropped(site, task);
-  const remote = await remoteOf(site, task);
+  const repo = watcher.repo();
+  const context = repositoryGit(repo);
+  await refuseToPublishDropped(repo, task);
+  const remote = await remoteOf(repo, task);
   const [open] = z
     .array(z.object({ url: z.string() }))
     .parse(
-      JSON.parse(await gh(site, ['pr', 'list', '--head', task.branch, '--state', 'open', '--json', 'url'], { signal })),
+      JSON.parse(await gh(repo, ['pr', 'list', '--head', task.branch, '--state', 'open', '--json', 'url'], { signal })),
     );
   const refused = await checkLanding(
     watcher,
     task,
-    { base: task.baseCommit, tree: await treeOf(site, commit), onlyLandChecks: true },
+    { base: task.baseCommit, tree: await treeOf(repo, commit), onlyLandChecks: true },
     signal,
   );
   if (refused) return refused;
@@ -66,16 +66,16 @@ export async function openPullRequest(
     '--head',
     task.branch,
     ...(task.baseBranch ? ['--base', task.baseBranch] : []),
-    `--title=${publishable(site, title)}`,
+    `--title=${publishable(repo, title)}`,
   ];
-  const output = await gh(site, ['pr', ...(open ? ['edit', open.url] : create), '--body-file', '-'], { input, signal });
+  const output = await gh(repo, ['pr', ...(open ? ['edit', open.url] : create), '--body-file', '-'], { input, signal });
   return [{ type: 'land.ended', task: task.id, pullRequest: open?.url ?? output.trim().split('\n').at(-1) }];
 }
 
-async function refuseToPublishDropped(site: Site, task: Task): Promise<void> {
-  const context = repositoryGit(site);
+async function refuseToPublishDropped(repo: RepoContext, task: Task): Promise<void> {
+  const context = repositoryGit(repo);
   const tip = task.baseBranch && (await resolveRevision(context, `refs/heads/${task.baseBranch}`));
-  const dropped = tip && (await droppedBase(site, task, tip));
+  const dropped = tip && (await droppedBase(repo, task, tip));
   if (!dropped || (await listBranches(context, ['-r', '--contains', dropped])).names.length > 0) return;
   throw new PairWatchError(
     'refused',
@@ -92,11 +92,11 @@ const commentSchema = z.object({
 });
 
 /** The pull request's review comments, one line each. */
-export async function reviewComments(site: Site, url: string): Promise<string[]> {
+export async function reviewComments(repo: RepoContext, url: string): Promise<string[]> {
   const [, host = '', repository, number] = /^https?:\/\/([^/]+)\/([^/]+\/[^/]+)\/pull\/(\d+)/.exec(url) ?? [];
   const lists = await Promise.all(
     ['reviews', 'comments'].map((kind) =>
-      gh(site, ['api', '--hostname', host, '--paginate', '--jq', '.[]', `repos/${repository}/pulls/${number}/${kind}`]),
+      gh(repo, ['api', '--hostname', host, '--paginate', '--jq', '.[]', `repos/${repository}/pulls/${number}/${kind}`]),
     ),
   );
   return lists
@@ -109,8 +109,8 @@ export async function reviewComments(site: Site, url: string): Promise<string[]>
     );
 }
 
-async function remoteOf(site: Site, { baseBranch }: Task): Promise<string> {
-  const context = repositoryGit(site);
+async function remoteOf(repo: RepoContext, { baseBranch }: Task): Promise<string> {
+  const context = repositoryGit(repo);
   const remotes = await listRemotes(context);
   const keys = [`branch.${baseBranch}.pushRemote`, 'remote.pushDefault', `branch.${baseBranch}.remote`];
   const configured = await Promise.all(
@@ -126,16 +126,16 @@ async function remoteOf(site: Site, { baseBranch }: Task): Promise<string> {
 }
 
 async function gh(
-  site: Site,
+  repo: RepoContext,
   args: string[],
   { input = '', signal }: { input?: string; signal?: AbortSignal } = {},
 ): Promise<string> {
-  const { repository, env } = site;
+  const { repository, env } = repo;
   const result = await execa('gh', args, {
     cwd: repository.root,
     env: { ...env, GH_PROMPT_DISABLED: '1' },
     extendEnv: false,
-    input: publishable(site, input),
+    input: publishable(repo, input),
     cancelSignal: signal,
     timeout: NETWORK_TIMEOUT_MS,
     reject: false,

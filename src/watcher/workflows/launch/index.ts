@@ -106,26 +106,26 @@ function sandboxAsk(task: Task): Ask {
 }
 
 async function prepare(watcher: Watcher, task: Task): Promise<Event[]> {
-  const site = watcher.site(task);
+  const repo = watcher.repo(task);
   // A task that waited starts from what has landed meanwhile.
-  const head = task.after.length > 0 && task.baseBranch && !task.included ? await baseTip(site, task) : task.head;
-  const gitDir = await addWorktree(site, { ...task, head }, async (gitDir) => {
+  const head = task.after.length > 0 && task.baseBranch && !task.included ? await baseTip(repo, task) : task.head;
+  const gitDir = await addWorktree(repo, { ...task, head }, async (gitDir) => {
     if (task.included) {
-      await keep(site, task, 'included', task.included.tree);
-      await moveFiles(site, { ...task, gitDir }, head, task.included.tree);
+      await keep(repo, task, 'included', task.included.tree);
+      await moveFiles(repo, { ...task, gitDir }, head, task.included.tree);
     }
-    await copyPersonalFiles(site, task.worktree, gitDir, task.included?.paths ?? []);
-    await copyIgnoredFiles(site, runSettings(watcher.configuration()).copy, task.worktree);
+    await copyPersonalFiles(repo, task.worktree, gitDir, task.included?.paths ?? []);
+    await copyIgnoredFiles(repo, runSettings(watcher.configuration()).copy, task.worktree);
   });
-  const notes = await takeFromTrash(site, { ...task, gitDir }, foundFolder(site, task), head);
+  const notes = await takeFromTrash(repo, { ...task, gitDir }, foundFolder(repo, task), head);
   return [{ type: 'task.prepared', task: task.id, head, gitDir }, ...notes, ...writeContract(watcher, task)];
 }
 
 async function abandon(watcher: Watcher, task: Task): Promise<Event[]> {
-  const site = watcher.site(task);
+  const repo = watcher.repo(task);
   await Promise.all(task.seats.map((seat) => removeSeatFiles(watcher, seat)));
-  await removeWorktree(site, task);
-  await deleteBranch(site, task);
+  await removeWorktree(repo, task);
+  await deleteBranch(repo, task);
   await removeContract(watcher, task);
   await rm(watcher.filesOf(task), { recursive: true, force: true });
   return [{ type: 'task.abandoned', task: task.id }];

@@ -37,8 +37,8 @@ export function* setupEffects(task: Task, { settings, own }: Configuration): Ite
         await mkdir(watcher.filesOf(task), { recursive: true });
         const run = runSettings(watcher.configuration(), task);
         const logFile = watcher.filesOf(task, 'setup.log');
-        const notes = await fillSubmodules(watcher.site(task), task, baseOf(task));
-        const result = await runSetup(watcher.site(task), {
+        const notes = await fillSubmodules(watcher.repo(task), task, baseOf(task));
+        const result = await runSetup(watcher.repo(task), {
           directory: task.worktree,
           id: task.id,
           run,
@@ -63,7 +63,7 @@ export function* setupEffects(task: Task, { settings, own }: Configuration): Ite
       title: 'Preparing a checkout for the checks',
       quiet: true,
       async run(watcher, signal) {
-        await prepareCheckout(watcher.site(task), task.head, runSettings(watcher.configuration(), task), signal);
+        await prepareCheckout(watcher.repo(task), task.head, runSettings(watcher.configuration(), task), signal);
         return [];
       },
       // The first round prepares it again, and reports what goes wrong.

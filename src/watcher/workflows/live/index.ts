@@ -38,15 +38,15 @@ export const liveWorkflow: Workflow = {
     async diff(watcher, { task: id }) {
       const task = watcher.openTask(id);
       // The caller reads this tree from the repository, so it is stored there.
-      const [tree] = await Promise.all([currentTree(watcher.site(task), task), countChanges(watcher, task)]);
-      return { base: baseOf(task), tree, paths: await changedPaths(watcher.site(task), baseOf(task), tree) };
+      const [tree] = await Promise.all([currentTree(watcher.repo(task), task), countChanges(watcher, task)]);
+      return { base: baseOf(task), tree, paths: await changedPaths(watcher.repo(task), baseOf(task), tree) };
     },
     async app(watcher, { task: id }) {
       const task = watcher.openTask(id);
-      const site = watcher.site(task);
+      const repo = watcher.repo(task);
       const { run, env = {} } = watcher.configuration().settings;
-      const command = run ?? (await detectProject(repositoryGit(site), task.head)).run;
-      return { command, cwd: task.worktree, env: await expandTemplates(site, env, task.worktree, task.id) };
+      const command = run ?? (await detectProject(repositoryGit(repo), task.head)).run;
+      return { command, cwd: task.worktree, env: await expandTemplates(repo, env, task.worktree, task.id) };
     },
   },
 };

@@ -13,7 +13,7 @@ export function hasAnswered({ heldReports }: Task, seat: Seat): boolean {
   if (seat.process === 'gone') return true;
   const asks = seat.prompts.size > 0 && !heldReports.some((held) => held.seat === seat.id);
   const waiting = !seat.ready || seat.turn !== undefined || seat.outbox.length > 0 || asks;
-  return !waiting && (!seat.owes || (!seat.cutShort && seat.turnsEnded > seat.owes.afterTurn));
+  return !waiting && (!seat.awaitedReport || (!seat.cutShort && seat.turnsEnded > seat.awaitedReport.afterTurn));
 }
 
 const input = z.object({

@@ -35,7 +35,7 @@ export async function describeTurn(
   round: Round,
   verification: Verification,
 ): Promise<string> {
-  const context = repositoryGit(watcher.site(task));
+  const context = repositoryGit(watcher.repo(task));
   const [diff, status] = await Promise.all([
     git(context, ['diff-tree', '-p', '-M', round.base, round.snapshot]),
     git(context, ['diff-tree', '-r', '-M', '--name-status', task.head, round.snapshot]),

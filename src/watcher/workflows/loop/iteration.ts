@@ -34,10 +34,10 @@ export async function endIteration(watcher: Watcher, task: Task, loop: Loop, sig
   const turns = turnsOfIteration(loop, number);
   const isStill = (iteration: number): boolean =>
     iteration > loop.resumedAfter && turnsOfIteration(loop, iteration).every(({ changed }) => !changed);
-  const site = watcher.site(task);
-  if (checkpointCommits) await keep(site, task, `checkpoint-${number}`, turnBase(task, loop));
+  const repo = watcher.repo(task);
+  if (checkpointCommits) await keep(repo, task, `checkpoint-${number}`, turnBase(task, loop));
   if (checkpointTags)
-    await git(repositoryGit(site), [
+    await git(repositoryGit(repo), [
       'update-ref',
       `refs/tags/${task.branch}/iteration-${number}`,
       turnBase(task, loop),
@@ -113,17 +113,17 @@ async function verifyAll(
 ): Promise<Verification | undefined> {
   const round = task.rounds.at(-1);
   if (!round) return undefined;
-  const site = watcher.site(task);
+  const repo = watcher.repo(task);
   const configuration = watcher.configuration();
   const outputDir = watcher.filesOf(task, `${reviewed ? 'checklist' : 'checks'}-${loop.iterations.length + 1}`);
   await mkdir(outputDir, { recursive: true });
   return verify({
-    site,
+    repo,
     base: baseOf(task),
     tree: round.snapshot,
     contract: contractToJudge(watcher, task),
     report,
-    history: await historyOf(task, round, site.env),
+    history: await historyOf(task, round, repo.env),
     run: runSettings(configuration, task),
     stage: 'round',
     preCommit: false,

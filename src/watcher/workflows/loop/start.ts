@@ -44,7 +44,7 @@ export async function startLoop(watcher: Watcher, input: LoopInput, caller: Call
   const start = { goal, reviewer, includeChanges, checks: command === undefined ? [] : [command] };
   const order = pair.toSorted((a) => (a === input.firstAgent ? -1 : 1));
   const team = order.map((cli) => candidateFor(cli, input, watcher.configuration()));
-  const plan = await planTask({ ...watcher.site(), env: caller.env }, caller.checkout, start, team);
+  const plan = await planTask({ ...watcher.repo(), env: caller.env }, caller.checkout, start, team);
   plan.contract.acceptance = checklistIn(goal).map(({ item }) => item);
 
   const detected = (await detectProject({ cwd: caller.checkout, env: caller.env }, plan.baseCommit)).checks.map(

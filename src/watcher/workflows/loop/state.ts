@@ -31,7 +31,7 @@ function endTurn(loop: Loop, { task }: Folding): void {
   const round = task.rounds.at(-1);
   if (round?.interim) round.closed ??= 'superseded';
   for (const seat of task.seats) {
-    seat.owes = undefined;
+    seat.awaitedReport = undefined;
     if (seat.outbox.some(({ kind }) => kind === 'brief')) seat.briefed = false;
     seat.outbox = seat.outbox.filter(({ kind }) => ['person', 'answer', 'chat'].includes(kind));
   }
@@ -62,7 +62,7 @@ const reducers: Partial<Reducers> = {
   }),
   'loop.delegation-ended': ofLoop(({ current }, _, { task }) => {
     task.heldReports = task.heldReports.filter(({ seat }) => seat !== current?.delegate);
-    for (const seat of task.seats) seat.owes = undefined;
+    for (const seat of task.seats) seat.awaitedReport = undefined;
     if (current) current.delegate = undefined;
   }),
   'loop.turn-ended': ofLoop((loop, event, into) => {

@@ -106,7 +106,7 @@ async function conclude(watcher: Watcher, task: Task, loop: Loop, seat: Seat, si
   // A new project has no tests until the agents write some.
   const { checks } =
     task.contract.checks.length === 0
-      ? await detectProject(repositoryGit(watcher.site(task)), taken.snapshot)
+      ? await detectProject(repositoryGit(watcher.repo(task)), taken.snapshot)
       : { checks: [] };
   signal.throwIfAborted();
   const amended: Event = {
@@ -127,15 +127,15 @@ async function end(
   round: Round,
   judgement: Judgement,
 ): Promise<Event[]> {
-  const site = watcher.site(task);
+  const repo = watcher.repo(task);
   const verification = await readVerification(watcher, task, judgement);
   const handoff = join(dirname(judgement.file), 'handoff.md');
   await writeFileAtomic(watcher.filesOf(task, handoff), await describeTurn(watcher, task, round, verification));
   const title = `Iteration ${loop.iterations.length + 1} of ${task.id}, after ${cli}'s turn (not reviewed)`;
   const checkpoint = round.empty
     ? round.base
-    : await scratchCommit(site, { tree: round.snapshot, parents: [round.base], message: title });
-  await keep(site, task, 'loop', checkpoint);
+    : await scratchCommit(repo, { tree: round.snapshot, parents: [round.base], message: title });
+  await keep(repo, task, 'loop', checkpoint);
 
   const seat = task.seats.find(({ id }) => id === round.seat);
   const failure = seat?.exit?.reason ?? seat?.lastTurn?.failure?.message;

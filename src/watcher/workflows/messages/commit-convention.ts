@@ -6,7 +6,7 @@ import type { Watcher } from '../../kernel/workflow';
 /** The seat's own `git log` would show the same, but it seldom looks before a hook has refused its message. */
 export async function commitConvention(watcher: Watcher, seat: Seat): Promise<string> {
   const task = watcher.task(seat.task);
-  const context = { cwd: watcher.repository.root, env: watcher.site(task).env };
+  const context = { cwd: watcher.repository.root, env: watcher.repo(task).env };
   const subjects = await git(context, [
     'log',
     '-8',

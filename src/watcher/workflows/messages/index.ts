@@ -22,7 +22,7 @@ export const messagesWorkflow: Workflow = {
       if (seat.process === 'restarting') continue;
       // A loop briefs each seat on its first turn, and in a duet the person does.
       if (!seat.briefed && !task.unattended && !task.pacedBy) yield { record: [brief(task, seat)] };
-      if (seat.ready && seat.cutShort && seat.owes && seat.outbox.length === 0) {
+      if (seat.ready && seat.cutShort && seat.awaitedReport && seat.outbox.length === 0) {
         yield {
           record: [
             message(seat, 'notice', 'Your CLI was restarted, and the worktree is as you left it. Continue the task.'),

@@ -67,21 +67,21 @@ async function look(watcher: Watcher): Promise<void> {
 async function conflictsOf(watcher: Watcher, one: Task, other: Task): Promise<string[]> {
   const known = watcher.memory(drafts).paths;
   const pathsOf = async (task: Task): Promise<string[]> => {
-    const paths = known.get(task) ?? (await changedSince(watcher.site(task), task, task.baseCommit));
+    const paths = known.get(task) ?? (await changedSince(watcher.repo(task), task, task.baseCommit));
     known.set(task, paths);
     return paths;
   };
   const [ours, theirs] = await Promise.all([pathsOf(one), pathsOf(other).then((paths) => new Set(paths))]);
   const shared = ours.filter((path) => theirs.has(path));
   if (shared.length === 0) return [];
-  const { conflicts } = await withScratchObjects(watcher.site(one), async (site) => {
+  const { conflicts } = await withScratchObjects(watcher.repo(one), async (repo) => {
     const commitOf = async (task: Task): Promise<string> =>
-      scratchCommit(site, {
-        tree: await currentTree(site, task),
+      scratchCommit(repo, {
+        tree: await currentTree(repo, task),
         parents: [task.head, baseOf(task)],
         message: 'Draft',
       });
-    return mergeCommits(site, await commitOf(one), await commitOf(other));
+    return mergeCommits(repo, await commitOf(one), await commitOf(other));
   });
   return shared.filter((path) => conflicts.includes(path));
 }

@@ -13,7 +13,7 @@ const PASSING_REF = /\/(round-\d+(-formatted)?|updated)$/;
 
 /** Removes unused checkouts, and the check logs and round snapshots of spent tasks. Receipts and saved worktrees stay. */
 export async function prune(watcher: Watcher): Promise<void> {
-  const context = repositoryGit(watcher.site());
+  const context = repositoryGit(watcher.repo());
   const spent = [...watcher.state.tasks.values()].filter((task) => isSpent(task, Date.now()));
   const refs = spent.length > 0 ? await git(context, ['for-each-ref', '--format=%(refname)', 'refs/pair-watch/']) : '';
   for (const task of spent) {
@@ -27,7 +27,7 @@ export async function prune(watcher: Watcher): Promise<void> {
     }
     await git(context, ['update-ref', '--stdin'], { input: own.map((ref) => `delete ${ref}\n`).join('') });
   }
-  await pruneCheckouts(watcher.site(), runSettings(watcher.lastConfiguration));
+  await pruneCheckouts(watcher.repo(), runSettings(watcher.lastConfiguration));
 }
 
 /** Retired, with its last round committed over 30 days ago, and that commit merged or squashed into its base. */

@@ -7,9 +7,9 @@ import type { Task } from '../../../core/state';
 import { describeSize, someOf } from '../../../core/text';
 import { resolveRevision } from '../../../system/git';
 import { privateGit, repositoryGit } from '../../../verify/private-index';
+import type { RepoContext } from '../../../verify/repo-context';
 import { runSettings } from '../../../verify/run-settings';
 import { runTeardown } from '../../../verify/setup';
-import type { Site } from '../../../verify/site';
 import { snapshot } from '../../../verify/snapshot';
 import type { Watcher } from '../../kernel/workflow';
 import { removeBorrowed } from '../../tasks/git/borrowed';
@@ -22,23 +22,23 @@ import { describeFolder } from './trash';
 
 /** Saves all that git can hold of the worktree under a ref. */
 export async function save(watcher: Watcher, task: Task): Promise<Event[]> {
-  const site = watcher.site(task);
+  const repo = watcher.repo(task);
   if (!task.gitDir) {
-    await removeWorktree(site, task);
-    await deleteBranch(site, task);
+    await removeWorktree(repo, task);
+    await deleteBranch(repo, task);
     return [{ type: 'task.retired', task: task.id }];
   }
-  watcher.store.record(...(await relink(site, task)));
+  watcher.store.record(...(await relink(repo, task)));
   const present = existsSync(task.worktree);
   const note = present ? await tearDown(watcher, task) : undefined;
-  const tree = present ? await snapshot(site, task.worktree, { head: baseOf(task) }) : await treeOf(site, task.head);
-  const parents = [task.head, baseOf(task), ...(await heldOnlyByWorktree(site, task.gitDir))];
+  const tree = present ? await snapshot(repo, task.worktree, { head: baseOf(task) }) : await treeOf(repo, task.head);
+  const parents = [task.head, baseOf(task), ...(await heldOnlyByWorktree(repo, task.gitDir))];
   const message = `The worktree of ${task.id} when it was retired`;
   const ref = await keep(
-    site,
+    repo,
     task,
     `retired-${task.retirements}`,
-    await scratchCommit(site, { tree, parents, message }),
+    await scratchCommit(repo, { tree, parents, message }),
   );
   return [
     { type: 'task.noted', task: task.id, topic: 'teardown', note },
@@ -47,13 +47,13 @@ export async function save(watcher: Watcher, task: Task): Promise<Event[]> {
 }
 
 /** Commits on a detached HEAD, and staged content that the files no longer have. */
-async function heldOnlyByWorktree(site: Site, gitDir: string): Promise<string[]> {
-  const context = privateGit(site, site.repository.root, join(gitDir, 'index'), gitDir);
+async function heldOnlyByWorktree(repo: RepoContext, gitDir: string): Promise<string[]> {
+  const context = privateGit(repo, repo.repository.root, join(gitDir, 'index'), gitDir);
   const head = await resolveRevision(context, 'HEAD');
   if (!head) return [];
-  const staged = await stagedTree(site, gitDir, [head]);
+  const staged = await stagedTree(repo, gitDir, [head]);
   if (!staged) return [head];
-  return [await scratchCommit(site, { tree: staged, parents: [head], message: 'Staged changes' })];
+  return [await scratchCommit(repo, { tree: staged, parents: [head], message: 'Staged changes' })];
 }
 
 /** A teardown that fails must not keep work from being saved. Returns a note of the failure. */
@@ -65,7 +65,7 @@ async function tearDown(watcher: Watcher, task: Task): Promise<string | undefine
     run: runSettings(watcher.lastConfiguration),
     logFile: watcher.filesOf(task, 'teardown.log'),
   };
-  return runTeardown(watcher.site(task), request).then(
+  return runTeardown(watcher.repo(task), request).then(
     (result) => (result.ok ? undefined : `${result.message} The log is ${request.logFile}.`),
     (error) => `Teardown did not run: ${describeError(error)}`,
   );
@@ -77,12 +77,12 @@ export async function remove(
   task: Task,
   { ref, trash }: NonNullable<Task['saved']>,
 ): Promise<Event[]> {
-  const site = watcher.site(task);
-  if (existsSync(task.worktree)) await removeBorrowed(site, task, ref);
-  await removeWorktree(site, task, [ref], trash);
+  const repo = watcher.repo(task);
+  if (existsSync(task.worktree)) await removeBorrowed(repo, task, ref);
+  await removeWorktree(repo, task, [ref], trash);
   await Promise.all(task.seats.map((seat) => removeSeatFiles(watcher, seat)));
-  const tip = task.baseBranch && (await resolveRevision(repositoryGit(site), `refs/heads/${task.baseBranch}`));
-  if (task.commit && tip && (await howLanded(site, task, task.head, tip))) await deleteBranch(site, task);
+  const tip = task.baseBranch && (await resolveRevision(repositoryGit(repo), `refs/heads/${task.baseBranch}`));
+  if (task.commit && tip && (await howLanded(repo, task, task.head, tip))) await deleteBranch(repo, task);
 
   const kept = existsSync(trash) ? await describeFolder(trash) : undefined;
   const note =

@@ -17,26 +17,26 @@ import { addWorktree, foundFolder } from '../../tasks/git/worktree';
 
 /** Brings back the saved files, then what the trash holds, then whatever was saved in the worktree's place since. */
 export async function restore(watcher: Watcher, task: Task, saved: NonNullable<Task['saved']>): Promise<Event[]> {
-  const site = watcher.site(task);
-  const context = repositoryGit(site);
-  const head = await survivingHead(site, task);
+  const repo = watcher.repo(task);
+  const context = repositoryGit(repo);
+  const head = await survivingHead(repo, task);
   if (head !== task.head)
     watcher.store.record({ type: 'task.relinked', task: task.id, gitDir: task.gitDir ?? '', head });
-  const tip = await branchTip(site, task);
+  const tip = await branchTip(repo, task);
   const kept = await resolveRevision(context, saved.ref);
   // The saved files alone would undo what was committed on the branch since.
-  const { tree, conflicts, unmarked } = await mergeCommits(site, kept ?? tip, tip);
-  const gitDir = await addWorktree(site, task, (gitDir) => moveFiles(site, { ...task, gitDir }, tip, tree));
+  const { tree, conflicts, unmarked } = await mergeCommits(repo, kept ?? tip, tip);
+  const gitDir = await addWorktree(repo, task, (gitDir) => moveFiles(repo, { ...task, gitDir }, tip, tree));
 
   const restored = { ...task, gitDir };
   const modules = join(saved.trash, 'modules');
   if (existsSync(modules) && !existsSync(join(gitDir, 'modules'))) await move(modules, join(gitDir, 'modules'));
   const outdated = (await diffTrees(context, kept ?? tip, tree)).map(({ rawPath }) => rawPath);
   const replaced = [
-    ...(await takeFromTrash(site, restored, saved.trash, tree, outdated)),
-    ...(await takeFromTrash(site, restored, foundFolder(site, task), tree)),
+    ...(await takeFromTrash(repo, restored, saved.trash, tree, outdated)),
+    ...(await takeFromTrash(repo, restored, foundFolder(repo, task), tree)),
   ];
-  await copyPersonalFiles(site, task.worktree, gitDir, []);
+  await copyPersonalFiles(repo, task.worktree, gitDir, []);
 
   const whole = unmarked.map(({ path }) => path);
   const marked = conflicts.filter((path) => !whole.includes(path));

@@ -86,7 +86,7 @@ function grantAsk(task: Task, seat: Seat, key: string, { grant, command, message
         const restarted: Event = { type: 'seat.restarted', task: task.id, seat: seat.id };
         const text = `The person chose "${allow}", and your CLI was restarted to apply it. Try the command again, and continue.`;
         // A seat that has reported must change nothing more.
-        const hasReported = !seat.owes && task.rounds.some(({ closed }) => !closed);
+        const hasReported = !seat.awaitedReport && task.rounds.some(({ closed }) => !closed);
         if (hasReported) return [restarted];
         // A question that it asked meanwhile is most likely about this, and the person should not answer twice.
         const moot = [...seat.prompts.values()].filter(({ kind }) => kind === 'ask');

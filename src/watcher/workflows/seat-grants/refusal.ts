@@ -32,12 +32,12 @@ export async function seatRefusal(
   const port = refused.find((each) => before?.has(each) && now?.has(each));
   if (port) return { grant: { kind: 'port', port }, message: `The sandbox hides port ${port} of this machine.` };
 
-  const site = watcher.site(task);
+  const repo = watcher.repo(task);
   const run = runSettings(watcher.lastConfiguration);
   // A folder that was allowed after this seat started is offered too, as only a restart opens it.
   const grants = run.grants.filter(({ kind }) => kind !== 'write');
-  const place = { worktree: task.worktree, tempDir: site.places.temp, run: { ...run, grants } };
-  const denial = findDenial(site, { command, output, confinement: seatConfinement(site, place) });
+  const place = { worktree: task.worktree, tempDir: repo.places.temp, run: { ...run, grants } };
+  const denial = findDenial(repo, { command, output, confinement: seatConfinement(repo, place) });
   // A seat writes its own commands, so none of them is offered a way out of the sandbox.
   if (denial?.kind !== 'denied' || denial.grant.kind === 'unconfined') return undefined;
   return { grant: denial.grant, message: denial.message };

@@ -52,7 +52,7 @@ function factsOf(task: Task, seat: Seat, event: SeatEvent): Event[] {
     case 'turn-ended': {
       const { type: _, ...facts } = event;
       // After a restart an adapter says "idle" by ending a turn, which is news only if one was running or due.
-      const due = seat.turn !== undefined || seat.owes?.afterTurn === seat.turnsEnded;
+      const due = seat.turn !== undefined || seat.awaitedReport?.afterTurn === seat.turnsEnded;
       return due ? [{ type: 'seat.turn-ended', ...of, ...facts }] : [];
     }
     case 'message-delivered':

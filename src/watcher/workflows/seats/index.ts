@@ -31,7 +31,7 @@ export const seatsWorkflow: Workflow = {
           seat.exit &&
           !ending &&
           task.pacedBy !== 'workflow' &&
-          (seat.owes || seat.outbox.length > 0 || task.rounds.length === 0)
+          (seat.awaitedReport || seat.outbox.length > 0 || task.rounds.length === 0)
         )
           yield exitedAsk(task, seat, seat.exit);
         continue;

@@ -12,7 +12,7 @@ import { forTask, logError } from '../../../system/log';
 import { shortHash } from '../../../system/places';
 import { endProcessesWith } from '../../../system/processes';
 import { captureScreen, findPane } from '../../../system/tmux';
-import { seatSurroundings } from '../../../verify/confinement';
+import { seatCommandContext } from '../../../verify/confinement';
 import { runSettings } from '../../../verify/run-settings';
 import { publishPorts } from '../../../verify/shared-ports';
 import { JournalUnwritable } from '../../kernel/journal';
@@ -122,14 +122,14 @@ function endCommands(launch: string): Promise<void> {
 }
 
 async function specFor(watcher: Watcher, task: Task, seat: Seat, launching: boolean): Promise<SeatSpec> {
-  const site = watcher.site(task);
-  const { repository, places, env } = site;
+  const repo = watcher.repo(task);
+  const { repository, places, env } = repo;
   const privateDir = privateFolder(watcher, seat);
   const socketDir = join(places.sockets, seat.id);
   const tempDir = tempFolder(watcher, seat);
   await Promise.all([privateDir, socketDir].map((folder) => mkdir(folder, { recursive: true, mode: 0o700 })));
   const run = runSettings(launching ? watcher.configuration() : watcher.lastConfiguration);
-  const { confinement, commandEnv } = await seatSurroundings(site, {
+  const { confinement, commandEnv } = await seatCommandContext(repo, {
     worktree: task.worktree,
     tempDir,
     id: task.id,

@@ -56,7 +56,7 @@ export function* failureEffects(task: Task, seat: Seat, failure: ModelFailure): 
   const notBefore = endOfWait(task, seat);
   if (notBefore) return yield { notBefore, record: goOn() };
   // The person who started the turn is looking at the error already, and a seat that has reported has nothing to do.
-  if (!seat.owes || (seat.lastTurn?.by === 'human' && failure.cause === 'other')) return;
+  if (!seat.awaitedReport || (seat.lastTurn?.by === 'human' && failure.cause === 'other')) return;
   yield {
     key: keyOf(seat),
     kind: failure.cause === 'quota' ? 'quota' : 'model-error',

@@ -36,11 +36,11 @@ export const supervisionWorkflow: Workflow = {
 
 /** A turn that we started and that ends with no report gets one reminder, then a decision. The person's turns get neither. */
 function* silence(task: Task, seat: Seat): Iterable<Effect> {
-  const { owes, lastTurn } = seat;
-  if (!owes || !lastTurn || seat.held || seat.turnsEnded <= owes.afterTurn) return;
+  const { awaitedReport, lastTurn } = seat;
+  if (!awaitedReport || !lastTurn || seat.held || seat.turnsEnded <= awaitedReport.afterTurn) return;
   if (lastTurn.by === 'human' || lastTurn.outcome === 'interrupted') return;
   const notBefore = Math.max(lastTurn.at + SETTLE_MS, seat.answeredAt ? seat.answeredAt + ANSWER_MS : 0);
-  if (!owes.reminded) {
+  if (!awaitedReport.reminded) {
     const text =
       'Your turn ended with no report or question. Go on if there is more to do. Otherwise call `report`, or `ask` if you need the person.';
     yield { notBefore, record: [message(seat, 'reminder', text)] };

@@ -42,7 +42,7 @@ async function recordPersonFiles(watcher: Watcher, task: Task, changes: Change[]
 
   const fresh = changes.filter(({ path, author }) => author === 'person' && !spared.has(path));
   if (fresh.length === 0) return;
-  const git = worktreeGit(watcher.site(task), task);
+  const git = worktreeGit(watcher.repo(task), task);
   const committed = await filesOf(git, baseOf(task), fresh.length > MOST_ARGUMENTS ? [] : pathsOf(fresh));
   // A file that the agent changed stays the agent's when the person moves it.
   const agentsVersions = new Set(

@@ -78,7 +78,7 @@ class Trackers {
     const transcripts = task.seats.flatMap((seat) => seat.transcripts);
     const tracker: Tracker = new Tracker({
       ...syncSettings(watcher.lastConfiguration),
-      git: { ...worktreeGit(watcher.site(task), task), cwd: realpathSync(task.worktree) },
+      git: { ...worktreeGit(watcher.repo(task), task), cwd: realpathSync(task.worktree) },
       store,
       listings,
       base: baseOf(task),
@@ -118,8 +118,8 @@ class Trackers {
 
   private async trackCheckout(folder: string): Promise<Tracker> {
     const { watcher, listings } = this;
-    const gitDir = await gitDirOf(watcher.site(), folder);
-    const context = privateGit(watcher.site(), folder, join(gitDir, 'index'), gitDir);
+    const gitDir = await gitDirOf(watcher.repo(), folder);
+    const context = privateGit(watcher.repo(), folder, join(gitDir, 'index'), gitDir);
     const store = storeOf(watcher, folder);
     const chats = recentChats(watcher).filter((chat) => chat.folder === folder);
     const transcripts = chats.map(({ transcript }) => transcript);

@@ -55,57 +55,57 @@ export const updateWorkflow: Workflow = {
 };
 
 async function update(watcher: Watcher, task: Task): Promise<Event[]> {
-  const site = watcher.site(task);
+  const repo = watcher.repo(task);
   const ended: Event = { type: 'update.ended', task: task.id };
   const plan = task.update?.plan ?? (await planUpdate(watcher, task));
   if (Array.isArray(plan)) return plan;
   if (!task.update?.plan) watcher.store.record({ type: 'update.planned', task: task.id, ...plan });
   // A submodule left at its old commit would undo the base's move of it, and the base may now track a personal file.
-  await removeBorrowed(site, task, plan.from);
-  const replaced = await moveFiles(site, task, plan.from, plan.to).catch(async (error) => {
-    await lendAgain(site, task, plan.from);
+  await removeBorrowed(repo, task, plan.from);
+  const replaced = await moveFiles(repo, task, plan.from, plan.to).catch(async (error) => {
+    await lendAgain(repo, task, plan.from);
     throw error;
   });
-  const notes = await lendAgain(site, task, plan.to);
-  if (plan.fastForward) await moveBranch(site, task, task.head, plan.base);
-  await resetIndex(site, task, await branchTip(site, task));
+  const notes = await lendAgain(repo, task, plan.to);
+  if (plan.fastForward) await moveBranch(repo, task, task.head, plan.base);
+  await resetIndex(repo, task, await branchTip(repo, task));
   return [ended, ...replaced, ...notes, ...afterwards(task, plan)];
 }
 
 /** Returns the plan, or the events that say why there is none. */
 async function planUpdate(watcher: Watcher, task: Task): Promise<Plan | Event[]> {
-  const site = watcher.site(task);
-  const context = repositoryGit(site);
-  const base = await baseTip(site, task);
+  const repo = watcher.repo(task);
+  const context = repositoryGit(repo);
+  const base = await baseTip(repo, task);
   const hasBase = await isAncestor(context, base, baseOf(task));
-  if (hasBase && !(await droppedChanges(site, task, baseOf(task), base)))
+  if (hasBase && !(await droppedChanges(repo, task, baseOf(task), base)))
     return [{ type: 'update.ended', task: task.id }];
-  const from = await snapshot(site, task.worktree, { head: baseOf(task) });
-  const work = await scratchCommit(site, {
+  const from = await snapshot(repo, task.worktree, { head: baseOf(task) });
+  const work = await scratchCommit(repo, {
     tree: from,
     parents: [task.head, baseOf(task)],
     message: 'The work before an update',
   });
-  await keep(site, task, `before-update-${task.updates}`, work);
-  const merge = await mergeWithBase(site, task, work, base);
+  await keep(repo, task, `before-update-${task.updates}`, work);
+  const merge = await mergeWithBase(repo, task, work, base);
   const { unmarked } = task.update ?? {};
   const sides = unmarked?.base === base ? unmarked.sides : new Map();
   if (merge.unmarked.some(({ path }) => !sides.has(path))) {
     const conflicts = merge.unmarked.map((each) => ({ path: each.path, description: describeConflict(task, each) }));
     return [{ type: 'update.conflicted', task: task.id, base, conflicts }];
   }
-  const to = await takeSides(site, merge, sides);
+  const to = await takeSides(repo, merge, sides);
   const conflicts = merge.conflicts.filter((path) => !merge.unmarked.some((each) => each.path === path));
-  await keep(site, task, 'updated', to);
-  const absorbed = (await howLanded(site, task, task.head, base)) !== undefined;
+  await keep(repo, task, 'updated', to);
+  const absorbed = (await howLanded(repo, task, task.head, base)) !== undefined;
   // Commits that the person made on the branch must stay on it.
-  return { base, from, to, conflicts, fastForward: absorbed && (await branchTip(site, task)) === task.head };
+  return { base, from, to, conflicts, fastForward: absorbed && (await branchTip(repo, task)) === task.head };
 }
 
 /** Finished work that merges cleanly needs no seat: the gate checks the merge by itself. */
 function afterwards(task: Task, { conflicts, fastForward }: Plan): Event[] {
   const [seat] = task.seats;
-  if (conflicts.length === 0 && task.settled && !seat?.owes)
+  if (conflicts.length === 0 && task.settled && !seat?.awaitedReport)
     return fastForward ? [] : [{ type: 'verify.requested', task: task.id, by: 'watcher' }];
   const next =
     conflicts.length > 0

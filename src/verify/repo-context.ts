@@ -5,7 +5,7 @@ import type { Repository } from '../system/git';
 import type { Places } from '../system/places';
 
 /** A repository, and what is needed to run things for it. */
-export interface Site {
+export interface RepoContext {
   repository: Repository;
   places: Places;
   env: Environment;

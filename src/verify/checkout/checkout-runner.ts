@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Check } from '../../core/contract';
 import type { CommandRun } from '../command';
-import type { RunSettings, Site } from '../site';
+import type { RepoContext, RunSettings } from '../repo-context';
 import { Checkout, type CheckoutCommand } from './checkout';
 import { takeSlot, takeSpareSlot } from './pool';
 import { type Recipe, recipeFor } from './recipe';
 
-export interface BenchOptions {
-  site: Site;
+export interface CheckoutRunnerOptions {
+  repo: RepoContext;
   run: RunSettings;
   base: string;
   signal?: AbortSignal;
@@ -20,28 +20,28 @@ export interface BenchOptions {
  * The one way to run a command on a tree. Each run sees a fresh checkout, its set-up, and the output of the builders
  * that it names. A checkout is taken from the pool only once there is something to run.
  */
-export class Bench {
+export class CheckoutRunner {
   private held?: Checkout;
   /** What has run since the checkout was last reset, and which of those left something behind. */
   private history?: { tree: string; ran: string[]; built: string[] };
   private readonly failedSetups = new Map<string, CommandRun>();
   private readonly recipes = new Map<string, Promise<Recipe>>();
 
-  constructor(readonly options: BenchOptions) {}
+  constructor(readonly options: CheckoutRunnerOptions) {}
 
   recipe(tree: string): Promise<Recipe> {
-    const recipe = this.recipes.get(tree) ?? recipeFor(this.options.site, this.options.run, tree);
+    const recipe = this.recipes.get(tree) ?? recipeFor(this.options.repo, this.options.run, tree);
     this.recipes.set(tree, recipe);
     return recipe;
   }
 
   async checkout(): Promise<Checkout> {
-    const { site, run, signal, spare, onStep } = this.options;
+    const { repo, run, signal, spare, onStep } = this.options;
     const onWait = (): void => onStep?.('Waiting for other checks to finish');
     this.held ??= new Checkout(
-      site,
+      repo,
       run,
-      await (spare ? takeSpareSlot : takeSlot)(site, run.concurrency, signal, onWait),
+      await (spare ? takeSpareSlot : takeSlot)(repo, run.concurrency, signal, onWait),
       onStep,
     );
     return this.held;
