@@ -17,7 +17,6 @@ const COMMITS: [string, string, string, string?][] = [
   ['hukkin+tomli', '9eb2125', 'PYTHONPATH=src python3 -m unittest', ''],
   ['more-itertools+more-itertools', 'd992be0', 'python3 -m pytest tests/test_recipes.py', ''],
   ['rapidfuzz+strsim-rs', '20e3bdd', 'cargo test --no-fail-fast'],
-  ['unjs+ufo', 'eb29945', 'pnpm exec vitest run'],
   ['julienschmidt+httprouter', 'fe77dd0', 'go test ./...'],
   ['expressjs+express', '18e5985b', 'npm test'],
 ];
