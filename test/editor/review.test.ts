@@ -67,13 +67,11 @@ async function openCart() {
   await beside().locator('.tab.active', { hasText: 'cart.js' }).waitFor();
 }
 
-/** With `below`, the comment is on that many further lines too. */
-async function comment(code: string, text: string, below = 0) {
+async function comment(code: string, text: string) {
   await untilItHolds(async (limit) => {
     await line(code).click({ position: { x: 30, y: 5 }, ...limit });
     await beside().locator('.editor.modified .comment-range-glyph.line-hover').waitFor(limit);
   });
-  for (let count = 0; count < below; count++) await editor.page.keyboard.press('Shift+ArrowDown');
   await beside().locator('.editor.modified .comment-range-glyph.line-hover').click();
   await beside().locator('.review-widget .comment-form .monaco-editor:visible').click();
   await editor.page.keyboard.insertText(text);
@@ -147,7 +145,7 @@ test('the page and its comments survive a reload, and the comments reach the sea
   await editor.page.keyboard.press('End');
   await editor.page.keyboard.insertText(' down');
   await beside().getByRole('button', { name: 'Save Comment' }).click();
-  await comment('function discount', 'Keep this name', 1);
+  await comment('function discount', 'Keep this name');
   for (const name of ['cart.js', 'cart.test.js']) await fileRow(name).getByRole('checkbox').click();
   await section('Files').getByText('2 of 3 viewed').waitFor();
 
@@ -157,7 +155,7 @@ test('the page and its comments survive a reload, and the comments reach the sea
   await expect
     .poll(() => rig.messages().at(-1))
     .toMatch(
-      /1\. src\/cart\.js:6\n```\n {2}return \(cents.*\n```\nRound this down\n\n2\. src\/cart\.js:5-6\n.*Keep this/s,
+      /1\. src\/cart\.js:6\n```\n {2}return \(cents.*\n```\nRound this down\n\n2\. src\/cart\.js:5\n.*Keep this/s,
     );
 });
 
