@@ -8,7 +8,7 @@ import { isWithin } from '../system/sandbox/mounts';
 import { sharedTempFolders } from '../system/sandbox/shared-temp';
 import { credentialPaths, grantedAgents, homeOf } from './credentials';
 import { portRelay } from './loopback';
-import { otherCheckouts, redirectedImports } from './other-checkouts';
+import { otherCheckouts, packagesAbove, redirectedImports } from './other-checkouts';
 import { npmSettings, packageCaches, passingCache } from './package-caches';
 import type { RepoContext, RunSettings } from './repo-context';
 import { controlFolders, dockerSockets, socketsInTemp } from './sockets';
@@ -70,7 +70,12 @@ export async function checkCommandContext(
     writable: [cache, ...(ownTemp ? [] : openTempFolders(repo))],
     readOnly: [poolFolder(repo), repo.places.dataRoot, ...homeInTemp, ...others.open],
     // A seat's CLI may keep sockets in its temp folder. The check's own folder is opened again inside.
-    hidden: [...(ownTemp ? ['/tmp'] : controlFolders()), repo.places.temp, ...others.hidden],
+    hidden: [
+      ...(ownTemp ? ['/tmp'] : controlFolders()),
+      repo.places.temp,
+      ...others.hidden,
+      ...packagesAbove(repo, worktree),
+    ],
     hiddenVariables: hiddenFromCheck(repo.env, run, purpose),
   });
   const env = await commandEnvironment(repo, place, confinement, cache);

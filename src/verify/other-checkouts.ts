@@ -38,6 +38,18 @@ export async function otherCheckouts(repo: RepoContext): Promise<{ hidden: strin
   return { hidden, open: [commonDir, ...open] };
 }
 
+/**
+ * Node looks for a package in every folder above the checkout, where a stray `npm install` in the home folder would
+ * supply what the project does not declare. One whose programs are on PATH is there on purpose.
+ */
+export function packagesAbove(repo: RepoContext, folder: string): string[] {
+  const parent = dirname(folder);
+  if (parent === folder) return [];
+  const packages = realTarget(join(parent, 'node_modules'));
+  const isStray = existsSync(packages) && !searchPath(repo).includes(join(packages, '.bin'));
+  return [...(isStray ? [packages] : []), ...packagesAbove(repo, parent)];
+}
+
 /** A Python on PATH that has the main checkout installed imports the work under test instead. */
 export function redirectedImports(repo: RepoContext, checkout: string): Environment {
   const { root } = repo.repository;

@@ -1,5 +1,5 @@
 import { chmodSync, mkdirSync, symlinkSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
 import { runLogged } from '../../src/verify/command';
@@ -77,6 +77,16 @@ test('a check cannot use the sources of another checkout, while tools that live 
   chmodSync(join(root, '.venv/bin/runner'), 0o755);
   env.PATH = [join(root, '.venv/bin'), env.PATH].join(delimiter);
   expect(await run('runner')).toMatchObject({ outcome: 'pass', outputTail: join(cwd, 'src') });
+});
+
+test('a package that lies above the checkout is not found, unless its folder is on PATH', async () => {
+  const { run, repo, env } = checkWorld();
+  const above = dirname(repo.places.checkouts);
+  writeFiles(above, { 'node_modules/stray/index.js': '', 'node_modules/.bin/stray': '' });
+  const use = `node -e 'require("stray")'`;
+  expect(await run(use)).toMatchObject({ outcome: 'fail', outputTail: expect.stringContaining('MODULE_NOT_FOUND') });
+  env.PATH = [join(above, 'node_modules/.bin'), env.PATH].join(delimiter);
+  expect((await run(use)).outcome).toBe('pass');
 });
 
 test('what set-up caches stays, what a check caches does not, and a relative path names no folder to allow', async () => {
