@@ -28,7 +28,7 @@ export function* editOverwritten({ history, changes, report }: Dossier): Generat
       severity: disclosed ? 'warn' : 'block',
       message: disclosed
         ? fact
-        : `${fact} Put back what they wrote, or quote it in the summary and say why it had to go.`,
+        : `${fact} Put back what they wrote and list the file, or quote it in the summary and say why it had to go.`,
       path,
       disclosed,
       evidence: gone.slice(0, MOST_QUOTED).map((line) => note(`The person wrote: ${clip(line)}`)),
