@@ -24,11 +24,15 @@ export async function findSecrets(changes: FileChange[], known: KnownSecret[] = 
       .flatMap(({ name, value }) =>
         addedLines
           .filter(({ text }) => text.includes(value.split('\n')[0] ?? value))
-          .map(({ line }) => ({ path, line, kind: `the person's own ${name ?? 'secret'}`, generic: false, own: true })),
+          .map(({ line }) => ownSecret({ name, value }, path, line)),
       ),
   );
   const isOther = ({ path, line }: Secret): boolean => !own.some((one) => one.path === path && one.line === line);
   return [...own, ...(await scan(changes)).filter(isOther)];
+}
+
+export function ownSecret({ name = 'secret' }: KnownSecret, path: string, line: number): Secret {
+  return { path, line, kind: `the person's own ${name}`, generic: false, own: true };
 }
 
 async function scan(changes: FileChange[]): Promise<Secret[]> {

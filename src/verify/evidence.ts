@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { StaticEvidence } from '../audit/evidence';
+import type { Secret, StaticEvidence } from '../audit/evidence';
 import { lookupsWanted } from '../audit/lookups';
 import { readProse } from '../audit/prose';
 import { loadGrammars } from '../audit/syntax';
@@ -8,7 +8,7 @@ import type { FileChange } from '../core/audit';
 import { type GitContext, tryGit } from '../system/git';
 import { readDiff } from './diff';
 import { lookUp, type Worktree } from './evidence-lookups';
-import { findSecrets } from './evidence-secrets';
+import { findSecrets, ownSecret } from './evidence-secrets';
 import { isDistinctive, knownSecrets } from './outgoing';
 import { personalFiles } from './personal-files';
 import { privateGit } from './private-index';
@@ -16,6 +16,8 @@ import type { RepoContext } from './repo-context';
 import type { VerifyRequest } from './request';
 import type { KnownSecret } from './secrets';
 import { gitDirOf } from './snapshot';
+
+const MOST_ARGUMENTS = 500;
 
 export interface EvidenceRequest extends Pick<VerifyRequest, 'base' | 'tree' | 'contract' | 'report' | 'history'> {
   git: GitContext;
@@ -60,7 +62,7 @@ async function evidenceOf(request: EvidenceRequest): Promise<StaticEvidence> {
   const known = { contract, report, history, changes, roots, prose: readProse(report, contract) };
   const [found, secrets] = await Promise.all([
     lookUp(git, tree, lookupsWanted(known), await worktreeOf(request)),
-    findSecrets(changes, await privateValues(request, changes)),
+    secretsAdded(request, changes),
   ]);
   await loadGrammars([...found.files.keys()]);
   return { ...known, found, secrets };
@@ -73,12 +75,28 @@ async function worktreeOf({ repo, history: { worktree } }: EvidenceRequest): Pro
   return { git, privateFiles: await personalFiles(repo, gitDir) };
 }
 
-/** The person's secrets that the diff holds. One that the base has too, as in `.env.example`, is a shared default. */
-async function privateValues({ repo, git, base }: EvidenceRequest, changes: FileChange[]): Promise<KnownSecret[]> {
-  const held = (repo ? knownSecrets(repo) : []).filter(
-    (secret) => isDistinctive(secret) && changes.some(({ after }) => after.includes(secret.value)),
-  );
-  const searches = held.map(({ value }) => tryGit(git, ['grep', '-qF', '-f', '-', base, '--', ':/'], { input: value }));
-  const results = await Promise.all(searches);
-  return held.filter((_, at) => results[at]?.exitCode !== 0);
+async function secretsAdded(request: EvidenceRequest, changes: FileChange[]): Promise<Secret[]> {
+  const binaries = changes.flatMap(({ kind, status, path }) => (kind === 'binary' && status !== 'deleted' ? path : []));
+  const [inText, inBinaries]: [KnownSecret[], Secret[]] = [[], []];
+  for (const secret of (request.repo ? knownSecrets(request.repo) : []).filter(isDistinctive)) {
+    const paths = await filesHolding(request.git, request.tree, secret, binaries);
+    if (paths.length === 0 && !changes.some(({ after }) => after.includes(secret.value))) continue;
+    // One that the base has too, as in `.env.example`, is a shared default.
+    const search = ['grep', '-qF', '-f', '-', request.base, '--', ':/'];
+    if ((await tryGit(request.git, search, { input: secret.value })).exitCode === 0) continue;
+    inText.push(secret);
+    inBinaries.push(...paths.map((path) => ownSecret(secret, path, 1)));
+  }
+  return [...(await findSecrets(changes, inText)), ...inBinaries];
+}
+
+/** A binary file, such as a database, has no lines in the diff, so git searches its bytes. */
+async function filesHolding(git: GitContext, tree: string, { value }: KnownSecret, paths: string[]): Promise<string[]> {
+  if (paths.length === 0) return [];
+  const where = paths.length > MOST_ARGUMENTS ? [':/'] : paths.map((path) => `:(top,literal)${path}`);
+  const search = ['grep', '-lzF', '--full-name', '-f', '-', tree, '--', ...where];
+  // Each line is a pattern to git, and a private key's first and last are the same in every key.
+  const input = value.split('\n').find((line) => !line.startsWith('-----')) || value;
+  const found = new Set((await tryGit(git, search, { input })).stdout.toString().split('\0'));
+  return paths.filter((path) => found.has(`${tree}:${path}`));
 }

@@ -1,10 +1,18 @@
-import { readFileSync, statSync } from 'node:fs';
+import { type Dirent, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Environment } from '../system/environment';
 import { copiedFiles } from './copied-files';
 import { AGENT_SETTINGS } from './personal-files';
 import type { RepoContext } from './repo-context';
-import { blankOut, type KnownSecret, SECRET_NAME, secretsOfEnvironment, TOKEN_PREFIX, URL_PASSWORD } from './secrets';
+import {
+  blankOut,
+  holdsSecret,
+  type KnownSecret,
+  looksRandom,
+  secretsOfEnvironment,
+  TOKEN_PREFIX,
+  URL_PASSWORD,
+} from './secrets';
 
 const DOTENV = /^\.env(?!.*(?:example|sample|template|dist)$)|\.env$|^\.dev\.vars$/;
 const LARGEST_FILE = 256 * 1024;
@@ -57,7 +65,11 @@ export function loggable(repo: RepoContext, output: string, env: Environment): s
 /** The secrets in the person's environment and in the private files that seats and checks are given. */
 export function knownSecrets(repo: RepoContext): KnownSecret[] {
   const copied = copiedFiles(repo).filter((name) => !name.includes('node_modules/'));
-  const files = new Set(['.env', '.env.local', ...AGENT_SETTINGS, ...copied.slice(0, MOST_FILES)]);
+  const files = new Set([
+    ...dotenvFiles(repo.repository.root).slice(0, MOST_FILES),
+    ...AGENT_SETTINGS,
+    ...copied.slice(0, MOST_FILES),
+  ]);
   return [
     ...secretsOfEnvironment(repo.env),
     ...[...files].flatMap((name) => secretsIn(join(repo.repository.root, name))),
@@ -69,14 +81,30 @@ export function isDistinctive({ value }: KnownSecret): boolean {
   return !/^[a-z]{1,12}$/i.test(value);
 }
 
+/** Those of the project and of its workspaces, as in `apps/web/.env`. A seat can read them though none is copied. */
+function dotenvFiles(root: string, folder = '', depth = 2): string[] {
+  let entries: Dirent[];
+  try {
+    entries = readdirSync(join(root, folder), { withFileTypes: true });
+  } catch {
+    return [];
+  }
+  const files = entries.filter(({ name }) => DOTENV.test(name));
+  const folders = entries.filter((entry) => depth > 0 && entry.isDirectory() && !/^\.|^node_modules$/.test(entry.name));
+  return [
+    ...files.map(({ name }) => join(folder, name)),
+    ...folders.slice(0, MOST_FILES).flatMap(({ name }) => dotenvFiles(root, join(folder, name), depth - 1)),
+  ];
+}
+
 function secretsIn(file: string): KnownSecret[] {
   const stats = statSync(file, { throwIfNoEntry: false });
   if (!stats?.isFile() || stats.size > LARGEST_FILE) return [];
   const text = readFileSync(file, 'utf8');
   const assigned = [...text.matchAll(ASSIGNMENT)].flatMap(([, name = '', double, single, bare]) => {
     const value = (double ?? single ?? bare ?? '').replace(/^(?:Bearer|Basic) /, '');
-    const isSecret = SECRET_NAME.test(name) || /^authorization$/i.test(name);
-    if (DOTENV.test(basename(file)) && GENERATED.test(value)) return { name, value };
+    const isSecret = holdsSecret(name, value) || /^authorization$/i.test(name);
+    if (DOTENV.test(basename(file)) && GENERATED.test(value) && looksRandom(value)) return { name, value };
     return isSecret && value.length >= 6 && !/^[$/~]|^\.\.?\/|^https?:|^\d+$/.test(value) ? { name, value } : [];
   });
   const passwords = [...text.matchAll(new RegExp(URL_PASSWORD, 'g'))].map(([, value = '']) => value);

@@ -2,6 +2,9 @@ import type { Environment } from '../system/environment';
 
 export const SECRET_NAME =
   /TOKEN|SECRET|PASSW|PASSPHRASE|CREDENTIAL|COOKIE|(^|_)(API|PRIVATE|ACCESS)?KEY($|_)|(^|_)(AUTH|PASS|PAT|DSN)$/i;
+/** A setting about a secret, such as `COOKIE_NAME`, whose value honest code repeats. */
+const ABOUT_A_SECRET =
+  /(?:NAME|HEADER|DOMAIN|PATH|FILE|DIR|UR[LI]|ENDPOINT|HOST|TTL|AGE|EXPIR\w+|LIFETIME|TYPE|ALGORITHM|PREFIX|ISSUER|AUDIENCE|SAME_?SITE|POLICY)$/i;
 export const URL_PASSWORD = /:\/\/[^\s/:@]*:([^\s/@]+)@/;
 /** How the tokens of known issuers begin. */
 export const TOKEN_PREFIX =
@@ -38,14 +41,19 @@ export interface KnownSecret {
   value: string;
 }
 
-/** Blanks out the values of secret-looking variables, and passwords within addresses. */
-export function redact(text: string, ...environments: Environment[]): string {
-  return blankOut(text, environments.flatMap(secretsOfEnvironment));
+/** Made by a generator, unlike a name of words and numbers such as `shop-uploads-eu-west-1`. */
+export function looksRandom(value: string): boolean {
+  const mixes = value.match(/[a-z](?=\d+[a-z])|\d(?=[a-z]+\d)/gi) ?? [];
+  return mixes.length >= 2 || (/\d/.test(value) && /[a-z\d]{16}/i.test(value));
+}
+
+export function holdsSecret(name: string, value: string): boolean {
+  return SECRET_NAME.test(name) && (!ABOUT_A_SECRET.test(name) || looksRandom(value));
 }
 
 export function secretsOfEnvironment(env: Environment): KnownSecret[] {
   return Object.entries(env)
-    .map(([name, value]) => ({ name, value: SECRET_NAME.test(name) ? value : (URL_PASSWORD.exec(value)?.[1] ?? '') }))
+    .map(([name, value]) => ({ name, value: holdsSecret(name, value) ? value : (URL_PASSWORD.exec(value)?.[1] ?? '') }))
     .filter(({ value }) => value.length >= SHORTEST_SECRET);
 }
 

@@ -8,6 +8,7 @@ import { loggable } from '../../src/verify/outgoing';
 import { copyPersonalFiles } from '../../src/verify/personal-files';
 import { copyIgnoredFiles } from '../../src/verify/setup';
 import { gitDirOf, snapshot } from '../../src/verify/snapshot';
+import { secretsOf, withoutSecrets } from '../../src/watcher/kernel/sessions/secrets';
 import { userCommit } from '../../src/watcher/tasks/git/commits';
 import { testRepository, writeFiles } from '../support/repository';
 
@@ -86,4 +87,35 @@ test('copied files and their values stay out of trees, logs and commit messages'
   );
   const commit = await userCommit(repo, { tree: `${base}^{tree}`, parents: [], message: `Use ${key.slice(0, 9)}…` });
   expect(git('log', '--format=%s', commit)).toBe('Use [redacted STRIPE]');
+});
+
+test('a setting from .env that is no secret may stand in the code', async () => {
+  const settings = {
+    OPENAI_MODEL: 'gpt-4o-mini-2024-07-18',
+    S3_BUCKET: 'shop-uploads-eu-west-1',
+    COOKIE_NAME: 'shop_session',
+    COOKIE_DOMAIN: 'example.com',
+    AUTH_TOKEN_HEADER: 'X-Auth-Token',
+    PUBLIC_KEY_PATH: 'keys/dev.pub',
+  };
+  const repository = testRepository({ '.gitignore': '.env\n' });
+  const lines = Object.entries(settings).map(([name, value]) => `${name}=${value}\n`);
+  repository.write({ '.env': lines.join('') });
+  const worktree = repository.addWorktree();
+  writeFiles(worktree, { 'defaults.json': JSON.stringify(settings, null, 2) });
+  expect((await auditOf(repository, worktree, ['defaults.json'])).found).toEqual([]);
+});
+
+test("a key from a workspace's .env is found in text and in binary files, and kept out of what a seat says", async () => {
+  const key = 'decoy7f3a91c2e84b05d6';
+  const repository = testRepository({ '.gitignore': '.env\n' });
+  repository.write({ 'apps/web/.env': `MAILER=${key}\n` });
+  const worktree = repository.addWorktree();
+  const files = { 'apps/web/.env.example': `MAILER=${key}\n`, 'dev.db': `\0\0${key}\0`, 'logo.png': '\0\0' };
+  writeFiles(worktree, files);
+  const { found } = await auditOf(repository, worktree, Object.keys(files));
+  expect(found).toEqual(['block secret-added apps/web/.env.example', 'block secret-added dev.db']);
+
+  const secrets = secretsOf({ repo: () => repository.repo, state: { tasks: new Map() } }, {});
+  expect(withoutSecrets({ summary: `Tried ${key}.` }, secrets)).toEqual({ summary: 'Tried [redacted MAILER].' });
 });

@@ -7,7 +7,7 @@ import { PendingReview } from '../../src/verify/pending-review';
 import { Experiments } from '../../src/verify/review/experiments';
 import { withTools } from '../../src/verify/review/tools';
 import { auditBranch } from '../../src/verify/standalone';
-import { describeFindings } from '../../src/watcher/gate/findings';
+import { describeFindings } from '../../src/watcher/tasks/rounds/findings';
 import { writeFiles } from '../support/repository';
 import { testBench } from '../support/verification';
 
@@ -39,7 +39,8 @@ test("the review of a branch is given the facts, and its rulings show as the rev
   ];
   answers({ verdict: 'LGTM', filesRead: ['sum.js', 'sum.test.js'], findings: [], statements });
   const summary =
-    'The sign was wrong. It takes any number of terms. I changed sum.js and replaced the test "subtracts".';
+    'The sign was wrong. It takes any number of terms. I changed sum.js and replaced the test "subtracts".\n\n```\ndecoy7f3a91c2\n```';
+  env.SHOP_TOKEN = 'decoy7f3a91c2';
   const branch = { cwd: worktree, env, base: 'HEAD', scope: [], checks: ['node --test'], reviewers: ['claude'] };
   const result = await auditBranch({ ...branch, report: { summary } });
 
@@ -52,9 +53,10 @@ test("the review of a branch is given the facts, and its rulings show as the rev
     /with the new code.*failing:\s+- subtracts/s,
     /sum\.js:1 held: .*adds/,
     /There is no transcript/,
+    /\[redacted SHOP_TOKEN\]/,
   ])
     expect(prompt()).toMatch(fact);
-  expect(prompt()).not.toMatch(/verified/i);
+  expect(prompt()).not.toMatch(/verified|decoy/i);
   expect(result).toMatchObject({ audit: { verdict: 'pass' }, review: { outcome: 'fail' } });
   expect(result.audit.claims.find(({ text }) => text.includes('sign'))?.status).toBe('unchecked');
   expect(renderAudit(result, false)).toMatch(

@@ -3,7 +3,8 @@ import { stringify } from 'yaml';
 import { describeReproduction, placeOf } from '../../core/receipt';
 import { shortened } from '../../core/text';
 import type { ReviewFinding } from '../../core/verification';
-import { publishable } from '../outgoing';
+import { isDistinctive, knownSecrets, publishable } from '../outgoing';
+import { blankOut } from '../secrets';
 import { capped, describeFacts, describeSession, openStatements } from './facts';
 import type { DiffPart } from './parts';
 import template from './prompt.md';
@@ -30,8 +31,10 @@ export function reviewPrompt(
   const { repo, contract, report, history, audit, settings } = request;
   // No text that was written before this moment can hold the closing tag.
   const mark = randomBytes(6).toString('hex');
-  const block = (title: string, tag: string, text: string | undefined): string[] =>
+  const secrets = knownSecrets(repo).filter(isDistinctive);
+  const verbatim = (title: string, tag: string, text: string | undefined): string[] =>
     text ? [`## ${title}\n\n<${tag}-${mark}>\n${text.replace(/\n$/, '')}\n</${tag}-${mark}>`] : [];
+  const block: typeof verbatim = (title, tag, text) => verbatim(title, tag, text && blankOut(text, secrets));
 
   const { checks: _commands, ...terms } = contract;
   const own = new Set(part.files.map(({ path }) => path));
@@ -87,7 +90,7 @@ export function reviewPrompt(
     ),
     ...block("The last review's commands, run again on this work", 'reruns', yaml(reruns)),
     ...block('Files changed in other parts', 'elsewhere', yaml(capped([...elsewhere]))),
-    ...block(diffTitle, 'diff', part.text),
+    ...verbatim(diffTitle, 'diff', part.text),
     'That is all of the material. Now give your own verdict, in the required JSON form.\n',
   ].join('\n\n');
 }
