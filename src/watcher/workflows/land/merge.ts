@@ -73,8 +73,17 @@ async function continuesFirstParents(repo: RepoContext, tip: string, commit: str
   return oldest !== undefined && (await resolveRevision(context, `${oldest.hash}^`)) === tip;
 }
 
-async function squashMessage(repo: RepoContext, commit: string, landed: (string | undefined)[]): Promise<string> {
+/** Git reads trailers from the end, so the landed commit's own message comes last, even if an update made it a merge. */
+export async function squashMessage(
+  repo: RepoContext,
+  commit: string,
+  landed: (string | undefined)[],
+): Promise<string> {
+  const context = repositoryGit(repo);
   const range = [commit, ...landed.flatMap((base) => (base ? `^${base}` : []))];
-  const commits = await readLog(repositoryGit(repo), ['--no-merges', '--reverse', ...range]);
-  return `${commits.map(({ message }) => message).join('\n\n')}\n`;
+  const earlier = (await readLog(context, ['--no-merges', '--reverse', ...range])).filter(
+    ({ hash }) => hash !== commit,
+  );
+  const last = await readLog(context, ['--max-count=1', commit]);
+  return `${[...earlier, ...last].map(({ message }) => message).join('\n\n')}\n`;
 }
