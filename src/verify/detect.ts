@@ -50,7 +50,7 @@ const MANIFEST =
   /(^|\/)(package(-lock)?\.json|npm-shrinkwrap\.json|pnpm-(lock|workspace)\.yaml|(yarn|bun|uv|poetry|Cargo|composer)\.lockb?|\.npmrc|\.yarnrc(\.yml)?|(bunfig|pyproject|Cargo)\.toml|setup\.(py|cfg)|[\w-]*requirements[\w./-]*\.txt|go\.(mod|sum|work)|Gemfile(\.lock)?|composer\.json|[^/]+\.(gemspec|(cs|fs|vb)proj|slnx?)|Directory\.\w+\.props)$/;
 const OWN_PROJECT = new RegExp(`${MANIFEST.source}|(^|/)(pom\\.xml|build\\.gradle(\\.kts)?|CMakeLists\\.txt)$`);
 const NOT_A_PROJECT =
-  /^([._].*|docs?|examples?|samples?|demos?|tests?|e2e|fixtures?|testdata|checkouts(es|marks?)?|fuzz|vendor|third[_-]party|node_modules|templates?)$/;
+  /^([._].*|docs?|examples?|samples?|demos?|tests?|e2e|fixtures?|testdata|bench(es|marks?)?|fuzz|vendor|third[_-]party|node_modules|templates?)$/;
 const MOST_CANDIDATES = 8;
 
 /**

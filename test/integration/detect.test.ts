@@ -157,6 +157,12 @@ test.each([
     ['./run-tests.sh'],
     undefined,
   ],
+  [
+    'benchmarks, which are no tests',
+    { 'benchmarks/go.mod': '', '.github/workflows/ci.yml': workflow('go test -bench=. ./...') },
+    [],
+    undefined,
+  ],
   ['a broken workflow', { '.github/workflows/ci.yml': 'jobs: [' }, [], undefined],
 ])('%s', async (_name, files, checks, setup) => {
   const { context } = testRepository(files);

@@ -29,7 +29,7 @@ const UNFIT = [
   // These install, publish, rewrite files or never end.
   /\b(install|add|sync|publish|deploy|release|upload|watch|update|fix)\b|\s-u\b/,
   // These run something other than the suite, or only a part of it.
-  /\b(checkouts\w*|perf|fuzz|lint|e2e|types?)\b|\btest[:-](?!ci|all|unit|cov|run)|\s(-[etk]|--(grep|filter|no-run))\b/,
+  /\b(bench\w*|perf|fuzz|lint|e2e|types?)\b|\btest[:-](?!ci|all|unit|cov|run)|\s(-[etk]|--(grep|filter|no-run))\b/,
   /::|\s.*(\.(test|spec)\.|test_\w+\.py|path\/to)/,
   // Outside the project's environment these may test an installed copy of the package.
   /^(pytest|python3? -m (pytest|unittest))\b/,
