@@ -1,6 +1,6 @@
 import type { CheckResult } from './verification';
 
-const A_CHECK = '(tests?|specs?|suite|build|ci|checks?|lint(er|ing)?|type ?check(s|ing)?)';
+const A_CHECK = '(tests?|specs?|suite|build|ci|checks?|lint(er|ing)?|type ?check(s|ing)?|(type|compiler?) errors?)';
 const MEND_A_CHECK = new RegExp(
   [
     String.raw`\b(fix|mend|repair|unbreak)\W+((the|our|all|a|this|these|failing|broken|red|flaky|unit|e2e)\W+)*${A_CHECK}\b`,

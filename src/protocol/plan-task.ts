@@ -51,7 +51,7 @@ export async function planTask(
   const base = await findBase(context, input.base);
   const folder = await findFolder(context, base.baseCommit, input.folder);
   const [{ checks, ...chosen }, { usable, passedOver, sandbox }] = await Promise.all([
-    planChecks(repo, configuration, { base: base.baseCommit, folder, checks: contract.checks }),
+    planChecks(repo, configuration, { base: base.baseCommit, folder, goal: contract.goal, checks: contract.checks }),
     preflight({ env, repository, candidates }),
   ]);
   const notes: Notes = {};
@@ -114,12 +114,12 @@ function contractFrom({
 async function planChecks(
   repo: RepoContext,
   configuration: Configuration,
-  { base, folder, checks: given }: Pick<BaseToTry, 'base' | 'folder' | 'checks'>,
+  { base, folder, goal, checks: given }: Pick<BaseToTry, 'base' | 'folder' | 'goal' | 'checks'>,
 ): Promise<{ checks: Check[]; checkPlan: CheckPlan; remark?: string }> {
   const named = given.length > 0 ? { source: 'task' as const, checks: given } : namedChecks(configuration);
   const { source, checks } = named ?? { source: 'detected' as const, checks: [] };
   const { setup } = runSettings(configuration);
-  const { project, choice, wasTried } = await propose(repo, { base, folder, source, checks, setup });
+  const { project, choice, wasTried } = await propose(repo, { base, folder, goal, source, checks, setup });
   const unused = project.checks.filter(({ command }) => !checks.some((check) => check.command === command));
   const remark =
     source === 'answer' && unused.length > 0

@@ -108,12 +108,13 @@ async function projectIn(top: Folder): Promise<Omit<Project, 'checks' | 'manifes
     ...documented.filter(({ path, program }) => path === top.path && !isOfLanguage(program)),
   ].map(({ command }) => ({ command, setup }));
   const suiteOf = (found: Found): Suite[] => {
-    const { folder, programs, tests, fallbacks = [] } = found;
+    const { folder, programs, tests, fallbacks = [], parts = [] } = found;
     const named = documented
       .filter(({ path, program }) => path === folder.path && programs.test(program))
       .map(({ command }) => ({ command, setup: found.setup }));
     const wrappers = main.length === 1 && main[0] === found ? general : [];
-    return suite(folder.path, [...tests, ...named.slice(0, 2), ...fallbacks, ...wrappers]);
+    const isWhole = ({ command }: TestCommand): boolean => !parts.some((part) => plain(part) === plain(command));
+    return suite(folder.path, [...tests, ...named.slice(0, 2), ...fallbacks, ...wrappers].filter(isWhole));
   };
   return {
     suites: main.length > 0 ? main.flatMap(suiteOf) : suite(top.path, general),
@@ -124,9 +125,13 @@ async function projectIn(top: Folder): Promise<Omit<Project, 'checks' | 'manifes
 }
 
 function suite(path: string, all: TestCommand[]): Suite[] {
-  const key = ({ command, setup }: TestCommand): string => `${command.replace(/\b(npm|yarn) run /g, '$1 ')}\n${setup}`;
+  const key = ({ command, setup }: TestCommand): string => `${plain(command)}\n${setup}`;
   const [first, ...rest] = all.filter((each, index) => all.findIndex((other) => key(other) === key(each)) === index);
   return first ? [{ path, candidates: [first, ...rest.slice(0, MOST_CANDIDATES - 1)] }] : [];
+}
+
+function plain(command: string): string {
+  return command.replace(/\b(p?npm|yarn) run /g, '$1 ');
 }
 
 function hasTests({ tests }: Findings): boolean {

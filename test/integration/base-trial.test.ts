@@ -19,7 +19,7 @@ test('a needed build is found, and remembered until the project changes', async 
     '.github/workflows/ci.yml': 'jobs: {test: {steps: [{run: make build}, {run: make test}]}}',
     'a.test.js': `require('./built.js');\n${passing}`,
   });
-  const subject = { base, source: 'detected', checks: [] };
+  const subject = { base, goal: 'Add notes', source: 'detected', checks: [] };
   const checks = [{ command: 'make build && make test' }];
   const request = { ...subject, repo, run: runSettings(), outputDir: folder, afresh: false };
   expect(await tryBase(request)).toMatchObject({ checks, problem: undefined });
@@ -27,6 +27,22 @@ test('a needed build is found, and remembered until the project changes', async 
   expect(await propose(repo, { ...subject, base: later })).toMatchObject({ wasTried: true, choice: { checks } });
   const changed = commit({ 'package.json': '{"scripts":{"test":"node --test"}}' });
   expect(await propose(repo, { ...subject, base: changed })).toMatchObject({ wasTried: false });
+});
+
+test('a command that does less stands in only on that base, and never for a task that is to mend it', async () => {
+  const { repo, base, folder, commit } = testRepository({
+    'package.json': '{"scripts":{"test":"node lint.js && node --test a.test.js"}}',
+    'lint.js': 'process.exit(1)',
+    'a.test.js': passing,
+  });
+  const subject = { base, goal: 'Add notes', source: 'detected', checks: [] };
+  const request = { ...subject, repo, run: runSettings(), outputDir: folder, afresh: false };
+  expect(await tryBase(request)).toMatchObject({ checks: [{ command: 'node --test a.test.js' }] });
+  expect(await propose(repo, subject)).toMatchObject({ wasTried: true });
+  const checks = [{ command: 'npm test' }];
+  expect(await tryBase({ ...request, goal: 'Fix the type error in lint.js' })).toMatchObject({ checks });
+  const mended = commit({ 'lint.js': '' });
+  expect(await propose(repo, { ...subject, base: mended })).toMatchObject({ wasTried: false, choice: { checks } });
 });
 
 test('a base behind its upstream is noticed with nothing fetched', async () => {

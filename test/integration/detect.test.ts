@@ -170,6 +170,20 @@ test.each([
   expect([project.checks.map(({ command }) => command), project.setup]).toEqual([checks, setup]);
 });
 
+test('a script is tried without its linter, but never without some of its tests', async () => {
+  const scripts = {
+    test: 'npm run lint && npm run test:unit && c8 mocha api',
+    lint: 'eslint .',
+    'test:unit': 'NODE_ENV=test jest',
+  };
+  const { context } = testRepository(node({ scripts }, { 'AGENTS.md': 'Run `npm run test:unit`.' }));
+  const [{ candidates }] = (await detectProject(context, 'HEAD')).suites;
+  expect(candidates.map(({ command }) => command)).toEqual([
+    'npm test',
+    'npm run test:unit && npx --no -- c8 mocha api',
+  ]);
+});
+
 test('names the manifests and the run command, from the tree and not the checkout', async () => {
   const { context, root, write } = testRepository(
     node({ workspaces: ['p/*'], scripts: { dev: 'vite' } }, { 'package-lock.json': '', 'p/a/package.json': '{}' }),

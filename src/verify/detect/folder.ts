@@ -27,6 +27,8 @@ export interface Findings {
   tests: TestCommand[];
   /** Tried after the commands that CI and the agents' instructions name. */
   fallbacks?: TestCommand[];
+  /** Commands that run only some of the project's tests, and so are no check, whoever names them. */
+  parts?: string[];
   setup?: string;
   run?: string;
   /** Its tests include those of the same language's projects below it. */

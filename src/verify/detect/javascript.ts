@@ -64,7 +64,7 @@ type Manager = typeof npm;
 /** A script that only prints, as npm's placeholder does, tests nothing. */
 const NO_TEST = /^\s*(?:(?:echo\b[^&|;]*|true|:|exit \d)\s*(?:&&|;)?\s*)?(?:exit \d\s*)?$/;
 const OTHER_TEST_SCRIPT = /^(tests|unit|(test|ci)[:_-](ci|all|run|once|unit|node|tests?))$/;
-const RUNNER = /^(vitest|jest|mocha|ava|tap|tape|uvu|jasmine)\b/;
+const NAMES_A_RUNNER = /(^|\s)(vitest|jest|mocha|ava|tap|tape|uvu|jasmine|node .*--test)(\s|$)/;
 const PROGRAMS = /^(npm|npx|pnpm|yarn|bun|bunx|node)$/;
 
 export async function detectJavaScript(folder: Folder): Promise<Findings | undefined> {
@@ -88,20 +88,28 @@ export async function detectJavaScript(folder: Folder): Promise<Findings | undef
   const builds = builder.map((each) => stepIn(each.folder, `${manager.name} run build`));
   const tests = main ? [undefined, ...new Set(builds)].map((build) => chain(build, within(folder, main)) ?? '') : [];
   // The script may fail in a linter or a size limit before it reaches its tests.
-  const runners = (scripts.test ?? '')
-    .split('&&')
-    .map((step) => step.trim().replace(/^(pnpm|yarn|npx)( exec| run)? /, ''))
-    .filter((step, _, steps) => steps.length > 1 && (RUNNER.test(step) || /^node .*--test\b/.test(step)))
-    .map((step) => (RUNNER.test(step) ? `${manager.exec} ${manager === npm ? '-- ' : ''}${step}` : step));
+  const steps = (scripts.test ?? '').split('&&').map((step) => step.trim());
+  const testSteps = steps.length > 1 ? steps.flatMap((step) => asTestCommand(step, own, manager) ?? []) : [];
+  const runners = chain(...testSteps) ?? [];
   const start = ['dev', 'start'].find((script) => scripts[script]);
   return {
     programs: PROGRAMS,
     tests: tests.map((command) => ({ command, setup })),
-    fallbacks: [...others, ...runners].map((command) => ({ command: within(folder, command), setup })),
+    fallbacks: others.concat(runners).map((command) => ({ command: within(folder, command), setup })),
+    parts: testSteps.length > 1 ? testSteps.map((command) => within(folder, command)) : [],
     setup,
     run: start && within(folder, `${manager.name} run ${start}`),
     includesSubfolders: own.workspaces.length > 0,
   };
+}
+
+/** A step of a script as it is typed outside it, if the step runs a test runner, itself or through another script. */
+function asTestCommand(step: string, { scripts }: Package, manager: Manager): string | undefined {
+  const words = step.replace(/^(npm|pnpm|yarn|bun|npx)( exec| run)? /, '');
+  const script = words !== step && Object.hasOwn(scripts, words) ? scripts[words] : undefined;
+  if (script !== undefined) return NAMES_A_RUNNER.test(script) ? `${manager.name} run ${words}` : undefined;
+  if (!NAMES_A_RUNNER.test(words)) return undefined;
+  return /^(node |\w+=)/.test(words) ? words : `${manager.exec} ${manager === npm ? '-- ' : ''}${words}`;
 }
 
 async function readPackage(folder: Folder): Promise<Package> {

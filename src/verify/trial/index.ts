@@ -1,4 +1,6 @@
 import { join } from 'node:path';
+import type { Check } from '../../core/contract';
+import { isAskedToMend } from '../../core/mending';
 import { CheckoutRunner } from '../checkout/checkout-runner';
 import { baseTree, attempt as runAfresh, runJob } from '../checks/job';
 import type { CommandRun } from '../command';
@@ -31,7 +33,10 @@ export async function tryBase(request: TrialRequest): Promise<Result> {
   const result = await (request.source === 'detected' ? tryDetected : tryNamed)(request, proposal, run);
   const isUsual = request.setup !== undefined || (result.setup ?? '') === (proposal.usualSetup ?? '');
   const choice = { ...result, setup: isUsual ? undefined : (result.setup ?? '') };
-  if (!choice.problem) await rememberChoice(request.repo, proposal.stamp, choice);
+  // The next commit may mend the project's own command, and a stand-in may check less.
+  const runs = ({ command: own }: Check): boolean => choice.checks.some(({ command }) => command.endsWith(own));
+  const standsIn = request.source === 'detected' && !proposal.project.checks.every(runs);
+  if (!choice.problem) await rememberChoice(request.repo, proposal.stamp, choice, standsIn ? request.base : undefined);
   return choice;
 }
 
@@ -57,7 +62,8 @@ function runner(request: TrialRequest, { usualSetup }: Proposal): Run {
   };
 }
 
-async function tryDetected({ setup: given }: TrialRequest, { project }: Proposal, run: Run): Promise<Result> {
+async function tryDetected({ setup: given, goal }: TrialRequest, { project }: Proposal, run: Run): Promise<Result> {
+  const rules = { maySkipSetup: given === undefined, isMending: isAskedToMend(goal, {}) };
   const outcomes: (Outcome & { suite: Suite })[] = [];
   for (const suite of project.suites) {
     const [first, ...rest] = suite.candidates.map(({ command, setup }) => ({
@@ -65,7 +71,7 @@ async function tryDetected({ setup: given }: TrialRequest, { project }: Proposal
       // A lone suite gets the whole set-up, as it may need another language's packages too.
       setup: given ?? (project.suites.length === 1 && setup === suite.candidates[0].setup ? project.setup : setup),
     }));
-    if (first) outcomes.push({ ...(await firstThatWorks([first, ...rest], run, given === undefined)), suite });
+    if (first) outcomes.push({ ...(await firstThatWorks([first, ...rest], run, rules)), suite });
   }
   // One folder's broken suite need not hold up work on another's.
   const anyWorks = outcomes.some(({ problem }) => !problem);

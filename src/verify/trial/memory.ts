@@ -15,7 +15,7 @@ const choiceSchema = z.object({
 });
 export type Choice = z.infer<typeof choiceSchema>;
 
-const entrySchema = choiceSchema.extend({ until: z.number().optional() });
+const entrySchema = choiceSchema.extend({ until: z.number().optional(), onlyFor: z.string().optional() });
 /** Whatever kept the project's own command from passing may have been mended by then. */
 const SECOND_BEST_MS = 24 * 60 * 60 * 1000;
 
@@ -24,13 +24,19 @@ function folderOf({ places }: RepoContext): string {
   return join(places.state, 'chosen-checks');
 }
 
-export function recallChoice(repo: RepoContext, stamp: string): Choice | undefined {
+export function recallChoice(repo: RepoContext, stamp: string, base: string): Choice | undefined {
   const entry = entrySchema.safeParse(parse(readIfPresent(join(folderOf(repo), stamp)) ?? '')).data;
-  return entry && (entry.until === undefined || Date.now() < entry.until) ? entry : undefined;
+  return entry && Date.now() < (entry.until ?? Infinity) && (entry.onlyFor ?? base) === base ? entry : undefined;
 }
 
-export async function rememberChoice(repo: RepoContext, stamp: string, choice: Choice): Promise<void> {
+/** With `onlyFor`, the choice holds for that base commit alone. */
+export async function rememberChoice(
+  repo: RepoContext,
+  stamp: string,
+  choice: Choice,
+  onlyFor?: string,
+): Promise<void> {
   await mkdir(folderOf(repo), { recursive: true, mode: 0o700 });
   const until = choice.remark ? Date.now() + SECOND_BEST_MS : undefined;
-  await writeFileAtomic(join(folderOf(repo), stamp), JSON.stringify({ ...choice, until }));
+  await writeFileAtomic(join(folderOf(repo), stamp), JSON.stringify({ ...choice, until, onlyFor }));
 }

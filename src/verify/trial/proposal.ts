@@ -1,5 +1,6 @@
 import type { CheckPlan } from '../../core/check-plan';
 import type { Check } from '../../core/contract';
+import { isAskedToMend } from '../../core/mending';
 import { git } from '../../system/git';
 import { digest } from '../checkout/recipe';
 import { detectProject, type Project } from '../detect';
@@ -12,6 +13,7 @@ export interface BaseToTry {
   /** A commit. Commands are never taken from a seat's work. */
   base: string;
   folder?: string;
+  goal: string;
   source: CheckPlan['source'];
   /** Left aside when the source is `detected`. */
   checks: Check[];
@@ -42,6 +44,7 @@ export async function propose(repo: RepoContext, subject: BaseToTry): Promise<Pr
   const versions = await git(context, ['cat-file', '--batch-check=%(objectname)'], { input });
   const stamp = digest([
     source,
+    source === 'detected' && isAskedToMend(subject.goal, {}),
     checks,
     commands,
     subject.setup,
@@ -49,7 +52,7 @@ export async function propose(repo: RepoContext, subject: BaseToTry): Promise<Pr
     versions,
     missingTools(commands, repo.env),
   ]);
-  const remembered = recallChoice(repo, stamp);
+  const remembered = recallChoice(repo, stamp, base);
   const setup = subject.setup === undefined && project.setup !== usualSetup ? (project.setup ?? '') : undefined;
   return { project, usualSetup, stamp, choice: remembered ?? { checks, setup }, wasTried: remembered !== undefined };
 }

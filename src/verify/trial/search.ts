@@ -23,27 +23,35 @@ const RAN_TESTS =
   /^ok\b|\b[1-9]\d* (tests?|specs?|examples?|assertions?|runs|passed|passing)\b|\b(pass(ed)?|tests run):? +[1-9]|tests passed\b|^> Task \S*:test$/im;
 const RAN_NONE = /\bno tests? (were found|found|files|ran|to run)\b|^Ran 0 tests|\b0 examples\b/i;
 
-/** Runs the attempts in order, and keeps the first that passes and runs tests. */
+interface Rules {
+  maySkipSetup?: boolean;
+  /** The task is to mend what fails, so any failure may be the one that it is about. */
+  isMending?: boolean;
+}
+
+/**
+ * Runs the attempts in order, and keeps the first that passes and runs tests. Once tests have failed, only the same
+ * command is tried further, after a build. Any other could pass by leaving them out, whatever number of tests it runs.
+ */
 export async function firstThatWorks(
   attempts: [Attempt, ...Attempt[]],
   run: (attempt: Attempt) => Promise<CommandRun>,
-  maySkipSetup = true,
+  { maySkipSetup = true, isMending = false }: Rules = {},
 ): Promise<Outcome> {
   const [first] = attempts;
   const queue = [...attempts];
   const brokenSetups = new Set<string>();
   const tried: { attempt: Attempt; result: CommandRun }[] = [];
-  let mostTests = 0;
+  let mustRun = '';
   for (const attempt of queue) {
+    if (!attempt.check.command.endsWith(mustRun)) continue;
     const isBroken = attempt.setup !== undefined && brokenSetups.has(attempt.setup);
     const result = isBroken ? undefined : await run(attempt);
     if (result) tried.push({ attempt, result });
-    // A command that leaves out the failing tests is no better.
-    const leavesOut = result?.tests !== undefined && countOf(result) < mostTests;
-    if (result?.outcome === 'pass' && ranTests(result) && !leavesOut)
+    if (result?.outcome === 'pass' && ranTests(result))
       return { attempt, remark: attempt === first ? undefined : whyNot(first, attempt, tried[0]?.result ?? result) };
     if (result?.obstacle?.kind === 'timeout' && attempt !== first) break;
-    mostTests = Math.max(mostTests, result ? countOf(result) : 0);
+    if (result?.outcome === 'fail' && (isMending || result.tests?.failed)) mustRun ||= attempt.check.command;
     if (!attempt.setup || (result && !failedInSetup(result))) continue;
     brokenSetups.add(attempt.setup);
     const isQueued = queue.some(({ check, setup }) => !setup && check.command === attempt.check.command);
@@ -74,10 +82,6 @@ function bestOf(first: Attempt, tried: { attempt: Attempt; result: CommandRun }[
 export function problemOf({ check }: Attempt, result: CommandRun): Problem {
   const grant = result.obstacle?.kind === 'denied' ? result.obstacle.grant : undefined;
   return { check, ran: result.outcome === 'fail', message: describe(result), output: result.outputTail, grant };
-}
-
-function countOf({ tests }: CommandRun): number {
-  return tests && !tests.failuresOnly ? tests.passed + tests.failed : 0;
 }
 
 function hasPasses({ tests }: CommandRun): boolean {

@@ -13,26 +13,29 @@ const crashes = { outcome: 'fail', exitCode: 2, outputTail: 'Cannot find module'
 const noSetup = { outcome: 'did-not-run', obstacle: { kind: 'setup-failed', message: 'Set-up failed.' } };
 
 /** Each key is `command` or `set-up > command`. */
-async function search(results, listed = Object.keys(results)) {
+async function search(results, listed = Object.keys(results), rules = {}) {
   const nameOf = ({ check, setup }) => (setup ? `${setup} > ${check.command}` : check.command);
   const attempts = listed.map((key) => {
     const [command, setup] = key.split(' > ').reverse();
     return { check: { command }, setup };
   });
   const runs = [];
-  const outcome = await firstThatWorks(attempts, async (attempt) => {
+  const run = async (attempt) => {
     runs.push(nameOf(attempt));
     return { outputTail: '', ...results[nameOf(attempt)] };
-  });
+  };
+  const outcome = await firstThatWorks(attempts, run, rules);
   return { ...outcome, chosen: nameOf(outcome.attempt), runs };
 }
 
 test.each([
   ['the first that passes', { a: ran(3), b: ran(9) }, 'a'],
-  ['one with the build that it needs', { a: ran(1, 2), b: ran(9) }, 'b'],
+  ['one with the build that it needs', { a: ran(1, 2), 'build && a': ran(9) }, 'build && a'],
   ['tests over a demo', { a: prints('Version 1.7'), b: ran(22) }, 'b'],
   ['a runner that has no reader', { a: crashes, b: prints('Total: 32\nPassed:    32') }, 'b'],
   ['a red suite over a green part of it', { a: ran(40, 1), b: ran(5) }, 'a'],
+  ['a red suite over a larger green one', { a: ran(1, 1), b: ran(30) }, 'a'],
+  ['a red suite over one that gives no count', { a: ran(40, 1), b: prints('ok') }, 'a'],
   ["the project's own silent command", { a: prints(''), b: crashes }, 'a'],
 ])('keeps %s', async (_name, results, chosen) => {
   expect(await search(results)).toMatchObject({ chosen });
@@ -46,6 +49,11 @@ test.each([
   ['no test passes', { a: ran(0, 4) }, 'It failed with exit code 1.'],
 ])('nothing works when %s', async (_name, results, message) => {
   expect((await search(results)).problem).toMatchObject({ check: { command: 'a' }, message });
+});
+
+test('a task that is to mend the check keeps it, whatever step of it fails', async () => {
+  const outcome = await search({ a: crashes, 'build && a': crashes, b: ran(3) }, undefined, { isMending: true });
+  expect(outcome).toMatchObject({ chosen: 'a', runs: ['a', 'build && a'], problem: { ran: true } });
 });
 
 test('a set-up that fails runs once, and is then left out', async () => {

@@ -58,5 +58,5 @@ export async function rememberAsItIs(watcher: Watcher, task: Task): Promise<void
 
 function subjectOf(watcher: Watcher, { baseCommit, folder, checkPlan, contract }: Task): BaseToTry {
   const setup = checkPlan.setup === '' ? '' : runSettings(watcher.configuration()).setup;
-  return { base: baseCommit, folder, source: checkPlan.source, checks: contract.checks, setup };
+  return { base: baseCommit, folder, goal: contract.goal, source: checkPlan.source, checks: contract.checks, setup };
 }
