@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import type { EventOf } from '../../../core/events';
 import { baseOf } from '../../../core/progress';
 import type { Report } from '../../../core/report';
@@ -30,8 +31,16 @@ export async function takeReport(
   await assertStillEncrypted(repo, base, tree);
   await keep(repo, task, `round-${task.rounds.length + 1}`, tree);
   watcher.live(task).tree = tree;
-  const whole = task.mergedBase ? await withCommittedWork(repo, task, report, base, tree) : report;
+  const own = task.folder ? withPathsFromTop(report, task.folder, await changedPaths(repo, base, tree)) : report;
+  const whole = task.mergedBase ? await withCommittedWork(repo, task, own, base, tree) : own;
   return { type: 'report.received', task: task.id, report: whole, snapshot: tree, base, tip, empty: tree === baseTree };
+}
+
+/** A seat that works in a subfolder may well name its files from there. */
+export function withPathsFromTop(report: Report, folder: string, changed: string[]): Report {
+  const isChanged = (entry: string): boolean => changed.some((path) => `${path}/`.startsWith(posix.join(entry, '/')));
+  const fromTop = (entry: string): string => [entry, posix.join(folder, entry)].find(isChanged) ?? entry;
+  return { ...report, files: report.files?.map(fromTop) };
 }
 
 /** One report for the seats that share a worktree. What a seat that did not report has changed is not held against the others. */
