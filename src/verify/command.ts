@@ -100,5 +100,7 @@ function missingCommand(exitCode: number, outputTail: string): Obstacle | undefi
       ? /^.*(not found|No such file or directory).*$/m
       : /^(\S*python[\d.]*: No module named \S+|error: no such command: .*|make.*: \S+: (No such file or directory|Command not found))$/m;
   const line = complaint.exec(outputTail)?.[0];
-  return line === undefined ? undefined : { kind: 'command-missing', message: `A command is missing: ${line.trim()}` };
+  return line === undefined
+    ? undefined
+    : { kind: 'command-missing', message: `A command is missing: ${line.trim().replace(/\.?$/, '.')}` };
 }

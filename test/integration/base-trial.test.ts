@@ -45,6 +45,16 @@ test('a command that does less stands in only on that base, and never for a task
   expect(await propose(repo, { ...subject, base: mended })).toMatchObject({ wasTried: false, choice: { checks } });
 });
 
+test.each([
+  ['exit 3', 'It does not pass on the base. It failed with exit code 3.'],
+  ['echo built', 'It passes on the base, but its output names no tests.'],
+])('the answer %j is kept, with a warning', async (command, remark) => {
+  const { repo, base, folder } = testRepository();
+  const subject = { base, goal: 'Add notes', source: 'answer', checks: [{ command }] };
+  const result = await tryBase({ ...subject, repo, run: runSettings(), outputDir: folder, afresh: false });
+  expect(result).toMatchObject({ checks: subject.checks, remark });
+});
+
 test('a base behind its upstream is noticed with nothing fetched', async () => {
   const upstream = testRepository();
   const clone = join(upstream.folder, 'clone');

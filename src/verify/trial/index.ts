@@ -10,7 +10,15 @@ import type { RepoContext, RunSettings } from '../repo-context';
 import { describeMissing, missingTools } from '../tools';
 import { type Choice, rememberChoice } from './memory';
 import { type BaseToTry, type Proposal, propose } from './proposal';
-import { type Attempt, failedInSetup, firstThatWorks, type Outcome, type Problem, problemOf } from './search';
+import {
+  type Attempt,
+  doubtAbout,
+  failedInSetup,
+  firstThatWorks,
+  type Outcome,
+  type Problem,
+  problemOf,
+} from './search';
 
 export interface TrialRequest extends BaseToTry {
   repo: RepoContext;
@@ -106,14 +114,15 @@ async function tryNamed(request: TrialRequest, { project }: Proposal, run: Run):
   // A later check may need what an earlier one builds.
   const check = { ...first, command: always.map(({ command }) => `(${command})`).join(' && ') };
   const attempt = { check: always.length > 1 ? check : first, setup };
+  const doubt = (tried: CommandRun): string | undefined => (source === 'answer' ? doubtAbout(tried) : undefined);
   const result = await run(attempt);
   if (failedInSetup(result) && setup && request.setup === undefined) {
     const bare = await run({ check: attempt.check });
     if (bare.outcome === 'pass')
-      return { checks, remark: "The project's set-up fails, and the checks pass without it." };
+      return { checks, remark: doubt(bare) ?? "The project's set-up fails, and the checks pass without it." };
   }
   // The person may name a check that only finished work can pass, so a plain failure is left to the gate.
   const isBroken =
     result.obstacle?.kind === 'command-missing' || (source === 'answer' && result.outcome === 'did-not-run');
-  return { checks, setup, problem: isBroken ? problemOf(attempt, result) : undefined };
+  return isBroken ? { checks, setup, problem: problemOf(attempt, result) } : { checks, setup, remark: doubt(result) };
 }

@@ -23,6 +23,8 @@ const RAN_TESTS =
   /^ok\b|\b[1-9]\d* (tests?|specs?|examples?|assertions?|runs|passed|passing)\b|\b(pass(ed)?|tests run):? +[1-9]|tests passed\b|^> Task \S*:test$/im;
 const RAN_NONE = /\bno tests? (were found|found|files|ran|to run)\b|^Ran 0 tests|\b0 examples\b/i;
 
+const NAMES_NO_TESTS = 'It passes on the base, but its output names no tests.';
+
 interface Rules {
   maySkipSetup?: boolean;
   /** The task is to mend what fails, so any failure may be the one that it is about. */
@@ -75,13 +77,19 @@ function bestOf(first: Attempt, tried: { attempt: Attempt; result: CommandRun }[
     ({ attempt, result }) =>
       attempt.check.command === first.check.command && result.outcome === 'pass' && !ranNone(result),
   );
-  if (silent) return { attempt: silent.attempt, remark: 'It passes on the base, but its output names no tests.' };
+  if (silent) return { attempt: silent.attempt, remark: NAMES_NO_TESTS };
   return { attempt: first, problem: tried[0] && problemOf(first, tried[0].result) };
 }
 
 export function problemOf({ check }: Attempt, result: CommandRun): Problem {
   const grant = result.obstacle?.kind === 'denied' ? result.obstacle.grant : undefined;
   return { check, ran: result.outcome === 'fail', message: describe(result), output: result.outputTail, grant };
+}
+
+/** What suggests that a command is mistyped, or is not the tests. */
+export function doubtAbout(result: CommandRun): string | undefined {
+  if (ranTests(result)) return undefined;
+  return result.outcome === 'pass' ? NAMES_NO_TESTS : `It does not pass on the base. ${describe(result)}`;
 }
 
 function hasPasses({ tests }: CommandRun): boolean {

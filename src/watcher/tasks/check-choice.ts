@@ -6,7 +6,8 @@ import type { Event } from '../../core/events';
 import { isRetired } from '../../core/progress';
 import { SETTINGS_FILE } from '../../core/settings';
 import type { Task } from '../../core/state';
-import { isBareRefusal } from '../kernel/answers/read-answer';
+import { splitSetup } from '../../verify/checkout/install';
+import { isBareConsent, isBareRefusal } from '../kernel/answers/read-answer';
 import type { Option, Watcher } from '../kernel/workflow';
 import { remember } from './grants';
 
@@ -47,8 +48,7 @@ export function chooseChecks(task: Task, checks: Check[], plan: CheckPlan, by: s
  * open tasks, unless the settings name the checks, or they are those of this task or its subfolder.
  */
 export function useCheck(watcher: Watcher, task: Task, command: string, by: string, replaced?: string): Event[] {
-  if (isBareRefusal(command))
-    throw new PairWatchError('input', `"${command}" is not a command.`, 'Write one, or choose an option.');
+  assertIsCheck(command);
   const { source, setup } = task.checkPlan;
   const old = task.contract.checks;
   const isListed = old.some((check) => check.command === replaced);
@@ -63,6 +63,19 @@ export function useCheck(watcher: Watcher, task: Task, command: string, by: stri
     (other) => other.id !== task.id && !isOwn && !isRetired(other) && other.contract.checks.length === 0,
   );
   return [task, ...unchecked].flatMap((each) => chooseChecks(each, checks, plan, by));
+}
+
+/** An answer that is no check would be remembered, and an install would then pass every task. */
+function assertIsCheck(command: string): void {
+  if (isBareRefusal(command) || isBareConsent(command))
+    throw new PairWatchError('input', `"${command}" is not a command.`, 'Write one, or choose an option.');
+  if (splitSetup(command).build === undefined) {
+    throw new PairWatchError(
+      'input',
+      `"${command}" only installs packages, and your answer is to be the check that work must pass.`,
+      `Add the test command after &&, or name the install as "setup" in ${SETTINGS_FILE}, which reaches this task too.`,
+    );
+  }
 }
 
 export function commandOption(task: Task, replaced?: string): Option {

@@ -72,6 +72,10 @@ function optionNumbered(listed: Option[], text: string): Option | undefined {
     : undefined;
 }
 
+export function isBareConsent(text: string): boolean {
+  return YES.test(text);
+}
+
 export function isBareRefusal(text: string): boolean {
   return NO.test(text);
 }
