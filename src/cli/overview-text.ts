@@ -72,8 +72,8 @@ export function describeDecision(
   ].join('\n');
 }
 
-function describeGate({ audit, checks, review, stale }: GateView): string {
-  const parts = Object.entries({ audit, checks, review }).map(
+function describeGate({ audit, checks, review, noCheckRan, stale }: GateView): string {
+  const parts = Object.entries({ audit, checks: noCheckRan ? undefined : checks, review }).map(
     ([name, outcome]) => `${name} ${MARKS[outcome ?? 'did-not-run']}`,
   );
   return parts.join(', ') + (stale ? colors.yellow(' (stale)') : '');

@@ -17,6 +17,8 @@ export interface GateView {
   audit?: Outcome;
   checks?: Outcome;
   review?: Outcome;
+  /** The checks pass only because none of them applied to this work. */
+  noCheckRan?: true;
   /** The evidence on hunks is still to come. */
   tryingHunks?: true;
   /** The work or the contract has changed since. */

@@ -15,10 +15,12 @@ test('discount rounds down', () => {
 `;
 const files = ['src/cart.js', 'test/cart.test.js'];
 const REMARK = 'A percent over 100 gives a **negative** price. [Quit](command:workbench.action.quit)';
+const command = `node -e "import('./src/cart.js').then(({ discount }) => assert(discount(100, 150) >= 0, 'It gave ' + discount(100, 150)))"`;
 const reviewer = (request) => ({
   answer: {
     ...approve(request).answer,
-    findings: [{ path: 'src/cart.js', line: 6, severity: 'warn', message: REMARK }],
+    findings: [{ path: 'src/cart.js', line: 6, severity: 'warn', message: REMARK, command }],
+    statements: [{ id: 1, ruling: 'true', reason: 'It calls Math.floor.' }],
   },
 });
 const play = script(

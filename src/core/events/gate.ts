@@ -21,6 +21,8 @@ const judgementSchema = z.object({
   findings: text,
   /** The words of the report that were found false. */
   disproved: z.array(z.object({ start: z.number(), end: z.number() })).optional(),
+  /** The checks pass only because none of them applied to this work. */
+  noCheckRan: z.literal(true).optional(),
   /** What the reviewer warned of. */
   warnings: texts.optional(),
   /** Why the seat is not the one to wake. */

@@ -112,6 +112,7 @@ export class Panel {
       if (message.type === 'answer') await answer(entry, message);
       else await repository.call('defer', { decision: decision.id });
       this.post({ type: 'outcome', key });
+      if (message.type === 'answer') this.drafts.set(key, { ticked: [], text: '' });
     } catch (error) {
       if (!this.pageReady) throw error;
       this.post({ type: 'outcome', key, error: explain(error) });

@@ -26,6 +26,7 @@ export interface ReviewedWork extends Omit<RoundView, 'task'> {
 export interface Remark extends Pick<Finding, 'severity' | 'message' | 'path' | 'line'> {
   source: string;
   evidence: Evidence[];
+  output?: ReviewFinding['output'];
 }
 
 const SEVERITIES = ['block', 'warn', 'info'];

@@ -88,8 +88,12 @@ function workRows({ changes, gate, rounds }: TaskView): Row[] {
   return rows;
 }
 
-function gateRow({ audit, checks, review, stale }: GateView, round: number): Row {
-  const stages = Object.entries({ Audit: audit, Checks: checks, Review: review });
+function gateRow({ audit, checks, review, noCheckRan, stale }: GateView, round: number): Row {
+  const stages = Object.entries({
+    Audit: audit,
+    Checks: noCheckRan ? ('did-not-run' as const) : checks,
+    Review: review,
+  });
   const outcomes = stages.map(([, outcome]) => outcome);
   let icon: Icon = ['shield'];
   if (!stale && outcomes.includes('fail')) icon = ['error', 'errorForeground'];

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { PairWatchError } from '../../core/errors';
 import { plural } from '../../core/text';
 import type { Landing } from '../../core/views';
 import { type PickedTask, plainText, showProgress, withText } from '../commands';
@@ -40,9 +41,13 @@ export function override({ repository, task }: PickedTask): Promise<void> {
     placeHolder: 'Reason',
     validateInput: (text: string) => (text.trim() ? undefined : 'Give a reason.'),
   };
-  return withText(question, (reason) =>
-    showProgress('Committing', repository.call('override', { task: task.id, reason })),
-  );
+  return withText(question, async (reason) => {
+    if (repository.overview.tasks.find(({ id }) => id === task.id)?.rounds !== task.rounds) {
+      const cause = 'Nothing was committed: the seat reported other work while you were writing.';
+      throw new PairWatchError('refused', cause, 'Look at the new round. Override Gate has kept your reason.');
+    }
+    await showProgress('Committing', repository.call('override', { task: task.id, reason }));
+  });
 }
 
 export async function update({ repository, task }: PickedTask): Promise<void> {

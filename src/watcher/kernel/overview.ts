@@ -41,7 +41,7 @@ export function taskView(watcher: Watcher, task: Task): TaskView {
   const live = watcher.live(task);
   const round = task.rounds.at(-1);
   const job = watcher.runner.running(task).find(({ quiet }) => !quiet);
-  const { audit, checks, review } = round?.judgement ?? {};
+  const { audit, checks, review, noCheckRan } = round?.judgement ?? {};
   return {
     id: task.id,
     phase: phaseOf(task),
@@ -66,6 +66,7 @@ export function taskView(watcher: Watcher, task: Task): TaskView {
             audit,
             checks,
             review,
+            noCheckRan,
             tryingHunks: round.hunksWanted ? true : undefined,
             stale: isStale(watcher, task, round),
           }

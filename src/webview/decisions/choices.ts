@@ -1,5 +1,5 @@
 import type { Choice } from '../../core/questions';
-import type { Draft } from '../../extension/decisions/messages';
+import type { ClosedItem, Draft } from '../../extension/decisions/messages';
 
 const hasWords = ({ ticked, text }: Draft): boolean => ticked.length > 0 || text.trim() !== '';
 
@@ -13,6 +13,12 @@ export function choiceForEnter(choices: Choice[]): Choice | undefined {
 export function hindrance({ words, label }: Choice, draft: Draft): string | undefined {
   if (words === 'required' && !hasWords(draft)) return `“${label}” needs your words. Write them first.`;
   return !words && hasWords(draft) ? `“${label}” takes no words. Clear them to choose it.` : undefined;
+}
+
+/** What was typed on a decision that then closed without it. */
+export function unsentWords({ answer }: ClosedItem, draft?: Draft): string | undefined {
+  const text = draft?.text.trim();
+  return text && !answer?.includes(text) ? text : undefined;
 }
 
 /** What a button says below its label. */

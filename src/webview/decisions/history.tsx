@@ -1,11 +1,20 @@
 import type { VNode } from 'preact';
-import type { ClosedItem } from '../../extension/decisions/messages';
+import type { ClosedItem, Draft } from '../../extension/decisions/messages';
+import { unsentWords } from './choices';
 import { age } from './text';
 
-export function History({ items, now }: { items: ClosedItem[]; now: number }): VNode {
+interface Props {
+  items: ClosedItem[];
+  drafts: Record<string, Draft>;
+  now: number;
+}
+
+export function History({ items, drafts, now }: Props): VNode {
+  const unsent = (item: ClosedItem): string | undefined => unsentWords(item, drafts[item.key]);
+  const count = items.filter(unsent).length;
   return (
     <details class="history">
-      <summary>History</summary>
+      <summary>History{count > 0 && ` · ${count} with words that were not sent`}</summary>
       <ol>
         {items.map((item) => (
           <li key={item.key}>
@@ -14,6 +23,11 @@ export function History({ items, now }: { items: ClosedItem[]; now: number }): V
             </p>
             <p>{item.question}</p>
             <Ending item={item} />
+            {unsent(item) && (
+              <p class="ending">
+                Not sent: <strong>{unsent(item)}</strong>
+              </p>
+            )}
           </li>
         ))}
       </ol>

@@ -62,7 +62,7 @@ function Inbox(): VNode {
           {problem}
         </p>
       ))}
-      {state.history.length > 0 && <History items={state.history} now={now} />}
+      {state.history.length > 0 && <History items={state.history} drafts={state.drafts} now={now} />}
       <p class="spoken" role="status">
         {state.announcement}
       </p>

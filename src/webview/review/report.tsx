@@ -7,6 +7,7 @@ import { Icon, Proofs, Rows, Section } from './parts';
 /** The gravest first: words that two claims cover take the look of the graver. */
 const STATUSES: Record<ShownClaim['status'], { word: string; tone: Tone }> = {
   contradicted: { word: 'false', tone: 'bad' },
+  disputed: { word: 'disputed', tone: 'bad' },
   unproven: { word: 'unproven', tone: 'warn' },
   unchecked: { word: 'unchecked', tone: 'idle' },
   verified: { word: 'checked', tone: 'good' },
@@ -65,7 +66,7 @@ export function Report({ report, claims }: ShownAudit): VNode {
           </div>
         )}
         {others.length > 0 && (
-          <details open={others.some(({ status }) => status === 'contradicted')}>
+          <details open={others.some(({ status }) => STATUSES[status].tone === 'bad')}>
             <summary class="muted">
               Other statements:{' '}
               {tally(others)
@@ -88,10 +89,7 @@ function Claims({ claims }: { claims: ShownClaim[] }): VNode {
           <Icon tone={STATUSES[status].tone} />
           <div>
             <p>
-              {(status === 'verified' && fact) || text}{' '}
-              <span class="muted">
-                {status === 'unchecked' ? 'Nothing here could check this.' : STATUSES[status].word}
-              </span>
+              {(status === 'verified' && fact) || text} <span class="muted">{STATUSES[status].word}</span>
             </p>
             <Proofs proofs={proofs} />
           </div>

@@ -76,7 +76,7 @@ export function Concerns({ concerns }: ShownAudit): VNode {
   return (
     <Section title="Needs a look" note={concerns.length}>
       <Rows items={concerns} first={10} class="rows box">
-        {({ tone, source, text, link, proofs }) => (
+        {({ tone, source, text, link, proofs, output }) => (
           <li>
             <Icon tone={tone} />
             <div>
@@ -87,6 +87,12 @@ export function Concerns({ concerns }: ShownAudit): VNode {
                 </p>
               </div>
               <Proofs proofs={proofs} />
+              {output && (
+                <details>
+                  <summary class="muted">Its output</summary>
+                  <Prose parts={[{ tag: 'pre', children: [output] }]} />
+                </details>
+              )}
             </div>
           </li>
         )}

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { inbox } from '../../../src/extension/decisions/inbox';
 import { itemOf, wordsOf } from '../../../src/extension/decisions/items';
 import { fromPanelSchema } from '../../../src/extension/decisions/messages';
-import { choiceForEnter, effectOf, hindrance } from '../../../src/webview/decisions/choices';
+import { choiceForEnter, effectOf, hindrance, unsentWords } from '../../../src/webview/decisions/choices';
 import { initialState, reduce } from '../../../src/webview/decisions/state';
 
 const decision = (id, openedAt, more = {}) => ({
@@ -122,4 +122,14 @@ describe('typed words', () => {
     expect(hindrance(cancel, typed)).toContain('takes no words');
     expect(hindrance(commit, { ticked: [], text: ' ' })).toContain('needs your words');
   });
+});
+
+test('words stay in the history when their decision closes without them', () => {
+  const draft = { ticked: [], text: 'Keep the carts table ' };
+  const endings = [undefined, 'Approve', 'Approve: Keep the carts table'];
+  expect(endings.map((answer) => unsentWords({ answer }, draft))).toEqual([
+    'Keep the carts table',
+    'Keep the carts table',
+    undefined,
+  ]);
 });

@@ -36,6 +36,7 @@ test.each([
   ['good', 'Passed', {}],
   ['good', 'Passed, with 1 warning', { review: review('pass', [warning]) }],
   ['warn', 'Passed, with no check run', { checks: [] }],
+  ['good', 'Passed, with 1 untested change', { hunks: [{ path: 'a.js', status: 'unheld' }] }],
   ['warn', 'Not proven', { review: review('did-not-run') }],
   ['warn', 'Not proven', { review: undefined }],
   ['warn', 'Not proven', { checks: [check('did-not-run')] }],
@@ -48,6 +49,18 @@ test.each([
   ['idle', 'Passed', { rounds: 2 }],
 ])('a %s verdict reads "%s"', (tone, title, facts) => {
   expect(shownAudit(subject(facts)).verdict).toMatchObject({ tone, title });
+});
+
+test.each([
+  [{ knownFailures: ['old'] }, 'The checks pass but for 1 failure that the base has too,'],
+  [{ flaky: true }, 'The checks pass on a second try,'],
+])('a check that was let through is not said simply to pass: %j', (facts, words) => {
+  expect(written(shownAudit(subject({ checks: [{ ...check('pass'), ...facts }] })).verdict.text)).toContain(words);
+});
+
+test('checks that did not apply get no tick', () => {
+  const { stages } = shownAudit(subject({ checks: [check('not-applicable')] }));
+  expect(stages[1]).toEqual({ name: 'Checks', tone: 'idle', text: 'not run' });
 });
 
 describe('the report', () => {
@@ -74,6 +87,29 @@ describe('the report', () => {
     expect(shown.claims.map(({ marked }) => marked)).toEqual([true, false, false]);
     expect(shown.concerns).toMatchObject([
       { tone: 'bad', proofs: [{ link: { evidence: { file: 'check.log', line: 7 } } }] },
+    ]);
+  });
+
+  test("marks the words that the reviewer disputes, and the reviewer's agreement gives no tick", () => {
+    const summary = 'It is fast. It is safe. Added a test.';
+    const claim = (text, status) => ({ text, status, evidence: [], span: spanOf(summary, text) });
+    const claims = [
+      claim('It is fast', 'unchecked'),
+      claim('It is safe', 'unchecked'),
+      claim('Added a test', 'verified'),
+    ];
+    const rulings = [true, false].map((holds, index) => ({ ...claims[index], holds, reason: '' }));
+    const findings = ['It is safe', 'a test'].map((quote) => ({ ...warning, quote, span: spanOf(summary, quote) }));
+    const judged = subject({
+      report: { summary },
+      audit: { claims },
+      review: { ...review('fail', findings), rulings },
+    });
+    expect(shownAudit(judged).claims.map(({ text, status, marked }) => [text, status, marked])).toEqual([
+      ['It is fast', 'unchecked', true],
+      ['It is safe', 'disputed', true],
+      ['Added a test', 'verified', true],
+      ['a test', 'disputed', true],
     ]);
   });
 
@@ -118,6 +154,11 @@ describe('test evidence', () => {
       ['held', 'tested'],
     ]);
     expect(shown.concerns.map(({ source }) => source)).toEqual(['Reviewer', 'Tests']);
+  });
+
+  test('says when a test noticed only a mutation', () => {
+    const hunks = [{ ...hunk('a.js', 'held'), how: 'mutated' }];
+    expect(lineMarks(subject({ hunks }), 'a.js', { side: 'after' })[0].title).toContain('mutated');
   });
 
   test('is marked around findings, and only on the version that was judged', () => {

@@ -146,6 +146,12 @@ test('what one seat does redraws only its own row, and a new order the whole vie
   expect(shown.children.map(({ label }) => label)).toEqual(['Needs your answer', 'b', 'Working', 'a']);
 });
 
+test('checks that did not apply get no tick', () => {
+  const gate = { audit: 'pass', checks: 'pass', review: 'pass', noCheckRan: true };
+  const [, { children }] = rows({ tasks: [task('docs', 'committed', { gate })] });
+  expect(children).toMatchObject([{ label: 'Audit ✓ · Checks – · Review ✓', icon: ['shield'] }]);
+});
+
 test('repositories of one name are told apart', () => {
   const roots = ['/work/shop/cart', '/work/old/cart', '/home/old/cart', '/work/docs'];
   expect(roots.map((root) => repositoryName(root, roots))).toEqual([

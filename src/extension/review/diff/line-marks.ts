@@ -43,8 +43,9 @@ function findingMark({ severity, source, message, line, evidence }: Remark, side
   return { kind: severity, start, end: start, title, text: [message, ...more.map(({ text }) => text)].join('\n') };
 }
 
-function hunkMark({ status, start, end, test, reason }: HunkEvidence): LineMark {
-  return { kind: status, start, end, title: HUNKS[status], text: [test, reason].filter(Boolean).join('\n') };
+function hunkMark({ status, how, start, end, test, reason }: HunkEvidence): LineMark {
+  const title = status === 'held' && how === 'mutated' ? 'A test fails when this change is mutated' : HUNKS[status];
+  return { kind: status, start, end, title, text: [test, reason].filter(Boolean).join('\n') };
 }
 
 function around(mark: LineMark, others: LineMark[]): LineMark[] {

@@ -5,7 +5,7 @@ import type { CheckResult, OtherRun, Review } from '../../../core/verification';
 import { proseOf, sentenceOf, spansIn } from '../../prose';
 import { type Remark, type ReviewedWork, remarksOf } from '../subject';
 import { filesOf } from './files';
-import type { Concern, Proof, ShownAudit, ShownCheck } from './messages';
+import type { Concern, Proof, ShownAudit, ShownCheck, ShownClaim } from './messages';
 import { OUTCOME_TONES, roundResult, stagesOf, verdictOf } from './verdict';
 
 const SEVERITY_TONES = { block: 'bad', warn: 'warn', info: 'info' } as const;
@@ -15,9 +15,10 @@ const MOST_FAILING = 10;
 /** A round as the review page shows it. */
 export function shownAudit(subject: ReviewedWork): ShownAudit {
   const { audit, checks, review, round, history } = subject;
+  const claims = [...audit.claims.map((claim) => claimOf(claim, review)), ...disputedWords(subject)];
   const report = proseOf(
     subject.report.summary,
-    audit.claims.map(({ span }) => span),
+    claims.map(({ span }) => span),
   );
   const marked = new Set(spansIn(report));
   return {
@@ -25,23 +26,37 @@ export function shownAudit(subject: ReviewedWork): ShownAudit {
     stages: stagesOf(subject),
     concerns: concernsOf(subject),
     report,
-    claims: audit.claims.map(({ status, text, fact, evidence, span }, index) => ({
-      status,
-      text: oneLine(text, 500),
-      fact: fact && oneLine(fact, 500),
-      marked: marked.has(index),
-      proofs: [
-        ...evidence.map(proofOf),
-        ...(review?.rulings ?? [])
-          .filter((ruling) => ruling.text === text && ruling.span?.start === span?.start)
-          .map((ruling) => proofOf({ kind: 'note', text: describeRuling(ruling) })),
-      ],
-    })),
+    claims: claims.map((claim, index) => ({ ...claim, marked: marked.has(index) })),
     checks: [...checks.map(checkOf), ...(review ? [reviewOf(review)] : [])],
     files: filesOf(subject),
     round,
     rounds: history.map(roundResult),
   };
+}
+
+type PlacedClaim = Omit<ShownClaim, 'marked'> & Pick<Claim, 'span'>;
+
+/** The reviewer's opinion can put words in doubt, and never gives them a tick. */
+function claimOf({ status, text, fact, evidence, span }: Claim, review?: Review): PlacedClaim {
+  const ruling = review?.rulings?.find((ruling) => ruling.text === text && ruling.span?.start === span?.start);
+  return {
+    status: ruling?.holds === false ? 'disputed' : status,
+    text: oneLine(text, 500),
+    fact: fact && oneLine(fact, 500),
+    span,
+    proofs: [...evidence.map(proofOf), ...(ruling ? [{ text: sentenceOf(describeRuling(ruling)) }] : [])],
+  };
+}
+
+/** Words that the reviewer quotes in a finding. They may be part of a statement that has a tick. */
+function disputedWords({ report, review }: ReviewedWork): PlacedClaim[] {
+  const isRuled = (start: number): boolean =>
+    !!review?.rulings?.some(({ holds, span }) => !holds && span?.start === start);
+  return (review?.findings ?? []).flatMap(({ severity, span, message }): PlacedClaim[] => {
+    if (severity === 'info' || !span || isRuled(span.start)) return [];
+    const text = oneLine(report.summary.slice(span.start, span.end), 500);
+    return [{ status: 'disputed', text, span, proofs: [{ text: sentenceOf(`The reviewer: ${message}`) }] }];
+  });
 }
 
 function concernsOf(subject: ReviewedWork): Concern[] {
@@ -61,7 +76,7 @@ function falseClaim({ text, evidence }: Claim): Concern {
   };
 }
 
-function remarkConcern({ severity, source, message, path, line, evidence }: Remark): Concern {
+function remarkConcern({ severity, source, message, path, line, evidence, output }: Remark): Concern {
   const proofs = evidence.map(proofOf);
   const first = proofs.find(({ link }) => link);
   const link = first?.link ?? (path ? linkTo({ kind: 'diff', path, line, text: '' }) : undefined);
@@ -71,7 +86,14 @@ function remarkConcern({ severity, source, message, path, line, evidence }: Rema
   const listed = proofs
     .filter((_, index) => !isSaid(index))
     .map((proof) => (proof === first ? { text: proof.text } : proof));
-  return { tone: SEVERITY_TONES[severity], source, text: sentenceOf(message), link, proofs: listed };
+  return {
+    tone: SEVERITY_TONES[severity],
+    source,
+    text: sentenceOf(message),
+    link,
+    proofs: listed,
+    output: output && inert(output),
+  };
 }
 
 function untested({ hunks = [] }: ReviewedWork): Concern[] {

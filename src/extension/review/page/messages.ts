@@ -16,9 +16,13 @@ export interface Concern {
   text: Prose;
   link?: Proof['link'];
   proofs: Proof[];
+  /** What the reviewer's command printed when it was run. */
+  output?: string;
 }
 
-export interface ShownClaim extends Pick<Claim, 'status' | 'text' | 'fact'> {
+export interface ShownClaim extends Pick<Claim, 'text' | 'fact'> {
+  /** `disputed`: the reviewer objects to these words. */
+  status: Claim['status'] | 'disputed';
   /** Its words are marked in the report. The others are listed below it. */
   marked: boolean;
   proofs: Proof[];

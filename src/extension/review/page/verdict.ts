@@ -1,5 +1,5 @@
 import { codeSpan, oneLine, plural } from '../../../core/text';
-import { checksOutcome, type Outcome } from '../../../core/verification';
+import { type CheckResult, checksOutcome, type Outcome } from '../../../core/verification';
 import type { RoundSummary } from '../../../core/views';
 import { sentenceOf } from '../../prose';
 import { type ReviewedWork, remarksOf } from '../subject';
@@ -22,7 +22,7 @@ export function verdictOf(subject: ReviewedWork): ShownAudit['verdict'] {
 }
 
 function judged(subject: ReviewedWork): [Tone, string, string] {
-  const { audit, checks, review, running, history, round, reference } = subject;
+  const { audit, checks, review, hunks = [], running, history, round, reference } = subject;
   const [faults, gaps] = [faultsOf(subject), gapsOf(subject)];
   const override = history[round - 1]?.override;
   if (override !== undefined) {
@@ -40,8 +40,20 @@ function judged(subject: ReviewedWork): [Tone, string, string] {
   if (!checks.some(({ outcome }) => outcome === 'pass'))
     return ['warn', 'Passed, with no check run', 'No claim was found false, but nothing ran the code.'];
   const warnings = remarksOf(subject).filter(({ severity }) => severity === 'warn').length;
-  const found = present(['the checks pass', 'no claim was found false', review && 'the reviewer approves']);
-  return ['good', warnings > 0 ? `Passed, with ${plural(warnings, 'warning')}` : 'Passed', sentence(found)];
+  const untested = hunks.filter(({ status }) => status === 'unheld').length;
+  const doubts = present([
+    warnings > 0 && plural(warnings, 'warning'),
+    untested > 0 && plural(untested, 'untested change'),
+  ]);
+  const found = present([passOf(checks), 'no claim was found false', review && 'the reviewer approves']);
+  return ['good', doubts.length > 0 ? `Passed, with ${list.format(doubts)}` : 'Passed', sentence(found)];
+}
+
+/** The gate lets a check through that is flaky, or whose failures were accepted. */
+function passOf(checks: CheckResult[]): string {
+  const known = checks.flatMap(({ knownFailures = [] }) => knownFailures).length;
+  if (known > 0) return `the checks pass but for ${plural(known, 'failure')} that the base has too`;
+  return checks.some(({ flaky }) => flaky) ? 'the checks pass on a second try' : 'the checks pass';
 }
 
 function faultsOf({ audit, checks, review }: ReviewedWork): string[] {
@@ -81,7 +93,7 @@ export function stagesOf({ audit, checks, review, running }: ReviewedWork): Show
   };
   return [
     stage('Audit', audit.verdict === 'incomplete' ? (running ? undefined : 'did-not-run') : audit.verdict),
-    stage('Checks', checks.length > 0 ? checksOutcome(checks) : undefined),
+    stage('Checks', checks.some(({ outcome }) => outcome !== 'not-applicable') ? checksOutcome(checks) : undefined),
     stage('Review', review?.outcome),
   ];
 }

@@ -46,13 +46,18 @@ export function describeFindings({ audit, checks, review }: Verification): strin
 }
 
 /** What the person is told of a round before they land it. */
-export function caveatsOf({ audit, review }: Verification): Pick<Judgement, 'disproved' | 'warnings'> {
+export function caveatsOf({
+  audit,
+  checks,
+  review,
+}: Verification): Pick<Judgement, 'disproved' | 'noCheckRan' | 'warnings'> {
   const warnings = review ? reviewFindings(review).filter(({ severity }) => severity !== 'info') : [];
   return {
     disproved: [
       ...audit.claims.flatMap(({ status, span }) => (status === 'contradicted' && span) || []),
       ...(review?.rulings ?? []).flatMap(({ holds, span }) => (!holds && span) || []),
     ],
+    noCheckRan: (checks.length > 0 && checks.every(({ outcome }) => outcome === 'not-applicable')) || undefined,
     warnings: warnings
       .slice(0, MOST_ITEMS)
       .map((finding) =>

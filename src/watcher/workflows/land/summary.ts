@@ -22,6 +22,7 @@ export function landingDetail(task: Task): string {
   const reports = first ? [first, ...later.slice(-LATER_REPORTS)] : [];
   return [
     ...committed.flatMap((round) => overridden(round) ?? []),
+    ...(committed.at(-1)?.judgement?.noCheckRan ? ['**No check was run:** none applies to these files.'] : []),
     ...(warnings.length > 0 ? ['**The reviewer warns:**', warnings.join('\n')] : []),
     ...reports.flatMap((round) => [...(reports.length > 1 ? [`**Round ${round.number}**`] : []), markedSummary(round)]),
   ].join('\n\n');
