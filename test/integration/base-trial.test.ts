@@ -72,7 +72,7 @@ test('a check that fails on the base is asked about at once, and answers and set
   const files = { Makefile: 'test:\n\t@echo no database; exit 3\n', 'a.test.js': passing };
   const rig = await testRig(script([edits(/Your task/, { 'notes.txt': 'a\n' })]), { files });
   const { task, checks } = await rig.start('codex', 'Add notes');
-  expect(checks).toBe('Checks, found in the project: make test.');
+  expect(checks).toBe('Checks: make test (found in the project).');
   const decision = await rig.decision('checks');
   expect(decision.detail).toContain('no database');
   await rig.until(({ tasks }) => tasks[0].rounds === 1);
@@ -84,7 +84,7 @@ test('a check that fails on the base is asked about at once, and answers and set
   expect(eventsOf(rig, 'decision.opened').filter(({ kind }) => kind !== 'land')).toHaveLength(1);
 
   rig.write(settings({ checks: ['node --test'] }));
-  await rig.until(({ tasks }) => tasks[0].notes.includes('Checks, from pair-watch.settings.json: node --test.'));
+  await rig.until(({ tasks }) => tasks[0].notes.includes('Checks: node --test (from pair-watch.settings.json).'));
 });
 
 test('a set-up that fails costs no question if the tests do without it', async () => {

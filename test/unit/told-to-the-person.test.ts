@@ -33,12 +33,19 @@ describe('the landing card', () => {
 
   test('strikes out what was found false, and says what an override let through', () => {
     const task = taskAfter(
-      ...judged(1, summary, { checks: 'fail', ...caveatsOf({ audit: { claims } }) }),
+      ...judged(1, summary, { checks: 'fail', ...caveatsOf({ audit: { claims }, checks: [] }) }),
       { type: 'gate.overridden', round: 1, reason: 'In a hurry' },
       ...committed(1),
     );
     expect(landingDetail(task)).toBe(
       '**Round 1 did not pass the checks.** Your reason: `In a hurry`\n\nAdded a discount. ~~All tests pass.~~ **(false)**',
+    );
+  });
+
+  test('says when no check applied to the work', () => {
+    const caveats = caveatsOf({ audit: { claims: [] }, checks: [{ outcome: 'not-applicable' }] });
+    expect(landingDetail(taskAfter(...judged(1, 'Reworded.', caveats), ...committed(1)))).toMatch(
+      /^\*\*No check was run/,
     );
   });
 
@@ -49,13 +56,13 @@ describe('the landing card', () => {
       { type: 'land.requested', how: 'merge', commit: 'c1' },
       { type: 'land.ended' },
       ...judged(2, 'Added a discount.', { review: 'fail' }),
-      ...judged(3, 'No code changes.', caveatsOf({ audit: { claims: [] }, review: { findings } })),
+      ...judged(3, 'No code changes.', caveatsOf({ audit: { claims: [] }, checks: [], review: { findings } })),
       ...committed(3),
     );
     expect(landingDetail(task).split('\n\n')).toEqual([
       '**The reviewer warns:**',
       '- `a.js:3`: It can go negative.',
-      '**Round 2**',
+      '**Round 2, which was not committed**',
       'Added a discount.',
       '**Round 3**',
       'No code changes.',

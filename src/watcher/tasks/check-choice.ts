@@ -13,9 +13,9 @@ import { remember } from './grants';
 
 const SOURCES = {
   task: '',
-  settings: `, from ${SETTINGS_FILE}`,
-  answer: ', as you answered',
-  detected: ', found in the project',
+  settings: ` (from ${SETTINGS_FILE})`,
+  answer: ' (as you answered)',
+  detected: ' (found in the project)',
 };
 
 /** What is checked and why, as `start` and the task's row say it. */
@@ -24,7 +24,7 @@ export function describeChecks(checks: Check[], { source, setup }: CheckPlan, re
   const always = checks.filter(({ paths }) => !paths?.length).map(({ command }) => command);
   const some = checks.length - always.length;
   const list = [...always, ...(some > 0 ? [`${some} that run only when their files change`] : [])].join('; ');
-  return [`Checks${SOURCES[source]}: ${list}.`, setup && `Set-up: ${setup}.`, remark].filter(Boolean).join(' ');
+  return [`Checks: ${list}${SOURCES[source]}.`, setup && `Set-up: ${setup}.`, remark].filter(Boolean).join(' ');
 }
 
 export function chooseChecks(task: Task, checks: Check[], plan: CheckPlan, by: string, remark?: string): Event[] {

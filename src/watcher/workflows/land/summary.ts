@@ -24,7 +24,7 @@ export function landingDetail(task: Task): string {
     ...committed.flatMap((round) => overridden(round) ?? []),
     ...(committed.at(-1)?.judgement?.noCheckRan ? ['**No check was run:** none applies to these files.'] : []),
     ...(warnings.length > 0 ? ['**The reviewer warns:**', warnings.join('\n')] : []),
-    ...reports.flatMap((round) => [...(reports.length > 1 ? [`**Round ${round.number}**`] : []), markedSummary(round)]),
+    ...reports.flatMap((round) => [...(reports.length > 1 ? [headingOf(round)] : []), markedSummary(round)]),
   ].join('\n\n');
 }
 
@@ -32,6 +32,10 @@ export function landingDetail(task: Task): string {
 function workRounds({ rounds, landings }: Task): Round[] {
   const landed = landings.filter(({ how, error }) => how !== 'keep' && !error).map(({ commit }) => commit);
   return rounds.slice(rounds.findLastIndex(({ built }) => built && landed.includes(built.commit)) + 1);
+}
+
+function headingOf({ number, closed }: Round): string {
+  return `**Round ${number}${closed === 'committed' ? '' : ', which was not committed'}**`;
 }
 
 function overridden({ number, override, judgement }: Round): string | undefined {
