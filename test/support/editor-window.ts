@@ -25,8 +25,9 @@ export async function untilItHolds(aim: (limit: { timeout: number }) => Promise<
 export function windowOn(page: Page, url: string, output: string) {
   const icon = page.locator('.activitybar a.action-label[aria-label^="Pair Watch"]');
   const input = page.locator('.quick-input-box input');
+  // A closed list keeps its rows, and the next one puts other words in them.
   const row = (label: string | RegExp) =>
-    page.locator('.quick-input-list .monaco-list-row').filter({ has: page.getByText(label, { exact: true }) });
+    page.locator('.quick-input-list .monaco-list-row:visible').filter({ has: page.getByText(label, { exact: true }) });
   const pick = (label: string | RegExp) => row(label).first().click();
 
   const inWebview = (holder: string) =>

@@ -9,6 +9,11 @@ import type { Row } from './row';
 import { stateRows } from './rows';
 
 const MINUTE_MS = 60_000;
+/**
+ * The editor holds back a change that comes within 200 ms of the last, yet may show its rows early. When it then
+ * redraws them, a button that is pressed meanwhile does not know its task.
+ */
+const PAUSE_MS = 210;
 const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
 
 /** The Seats view. The editor loses a click on a row that it is redrawing, so only rows that look different are redrawn. */
@@ -20,6 +25,7 @@ export class SeatsTree implements vscode.TreeDataProvider<Row>, vscode.Disposabl
   private readonly top: Row = { id: '', label: '', children: [] };
   private allRetired = false;
   private clock?: NodeJS.Timeout;
+  private pause?: NodeJS.Timeout;
 
   constructor(private readonly repositories: Repositories) {
     this.owned = [
@@ -58,10 +64,12 @@ export class SeatsTree implements vscode.TreeDataProvider<Row>, vscode.Disposabl
 
   dispose(): void {
     clearTimeout(this.clock);
+    clearTimeout(this.pause);
     for (const owned of this.owned) owned.dispose();
   }
 
   private render(): void {
+    if (this.pause) return;
     const { all } = this.repositories;
     const tasks = all.flatMap(({ overview }) => overview.tasks);
     // Only an empty view shows its welcome, with the button that starts a task.
@@ -76,7 +84,12 @@ export class SeatsTree implements vscode.TreeDataProvider<Row>, vscode.Disposabl
     clearTimeout(this.clock);
     if (this.view.visible && rows.length > 0) this.clock = setTimeout(() => this.render(), MINUTE_MS);
     const changed = update(this.top, { ...this.top, children: rows });
-    if (changed.length > 0) this.changed.fire(changed.includes(this.top) ? undefined : changed);
+    if (changed.length === 0) return;
+    this.changed.fire(changed.includes(this.top) ? undefined : changed);
+    this.pause = setTimeout(() => {
+      this.pause = undefined;
+      this.render();
+    }, PAUSE_MS);
   }
 }
 
