@@ -1,5 +1,7 @@
 // The process behind a stage. It holds the model and the editor, and serves the `stage` command on a socket.
 import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { readdir } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import { join, resolve } from 'node:path';
 import { json } from 'node:stream/consumers';
@@ -90,7 +92,10 @@ async function stop(): Promise<string> {
   // In this order, as an open window would start the watcher again.
   await editor?.stop();
   editor = undefined;
-  await endEverything(options);
+  // Other repositories may have been made in this home, each with a watcher of its own.
+  const folders = (await readdir(home.home)).map((name) => join(home.home, name));
+  const repositories = folders.filter((folder) => existsSync(join(folder, '.git')));
+  await Promise.all(repositories.map((cwd) => endEverything({ ...options, cwd })));
   await Promise.all([model.close(), home.remove()]);
   return 'The stage is gone.';
 }
