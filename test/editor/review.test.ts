@@ -171,6 +171,16 @@ test("the next round lapses a viewed mark, and the reviewer's warning is text on
   expect(await section('Needs a look').textContent()).toContain('[Quit](command:workbench.action.quit)');
   expect(await editor.review.locator('a').count()).toBe(0);
 
+  await section('Needs a look').getByText('Its output').click();
+  await section('Needs a look').locator('pre', { hasText: 'It gave -50' }).waitFor();
+  await claims('unchecked').first().click();
+  await section('Report').getByText('The reviewer holds this true').waitFor();
+  await section('Checks')
+    .getByText(/discount rounds down" fails when/)
+    .first()
+    .waitFor();
+  await editor.screenshot('review-ruling');
+
   await section('Needs a look').getByRole('button', { name: 'src/cart.js:6' }).first().click();
   const hover = editor.page.locator('.monaco-hover', { hasText: 'Warning · Reviewer' });
   await untilItHolds(async (limit) => {

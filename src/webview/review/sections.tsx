@@ -132,7 +132,7 @@ export function Checks({ checks }: ShownAudit): VNode {
                   <EvidenceLink key={link.label} link={link} />
                 ))}
               </p>
-              <Proofs proofs={notes.map((note) => ({ text: [note] }))} />
+              <Proofs proofs={notes} />
             </div>
           </li>
         )}

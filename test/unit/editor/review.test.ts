@@ -154,6 +154,13 @@ describe('test evidence', () => {
       ['held', 'tested'],
     ]);
     expect(shown.concerns.map(({ source }) => source)).toEqual(['Reviewer', 'Tests']);
+    expect(shown.checks[1]).toMatchObject({ tone: 'warn', result: '1 untested · 1 not tried · 2 tested' });
+    expect(shown.checks[1].notes.map(({ link }) => link.label)).toEqual([
+      'unheld:1',
+      'untried:1',
+      'held:1',
+      'unheld:1',
+    ]);
   });
 
   test('says when a test noticed only a mutation', () => {

@@ -78,7 +78,7 @@ export class Gutter implements vscode.Disposable {
           range: document.validateRange(
             new vscode.Range(Math.max(start, 1) - 1, 0, Math.max(end, 1) - 1, Number.MAX_SAFE_INTEGER),
           ),
-          hoverMessage: new vscode.MarkdownString(`**${title}**\n\n`).appendText(inert(text)),
+          hoverMessage: hoverOf(title, text),
           renderOptions: colour ? { after: { contentText: ` ${oneLine(text, 60)} ` } } : undefined,
         }));
       editor.setDecorations(this.typeOf(kind, colour), decorations);
@@ -105,6 +105,12 @@ export class Gutter implements vscode.Disposable {
     this.types.set(kind, type);
     return type;
   }
+}
+
+/** The editor escapes text with spaces at which no line breaks. */
+function hoverOf(title: string, text: string): vscode.MarkdownString {
+  const { value } = new vscode.MarkdownString().appendText(inert(text));
+  return new vscode.MarkdownString(`**${title}**\n\n${value.replace(/(?<=[^\n;])&nbsp;/g, ' ')}`);
 }
 
 function ourEditors(): [vscode.TextEditor, FileVersion][] {

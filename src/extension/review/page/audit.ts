@@ -1,20 +1,21 @@
-import type { Claim, Evidence } from '../../../core/audit';
-import { describeCheck, describeRuling, placeOf } from '../../../core/receipt';
+import type { Claim } from '../../../core/audit';
+import { describeRuling } from '../../../core/receipt';
 import { inert, oneLine, plural } from '../../../core/text';
-import type { CheckResult, OtherRun, Review } from '../../../core/verification';
+import type { Review } from '../../../core/verification';
 import { proseOf, sentenceOf, spansIn } from '../../prose';
 import { type Remark, type ReviewedWork, remarksOf } from '../subject';
+import { checksOf } from './checks';
 import { filesOf } from './files';
-import type { Concern, Proof, ShownAudit, ShownCheck, ShownClaim } from './messages';
-import { OUTCOME_TONES, roundResult, stagesOf, verdictOf } from './verdict';
+import type { Concern, ShownAudit, ShownClaim } from './messages';
+import { linkTo, proofOf } from './proofs';
+import { roundResult, stagesOf, verdictOf } from './verdict';
 
 const SEVERITY_TONES = { block: 'bad', warn: 'warn', info: 'info' } as const;
 const CONCERN_ORDER = ['bad', 'warn', 'info'];
-const MOST_FAILING = 10;
 
 /** A round as the review page shows it. */
 export function shownAudit(subject: ReviewedWork): ShownAudit {
-  const { audit, checks, review, round, history } = subject;
+  const { audit, review, round, history } = subject;
   const claims = [...audit.claims.map((claim) => claimOf(claim, review)), ...disputedWords(subject)];
   const report = proseOf(
     subject.report.summary,
@@ -27,7 +28,7 @@ export function shownAudit(subject: ReviewedWork): ShownAudit {
     concerns: concernsOf(subject),
     report,
     claims: claims.map((claim, index) => ({ ...claim, marked: marked.has(index) })),
-    checks: [...checks.map(checkOf), ...(review ? [reviewOf(review)] : [])],
+    checks: checksOf(subject),
     files: filesOf(subject),
     round,
     rounds: history.map(roundResult),
@@ -82,7 +83,8 @@ function remarkConcern({ severity, source, message, path, line, evidence, output
   const link = first?.link ?? (path ? linkTo({ kind: 'diff', path, line, text: '' }) : undefined);
   // The finding's own link goes to its first evidence, which then need not be listed unless it says more.
   const isSaid = (index: number): boolean =>
-    proofs[index] === first && [path, message].some((said) => said?.includes(evidence[index]?.text ?? ''));
+    (proofs[index] === first || !proofs[index]?.link) &&
+    [path, message].some((said) => said?.includes(evidence[index]?.text ?? ''));
   const listed = proofs
     .filter((_, index) => !isSaid(index))
     .map((proof) => (proof === first ? { text: proof.text } : proof));
@@ -105,50 +107,4 @@ function untested({ hunks = [] }: ReviewedWork): Concern[] {
   return [
     { tone: 'warn', source: 'Tests', text: sentenceOf(`No test notices ${plural(unheld.length, 'change')}.`), proofs },
   ];
-}
-
-function proofOf(evidence: Evidence): Proof {
-  // A line of a diff is code, backticks and all.
-  const text = evidence.kind === 'diff' && evidence.line ? [inert(evidence.text)] : sentenceOf(evidence.text);
-  return { text, link: evidence.kind === 'note' ? undefined : linkTo(evidence) };
-}
-
-function linkTo(evidence: Evidence, label?: string): NonNullable<Proof['link']> {
-  const place =
-    evidence.kind === 'diff' && `${inert(placeOf(evidence))}${evidence.side === 'before' ? ' (before)' : ''}`;
-  return {
-    label: label ?? (place || (evidence.kind === 'log' ? 'Output' : 'Transcript')),
-    evidence: { ...evidence, text: '' },
-  };
-}
-
-function checkOf(check: CheckResult): ShownCheck {
-  const { name, command, outcome, tests, obstacle, onBase } = check;
-  const output = (label: string, run?: Pick<OtherRun, 'logFile' | 'tests'>): ShownCheck['links'] =>
-    run?.logFile ? [linkTo({ kind: 'log', file: run.logFile, line: run.tests?.line, text: '' }, label)] : [];
-  const failing = tests?.failing ?? [];
-  const notes = [
-    ...(obstacle ? [obstacle.message] : []),
-    ...failing.slice(0, MOST_FAILING).map((test) => `Fails: ${test}`),
-    ...(failing.length > MOST_FAILING ? [`and ${failing.length - MOST_FAILING} more`] : []),
-  ];
-  return {
-    tone: OUTCOME_TONES[outcome],
-    name: oneLine(name ?? command, 300),
-    result: describeCheck(check).replaceAll('; ', ' · '),
-    notes: notes.map(inert),
-    links: [...output('Output', check), ...output('On the base', onBase)],
-  };
-}
-
-function reviewOf({ outcome, reviewer, reason, skipped, filesRead }: Review): ShownCheck {
-  const result = { pass: 'approves', fail: 'asks for changes', 'did-not-run': 'did not run' }[outcome];
-  const notes = [reason ?? [], skipped.map((passed) => `${passed.reviewer} was passed over: ${passed.message}`)].flat();
-  return {
-    tone: OUTCOME_TONES[outcome],
-    name: `Review by ${oneLine(reviewer)}`,
-    result: `${result} · read ${plural(filesRead.length, 'file')}`,
-    notes: notes.map(inert),
-    links: [],
-  };
 }

@@ -32,7 +32,7 @@ export interface ShownCheck {
   tone: Tone;
   name: string;
   result: string;
-  notes: string[];
+  notes: Proof[];
   links: NonNullable<Proof['link']>[];
 }
 
