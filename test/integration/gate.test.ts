@@ -226,7 +226,7 @@ test('work that reached the base some other way leaves nothing to land, and a ta
 
   commit(rig, { 'src/note.js': 'export const note = 1;\n' });
   await rig.json('update', task);
-  expect(await rig.wait(task)).toMatchObject({ phase: 'answered' });
+  expect(await rig.wait(task)).toMatchObject({ phase: 'landed' });
   expect(rig.git('rev-parse', branch)).toBe(rig.git('rev-parse', 'main'));
   await rig.until(({ tasks }) => tasks[1].phase !== 'starting' && tasks[1].phase !== 'needs-decision');
 });
