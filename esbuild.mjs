@@ -1,6 +1,9 @@
-import { chmodSync, cpSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import { chmodSync, cpSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { brotliCompressSync, constants } from 'node:zlib';
 import { build, transform } from 'esbuild';
+import writeFileAtomic from 'write-file-atomic';
 
 const require = createRequire(import.meta.url);
 const { version } = require('./package.json');
@@ -45,24 +48,40 @@ async function buildExtension() {
   );
 }
 
-/** Split, so that a command loads only the code that it runs. Built apart, as each further file delays a start. */
-function buildProgram([name, entry]) {
+/** Split, so that a command loads only the code that it runs, and what the programs share is shipped once. */
+function buildPrograms(wasmRanges) {
   return build({
     ...node,
-    entryPoints: { [name]: entry },
+    entryPoints: programs,
     format: 'esm',
     splitting: true,
-    chunkNames: `${name}-[name]-[hash]`,
+    chunkNames: '[name]-[hash]',
     outdir: 'dist/programs',
     outExtension: { '.js': '.mjs' },
     banner: { js: commonJsNames },
-    define: { BUNDLED: 'true' },
+    define: { PACKED_WASM: JSON.stringify(wasmRanges) },
   });
+}
+
+/** The grammars are much alike, so they pack best as one. That takes seconds, and is kept for the next build. */
+function packGrammars() {
+  const files = Object.entries(require('./src/grammars/wasm-files.json'));
+  const contents = files.map(([, file]) => readFileSync(require.resolve(file)));
+  const whole = Buffer.concat(contents);
+  const kept = `node_modules/.cache/grammars-${createHash('sha256').update(whole).digest('hex')}.br`;
+  if (!existsSync(kept)) {
+    const params = { [constants.BROTLI_PARAM_QUALITY]: 11, [constants.BROTLI_PARAM_LGWIN]: 24 };
+    mkdirSync('node_modules/.cache', { recursive: true });
+    writeFileAtomic.sync(kept, brotliCompressSync(whole, { params }));
+  }
+  cpSync(kept, 'dist/programs/grammars.br');
+  const endOf = (count) => contents.slice(0, count).reduce((sum, { length }) => sum + length, 0);
+  return Object.fromEntries(files.map(([name], index) => [name, [endOf(index), endOf(index + 1)]]));
 }
 
 rmSync('dist', { recursive: true, force: true });
 await Promise.all([
-  ...Object.entries(programs).map(buildProgram),
+  buildPrograms(packGrammars()),
   buildExtension(),
   build({
     ...shared,
@@ -70,8 +89,6 @@ await Promise.all([
     outdir: 'dist/webview',
   }),
 ]);
-for (const [name, file] of Object.entries(require('./src/audit/wasm-files.json')))
-  cpSync(require.resolve(file), `dist/programs/grammars/${name}.wasm`);
 cpSync('skills', 'dist/programs/skills', { recursive: true, filter: (path) => !path.includes('.claude-plugin') });
 writeFileSync('dist/programs/build.json', JSON.stringify({ version, builtAt: Date.now() }));
 chmodSync('dist/programs/cli.mjs', 0o755);

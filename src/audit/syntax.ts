@@ -1,14 +1,9 @@
-import { createRequire } from 'node:module';
-import { fileURLToPath } from 'node:url';
 import { setFlagsFromString } from 'node:v8';
 import type { Node, Parser } from 'web-tree-sitter';
-import wasmFiles from './wasm-files.json';
+import { type WasmName, wasm } from '../grammars';
 
 export type { Node };
-export type Grammar = Exclude<keyof typeof wasmFiles, 'runtime'>;
-
-/** Set by the build, which puts the wasm files beside the programs. */
-declare const BUNDLED: true | undefined;
+export type Grammar = Exclude<WasmName, 'runtime'>;
 
 const EXTENSIONS: [Grammar, RegExp][] = [
   ['javascript', /\.[cm]?jsx?$/],
@@ -65,15 +60,9 @@ async function load(grammar: Grammar): Promise<void> {
   runtime ??= import('web-tree-sitter').then(async (module) => {
     // Optimising a grammar's huge lexer costs seconds and tens of megabytes, and a process cannot exit meanwhile.
     setFlagsFromString('--liftoff-only');
-    await module.Parser.init({ locateFile: () => wasmFile('runtime') });
+    await module.Parser.init({ wasmBinary: wasm('runtime') });
     return module;
   });
   const { Language, Parser } = await runtime;
-  parsers.set(grammar, new Parser().setLanguage(await Language.load(wasmFile(grammar))));
-}
-
-function wasmFile(name: keyof typeof wasmFiles): string {
-  return typeof BUNDLED === 'undefined'
-    ? createRequire(import.meta.url).resolve(wasmFiles[name])
-    : fileURLToPath(new URL(`grammars/${name}.wasm`, import.meta.url));
+  parsers.set(grammar, new Parser().setLanguage(await Language.load(wasm(grammar))));
 }

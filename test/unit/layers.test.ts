@@ -3,6 +3,7 @@ import { dirname, join, relative, sep } from 'node:path';
 import { expect, test } from 'vitest';
 
 const LAYERS = [
+  'grammars',
   'core',
   'audit',
   'system',

@@ -61,7 +61,7 @@ export async function startTask(
     input.includeChanges && dirty.length > 0 ? await includeChanges(repo, caller.checkout, plan) : plan.included;
   await mkdir(watcher.places.worktrees, { recursive: true });
   const worktrees = await realpath(watcher.places.worktrees);
-  const name = await nameFor(publishable(watcher.repo(), plan.contract.goal));
+  const name = nameFor(publishable(watcher.repo(), plan.contract.goal));
 
   // Nothing is awaited from here to the record, so two starts cannot take one name or overlapping scopes.
   watcher.configuration();

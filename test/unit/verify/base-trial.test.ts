@@ -69,11 +69,11 @@ test('a missing tool is one that a command starts', () => {
 });
 
 test.each([
-  ['修复登录跳转', 'xiu-fu-deng-lu-tiao-zhuan'],
-  ['Исправить вход 🎉', 'ispravit-vkhod'],
+  ['修复登录跳转', '修复登录跳转'],
+  ['Исправить вход 🎉', 'исправить-вход'],
   ['Größe ändern\nand more', 'grosse-andern'],
   ['Add a discount to the cart for the new shop', 'add-a-discount-to-the-cart'],
   ['?!', 'task'],
 ])('the goal %j is named %s', async (goal, name) => {
-  expect(await nameFor(goal)).toBe(name);
+  expect(nameFor(goal)).toBe(name);
 });
