@@ -100,7 +100,12 @@ test('arrivals take no focus, no card slides under a click, and an answer from e
   await editor.webview.getByText('History').click();
   await expect
     .poll(() => editor.webview.locator('.history .ending').allTextContents())
-    .toEqual(['Answered in the editor: Yes', 'Answered in the CLI: Down', 'Answered in the editor: No, never']);
+    .toEqual([
+      'Answered in the editor: Yes',
+      'Answered in the CLI: Down',
+      'Not sent: Half',
+      'Answered in the editor: No, never',
+    ]);
   expect((await rig.json('status')).decisions).toMatchObject([{ question: 'Which currency?' }]);
 });
 
