@@ -9,7 +9,7 @@ const steps = [
   { shell: 'echo out; exit 3' },
   { write: { path: 'old.txt', content: 'replaced\n' } },
   { read: 'old.txt' },
-  [{ say: 'Two at once.' }, { shell: 'echo first' }, { shell: 'echo second' }],
+  [{ say: 'Two at once.' }, { shell: 'echo alpha' }, { shell: 'echo omega' }],
   { say: 'Finished.' },
 ];
 
@@ -35,5 +35,5 @@ test.each([
   expect(model.requests[1].lastResult).toMatch(/code 3[\s\S]*out/);
   expect(model.requests[3].lastResult).toContain('replaced');
   // Calls may run side by side, and end in any order.
-  expect(model.requests[4].results.map((text) => /first|second/.exec(text)?.[0]).sort()).toEqual(['first', 'second']);
+  expect(model.requests[4].results.map((text) => /alpha|omega/.exec(text)?.[0]).sort()).toEqual(['alpha', 'omega']);
 });
