@@ -16,6 +16,7 @@ export default defineConfig({
     projects: [
       project('unit', { isolate: false, testTimeout: 60_000 }),
       project('integration', realPrograms),
+      project('slow', realPrograms),
       project('projects', { ...realPrograms, testTimeout: 600_000, globalSetup: 'test/projects/toolchains.ts' }),
       project('editor', { ...realPrograms, testTimeout: 300_000 }),
     ],
