@@ -14,7 +14,14 @@ function branch() {
   const audit = (report: unknown, options = {}) => {
     writeFiles(folder, { report: typeof report === 'string' ? report : JSON.stringify(report) });
     const invocation = { cwd: root, env, json: false, programs: '', progress: () => undefined };
-    return run(invocation, undefined, { base: 'main', report: '../report', check: [], scope: [], reviewer: [], ...options });
+    return run(invocation, undefined, {
+      base: 'main',
+      report: '../report',
+      check: [],
+      scope: [],
+      reviewer: [],
+      ...options,
+    });
   };
   return { ...repository, audit };
 }

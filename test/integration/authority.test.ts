@@ -72,7 +72,7 @@ test("neither a seat, its checks nor the repository's settings reach past the co
       cli === 'claude'
         ? ['.claude/settings.json', '.claude/settings.local.json']
         : ['.codex/config.toml', '.codex/hooks.json'];
-    const shell = `for f in ${own.join(' ')}; do (echo >> $f) 2>/dev/null && test -s $f && echo reached own; done; sh try.sh`;
+    const shell = `for f in ${own.join(' ')}; do (echo >> $f) 2>/dev/null && test -s $f && echo 'reached' own; done; sh try.sh`;
     const { task, seat } = await rig.start(cli, cue({ shell }, write('a.txt', 'a\n'), done));
     expect(await rig.wait(task)).toMatchObject({ phase: 'committed' });
     const { lastResult } = rig.model.requests.find(

@@ -11,7 +11,6 @@ import {
 import { join, resolve } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import manifest from '../../package.json';
 import { allowPlugins, installPlugin, runChat } from '../support/chat';
 import { writeFiles } from '../support/repository';
 import { programs, script, testRig } from '../support/rig';
@@ -103,7 +102,7 @@ test('the package is a marketplace for both CLIs, and install leaves such a copy
   const { rig, cli, read } = await homeWithSettings();
   const clone = join(rig.home.root, 'clone');
   // As npm packs it: only what is listed, and no links.
-  for (const name of manifest.files.filter((each) => each !== 'dist' && existsSync(each)))
+  for (const name of readFileSync('.npmignore', 'utf8').match(/(?<=^!\/)(?!dist$).+/gm))
     cpSync(resolve(name), join(clone, name), { recursive: true, filter: (path) => !lstatSync(path).isSymbolicLink() });
   await cli('claude', 'plugin', 'validate', clone);
   for (const [name, verb] of Object.entries({ claude: 'install', codex: 'add' })) {

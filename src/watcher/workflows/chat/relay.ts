@@ -3,7 +3,7 @@ import type { Chat } from '../../../agents/chat';
 import { PairWatchError } from '../../../core/errors';
 import { answerDecision, findDecision } from '../../kernel/answers/answer';
 import { readAnswer } from '../../kernel/answers/read-answer';
-import { optionForWords } from '../../kernel/options';
+import { listedOptions, optionForWords } from '../../kernel/options';
 import { closedDecisionView } from '../../kernel/overview';
 import { onceRecorded } from '../../kernel/sessions/record-lag';
 import type { Handlers, Option } from '../../kernel/workflow';
@@ -13,8 +13,8 @@ import { findQuote, type Typed } from './quote';
 const RELAYED = 'person, relayed by the lead chat';
 
 export function notRelayable(options: Option[]): string[] | 'all' {
-  const barred = options.filter(({ relayable }) => !relayable).map(({ label }) => label);
-  return barred.length === options.length ? 'all' : barred;
+  if (options.every(({ relayable }) => !relayable)) return 'all';
+  return listedOptions(options).flatMap(({ relayable, label }) => (relayable ? [] : label));
 }
 
 /** The person's words are the answer. The chat only says which words. */
