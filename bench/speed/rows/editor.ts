@@ -45,13 +45,15 @@ function withEditor(measure: (window: Editor, stage: Stage, started: Started) =>
 /** Runs in every frame, since a review page's is made after the click. Notes the last click, and that page's paint. */
 function noteTimes(): void {
   addEventListener('click', () => (globalThis.clickedAt = Date.now()), true);
-  if (window === top) return;
-  const observer = new MutationObserver(() => {
-    if (!document.querySelector('.file')) return;
-    observer.disconnect();
-    globalThis.painted = new Promise(requestAnimationFrame).then(() => Date.now());
-  });
-  observer.observe(document, { subtree: true, childList: true });
+  if (window === top || parent !== top) return;
+  // From the frame that holds the page, which hides it until it has loaded.
+  const look = (): void => {
+    const page = document.querySelector<HTMLIFrameElement>('#active-frame')?.contentDocument;
+    const file = page?.querySelector('.file');
+    if (file) file.setAttribute('data-painted-at', String(Date.now()));
+    else requestAnimationFrame(look);
+  };
+  look();
 }
 
 /** Resolves with the time of the first frame in which something under `root` matches. */
@@ -128,10 +130,7 @@ async function reviews(window: Editor, stage: Stage, started: Started, tell: Tel
     const times = await repeat(5, async () => {
       await window.command('Pair Watch: Open Review');
       const clickedAt = await page.evaluate(() => globalThis.clickedAt);
-      const paintedAt = await review
-        .locator('.file')
-        .first()
-        .evaluate(() => globalThis.painted);
+      const paintedAt = Number(await review.locator('[data-painted-at]').getAttribute('data-painted-at'));
       const seen = painted(page.locator('body'), ...CODE);
       // The page is gone once the diff is in front, so it tells the time of its own click.
       const pressedAt = await review

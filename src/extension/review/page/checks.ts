@@ -1,6 +1,7 @@
 import { describeCheck, describeHunk } from '../../../core/receipt';
 import { inert, oneLine, plural } from '../../../core/text';
 import type { CheckResult, HunkEvidence, OtherRun, Review } from '../../../core/verification';
+import { sentenceOf } from '../../prose';
 import type { ReviewedWork } from '../subject';
 import type { Proof, ShownCheck } from './messages';
 import { linkTo } from './proofs';
@@ -44,7 +45,7 @@ function hunksOf(hunks: HunkEvidence[]): ShownCheck {
   const notes = groups
     .flatMap(({ group }) => group)
     .map((hunk) => ({
-      ...noteOf(describeHunk(hunk)),
+      text: sentenceOf(describeHunk(hunk)),
       link: linkTo({ kind: 'diff', path: hunk.path, line: hunk.start, text: '' }),
     }));
   return {
