@@ -177,8 +177,8 @@ test('an open tab follows its seat through a killed watcher, an exit and a resum
   await editor.screenshot('seat-exited');
   await editor.command('Pair Watch: Resume Seat');
   await editor.terminal.getByText('The seat has exited').waitFor({ state: 'detached' });
-  await editor.contextMenu(task('Explain'), 'Message Seat');
-  await editor.page.locator('.quick-input-title', { hasText: 'Message' }).waitFor();
+  await editor.contextMenu(task('Explain', 'waiting for your message'), 'Message Seat');
+  await editor.page.locator('.quick-input-title', { hasText: /Message.*Explain/ }).waitFor();
   await editor.input.fill('Still there?');
   await editor.input.press('Enter');
   await editor.terminal.getByText('Yes, I am here').waitFor();

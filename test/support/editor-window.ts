@@ -90,6 +90,8 @@ export function windowOn(page: Page, url: string, output: string) {
         if (await page.getByRole('menu').isVisible()) await page.keyboard.press('Escape');
         await item.click({ button: 'right', ...limit });
         await page.getByRole('menuitem', { name: entry }).hover(limit);
+        // Another row may have moved under the click.
+        await item.and(page.locator('.focused')).waitFor(limit);
       });
       // A menu ignores clicks for a moment after it opens.
       await page.keyboard.press('Enter');
