@@ -187,3 +187,26 @@ test.for(['commit -qa --amend -m Amended', 'reset -q --hard HEAD~'])(
     expect(rig.git('log', '--format=%B')).not.toContain('Work by hand');
   },
 );
+
+test('work whose landing was undone after an update lands again, without what the person dropped', async () => {
+  const turns = [edits(/Your task/, { 'first.txt': 'first\n' }), edits(/More/, { 'second.txt': 'second\n' })];
+  const rig = await testRig(script(turns), { files: settings({ checks: ['true'] }) });
+  const { task } = await rig.start('claude', 'Add a file');
+  await committed(rig, task);
+  commit(rig, { 'kept.txt': 'kept\n' });
+  const before = rig.git('rev-parse', 'main');
+  const landed = () => rig.git('diff', '--name-only', before, 'main');
+
+  await rig.json('land', task);
+  await rig.json('update', task);
+  rig.git('reset', '-q', '--hard', before);
+  await rig.json('land', task);
+  expect(landed()).toBe('first.txt');
+
+  commit(rig, { 'dropped.txt': 'dropped\n' });
+  await rig.json('update', task);
+  await followUp(rig, task, 'More');
+  rig.git('reset', '-q', '--hard', before);
+  await rig.json('land', task, '--squash');
+  expect(landed()).toBe('first.txt\nsecond.txt');
+});

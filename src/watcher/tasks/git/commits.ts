@@ -4,7 +4,7 @@ import { git, isAncestor, resolveRevision } from '../../../system/git';
 import { publishable } from '../../../verify/outgoing';
 import { repositoryGit } from '../../../verify/private-index';
 import type { RepoContext } from '../../../verify/repo-context';
-import { squashedCommit } from './landed';
+import { howLanded, lastLanded, squashedCommit } from './landed';
 import { type Merge, mergeCommits } from './merge';
 
 const SIGNING_TIMEOUT_MS = 120_000;
@@ -78,16 +78,21 @@ export async function baseTip(repo: RepoContext, task: Task): Promise<string> {
   throw new PairWatchError('refused', cause, `Merge ${task.branch} by hand, or open a pull request.`);
 }
 
-/** The newest commit under the task that its base once had, and has lost to an amend, a rebase or a reset. */
-export async function droppedBase(repo: RepoContext, task: Task, tip: string): Promise<string | undefined> {
+/** The newest commit under `ours` that the base once had, and has lost to an amend, a rebase or a reset. */
+export async function droppedBase(
+  repo: RepoContext,
+  task: Task,
+  tip: string,
+  ours = task.head,
+): Promise<string | undefined> {
   const revisions = async (...args: string[]): Promise<string[]> =>
     (await git(repositoryGit(repo), ['rev-list', ...args, '--'])).split('\n').filter(Boolean);
   const [ahead, formerTips] = await Promise.all([
-    revisions(task.head, task.baseCommit, `^${tip}`),
+    revisions(ours, `^${tip}`),
     revisions('--walk-reflogs', `refs/heads/${task.baseBranch}`),
   ]);
   // A landing that the person undid is still the task's own work.
-  const own = task.rounds.map(({ built }) => built?.commit);
+  const own = [...task.rounds.map(({ built }) => built?.commit), ...task.landings.map(({ move }) => move?.to)];
   return ahead.find((commit) => formerTips.includes(commit) && !own.includes(commit));
 }
 
@@ -98,7 +103,7 @@ export async function droppedChanges(
   ours: string,
   tip: string,
 ): Promise<string | undefined> {
-  const dropped = await droppedBase(repo, task, tip);
+  const dropped = await droppedBase(repo, task, tip, ours);
   const predatesUpdate = task.mergedBase !== undefined && ours === task.commit;
   return dropped && (predatesUpdate || (await isAncestor(repositoryGit(repo), dropped, task.baseCommit)))
     ? dropped
@@ -107,12 +112,22 @@ export async function droppedChanges(
 
 /** Merges the base into a commit of the task, touching no checkout. A conflicted file holds markers. */
 export async function mergeWithBase(repo: RepoContext, task: Task, ours: string, tip: string): Promise<Merge> {
-  // Git cannot see that a squash brought our commits in, or that the base has dropped some, and would merge them again.
   const squashed = await squashedCommit(repo, task, tip);
-  const unseen = [squashed, await droppedChanges(repo, task, ours, tip)].filter((commit) => commit !== undefined);
-  const theirs =
-    unseen.length > 0
-      ? await scratchCommit(repo, { tree: `${tip}^{tree}`, parents: [tip, ...unseen], message: 'Base' })
-      : tip;
-  return mergeCommits(repo, ours, theirs);
+  const dropped = await droppedChanges(repo, task, ours, tip);
+  // Git cannot see that a squash brought our commits in, or that the base has dropped some, and would merge them again.
+  const unseen = [squashed, dropped].filter((commit) => commit !== undefined);
+  if (unseen.length === 0) return mergeCommits(repo, ours, tip);
+
+  // What the base dropped may hold the task's own landed work, which must not go with it.
+  const own = dropped && (await lastLanded(repo, task, dropped))?.commit;
+  const undone = own && own !== ours && !(await howLanded(repo, task, own, tip));
+  const base = undone ? await mergeWithBase(repo, task, own, tip) : undefined;
+  const tree = base?.tree ?? `${tip}^{tree}`;
+  const theirs = await scratchCommit(repo, { tree, parents: [tip, ...unseen], message: 'Base' });
+  const merge = await mergeCommits(repo, ours, theirs);
+  return {
+    tree: merge.tree,
+    conflicts: [...new Set([...(base?.conflicts ?? []), ...merge.conflicts])],
+    unmarked: [...(base?.unmarked ?? []), ...merge.unmarked],
+  };
 }

@@ -35,11 +35,21 @@ export async function howLanded(
   return undefined;
 }
 
-/** The newest of the task's commits whose changes the base holds without the commit itself. */
-export async function squashedCommit(repo: RepoContext, task: Task, tip: string): Promise<string | undefined> {
+/** The newest of the task's commits that a base holds. */
+export async function lastLanded(
+  repo: RepoContext,
+  task: Task,
+  tip: string,
+): Promise<{ commit: string; how: 'merge' | 'squash' } | undefined> {
   for (const { built, closed } of task.rounds.toReversed()) {
     const how = built && closed === 'committed' && (await howLanded(repo, task, built.commit, tip));
-    if (how) return how === 'squash' ? built.commit : undefined;
+    if (how) return { commit: built.commit, how };
   }
   return undefined;
+}
+
+/** The same, if the base holds its changes without the commit itself. */
+export async function squashedCommit(repo: RepoContext, task: Task, tip: string): Promise<string | undefined> {
+  const last = await lastLanded(repo, task, tip);
+  return last?.how === 'squash' ? last.commit : undefined;
 }

@@ -25,7 +25,7 @@ export async function mergeTask(
   const tip = await baseTip(repo, task);
   if (await howLanded(repo, task, commit, tip)) return [ended];
 
-  const dropped = await droppedBase(repo, task, tip);
+  const dropped = await droppedBase(repo, task, tip, commit);
   if (dropped && !squash) {
     throw new PairWatchError(
       'refused',
