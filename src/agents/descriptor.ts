@@ -37,7 +37,12 @@ export interface Descriptor {
     written: string[];
   };
   /** Relative to the person's home, or beginning with a variable. */
-  home: { logins: string[]; transcripts: string };
+  home: {
+    logins: string[];
+    /** Files of settings that hold a credential only when they match. */
+    secretIf?: Record<string, RegExp>;
+    transcripts: string;
+  };
   /** Its folders of sockets in /tmp, less the user's id. */
   socketFolders: string[];
 }

@@ -48,6 +48,8 @@ echo started >&2
 const LINGER_MS = 2000;
 const QUIET_CHECK_MS = 2000;
 const PROBE_TIMEOUT_MS = 30_000;
+/** A sandbox does not start if a path is replaced or removed while it is being mounted. */
+export const SANDBOX_ATTEMPTS = 3;
 const onMac = process.platform === 'darwin';
 
 export async function probeSandbox(env: Environment): Promise<SandboxProbe> {
@@ -60,6 +62,13 @@ export async function probeSandbox(env: Environment): Promise<SandboxProbe> {
 
 /** Runs a command to its end. No process of its group outlives it, a timeout, an abort, or this process. */
 export async function runConfined(request: ConfinedCommand): Promise<CommandEnd> {
+  for (let attempt = 1; ; attempt++) {
+    const end = await runOnce(request);
+    if (end.kind !== 'no-sandbox' || attempt === SANDBOX_ATTEMPTS) return end;
+  }
+}
+
+async function runOnce(request: ConfinedCommand): Promise<CommandEnd> {
   const { command, cwd, env, timeoutMs, signal } = request;
   const shell = existsSync('/bin/bash') ? '/bin/bash' : '/bin/sh';
   const [program = '', ...args] = [...(await sandboxPrefix(request)), '/bin/sh', '-c', SUPERVISOR, shell, command];

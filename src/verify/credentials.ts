@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { isAbsolute, join } from 'node:path';
+import { basename, isAbsolute, join } from 'node:path';
 import { ofAllClis } from '../core/candidate';
 import type { CredentialStore, Grant } from '../core/grant';
 import { readIfPresent } from '../system/configuration';
@@ -86,6 +86,12 @@ const STORES: Record<CredentialStore, Store> = {
 /** A line of .npmrc that holds a credential itself, and not the name of a variable. */
 export const NPM_CREDENTIAL = /^.*(_authToken|_auth|_password)\s*=(?!\s*"?\$\{).*$/gm;
 
+/** Files of settings, by name, that are a store only while they match. */
+const SECRET_IF = new Map([
+  ['.npmrc', NPM_CREDENTIAL],
+  ...ofAllClis(({ home }) => Object.entries(home.secretIf ?? {})),
+]);
+
 export function homeOf({ env }: Pick<RepoContext, 'env'>): string {
   return env.HOME ?? homedir();
 }
@@ -133,10 +139,13 @@ function pathsOf(repo: Pick<RepoContext, 'env'>, store: CredentialStore): string
     if (!variable) return join(homeOf(repo), path);
     return (repo.env[variable]?.split(':') ?? []).filter(isAbsolute).map((value) => value + rest);
   });
-  const holdsCredential = (path: string): boolean =>
-    !path.endsWith('/.npmrc') || Boolean(readIfPresent(path)?.match(NPM_CREDENTIAL));
   // A variable may name /dev/null, to say that there is no such file.
   return paths
     .filter((path) => path !== '/dev/null' && existsSync(path) && holdsCredential(path))
     .map((path) => realpathSync(path));
+}
+
+function holdsCredential(path: string): boolean {
+  const pattern = SECRET_IF.get(basename(path));
+  return !pattern || Boolean(readIfPresent(path)?.match(pattern));
 }

@@ -45,6 +45,17 @@ test('credential stores are hidden until one is granted, and only set-up sees a 
   expect(await run('echo Please run gcloud auth login; exit 1')).toMatchObject({ outcome: 'fail' });
 });
 
+test('a file that a CLI keeps replacing is hidden only while it holds a secret', async () => {
+  const { run, home } = checkWorld();
+  const seen = async (state) => {
+    writeFiles(home, { '.claude.json': JSON.stringify(state, null, 2) });
+    return (await run('cat ~/.claude.json')).outputTail !== '';
+  };
+  expect(await seen({ numStartups: 2, projects: { '/shop': { mcpServers: {} } } })).toBe(true);
+  expect(await seen({ primaryApiKey: 'made-up' })).toBe(false);
+  expect(await seen({ projects: { '/shop': { mcpServers: { stock: { args: ['made-up'] } } } } })).toBe(false);
+});
+
 test('a variable that a command or the registry settings name is offered, and passed once granted', async () => {
   const { run, env, write } = checkWorld();
   Object.assign(env, { SHOP_TOKEN: 'made-up-token', SHOP_URL: 'here' });

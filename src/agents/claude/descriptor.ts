@@ -32,6 +32,8 @@ export const claude: Descriptor = {
       '$CLAUDE_CONFIG_DIR/.credentials.json',
       '$CLAUDE_CONFIG_DIR/.claude.json',
     ],
+    // Claude Code keeps replacing this file, and a sandbox that mounts over it at that moment fails to start.
+    secretIf: { '.claude.json': /"\w*(ApiKey|Token|Secret)"\s*:\s*"|"(mcpServers|env)"\s*:\s*\{\s*"/ },
     transcripts: '.claude/projects',
   },
   socketFolders: ['claude', 'cc-socks'],

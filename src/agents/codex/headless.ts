@@ -4,11 +4,11 @@ import type { Connection } from './connection';
 import { classifyFailure } from './failure';
 import { assertPolicy, readingPolicy, readOnlyPermissions } from './permissions';
 import { allowedPolicy } from './policy';
-import { type CodexTurn, openedThread, textInput } from './protocol';
+import { type CodexTurn, textInput } from './protocol';
 import { relayOf } from './requests';
 import { strictSchema, withoutAddedNulls } from './strict-schema';
 import { withServer } from './temporary-server';
-import { replyOf } from './threads';
+import { askForThread, replyOf } from './threads';
 import { problemOf, readUserSetup } from './user-setup';
 import { modelSettings, reachingLoopback, toolServerSettings } from './wiring';
 
@@ -50,7 +50,7 @@ async function ask(connection: Connection, { cwd, prompt, schema, tools }: Headl
   );
   // Not the seats' name for it, under which the person's settings may hold a server of another kind.
   const ours = tools && { review: { url: tools.url, http_headers: tools.headers, ...toolServerSettings } };
-  const opened = await connection.ask(openedThread, 'thread/start', {
+  const opened = await askForThread(connection, 'thread/start', {
     cwd,
     ...(await allowedPolicy(connection, readingPolicy)),
     ephemeral: true,

@@ -1,8 +1,9 @@
 import * as z from 'zod';
 import { describeError, PairWatchError } from '../../core/errors';
+import { SANDBOX_ATTEMPTS } from '../../system/sandbox';
 import type { SeatSpec } from '../agent';
 import { startFolder } from '../start-folder';
-import type { Connection } from './connection';
+import { type Connection, Refusal } from './connection';
 import { assertPolicy, threadPolicy } from './permissions';
 import { allowedPolicy } from './policy';
 import {
@@ -26,21 +27,30 @@ export async function openThread(connection: Connection, spec: SeatSpec): Promis
   const policy = threadPolicy(spec);
   const params = { cwd, model: candidate.model, ...(await allowedPolicy(connection, policy)) };
   const opened = session
-    ? await connection
-        .ask(openedThread, session.fork ? 'thread/fork' : 'thread/resume', {
-          ...params,
-          threadId: session.id,
-          excludeTurns: true,
-        })
-        .catch((cause: unknown) => {
-          const message = `Codex cannot continue the conversation ${session.id}. ${describeError(cause)}`;
-          throw new PairWatchError('failed', message, 'Check that CODEX_HOME is the one that it was held in.', {
-            cause,
-          });
-        })
-    : await connection.ask(openedThread, 'thread/start', params);
+    ? await askForThread(connection, session.fork ? 'thread/fork' : 'thread/resume', {
+        ...params,
+        threadId: session.id,
+        excludeTurns: true,
+      }).catch((cause: unknown) => {
+        const message = `Codex cannot continue the conversation ${session.id}. ${describeError(cause)}`;
+        throw new PairWatchError('failed', message, 'Check that CODEX_HOME is the one that it was held in.', {
+          cause,
+        });
+      })
+    : await askForThread(connection, 'thread/start', params);
   assertPolicy(opened, policy);
   return opened.thread.id;
+}
+
+/** Opening one starts the sandbox, which fails if a hidden file is replaced or removed at that very moment. */
+export async function askForThread(connection: Connection, method: string, params: object): Promise<OpenedThread> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await connection.ask(openedThread, method, params);
+    } catch (error) {
+      if (!(error instanceof Refusal) || attempt === SANDBOX_ATTEMPTS) throw error;
+    }
+  }
 }
 
 /** Codex gives the server's instructions only to a thread that has no history yet. */
