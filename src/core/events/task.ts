@@ -18,6 +18,17 @@ export const taskEvents = [
     baseCommit: text,
     /** The person's uncommitted changes, when they asked to include them. */
     included: z.object({ tree: text, paths: texts }).optional(),
+    /** The issue that the task closes. Others wrote its title and text, so they are never the person's words. */
+    issue: z.object({ number: z.number(), url: text, title: text, text, checklist: texts }).optional(),
+    /** Existing work that the task puts under the gate. `commit` was its tip; `name` is how the person named it. */
+    origin: z
+      .object({
+        name: text,
+        commit: text,
+        /** `branch` is its head branch, in the repository `OWNER/NAME`. */
+        pullRequest: z.object({ number: z.number(), url: text, branch: text, repository: text }).optional(),
+      })
+      .optional(),
     reviewers: texts.optional(),
     /** The variables that choose each CLI's account and history. */
     profile: z.record(text, text),
