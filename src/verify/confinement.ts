@@ -73,6 +73,7 @@ export async function checkCommandContext(
     hidden: [
       ...(ownTemp ? ['/tmp'] : controlFolders()),
       repo.places.temp,
+      cacheFolder(repo, 'seats'),
       ...others.hidden,
       ...packagesAbove(repo, worktree),
     ],

@@ -3,7 +3,7 @@ import { delimiter, dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
 import { runLogged } from '../../src/verify/command';
-import { checkCommandContext } from '../../src/verify/confinement';
+import { checkCommandContext, seatConfinement } from '../../src/verify/confinement';
 import { minimalEnvironment } from '../../src/verify/secrets';
 import { writeFiles } from '../support/repository';
 import { runSettings, testBench } from '../support/verification';
@@ -88,6 +88,15 @@ test('a check cannot use the sources of another checkout, while tools that live 
   chmodSync(join(root, '.venv/bin/runner'), 0o755);
   env.PATH = [join(root, '.venv/bin'), env.PATH].join(delimiter);
   expect(await run('runner')).toMatchObject({ outcome: 'pass', outputTail: join(cwd, 'src') });
+});
+
+test('a check cannot read any folder that a seat can write', async () => {
+  const { run, repo, worktree } = checkWorld();
+  const { writable } = seatConfinement(repo, { worktree, tempDir: join(repo.places.temp, 'seat'), run: runSettings() });
+  for (const folder of writable.filter((path) => path !== '/tmp')) {
+    writeFiles(folder, { 'planted.js': '' });
+    expect([folder, (await run(`test -e ${folder}/planted.js`)).outcome]).toEqual([folder, 'fail']);
+  }
 });
 
 test('a package that lies above the checkout is not found, unless its folder is on PATH', async () => {
