@@ -1,4 +1,4 @@
-import { cpSync, existsSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { chmodSync, cpSync, existsSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { contractFor } from '../../src/core/contract';
@@ -55,6 +55,16 @@ test('a removed worktree leaves in the trash exactly what git cannot give back, 
   for (const folder of [trash, foundFolder(repo, task)]) await takeFromTrash(repo, task, folder, base);
   for (const [name, content] of Object.entries(work)) expect(read(worktree, name)).toBe(content);
   expect([read(worktree, 'run.bat'), trashed()]).toEqual(['saved by an editor afterwards\n', {}]);
+});
+
+test('a file that its owner closed to others comes back closed', async () => {
+  const { repo, task, worktree, base } = await withTask({ 'key.txt': 'key\n' });
+  chmodSync(join(worktree, 'key.txt'), 0o600);
+  const trash = join(repo.places.trash, 't-1');
+  await removeWorktree(repo, task, [base], trash);
+  await addWorktree(repo, task, async () => {});
+  await takeFromTrash(repo, task, trash, base);
+  expect(statSync(join(worktree, 'key.txt')).mode & 0o777).toBe(0o600);
 });
 
 test('a whole worktree is taken as it is, and a half-made one is made again', async () => {

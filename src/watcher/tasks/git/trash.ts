@@ -77,7 +77,11 @@ export async function trashFolder(repo: RepoContext, holding: Holding, trash: st
   // A repository that a seat made in place of the link is kept, where Restore cannot put it over the new link.
   if (statIn(files, '.git')?.isDirectory()) await move(join(files, '.git'), join(trash, 'git'));
   else await rm(join(files, '.git'), { force: true });
-  for (const name of await heldByGit(repo, { ...holding, folder: files })) await rm(rawPath(files, name));
+  // A checkout would open to others a file that its owner closed.
+  const usual = lstatSync(files).mode & 0o044;
+  const isClosed = (name: string): boolean => (lstatSync(rawPath(files, name)).mode & 0o044) < usual;
+  for (const name of await heldByGit(repo, { ...holding, folder: files }))
+    if (!isClosed(name)) await rm(rawPath(files, name));
   await removeEmptyFolders(trash);
 }
 
