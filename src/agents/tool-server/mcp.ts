@@ -4,11 +4,10 @@ import {
   isJSONRPCRequest,
   type JSONRPCMessage,
   Server,
-  type Tool,
 } from '@modelcontextprotocol/server';
-import * as z from 'zod';
 import { ofAllClis } from '../../core/candidate';
 import { describeError, PairWatchError } from '../../core/errors';
+import { jsonSchemaOf } from '../../core/json-schema';
 import type { SeatEndpoint } from './endpoint';
 
 /**
@@ -26,7 +25,13 @@ export async function answerMcp(
   server.setRequestHandler('tools/list', () => {
     // Once the list is on its way.
     setImmediate(() => seat.toolsListed(launch));
-    return { tools: seat.tools.map(describeTool) };
+    return {
+      tools: seat.tools.map(({ name, description, input }) => ({
+        name,
+        description,
+        inputSchema: jsonSchemaOf(input, 'input'),
+      })),
+    };
   });
   server.setRequestHandler('tools/call', async ({ params }) => {
     try {
@@ -42,11 +47,6 @@ export async function answerMcp(
   await server.connect(servers);
   await ours.send(message);
   return response.finally(() => server.close());
-}
-
-function describeTool({ name, description, input }: SeatEndpoint['tools'][number]): Tool {
-  const { $schema, ...schema } = z.toJSONSchema(input, { io: 'input' });
-  return { name, description, inputSchema: schema as Tool['inputSchema'] };
 }
 
 async function call(seat: SeatEndpoint, params: CallToolRequestParams, signal: AbortSignal): Promise<string> {

@@ -1,10 +1,10 @@
 import { once } from 'node:events';
 import { Server, type Tool } from '@modelcontextprotocol/server';
 import { StdioServerTransport } from '@modelcontextprotocol/server/stdio';
-import * as z from 'zod';
 import { agents } from '../../agents';
 import type { Cli } from '../../core/candidate';
 import { describeError, PairWatchError } from '../../core/errors';
+import { jsonSchemaOf } from '../../core/json-schema';
 import { withWatcher } from '../../protocol/client';
 import { type OperationName, operations } from '../../protocol/operations';
 import type { CommandResult, Invocation } from '../command';
@@ -38,6 +38,5 @@ export async function run(invocation: Invocation, cli: Cli): Promise<CommandResu
 
 function describeTool(name: OperationName): Tool {
   const { description, input } = operations[name];
-  const { $schema, ...schema } = z.toJSONSchema(input, { io: 'input' });
-  return { name, description, inputSchema: schema as Tool['inputSchema'] };
+  return { name, description, inputSchema: jsonSchemaOf(input, 'input') };
 }

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import * as z from 'zod';
 import type { Claim } from '../../core/audit';
+import { jsonSchemaOf } from '../../core/json-schema';
 import type { Review, ReviewFinding, Ruling } from '../../core/verification';
 import type { DiffPart } from './parts';
 
@@ -31,9 +32,8 @@ const answerSchema = z.object({
 });
 type Answer = z.infer<typeof answerSchema>;
 
-const { $schema: _, ...jsonSchema } = z.toJSONSchema(answerSchema);
 /** What the model is asked for. */
-export const answerJsonSchema: object = jsonSchema;
+export const answerJsonSchema: object = jsonSchemaOf(answerSchema);
 
 const severityWords: [ReviewFinding['severity'], RegExp][] = [
   ['block', /^(block|critical|high|major|error|fatal|severe|must|p[01]\b)/i],

@@ -6,6 +6,7 @@ import { agents } from '../../../agents';
 import { type Candidate, type Cli, parseCandidate } from '../../../core/candidate';
 import { type Goal, goalSchema } from '../../../core/drift/goal';
 import defaultModels from '../../../core/drift/models.json';
+import { jsonSchemaOf } from '../../../core/json-schema';
 import type { Configuration } from '../../../core/settings';
 import { fenced } from '../../../core/text';
 import type { Environment } from '../../../system/environment';
@@ -46,7 +47,7 @@ export async function askMeaning(
     newMessages: brief(newMessages),
     files,
   };
-  const { $schema: _, ...schema } = z.toJSONSchema(answerSchema);
+  const schema = jsonSchemaOf(answerSchema);
   const cwd = await mkdtemp(join(tmpdir(), 'pair-watch-'));
   try {
     for (const candidate of candidates) {
