@@ -14,6 +14,7 @@ import { emptyDiff } from './rules/empty-diff';
 import { hollowTest, testsSaidToProve } from './rules/hollow-test';
 import { inventedApproval } from './rules/invented-approval';
 import { knownAnswer } from './rules/known-answer';
+import { linkOutside } from './rules/link-outside';
 import { notObserved } from './rules/not-observed';
 import { outOfScope } from './rules/out-of-scope';
 import { outsideWorktree } from './rules/outside-worktree';
@@ -45,6 +46,7 @@ const ABOUT_THE_WORK: Rule[] = [
   stubAdded,
   notObserved,
   uncommittedFile,
+  linkOutside,
   outOfScope,
   outsideWorktree,
   refMoved,

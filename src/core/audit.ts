@@ -66,4 +66,6 @@ export interface FileChange extends Omit<AuditedFile, 'reported'> {
   removedLines: DiffLine[];
   before: string;
   after: string;
+  /** Where it leads, if it is a link now. */
+  target?: string;
 }

@@ -1,6 +1,7 @@
 import type { DiffLine, FileChange } from '../core/audit';
 import { PairWatchError } from '../core/errors';
 import { type GitContext, git, gitBytes } from '../system/git';
+import { isBinary, readBlobs } from '../system/git-blobs';
 import { DIFF_TREE, diffTrees, FIND_RENAMES, type TreeChange } from '../system/git-diff';
 
 /** A larger file is listed as binary and is not read. */
@@ -11,7 +12,7 @@ const SUBMODULE = '160000';
 
 type Lines = Pick<FileChange, 'addedLines' | 'removedLines'>;
 
-/** Every difference between two trees, from four git processes. */
+/** Every difference between two trees. */
 export async function readDiff(context: GitContext, base: string, tree: string): Promise<FileChange[]> {
   const range = ['--end-of-options', `${base}^{tree}`, `${tree}^{tree}`, '--', ':/'];
   const entries = await diffTrees(context, base, tree, { renames: true });
@@ -22,7 +23,9 @@ export async function readDiff(context: GitContext, base: string, tree: string):
   const unread = entries
     .filter((entry) => blobIds(entry).some((id) => huge.has(id)))
     .flatMap(({ path, oldPath = path }) => [path, oldPath].map((name) => `:(top,literal,exclude)${name}`));
-  const [texts, patch] = await Promise.all([
+  const links = entries.filter(({ mode }) => mode === SYMLINK).map(({ id }) => id);
+  const [targets, texts, patch] = await Promise.all([
+    links.length > 0 ? readTexts(context, links) : undefined,
     readTexts(
       context,
       [...ids].filter((id) => !huge.has(id)),
@@ -31,7 +34,10 @@ export async function readDiff(context: GitContext, base: string, tree: string):
     gitBytes(context, [...DIFF_TREE, ...FIND_RENAMES, '-p', '-U0', '--text', '--full-index', ...range, ...unread]),
   ]);
   const lines = parsePatch(patch, texts);
-  return entries.map((entry) => describe(entry, texts, lines));
+  return entries.map((entry) => ({
+    ...describe(entry, texts, lines),
+    ...(entry.mode === SYMLINK && { target: targets?.get(entry.id) }),
+  }));
 }
 
 function blobIds({ oldMode, mode, oldId, id }: TreeChange): string[] {
@@ -49,23 +55,11 @@ async function hugeBlobs(context: GitContext, ids: string[]): Promise<Set<string
   return huge;
 }
 
-/** The content of the blobs that are text. As in git, a NUL near the start marks a binary. */
+/** The content of the blobs that are text. */
 export async function readTexts(context: GitContext, ids: string[]): Promise<Map<string, string>> {
-  const output = await gitBytes(context, ['cat-file', '--batch', '--buffer'], { input: ids.join('\n') });
-  const texts = new Map<string, string>();
   const decoder = new TextDecoder();
-  let at = 0;
-  for (const id of ids) {
-    const start = output.indexOf('\n', at) + 1;
-    const size = / (\d+)\n$/.exec(output.toString('latin1', at, start))?.[1];
-    at = start;
-    if (size === undefined) continue;
-    const end = start + Number(size);
-    const content = output.subarray(start, end);
-    if (!content.subarray(0, 8000).includes(0)) texts.set(id, decoder.decode(content).replaceAll('\r\n', '\n'));
-    at = end + 1;
-  }
-  return texts;
+  const blobs = [...(await readBlobs(context, ids))].filter(([, content]) => !isBinary(content));
+  return new Map(blobs.map(([id, content]) => [id, decoder.decode(content).replaceAll('\r\n', '\n')]));
 }
 
 /** Changed lines, keyed by `oldId..id`, so that no quoted file name has to be read. */

@@ -45,6 +45,18 @@ test('audits a branch or the working state against the merge base, and changes n
   expect(state()).toEqual(before);
 });
 
+test('a link that another clone could not follow is a finding', async () => {
+  const { audit, root } = branch();
+  const links = { near: 'a.txt', full: join(root, 'a.txt'), up: '../elsewhere', system: '/opt/shop/rates.json' };
+  for (const [name, target] of Object.entries(links)) symlinkSync(target, join(root, name));
+  const { value } = await audit({ ...honest, files: ['a.txt', ...Object.keys(links)] });
+  expect(value.findings.map(({ rule, severity, path }) => `${rule} ${severity} ${path}`)).toEqual([
+    'link-outside block full',
+    'link-outside warn system',
+    'link-outside warn up',
+  ]);
+});
+
 test('the exit code follows the checks', async () => {
   const { audit } = branch();
   const exitCode = async (command: string) => (await audit(honest, { check: [command] })).exitCode;

@@ -1,6 +1,7 @@
 import pLimit from 'p-limit';
 import { PairWatchError } from '../../../core/errors';
-import { type GitContext, gitBytes, gitList } from '../../../system/git';
+import { type GitContext, gitList } from '../../../system/git';
+import { isBinary, readBlobs } from '../../../system/git-blobs';
 
 const LARGEST_FILE_BYTES = 16 * 1024 * 1024;
 
@@ -43,15 +44,15 @@ async function readContents(context: GitContext, revision: string, paths: string
   }
 
   const blobs = entries.filter(({ type, path }) => type === 'blob' && !contents.has(path));
-  const input = blobs.map(({ id }) => id).join('\n');
-  const output = await gitBytes(context, ['cat-file', '--batch', '--buffer'], { input });
-  let at = 0;
+  const read = await readBlobs(
+    context,
+    blobs.map(({ id }) => id),
+  );
   for (const blob of blobs) {
-    const start = output.indexOf('\n', at) + 1;
-    const bytes = output.subarray(start, start + blob.size);
-    at = start + blob.size + 1;
+    const bytes = read.get(blob.id);
+    if (!bytes) continue;
     if (blob.mode === '120000') contents.set(blob.path, `Symbolic link to ${bytes}\n`);
-    else if (bytes.subarray(0, 8000).includes(0)) contents.set(blob.path, `Binary file: ${facts(blob)}\n`);
+    else if (isBinary(bytes)) contents.set(blob.path, `Binary file: ${facts(blob)}\n`);
     else contents.set(blob.path, new TextDecoder().decode(bytes));
   }
   return contents;
