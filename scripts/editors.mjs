@@ -8,6 +8,8 @@ export const cache = process.env.PAIR_WATCH_DEV_CACHE ?? join(homedir(), '.cache
 export const condaPrefix = join(cache, `code-server-${CODE_SERVER_VERSION}`);
 export const TMUX_VERSION = '3.6';
 export const tmuxPrefix = join(cache, `tmux-${TMUX_VERSION}`);
+export const GH_VERSION = '2.102';
+export const ghPrefix = join(cache, `gh-${GH_VERSION}`);
 /** The one from npm runs on this Node, and newer ones need Node 22. */
 export const NPM_CODE_SERVER_VERSION = process.version.startsWith('v20.') ? '4.100.3' : CODE_SERVER_VERSION;
 export const npmPrefix = join(cache, `code-server-${NPM_CODE_SERVER_VERSION}-node-${process.versions.modules}`);
@@ -17,6 +19,10 @@ export const npmBuiltRecord = join(npmPrefix, 'built');
 /** Distributions trail the tmux that Homebrew gives most users, so the tests run on this one too. */
 export function findCurrentTmux() {
   return [join(tmuxPrefix, 'bin/tmux')].find(existsSync);
+}
+
+export function findCurrentGh() {
+  return [join(ghPrefix, 'bin/gh')].find(existsSync);
 }
 
 /** code-server's folder, and the Node that it was built for. */

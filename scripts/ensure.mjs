@@ -1,4 +1,4 @@
-// Installs what is missing, and says so: node scripts/ensure.mjs [packages] [unlinked] [tools] [tmux] [editor]
+// Installs what is missing, and says so: node scripts/ensure.mjs [packages] [unlinked] [tools] [tmux] [gh] [editor]
 // It runs before any npm package is there, so it uses only Node's own modules.
 import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, realpathSync, unlinkSync, writeFileSync } from 'node:fs';
@@ -117,6 +117,14 @@ function tmux() {
   else say(`without micromamba there is no tmux ${editors.TMUX_VERSION}, so all tests run on this system's tmux.`);
 }
 
+/** Debian's gh is years behind Homebrew's, and the tests run on both. */
+function gh() {
+  installFromSystem(findProgram('gh') ? [] : ['gh']);
+  if (editors.findCurrentGh()) return;
+  if (conda) installFromConda(`gh=${editors.GH_VERSION}`, editors.ghPrefix);
+  else say(`without micromamba there is no gh ${editors.GH_VERSION}, so all tests run on this system's gh.`);
+}
+
 function installFromConda(spec, prefix) {
   if (!run(conda, 'create', '-y', '-q', '-p', prefix, '--override-channels', '-c', 'conda-forge', spec))
     fail(`${spec} could not be installed.`);
@@ -135,4 +143,4 @@ async function downloadDesktop() {
 const [major, minor] = process.versions.node.split('.').map(Number);
 if (major < 20 || (major === 20 && minor < 19)) fail(`Node 20.19 or later is needed, and this is ${process.version}.`);
 if (process.platform === 'win32') fail('Pair Watch needs tmux, which native Windows lacks. Run this inside WSL 2.');
-for (const step of process.argv.slice(2)) await { packages, unlinked, tools, tmux, editor }[step]();
+for (const step of process.argv.slice(2)) await { packages, unlinked, tools, tmux, gh, editor }[step]();

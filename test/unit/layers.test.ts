@@ -7,6 +7,7 @@ const LAYERS = [
   'core',
   'audit',
   'system',
+  'forge',
   'agents',
   'verify',
   'doctor',
