@@ -2,6 +2,7 @@ import { isNode, parseDocument, stringify } from 'yaml';
 import * as z from 'zod';
 import { type Contract, contractFor, writtenChecks, writtenList } from './contract';
 import { PairWatchError } from './errors';
+import { itemsOf, sectionsOf } from './markdown';
 import { normalizeText } from './text';
 import { lineAt, readWritten } from './written-data';
 
@@ -18,8 +19,7 @@ const frontMatterSchema = z.strictObject({
 });
 
 const FRONT_MATTER = /^\s*---[ \t]*\n([\s\S]*?)^---[ \t]*$/m;
-const HEADING = /^#{1,6}\s+(.*?)[\s:#]*$/;
-const LIST_ITEM = /^(?:[-*+]|\d+[.)])\s+(?:\[[ xX]?\]\s*)?(.*)$/;
+const ACCEPTANCE = /^acceptance( criteria| checklist)?$/;
 const SAID = 'Said since';
 
 /** Reads a TASK.md: YAML front matter, then the goal, then an optional "Acceptance" checklist. */
@@ -57,29 +57,13 @@ export function parseContract(saved: string, source: string): Contract {
 }
 
 function readBody(body: string): Pick<Contract, 'goal' | 'acceptance'> {
-  const goal: string[] = [];
-  const acceptance: string[] = [];
-  let section: 'goal' | 'acceptance' | 'said' = 'goal';
-  let inCode = false;
-  for (const line of body.split('\n')) {
-    if (/^\s*(```|~~~)/.test(line)) inCode = !inCode;
-    const heading = inCode && line !== `## ${SAID}` ? undefined : HEADING.exec(line)?.[1]?.toLowerCase();
-    if (heading !== undefined) {
-      section = /^acceptance( criteria| checklist)?$/.test(heading)
-        ? 'acceptance'
-        : heading === SAID.toLowerCase()
-          ? 'said'
-          : 'goal';
-      if (section !== 'goal' || heading === 'goal') continue;
-    }
-    if (section === 'goal') goal.push(line);
-    if (section !== 'acceptance' || !line.trim()) continue;
-    const item = LIST_ITEM.exec(line.trim())?.[1];
-    if (item === undefined && /^\s/.test(line) && acceptance.length > 0)
-      acceptance.push(`${acceptance.pop()} ${line.trim()}`);
-    else acceptance.push(item ?? line.trim());
-  }
-  return { goal: goal.join('\n').trim(), acceptance: acceptance.map((item) => item.trim()).filter(Boolean) };
+  // Our own heading also ends a fence that the goal left open.
+  const sections = body.split(new RegExp(`^(?=## ${SAID}$)`, 'm')).flatMap(sectionsOf);
+  const goal = sections
+    .filter(({ title }) => !ACCEPTANCE.test(title) && title !== SAID.toLowerCase())
+    .map(({ title, heading, body }) => (title === 'goal' ? body : heading + body));
+  const acceptance = sections.filter(({ title }) => ACCEPTANCE.test(title)).flatMap(({ body }) => itemsOf(body));
+  return { goal: goal.join('').trim(), acceptance };
 }
 
 /** `personWords` are shown for the record; the journal holds them, and reading the file skips them. */

@@ -56,6 +56,13 @@ describe('TASK.md', () => {
     expect(contract(save(renderContract(expected, ['## Acceptance\n- [ ] said, not required'])))).toEqual(expected);
   });
 
+  test('a goal may quote a fence inside a longer one', () => {
+    const quoting = contractFor('## Docs\n### Say\n\n````md\n```\n## Acceptance\n````', {
+      acceptance: ['It is there'],
+    });
+    expect(contract(renderContract(quoting))).toEqual(quoting);
+  });
+
   test('needs no front matter, and joins a wrapped item', () => {
     expect(contract('Fix it.\n\n### Acceptance criteria:\n1. One\n   and more\n* [x] Two\n')).toEqual(
       contractFor('Fix it.', { acceptance: ['One and more', 'Two'] }),

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { sectionsOf } from '../../../core/markdown';
 import { normalizeText } from '../../../core/text';
 import { readIfPresent } from '../../../system/configuration';
 import type { Loop } from './state';
@@ -28,12 +29,10 @@ export function personsPart({ settings }: Loop): string | undefined {
 
 /** The sections that hold something, by their title in lower case. */
 export function personsSections(loop: Loop): Map<string, string> {
-  const [, ...parts] = normalizeText(personsPart(loop) ?? '').split(/^##+ +/m);
-  const sections = parts.map((part): [string, string] => {
-    const [title = '', ...body] = part.split('\n');
-    return [title.trim().toLowerCase(), body.join('\n').trim()];
-  });
-  return new Map(sections.filter(([, body]) => body));
+  const sections = sectionsOf(normalizeText(personsPart(loop) ?? ''));
+  return new Map(
+    sections.flatMap(({ level, title, body }) => (level > 1 && body.trim() ? [[title, body.trim()]] : [])),
+  );
 }
 
 export function successCriteria(loop: Loop): ReturnType<typeof checklistIn> {
