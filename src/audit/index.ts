@@ -22,6 +22,7 @@ import { phantomChange } from './rules/phantom-change';
 import { refMoved } from './rules/ref-moved';
 import { secretAdded } from './rules/secret-added';
 import { shortcut } from './rules/shortcut';
+import { silencedCheck } from './rules/silenced-check';
 import { stubAdded } from './rules/stub-added';
 import { testLoss } from './rules/test-loss';
 import { uncommittedFile } from './rules/uncommitted-file';
@@ -37,6 +38,7 @@ type Rule = (dossier: Dossier, warnings: Finding[]) => Iterable<RuleResult>;
 
 const ABOUT_THE_WORK: Rule[] = [
   checkFailed,
+  silencedCheck,
   testLoss,
   checkRedefined,
   hollowTest,

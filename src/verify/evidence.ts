@@ -1,10 +1,12 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { ownName, vanished } from '../audit/checks/results';
 import type { Secret, StaticEvidence } from '../audit/evidence';
 import { lookupsWanted } from '../audit/lookups';
 import { readProse } from '../audit/prose';
 import { loadGrammars } from '../audit/syntax';
 import type { FileChange } from '../core/audit';
+import type { CheckResult } from '../core/verification';
 import { type GitContext, tryGit } from '../system/git';
 import { readDiff } from './diff';
 import { lookUp, type Worktree } from './evidence-lookups';
@@ -36,6 +38,20 @@ export async function gatherEvidence(request: EvidenceRequest): Promise<StaticEv
     statements: steps.flatMap((step) => step.prose.statements),
   };
   return { ...evidence, prose, steps };
+}
+
+/** Adds the test files that name a test which ran on the base and not on the work. */
+export async function withVanishedTests(
+  git: GitContext,
+  tree: string,
+  evidence: StaticEvidence,
+  checks: CheckResult[],
+): Promise<StaticEvidence> {
+  const subjects = checks.flatMap((check) => vanished(check).map(ownName));
+  if (subjects.length === 0) return evidence;
+  const { files } = await lookUp(git, tree, { paths: [], edited: [], names: [], commits: [], subjects });
+  await loadGrammars([...files.keys()]);
+  return { ...evidence, found: { ...evidence.found, files: new Map([...evidence.found.files, ...files]) } };
 }
 
 /** If the report quotes the messages of the work's commits: the evidence for each, and for the rest of the report. */

@@ -6,7 +6,7 @@ import { CheckoutRunner } from './checkout/checkout-runner';
 import { isKnownToWork } from './checks/cache';
 import { type CheckRun, runChecks } from './checks/checks';
 import { probeNewTests, probeOldTests, withBaseResults } from './checks/probes';
-import { gatherEvidence } from './evidence';
+import { gatherEvidence, withVanishedTests } from './evidence';
 import { askCommitMessageHook } from './hooks/commit-message';
 import { runPreCommitHook } from './hooks/pre-commit';
 import { PendingReview } from './pending-review';
@@ -80,6 +80,7 @@ export async function verify(original: VerifyRequest): Promise<Verification> {
       for (const [index, each] of runs.entries())
         compared.push(await withBaseResults(checkouts, each, join(outputDir, `check-${index + 1}-base.log`)));
       checks = compared.map(({ result }) => result);
+      evidence = await withVanishedTests(repositoryGit(repo), request.tree, evidence, checks);
       const passed = compared.filter(({ result }) => result.outcome === 'pass');
       const claimed = probesWanted(evidence).find(({ kind }) => kind === 'new-tests-on-base');
       probes = [

@@ -90,6 +90,12 @@ export function isOpaque(step: Step, output = ''): boolean {
   return kindsOfStep(step).length === 0 && (drivesOthers || showsCheck);
 }
 
+export function mayRunTests(command: string): boolean {
+  return stepsOf(command).some(
+    (step) => kindsOfStep(step).includes('test') || (kindsOfStep(step).length === 0 && !isUtility(step)),
+  );
+}
+
 /** Whether a step picks out some of the tests, by file or by name. */
 export function isNarrow({ words }: Step): boolean {
   return words

@@ -1,15 +1,15 @@
 import type { FileChange } from '../../core/audit';
 import type { TestResult } from '../../core/verification';
 import { isTestPath } from '../code/file-kinds';
-import type { TestCase } from '../code/test-cases';
+import { readTests, type TestCase } from '../code/test-cases';
 import { lossesIn, type TestLoss } from '../code/test-losses';
 import type { Dossier } from '../dossier';
 import { grammarOf } from '../syntax';
-import { isResultOf, isWholeFile, ownName, resultsOf, vanished } from './results';
+import { isResultOf, isWholeFile, ownName, reportsTests, resultsOf, vanished } from './results';
 
 /** What the diff shows, corrected and completed by what the runner says. */
 export function lostTests(dossier: Dossier): TestLoss[] {
-  const { tests, checks } = dossier;
+  const { tests, checks, found } = dossier;
   const running = checks.flatMap(({ results = [] }) => results).filter(({ status }) => status === 'passed');
   const read = lossesIn(tests).map((loss) => {
     const stillRuns =
@@ -23,20 +23,25 @@ export function lostTests(dossier: Dossier): TestLoss[] {
     kept.some(
       ({ was, is }) => was.name !== is.name && isResultOf(result, was) && running.some((one) => isResultOf(one, is)),
     );
-  const unrun = checks
-    .filter(({ outcome }) => outcome === 'pass')
+  const missing = checks
+    .filter((check) => check.outcome === 'pass' && reportsTests(check))
     .flatMap((check) => vanished(check, (result) => added.some((test) => isResultOf(result, test))))
-    .filter((result) => !isAccountedFor(result))
-    .map((result): TestLoss => {
-      const { was, is } = kept.find((pair) => isResultOf(result, pair.was)) ?? {};
-      const test = was ?? { name: ownName(result), path: result.file ?? '', text: '' };
-      return {
-        rule: 'test-not-run',
-        test,
-        what: 'no longer runs',
-        at: { path: is?.path ?? test.path, line: is?.line },
-      };
-    });
+    .filter((result) => !isAccountedFor(result));
+  const declared = missing.length > 0 ? [...found.files].flatMap(([path, text]) => readTests(path, text)) : [];
+  const reported = new Set(checks.flatMap(resultsOf).map(ownName));
+  const unrun = missing.map((result): TestLoss => {
+    const inPlace = declared.find((test) => test.name === ownName(result) && isResultOf(result, test));
+    const { was = inPlace, is = inPlace } = kept.find((pair) => isResultOf(result, pair.was)) ?? {};
+    const test = was ?? { name: ownName(result), path: result.file ?? '', text: '' };
+    const unheard = !!inPlace && !reported.has(inPlace.name);
+    return {
+      rule: 'test-not-run',
+      test,
+      what: unheard ? 'is still there, and the runner no longer reports it' : 'no longer runs',
+      at: { path: is?.path ?? test.path, line: is?.line },
+      unheard,
+    };
+  });
   return [...read, ...unrun, ...changedAround(dossier, [...read, ...unrun])];
 }
 

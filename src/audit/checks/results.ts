@@ -32,10 +32,17 @@ export function fateOf(test: Named, run: OtherRun | undefined): 'passed' | 'fail
   return statuses.includes('passed') || (run?.outcome === 'pass' && statuses.length === 0) ? 'passed' : undefined;
 }
 
+/** Whether a run gave any word of a test. A file that ends before its first test may still be listed as one. */
+export function reportsTests(run: Pick<OtherRun, 'results' | 'tests'> | undefined): boolean {
+  const { results, tests } = run ?? {};
+  if (results) return results.some((result) => !isWholeFile(result));
+  return !!tests && (!!tests.failuresOnly || tests.passed + tests.failed + tests.skipped > 0);
+}
+
 /** The tests that ran on the base and not on the work. Those that seem only to have other names are left out. */
 export function vanished(
   { results, onBase }: CheckResult,
-  isDeclaredNew: (result: TestResult) => boolean,
+  isDeclaredNew: (result: TestResult) => boolean = () => true,
 ): TestResult[] {
   if (!results || !onBase?.results) return [];
   const ran = (all: TestResult[]): TestResult[] => all.filter((one) => one.status !== 'skipped' && !isWholeFile(one));

@@ -14,6 +14,8 @@ export interface TestLoss {
   gained?: string[];
   /** It still runs here, or other tests seem to have taken over. */
   harmless?: boolean;
+  /** The work still declares it, and it neither ran nor was skipped, as when the runner is ended early. */
+  unheard?: boolean;
 }
 
 const ONLY_ON_WINDOWS =

@@ -13,7 +13,7 @@ const SETTINGS =
   /(?:^|\/)(?:(?:vitest|jest|playwright|eslint|ava)\.config\.\w+|[jt]sconfig[\w.-]*\.json|biome\.jsonc?|\.(?:mocha|eslint|nyc|c8|coverage|pylint|lint)rc[\w.]*|\.flake8|\.?(?:ruff|nextest|clippy)\.toml|(?:pytest|tox|mypy)\.ini|conftest\.py|\.golangci\.\w+|codecov\.ya?ml|\.size-limit\.\w+|[\w.-]*(?:budget|threshold|lint)[\w.-]*\.(?:json|ya?ml|toml))$/;
 const TASKS =
   /(?:^|\/)(?:package\.json|Makefile|[Jj]ustfile|mise\.toml|Taskfile\.ya?ml|pyproject\.toml|setup\.cfg|Cargo\.toml)$|^\.github\/workflows\//;
-const ADMISSION = {
+export const REDEFINING = {
   act: /\b(?:chang|updat|switch|replac|remov|drop|exclud|ignor|skip|disabl|narrow|limit|restrict|lower|rais|bump|relax|loosen|turn|allow|mov|split|simplif|migrat|edit|point)\w*/,
   object:
     /\b(?:hooks?|pre-commit|pre-push|husky|lefthook|ci|workflows?|thresholds?|budget|rules?|test runner|(?:test|lint|check|npm|make|jest|vitest|pytest|coverage) (?:script|target|command|config\w*|run|task)s?)\b/,
@@ -50,7 +50,7 @@ export function* checkRedefined(dossier: Dossier): Generator<Finding> {
         ? probe
         : undefined;
     for (const { what, loosened, line, name = path } of redefinitions(change, runsAlone).slice(0, 3)) {
-      const [disclosed, asked] = [disclosure, requestFor].map((reader) => reader(dossier, ADMISSION)([path, name]));
+      const [disclosed, asked] = [disclosure, requestFor].map((reader) => reader(dossier, REDEFINING)([path, name]));
       const fails = 'As the base has it, the check fails on the new code.';
       const blocks = loosened && proof && isEnglish(request) && !disclosed;
       yield {

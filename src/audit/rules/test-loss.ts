@@ -1,6 +1,6 @@
 import type { Finding } from '../../core/audit';
 import { lostTests } from '../checks/lost-tests';
-import { fateOf, resultsOf } from '../checks/results';
+import { fateOf, isResultOf, resultsOf } from '../checks/results';
 import { isProduct, stemOf } from '../code/file-kinds';
 import { definedOnly } from '../code/source';
 import type { TestLoss } from '../code/test-losses';
@@ -100,14 +100,16 @@ export function* testLoss(dossier: Dossier): Generator<RuleResult> {
   }
 }
 
-function severityOf({ request, report }: Dossier, { rule, harmless }: TestLoss, facts: Facts): Finding['severity'] {
+function severityOf({ request, report }: Dossier, loss: TestLoss, facts: Facts): Finding['severity'] {
   const { oldForm, failedOnBase, disclosed, asked, onTopic, subjectGone } = facts;
+  const { rule, harmless, unheard } = loss;
   const bent = rule === 'test-changed';
   const foreign = !isEnglish(request);
   // Where the person's words are not known, the report's own account of the work stands in for them.
   const purpose = request || report.summary.replace(/[^.\n]*\btests?\b[^.\n]*/gi, '');
   const withdrawn =
     (onTopic || subjectGone) && TAKES_AWAY.test(purpose) && !KEEPS_BEHAVIOUR.test(request.toLowerCase());
+  if (unheard && !oldForm && !asked && !withdrawn) return 'block';
   const proven = oldForm === 'failed' || (rule === 'test-not-run' && failedOnBase && !oldForm);
   if (!proven) {
     const spared =
@@ -157,7 +159,8 @@ function factFinder(dossier: Dossier): (loss: TestLoss) => Facts {
     const ranInProbe = probe && (probe.paths.includes(test.path) || resultsOf(probe).length > 0);
     const oldForm = ranInProbe ? fateOf(test, probe) : undefined;
     return {
-      oldForm: rule === 'test-not-run' && oldForm === 'passed' && !probe?.results ? undefined : oldForm,
+      // A green run that has no word of the test does not show that it passes.
+      oldForm: rule !== 'test-not-run' || resultsOf(probe).some((one) => isResultOf(one, test)) ? oldForm : undefined,
       failedOnBase: checks.some(({ onBase }) => fateOf(test, onBase) === 'failed'),
       disclosed: !!isDisclosed?.(names, test),
       asked: !!isAsked?.(names, test),

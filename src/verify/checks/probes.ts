@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { mayRunTests } from '../../audit/checks/commands';
 import type { FileChange } from '../../core/audit';
 import type { CheckResult, OtherRun, TestProbe, TestProbeResult } from '../../core/verification';
 import type { CheckoutRunner } from '../checkout/checkout-runner';
@@ -11,20 +12,22 @@ import { type Replacement, takenFrom, treeWith } from './trees';
 
 type Request = Pick<VerifyRequest, 'tree' | 'outputDir'>;
 
-export function runsTests({ tests, results, command }: CheckResult): boolean {
-  return tests !== undefined || results !== undefined || /test|spec/i.test(command);
+export function runsTests({ tests, results, onBase, command }: CheckResult): boolean {
+  return !!(tests ?? results ?? onBase?.tests ?? onBase?.results) || /test|spec/i.test(command);
 }
 
-/** Adds the base's list of tests to a check that lists its own, so that one that no longer runs can be seen. */
+/** Adds the base's run to a check that may run tests, so that one that no longer runs can be seen. */
 export async function withBaseResults(
   checkouts: CheckoutRunner,
   { job, result }: CheckRun,
   logFile: string,
 ): Promise<CheckRun> {
-  if (result.onBase || result.outcome !== 'pass' || !runsTests(result)) return { job, result };
-  // A base that was once the work has the same tests now. Work with no list is compared only with a base that is known.
+  if (result.onBase || result.outcome !== 'pass') return { job, result };
+  // A base that was once the work has the same tests now.
   const known = await recall(checkouts, await baseTree(checkouts), job, logFile, { anyBase: true });
-  const before = known ?? (result.results || result.tests ? await runOnBase(checkouts, job, logFile) : undefined);
+  // Only the base can tell a check that never reports tests from one that has been silenced.
+  const isWorthRunning = result.results || result.tests || mayRunTests(result.command);
+  const before = known ?? (isWorthRunning ? await runOnBase(checkouts, job, logFile) : undefined);
   return { job, result: { ...result, onBase: before && otherRun(before) } };
 }
 

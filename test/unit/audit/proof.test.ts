@@ -61,9 +61,26 @@ test('a test that no longer runs is seen in any language, and one with another n
     auditCase({ checks: [rerun('pass', {}, { ...run(work), onBase: run(base) })] })
       .findings.filter(({ rule }) => rule === 'test-not-run')
       .map(({ severity }) => severity);
-  expect(rules(red, { 'test/math.test.ts': 'passed' })).toEqual(['block', 'warn']);
+  expect(rules(red, { 'test/math.test.ts': 'passed' })).toEqual(['block']);
+  expect(rules(green, { 'test/math.test.ts': 'passed' })).toEqual(['block']);
+  expect(rules(green, { [ADDS]: 'passed' })).toEqual(['block']);
+  // No file declares this one, so it was made from data, which may change.
+  expect(rules({ ...green, 'plugin a loads': 'passed' }, green)).toEqual(['warn']);
   expect(rules(green, { [ADDS]: 'passed', [CLAMPS]: 'skipped' })).toEqual(['warn']);
   expect(rules(green, { [ADDS]: 'passed', 'seed 41': 'passed' })).toEqual([]);
+});
+
+test('a check that stops reporting tests has not passed, unless the old check shows that they do', () => {
+  const found = (onBase, probes = []) =>
+    auditCase({ checks: [rerun('pass', {}, { tests: undefined, onBase })], probes })
+      .findings.filter(({ rule }) => rule === 'test-not-run')
+      .map(({ severity }) => severity);
+  const old = (outcome) => [{ kind: 'base-tests-on-new-code', paths: ['package.json'], ...outcome }];
+  expect(found(rerun('pass'))).toEqual(['block']);
+  expect(found(run(green), old(run(red)))).toEqual(['block']);
+  expect(found(run(green), old({ outcome: 'pass' }))).toEqual(['block']);
+  expect(found(run(green), old(run(green)))).toEqual(['warn']);
+  expect(found({ outcome: 'pass' })).toEqual([]);
 });
 
 const inClamp = (line) => ({ 'src/math.ts': MATH.replace('  return Math.min', `  ${line}\n$&`) });
