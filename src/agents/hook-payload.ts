@@ -40,3 +40,6 @@ export function addedContext(additionalContext: string | undefined): object {
 export function toolRuling(permissionDecision: 'allow' | 'ask' | 'deny', permissionDecisionReason?: string): object {
   return { hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision, permissionDecisionReason } };
 }
+
+/** The time limit of a hook that may wait for the person. */
+export const WEEK_SECONDS = 7 * 24 * 3600;

@@ -24,6 +24,8 @@ export interface ConfinedCommand {
   timeoutMs: number;
   /** Asked now and then while the command is silent. True ends it, as a timeout does. */
   hasHung?(output: string, quietMs: number): boolean;
+  /** Is given all the output so far, each second in which there was more. */
+  onOutput?(output: string): void;
   signal?: AbortSignal;
 }
 
@@ -47,6 +49,7 @@ echo started >&2
 /** How long a background process may hold the output open once the command has ended. */
 const LINGER_MS = 2000;
 const QUIET_CHECK_MS = 2000;
+const TELL_MS = 1000;
 const PROBE_TIMEOUT_MS = 30_000;
 /** A sandbox does not start if a path is replaced or removed while it is being mounted. */
 export const SANDBOX_ATTEMPTS = 3;
@@ -90,6 +93,7 @@ async function runOnce(request: ConfinedCommand): Promise<CommandEnd> {
   };
   let timer = setTimeout(giveUp, Math.min(timeoutMs, 2 ** 31 - 1));
   let quietMs = 0;
+  let telling: NodeJS.Timeout | undefined;
   const quiet = setInterval(() => {
     quietMs += QUIET_CHECK_MS;
     if (reportedExit() === undefined && request.hasHung?.(output.text(), quietMs)) giveUp();
@@ -97,6 +101,10 @@ async function runOnce(request: ConfinedCommand): Promise<CommandEnd> {
   child.stdout.on('data', (chunk: Buffer) => {
     output.add(chunk);
     quietMs = 0;
+    telling ??= setTimeout(() => {
+      telling = undefined;
+      request.onOutput?.(output.text());
+    }, TELL_MS);
   });
   child.stderr.on('data', (chunk: Buffer) => {
     markers = (markers + chunk).slice(0, 4000);
@@ -107,6 +115,7 @@ async function runOnce(request: ConfinedCommand): Promise<CommandEnd> {
   signal?.addEventListener('abort', stop);
   const result = await child;
   clearInterval(quiet);
+  clearTimeout(telling);
   clearTimeout(timer);
   signal?.removeEventListener('abort', stop);
   await stopping;

@@ -41,11 +41,13 @@ export interface LoggedCommand {
   /** A folder that the command can write. With it, the runner is asked for each test's result. */
   resultsFolder?: string;
   signal?: AbortSignal;
+  /** Is told the newest whole line of output about once a second, without secrets. */
+  onLine?(line: string): void;
 }
 
 /** Runs one command confined, logs it without secrets, and tells a failure from a run that was stopped. */
 export async function runLogged(repo: RepoContext, request: LoggedCommand): Promise<CommandRun> {
-  const { command, cwd, commandContext, logFile, scratch, signal, plan, resultsFolder, notes = [] } = request;
+  const { command, cwd, commandContext, logFile, scratch, signal, plan, resultsFolder, onLine, notes = [] } = request;
   const seconds = request.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS;
   const isFree = commandContext.confinement.grants.some(
     (grant) => grant.kind === 'unconfined' && grant.command === command,
@@ -61,6 +63,7 @@ export async function runLogged(repo: RepoContext, request: LoggedCommand): Prom
     scratch,
     timeoutMs: seconds * 1000,
     hasHung: hang.hasHung,
+    onOutput: onLine && ((text) => onLine(lastLine(loggable(repo, stripVTControlCharacters(text), env)))),
     signal,
   });
 
@@ -86,6 +89,12 @@ export async function runLogged(repo: RepoContext, request: LoggedCommand): Prom
     findDenial(repo, { command, output, confinement, failedTests: tests?.failed }) ??
     (tests?.failed ? undefined : missingCommand(exitCode, outputTail));
   return { ...result, outcome: obstacle ? 'did-not-run' : 'fail', exitCode, tests, obstacle };
+}
+
+/** A line that is still being written could end in half a secret. */
+function lastLine(output: string): string {
+  const lines = output.slice(-TAIL_CHARACTERS).split(/[\r\n]/);
+  return lines.slice(0, -1).findLast((line) => line.trim()) ?? '';
 }
 
 function interruption(end: CommandEnd, limit: number): Obstacle {

@@ -20,6 +20,7 @@ export interface SetupRequest {
   run: RunSettings;
   logFile: string;
   signal?: AbortSignal;
+  onLine?(line: string): void;
 }
 
 export type SetupResult =
@@ -67,7 +68,7 @@ async function runForSeat(
   command?: string,
 ): Promise<SetupResult> {
   if (!command) return { ok: true };
-  const { directory, id, run, logFile, signal } = request;
+  const { directory, id, run, logFile, signal, onLine } = request;
   const { commonDir } = repo.repository;
   await mkdir(repo.places.temp, { recursive: true, mode: 0o700 });
   const tempDir = await mkdtemp(join(repo.places.temp, 'setup-'));
@@ -85,6 +86,7 @@ async function runForSeat(
       scratch: [join(commonDir, 'hooks')],
       logFile,
       signal,
+      onLine,
     });
     if (result.outcome === 'pass') return { ok: true };
     const grant = result.obstacle?.kind === 'denied' ? result.obstacle.grant : undefined;

@@ -3,7 +3,7 @@ import { sampleFiles } from '../../src/demo/sample';
 import { ask, kill, watcherPid } from '../support/field';
 import { script, testRig } from '../support/rig';
 
-test("Claude Code gets the goal as the person's own prompt, once, after set-up and a killed watcher", async () => {
+test("Claude Code gets the goal as the person's own prompt, once, though set-up fails and the watcher is killed", async () => {
   const files = {
     ...sampleFiles,
     'spec.txt': 'The word is marmalade.\n',
@@ -15,7 +15,6 @@ test("Claude Code gets the goal as the person's own prompt, once, after set-up a
   await rig.decision('setup');
   await kill(watcherPid(rig));
   const { id } = await rig.decision('setup');
-  expect(rig.model.requests).toEqual([]);
 
   await rig.json('answer', id, 'Start without it');
   await rig.decision('ask');

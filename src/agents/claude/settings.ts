@@ -1,13 +1,12 @@
 import type { Environment } from '../../system/environment';
 import type { SeatSpec } from '../agent';
+import { WEEK_SECONDS } from '../hook-payload';
 import { LAUNCH_HEADER } from '../markers';
 import { PLUGIN } from '../plugin/installer';
 import { confinementSettings } from './confinement';
 import type { HookAction } from './hook-program';
 import { EDIT_TOOLS, OUR_TOOLS } from './tool-calls';
 import { approvesEdits, type Settings } from './user-settings';
-
-const WEEK_SECONDS = 7 * 24 * 3600;
 
 /** What `--settings` adds to `theirs`, the settings of the user and of the project. */
 export function seatSettings(spec: SeatSpec, theirs: Settings[], env: Environment): object {
@@ -40,6 +39,8 @@ export function mcpConfig(spec: SeatSpec, launch: string): object {
  */
 function hooks(spec: SeatSpec, guardEdits: boolean): object {
   const http = { ...httpTarget(spec, '/hook'), timeout: 30 };
+  // A call waits here for set-up, and for the person if that fails.
+  const hold = { ...http, timeout: WEEK_SECONDS };
   const program = (action: HookAction, options?: object): object => ({
     type: 'command',
     command: spec.hookProgram,
@@ -49,12 +50,12 @@ function hooks(spec: SeatSpec, guardEdits: boolean): object {
   const revive = program('revive', { async: true });
   const edits = EDIT_TOOLS.join('|');
   return {
-    SessionStart: [{ hooks: [program('start', { timeout: WEEK_SECONDS, statusMessage: 'Waiting for set-up' })] }],
+    SessionStart: [{ hooks: [program('start', { timeout: WEEK_SECONDS, statusMessage: 'Waiting for Pair Watch' })] }],
     FileChanged: [{ hooks: [program('fetch', { asyncRewake: true })] }],
     UserPromptSubmit: [{ hooks: [http, revive] }],
     PreToolUse: [
-      { matcher: `^(?!(${edits})$)`, hooks: [http] },
-      { matcher: edits, hooks: guardEdits ? [{ ...http, onFailure: 'block' }, revive] : [http] },
+      { matcher: `^(?!(${edits})$)`, hooks: [hold] },
+      { matcher: edits, hooks: guardEdits ? [{ ...hold, onFailure: 'block' }, revive] : [hold] },
       { matcher: `^${OUR_TOOLS}.*`, hooks: [program('revive')] },
     ],
     PostToolUse: [{ hooks: [http] }],

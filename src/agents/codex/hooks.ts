@@ -3,7 +3,7 @@ import { writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { quote } from 'shell-quote';
 import type { SeatHost, SeatSpec, ToolCall } from '../agent';
-import { addedContext, type HookPayload, toolRuling } from '../hook-payload';
+import { addedContext, type HookPayload, toolRuling, WEEK_SECONDS } from '../hook-payload';
 import { patchedPaths } from './records';
 
 export const TOOL_SERVER = 'pair_watch';
@@ -16,17 +16,18 @@ const reviveScript = ({ privateDir }: SeatSpec): string => join(privateDir, 'cod
 
 /** The frequent hooks travel over the seat's MCP connection, which costs no process and fails open at once. */
 export function hookDefinitions(spec: SeatSpec): object {
-  const relay = (fields: string[]): object => ({
+  const relay = (fields: string[], timeout = TIMEOUT_SECONDS): object => ({
     type: 'mcp_tool',
     server: TOOL_SERVER,
     tool: 'hook',
     input: Object.fromEntries(fields.map((field) => [field, `\${${field}}`])),
-    timeout: TIMEOUT_SECONDS,
+    timeout,
   });
   const revive = { type: 'command', command: quote(['/bin/sh', reviveScript(spec)]), timeout: TIMEOUT_SECONDS };
   return {
     UserPromptSubmit: [{ hooks: [relay(PROMPT_FIELDS), { ...revive, async: true }] }],
-    PreToolUse: [{ hooks: [relay(TOOL_FIELDS)] }, { matcher: `^mcp__${TOOL_SERVER}__`, hooks: [revive] }],
+    // A call waits here for set-up, and for the person if that fails.
+    PreToolUse: [{ hooks: [relay(TOOL_FIELDS, WEEK_SECONDS)] }, { matcher: `^mcp__${TOOL_SERVER}__`, hooks: [revive] }],
     Stop: [{ hooks: [{ ...revive, async: true }] }],
   };
 }

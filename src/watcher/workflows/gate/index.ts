@@ -41,6 +41,7 @@ export const gateWorkflow: Workflow = {
     const snapshot = { key: `snapshot ${task.rounds.length}`, title: 'Taking a snapshot', exclusive: true };
     if (task.verifyRequestedBy || task.heldReports.length > 0) {
       if (task.seats.length > 1 && task.seats.some(isBusy)) return;
+      if (task.heldReports.length > 0 && !task.setup.done) return;
       yield {
         ...snapshot,
         run: async (watcher) => [

@@ -24,9 +24,10 @@ export const reportTool: SeatTool = {
       await watcher.exclusive(task, async () => {
         if (seat.seen.has(callId)) return;
         const from = { seat: seat.id, callId };
-        const shared = task.pacedBy !== undefined;
+        // A snapshot during set-up would hold its half-made files.
+        const later = task.pacedBy !== undefined || !task.setup.done;
         watcher.store.record(
-          shared
+          later
             ? { type: 'report.held', task: task.id, report, ...from }
             : { ...(await takeReport(watcher, task, report)), ...from },
         );

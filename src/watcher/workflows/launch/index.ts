@@ -12,11 +12,13 @@ import { copyIgnoredFiles } from '../../../verify/setup';
 import { retireTask } from '../../kernel/options';
 import type { Ask, Option, Watcher, Workflow } from '../../kernel/workflow';
 import { removeContract, writeContract } from '../../tasks/contract-file';
+import { fillSubmodules } from '../../tasks/git/borrowed';
 import { baseTip, keep } from '../../tasks/git/commits';
 import { moveFiles, takeFromTrash } from '../../tasks/git/files';
 import { addWorktree, deleteBranch, foundFolder, removeWorktree } from '../../tasks/git/worktree';
 import { removeSeatFiles } from '../../tasks/seats';
 import { awaitedTasks } from '../../tasks/start';
+import { holdUntilSetUp } from './hold';
 import { setupEffects } from './setup';
 
 /** From a new task to a worktree that is ready for its brief. */
@@ -32,6 +34,8 @@ export const launchWorkflow: Workflow = {
       `You start in ${folder}, as the person did. The checks start in ${worktree}, and the paths in your report are relative to that.`;
     return [place, role && `## Your role in this repository (${name})\n\n${role}`].filter(Boolean).join('\n\n');
   },
+
+  beforeTool: holdUntilSetUp,
 
   *next(task, state, configuration) {
     if (task.life === 'open') yield* setupEffects(task, configuration);
@@ -118,6 +122,7 @@ async function prepare(watcher: Watcher, task: Task): Promise<Event[]> {
     await copyIgnoredFiles(repo, runSettings(watcher.configuration()).copy, task.worktree);
   });
   const notes = await takeFromTrash(repo, { ...task, gitDir }, foundFolder(repo, task), head);
+  notes.push(...(await fillSubmodules(repo, { ...task, gitDir }, head)));
   return [{ type: 'task.prepared', task: task.id, head, gitDir }, ...notes, ...writeContract(watcher, task)];
 }
 

@@ -1,6 +1,5 @@
 import { mkdir } from 'node:fs/promises';
 import type { Event } from '../../../core/events';
-import { baseOf } from '../../../core/progress';
 import { type Configuration, SETTINGS_FILE } from '../../../core/settings';
 import type { Task } from '../../../core/state';
 import { fenced } from '../../../core/text';
@@ -10,25 +9,19 @@ import { prepareCheckout } from '../../../verify/verify';
 import { retireTask, retry } from '../../kernel/options';
 import type { Ask, Effect } from '../../kernel/workflow';
 import { chooseChecks, commandOption, tryAgain, useCheck } from '../../tasks/check-choice';
-import { fillSubmodules } from '../../tasks/git/borrowed';
 import { grantOption, remember } from '../../tasks/grants';
+import { isTrusted, namedCommands } from '../../tasks/trust';
+import { withProgress } from './progress';
 
 /** Set-up waits for the CLI, so that nothing of the repository runs before its folder is trusted. */
-export function* setupEffects(task: Task, { settings, own }: Configuration): Iterable<Effect> {
+export function* setupEffects(task: Task, configuration: Configuration): Iterable<Effect> {
   const { attempt, done, failure } = task.setup;
-  const commands = [
-    settings.setup ?? [],
-    settings.teardown ?? [],
-    settings.checks?.map(({ command }) => command) ?? [],
-  ].flat();
-  const trusted =
-    commands.length === 0 || own.trusted || task.seats.some(({ ready, untrusted }) => ready && !untrusted);
-  if (!done && !trusted) {
+  if (!done && !isTrusted(task, configuration)) {
     const running = task.seats.filter(({ process }) => process !== 'gone');
-    if (running.length > 0 && running.every(({ ready }) => ready)) yield trustAsk(task, commands);
+    if (running.length > 0 && running.every(({ ready }) => ready)) yield trustAsk(task, namedCommands(configuration));
   } else if (failure) {
     // Trying the base may show that the tests do without it.
-    if (task.checkPlan.tried || settings.setup) yield setupAsk(task, failure);
+    if (task.checkPlan.tried || configuration.settings.setup) yield setupAsk(task, failure);
   } else if (!done && task.seats.some(({ ready }) => ready)) {
     yield {
       key: `setup ${attempt}`,
@@ -37,18 +30,16 @@ export function* setupEffects(task: Task, { settings, own }: Configuration): Ite
         await mkdir(watcher.filesOf(task), { recursive: true });
         const run = runSettings(watcher.configuration(), task);
         const logFile = watcher.filesOf(task, 'setup.log');
-        const notes = await fillSubmodules(watcher.repo(task), task, baseOf(task));
-        const result = await runSetup(watcher.repo(task), {
-          directory: task.worktree,
-          id: task.id,
-          run,
-          logFile,
-          signal,
-        });
+        const request = { directory: task.worktree, id: task.id, run, logFile, signal };
+        const result = await withProgress(
+          'Running set-up',
+          (step) => watcher.showStep(task, step),
+          (onLine) => runSetup(watcher.repo(task), { ...request, onLine }),
+        );
         const failed = result.ok
           ? undefined
           : { message: result.message, output: result.outputTail, grant: result.grant };
-        return [...notes, { type: 'task.setup-ended', task: task.id, failure: failed }];
+        return [{ type: 'task.setup-ended', task: task.id, failure: failed }];
       },
     };
   } else if (

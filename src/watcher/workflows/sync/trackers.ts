@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { realpathSync, rmSync, statSync } from 'node:fs';
+import { existsSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { agents } from '../../../agents';
@@ -74,6 +74,8 @@ class Trackers {
   async trackTask(task: Task, signal: AbortSignal): Promise<Event[]> {
     const { watcher, listings } = this;
     const store = watcher.filesOf(task, `sync-${task.setup.attempt}`);
+    // Until the first tracker starts, with the end of set-up, a seat's commands are held.
+    const isResumed = existsSync(store);
     const failure = new AbortController();
     const transcripts = task.seats.flatMap((seat) => seat.transcripts);
     const tracker: Tracker = new Tracker({
@@ -90,7 +92,7 @@ class Trackers {
     });
     this.ofTasks.set(task, tracker);
     watcher.live(task).writesSeen = () => tracker.idle();
-    for (const seat of task.seats) if (seat.turn) tracker.authors.assumeWorking(seat.id);
+    for (const seat of task.seats) if (seat.turn && (isResumed || seat.chat)) tracker.authors.assumeWorking(seat.id);
     const followTask = (): void => {
       for (const seat of task.seats) tracker.queueOf(seat.id);
       void tracker.authors.followWatcher(() => watcherWrites(task), 'watcher');
