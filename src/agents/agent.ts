@@ -37,6 +37,10 @@ export interface SeatSpec {
   tempDir: string;
   tmuxSocket: string;
   confinement: Confinement;
+  /** The worktree cannot be written, as no plan is approved yet. */
+  readsOnly?: boolean;
+  /** Files that will come with the first message. */
+  attachments?: string[];
   /** The whole environment of the CLI. */
   env: Environment;
   /** Added for the commands that the seat runs: package caches, ports. */
@@ -58,6 +62,8 @@ export interface Message {
   /** A UUID. */
   id: string;
   text: string;
+  /** Files that its text names, for a CLI that can show them to the model. */
+  attachments?: string[];
   /** It passes on what the person wrote or chose. */
   fromPerson?: boolean;
 }

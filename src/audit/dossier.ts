@@ -1,4 +1,5 @@
 import type { FileChange } from '../core/audit';
+import { ownAcceptance } from '../core/material';
 import type { RecordPlace } from '../core/transcript';
 import { isLater } from './checks/runs';
 import { isDocument, isTestPath } from './code/file-kinds';
@@ -72,8 +73,9 @@ function indexNames(changes: FileChange[], wanted: Set<string>): Dossier['names'
 }
 
 export function requestIn(evidence: Pick<StaticEvidence, 'contract' | 'history'>): string {
-  const { goal, acceptance } = evidence.contract;
-  const texts = new Set([goal, ...acceptance, ...personSaid(evidence), ...personGranted(evidence)]);
+  const { goal, plan = '' } = evidence.contract;
+  const acceptance = ownAcceptance(evidence.contract.acceptance, evidence.history.material?.checklist);
+  const texts = new Set([goal, ...acceptance, plan, ...personSaid(evidence), ...personGranted(evidence)]);
   return [...texts]
     .map((text) => text.slice(0, 20_000))
     .filter(Boolean)

@@ -42,6 +42,7 @@ export function describeTask(task: TaskView, seats: SeatView[] = [], decisions: 
   ];
   const lines = [
     oneLine(task.goal),
+    ...(task.issue ? [colors.dim(`#${task.issue.number} ${oneLine(task.issue.title)}`)] : []),
     ...(phase === 'answered' && task.summary ? [inert(task.summary)] : []),
     ...seats.filter((seat) => seat.task === id && seat.status !== 'retired').map(describeSeat),
     ...[task.pullRequest ?? [], task.notes].flat().map((note) => colors.dim(oneLine(note, 400))),
@@ -51,7 +52,7 @@ export function describeTask(task: TaskView, seats: SeatView[] = [], decisions: 
 }
 
 export function describeDecision(
-  { id, task, question, options, detail, freeText }: DecisionView,
+  { id, task, kind, question, options, detail, freeText }: DecisionView,
   full: boolean,
 ): string {
   const detailLines =
@@ -60,14 +61,14 @@ export function describeDecision(
           .split('\n')
           .filter((line) => !/^`{3,}(diff)?$/.test(line))
       : [];
-  const cut =
-    detailLines.length > DETAIL_LINES
-      ? [`… ${detailLines.length - DETAIL_LINES} more lines; --json has them all.`]
-      : [];
+  // Nobody should approve a plan that they were shown a part of.
+  const shown = kind === 'plan' ? detailLines.length : DETAIL_LINES;
+  const cut = detailLines.length > shown ? [`… ${detailLines.length - shown} more lines; --json has them all.`] : [];
   const choices = [...options.map((option) => `"${oneLine(option)}"`), ...(freeText ? ['TEXT'] : [])];
   return [
     `${colors.yellow(`? ${id}`)} ${full ? `${colors.dim(task)}\n${indent(inert(question))}` : oneLine(question, 300)}`,
-    ...[...detailLines.slice(0, DETAIL_LINES), ...cut].map((line) => `  ${colors.dim('│')} ${line}`),
+    ...(kind === 'plan' && !full ? [colors.dim('  pair-watch decisions shows the plan.')] : []),
+    ...[...detailLines.slice(0, shown), ...cut].map((line) => `  ${colors.dim('│')} ${line}`),
     colors.dim(`  pair-watch answer ${id} ${choices.join(' | ')}`),
   ].join('\n');
 }

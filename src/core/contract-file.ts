@@ -21,6 +21,7 @@ const frontMatterSchema = z.strictObject({
 const FRONT_MATTER = /^\s*---[ \t]*\n([\s\S]*?)^---[ \t]*$/m;
 const ACCEPTANCE = /^acceptance( criteria| checklist)?$/;
 const SAID = 'Said since';
+const PLAN = 'Approved plan';
 
 /** Reads a TASK.md: YAML front matter, then the goal, then an optional "Acceptance" checklist. */
 export function parseContract(saved: string, source: string): Contract {
@@ -56,19 +57,20 @@ export function parseContract(saved: string, source: string): Contract {
   });
 }
 
-function readBody(body: string): Pick<Contract, 'goal' | 'acceptance'> {
+function readBody(body: string): Pick<Contract, 'goal' | 'acceptance' | 'plan'> {
   // Our own heading also ends a fence that the goal left open.
-  const sections = body.split(new RegExp(`^(?=## ${SAID}$)`, 'm')).flatMap(sectionsOf);
+  const sections = body.split(new RegExp(`^(?=## (?:${SAID}|${PLAN})$)`, 'm')).flatMap(sectionsOf);
   const goal = sections
-    .filter(({ title }) => !ACCEPTANCE.test(title) && title !== SAID.toLowerCase())
+    .filter(({ title }) => !ACCEPTANCE.test(title) && title !== SAID.toLowerCase() && title !== PLAN.toLowerCase())
     .map(({ title, heading, body }) => (title === 'goal' ? body : heading + body));
   const acceptance = sections.filter(({ title }) => ACCEPTANCE.test(title)).flatMap(({ body }) => itemsOf(body));
-  return { goal: goal.join('').trim(), acceptance };
+  const plan = sections.find(({ title }) => title === PLAN.toLowerCase())?.body.replace(/^> ?/gm, '');
+  return { goal: goal.join('').trim(), acceptance, plan: plan?.trim() || undefined };
 }
 
 /** `personWords` are shown for the record; the journal holds them, and reading the file skips them. */
 export function renderContract(
-  { goal, acceptance, mode, scope, nonGoals, checks }: Contract,
+  { goal, acceptance, mode, scope, nonGoals, checks, plan }: Contract,
   personWords: string[] = [],
 ): string {
   const written = checks.map((check) => (Object.keys(check).length === 1 ? check.command : check));
@@ -77,6 +79,9 @@ export function renderContract(
     `# Goal\n\n${goal}`,
   ];
   if (acceptance.length > 0) sections.push(`## Acceptance\n\n${acceptance.map((item) => `- [ ] ${item}`).join('\n')}`);
-  if (personWords.length > 0) sections.push(`## ${SAID}`, ...personWords.map((words) => words.replace(/^/gm, '> ')));
+  // Quoted, so that no heading in them begins a section.
+  const quoted = (text: string): string => text.replace(/^/gm, '> ');
+  if (plan) sections.push(`## ${PLAN}`, quoted(plan));
+  if (personWords.length > 0) sections.push(`## ${SAID}`, ...personWords.map(quoted));
   return `${sections.join('\n\n')}\n`;
 }

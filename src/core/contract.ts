@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { fenced } from './text';
 
 export const checkSchema = z.strictObject({
   command: z.string().trim().min(1),
@@ -27,6 +28,8 @@ export const contractSchema = z.object({
   nonGoals: z.array(z.string()),
   checks: z.array(checkSchema),
   acceptance: z.array(z.string()),
+  /** The seat's plan, as the person approved it. */
+  plan: z.string().optional(),
 });
 export type Contract = z.infer<typeof contractSchema>;
 
@@ -35,12 +38,13 @@ export function contractFor(goal: string, terms: Partial<Contract> = {}): Contra
 }
 
 /** The contract as the seat reads it. */
-export function describeContract({ goal, mode, scope, nonGoals, checks, acceptance }: Contract): string {
+export function describeContract({ goal, mode, scope, nonGoals, checks, acceptance, plan }: Contract): string {
   const list = (title: string, items: string[]): string[] =>
     items.length > 0 ? [`${title}\n${items.map((item) => `- ${item}`).join('\n')}`] : [];
   return [
     goal,
     ...(mode === 'brainstorm' ? ['This is a discussion: change no files.'] : []),
+    ...(plan ? [`The plan that the person approved:\n${fenced(plan)}`] : []),
     ...list('Acceptance (answer each in `criteria`):', acceptance),
     ...list('Change only:', scope),
     ...list('Not part of this task:', nonGoals),

@@ -9,6 +9,8 @@ export interface WorkHistory {
   answers: { question: string; answer: string }[];
   /** What the person told the seat, oldest first. Later words win over the contract. */
   personWords: string[];
+  /** What others wrote about the task, and the acceptance items that came from it. Neither is the person's word. */
+  material?: { texts: string[]; checklist?: string[] };
   /** Files that the person edited, which the seat need not report. */
   personEdits: string[];
   overwritten?: Overwritten[];

@@ -6,5 +6,9 @@ export const limits = {
   /** Claude Code's inbox is known to take this much. */
   messageBytes: 200_000,
   contractBytes: 100_000,
+  /** Of an issue with its comments, or of a description of existing work. The rest is left out, and that is said. */
+  materialCharacters: 40_000,
+  attachments: 20,
+  attachmentBytes: 20_000_000,
   liveSeats: 64,
 } as const;

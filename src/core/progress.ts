@@ -81,6 +81,11 @@ export function seatTitle(seat: Seat): string {
   return cliTitles[candidateOf(seat).cli];
 }
 
+/** Its seats are launched with a worktree that they cannot write. A seat that offers a plan by itself is held by hooks alone. */
+export function isHeldReadOnly({ planFirst, planning }: Task): boolean {
+  return planFirst === true && planning !== undefined;
+}
+
 /** What the task's next report is held against. */
 export function baseOf(task: Task): string {
   return task.mergedBase ?? task.head;

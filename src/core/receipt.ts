@@ -19,6 +19,7 @@ export function renderReceipt({ task, commit, contract, contractVersion, verific
       list(overrides, ({ by, reason }) => `The gate was overridden by ${code(by)}: ${code(reason)}`),
     ),
     ...section(`Contract, version ${contractVersion}`, block(contract.goal)),
+    ...(contract.plan ? section('Approved plan', block(contract.plan)) : []),
     list(
       Object.entries(terms).flatMap(([label, values]) => values.map((value) => `${label}: ${code(value)}`)),
       String,

@@ -31,6 +31,8 @@ const models = {
   reviewer: candidates.optional().describe('CLI:MODEL(EFFORT) candidates for the review, tried in order.'),
 };
 
+const branchPrefix = z.string().optional().describe('What a task\'s branch begins with. The default is "pair-watch/".');
+
 const syncTuning = {
   ignore: writtenList.optional().describe('Files that edit sync never shows to an agent, written as in .gitignore.'),
   debounceMs: z.int().min(0).max(60_000).optional().describe('How long edit sync lets a save settle.'),
@@ -40,6 +42,7 @@ const syncTuning = {
 export const settingsSchema = z.strictObject({
   $schema: z.string().optional(),
   ...models,
+  branchPrefix,
   reviewInstructions: writtenList.optional().describe("Added to the reviewer's prompt."),
   checks: writtenChecks.optional().describe('Commands that must pass. Detected if left out.'),
   setup: writtenList.optional().describe('Prepares a fresh checkout. Detected if left out; "" for none.'),
@@ -85,6 +88,7 @@ export const userConfigSchema = z.strictObject({
   ...models,
   ...(Object.fromEntries(clis.map((cli) => [`${cli}Path`, programPath])) as Record<`${Cli}Path`, typeof programPath>),
   confinement: z.enum(confinementModes).optional(),
+  branchPrefix,
   concurrency: z.int().min(1).optional(),
   stallSeconds: z.number().positive().optional(),
   notifyCommand: z.string().optional(),

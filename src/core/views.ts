@@ -33,6 +33,8 @@ export interface TaskView {
   /** The newest commit that the gate made. */
   commit?: string;
   goal: string;
+  /** The issue that it resolves. Others wrote the title. */
+  issue?: { number: number; url: string; title: string };
   /** Absent for a task with a single seat. */
   manner?: 'loop' | 'duet';
   contractFile: string;

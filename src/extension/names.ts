@@ -1,9 +1,11 @@
 import { basename, dirname } from 'node:path';
+import { impliedGoal } from '../core/material';
 import { oneLine } from '../core/text';
 import type { TaskView } from '../core/views';
 
-/** What the editor calls a task: the first line of its goal. */
-export function nameOf({ id, goal }: Pick<TaskView, 'id' | 'goal'>, longest = 200): string {
+/** What the editor calls a task: the first line of its goal, or the title of its issue. */
+export function nameOf({ id, goal, issue }: Pick<TaskView, 'id' | 'goal' | 'issue'>, longest = 200): string {
+  if (issue && goal === impliedGoal({ issue })) return oneLine(`#${issue.number} ${issue.title}`, longest);
   return (
     oneLine(
       goal

@@ -28,6 +28,17 @@ export const startInput = z.strictObject({
   checks: z.array(z.string()).optional().describe('Commands that must pass. Detected if left out.'),
   scope: z.array(z.string()).optional().describe('Globs that the work must stay within.'),
   base: z.string().optional().describe('The branch or commit to start from. The current branch if left out.'),
+  branch: z.string().optional().describe("The task's branch, exactly as given. It must not exist yet."),
+  issue: z
+    .string()
+    .optional()
+    .describe('The number or URL of a GitHub issue to resolve. The goal may then be left out.'),
+  from: z
+    .string()
+    .optional()
+    .describe('A branch, or the number or URL of a pull request, whose whole change goes under the gate.'),
+  plan: z.boolean().optional().describe("Nothing is written until the person approves the seat's plan."),
+  attach: z.array(z.string()).optional().describe('Paths of images and files for the seat. They are not committed.'),
   folder: z.string().optional().describe("The subfolder that the seat starts in, from the repository's top."),
   includeChanges: z.boolean().optional().describe("Start from the checkout's uncommitted changes too."),
   seat: z.string().optional().describe('The name or id of a chat that the person opened, to serve as the seat.'),

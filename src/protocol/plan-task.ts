@@ -7,24 +7,42 @@ import { parseContract } from '../core/contract-file';
 import { PairWatchError } from '../core/errors';
 import type { Facts } from '../core/events';
 import { limits } from '../core/limits';
+import { impliedGoal } from '../core/material';
 import { chooseImplementers } from '../core/models';
 import type { Notes } from '../core/notes';
+import { asksForPlan } from '../core/planning';
 import { type Configuration, SETTINGS_FILE } from '../core/settings';
 import { normalizeText } from '../core/text';
 import { preflight } from '../doctor';
 import { readConfiguration } from '../system/configuration';
-import { type GitContext, isAncestor, resolveRevision, tryGit } from '../system/git';
+import { type GitContext, tryGit } from '../system/git';
 import type { RepoContext } from '../verify/repo-context';
 import { runSettings } from '../verify/run-settings';
 import { type BaseToTry, propose } from '../verify/trial/proposal';
 import type { Input } from './operations';
+import { type Attachment, planAttachments } from './start/attachments';
+import { findBase } from './start/base';
+import { type BranchPlan, planBranch } from './start/branch';
+import { planIssue } from './start/issue';
+import { planOrigin } from './start/origin';
 
 export interface Plan
   extends Pick<
     Facts<'task.created'>,
-    'contract' | 'folder' | 'baseBranch' | 'baseCommit' | 'reviewers' | 'profile' | 'needsSandboxChoice'
+    | 'contract'
+    | 'folder'
+    | 'baseBranch'
+    | 'baseCommit'
+    | 'reviewers'
+    | 'profile'
+    | 'needsSandboxChoice'
+    | 'issue'
+    | 'origin'
+    | 'planFirst'
   > {
   included?: Facts<'task.created'>['included'];
+  branch: BranchPlan;
+  attachments: Attachment[];
   checkPlan: CheckPlan;
   /** What the person should know about the checks. */
   remark?: string;
@@ -41,21 +59,36 @@ export async function planTask(
   team?: Candidate[],
 ): Promise<Plan> {
   const { repository, places, env } = repo;
-  const contract = contractFrom(input);
+  const written = contractFrom(input);
   const configuration = readConfiguration(repository, places);
   const { candidates, source } = team
     ? { candidates: team, source: 'chosen at start' }
     : chooseImplementers(configuration, input.implementer);
   const reviewers = input.reviewer === undefined ? undefined : [formatCandidate(parseCandidate(input.reviewer))];
   const context = { cwd: checkout, env };
-  const base = await findBase(context, input.base);
-  const folder = await findFolder(context, base.baseCommit, input.folder);
+  const [branch, attachments, { issue, note: issueNote } = {}] = await Promise.all([
+    planBranch(context, configuration, input),
+    planAttachments(repo, checkout, input.attach ?? []),
+    input.issue === undefined ? undefined : planIssue(context, input.issue),
+  ]);
+  const base: Pick<Plan, 'baseBranch' | 'baseCommit' | 'origin'> = await (input.from === undefined
+    ? findBase(context, input.base)
+    : planOrigin(context, input.from, input));
+  const contract = {
+    ...written,
+    goal: written.goal || (impliedGoal({ ...base, issue }) ?? ''),
+    acceptance: [...new Set([...written.acceptance, ...(issue?.checklist ?? [])])],
+  };
+  const folder = await findFolder(context, base.origin?.commit ?? base.baseCommit, input.folder);
   const [{ checks, ...chosen }, { usable, passedOver, sandbox }] = await Promise.all([
     planChecks(repo, configuration, { base: base.baseCommit, folder, goal: contract.goal, checks: contract.checks }),
     preflight({ env, repository, candidates }),
   ]);
   const notes: Notes = {};
   if (passedOver) notes.cli = passedOver;
+  if (issueNote) notes.issue = issueNote;
+  const planFirst = !team && (input.plan ?? asksForPlan(contract.goal));
+  if (planFirst && !input.plan) notes.plan = 'The goal asks for a plan, so nothing is written until you approve one.';
   if (configuration.settings.confinement !== undefined) {
     notes.confinement = `"confinement" in ${SETTINGS_FILE} has no effect. It counts only in ${places.configFile}.`;
   }
@@ -63,6 +96,10 @@ export async function planTask(
     ...base,
     ...chosen,
     folder,
+    issue,
+    branch,
+    attachments,
+    planFirst: planFirst || undefined,
     contract: { ...contract, checks },
     reviewers,
     profile: profileOf(env),
@@ -79,6 +116,8 @@ function contractFrom({
   contractName = 'TASK.md',
   checks = [],
   scope = [],
+  from,
+  issue,
 }: Input<'start'>): Contract {
   if (Buffer.byteLength(goal + (text ?? '')) > limits.contractBytes) {
     throw new PairWatchError(
@@ -94,9 +133,10 @@ function contractFrom({
       'Give a command or a glob, or leave the option out.',
     );
   }
-  const written = text === undefined ? contractFor('') : parseContract(text, contractName);
-  const wholeGoal = [...new Set([normalizeText(goal).trim(), written.goal])].filter(Boolean).join('\n\n');
-  if (!wholeGoal)
+  // A plan that comes in a file was approved by nobody, so it is only a part of the goal.
+  const { plan, ...written } = text === undefined ? contractFor('') : parseContract(text, contractName);
+  const wholeGoal = [...new Set([normalizeText(goal).trim(), written.goal, plan])].filter(Boolean).join('\n\n');
+  if (!wholeGoal && from === undefined && issue === undefined)
     throw new PairWatchError(
       'input',
       'The goal is empty.',
@@ -139,36 +179,4 @@ async function findFolder(context: GitContext, base: string, asked = ''): Promis
     if (stdout.toString().trim() === 'tree') return path;
   }
   return undefined;
-}
-
-async function findBase(context: GitContext, asked = 'HEAD'): Promise<Pick<Plan, 'baseBranch' | 'baseCommit'>> {
-  const [baseCommit, named] = await Promise.all([
-    resolveRevision(context, `${asked}^{commit}`),
-    branchNamed(context, asked),
-  ]);
-  if (!baseCommit) {
-    if (asked === 'HEAD')
-      throw new PairWatchError('input', 'This branch has no commits yet.', 'Make a first commit, then start the task.');
-    throw new PairWatchError(
-      'input',
-      `"${asked}" is not a branch or commit of this repository.`,
-      'git branch --all lists the branches.',
-    );
-  }
-  if (named || asked === 'HEAD') return { baseCommit, baseBranch: named };
-  const onCurrent = await isAncestor(context, baseCommit, 'HEAD');
-  return { baseCommit, baseBranch: onCurrent ? await branchNamed(context, 'HEAD') : undefined };
-}
-
-/** The branch that work started from this revision lands on: `main` for main, origin/main, and HEAD on main. */
-async function branchNamed(context: GitContext, revision: string): Promise<string | undefined> {
-  const { stdout } = await tryGit(context, [
-    'rev-parse',
-    '--verify',
-    '-q',
-    '--symbolic-full-name',
-    '--end-of-options',
-    revision,
-  ]);
-  return /^refs\/(?:heads|remotes\/[^/]+)\/(.+)/.exec(stdout.toString())?.[1];
 }

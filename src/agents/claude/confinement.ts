@@ -9,6 +9,9 @@ import { configFolder } from './user-settings';
 /** These reach other sessions, or make and enter other worktrees from outside the sandbox. */
 const BEYOND_THE_SEAT = ['SendMessage', 'ListAgents', 'EnterWorktree', 'ExitWorktree', 'Agent(isolation:*)'];
 
+/** Their approval would leave the worktree closed, so plans come through our own tool. */
+const OWN_PLANNING = ['EnterPlanMode', 'ExitPlanMode'];
+
 const ALLOWED = {
   sandbox: ['Bash', 'Read(//**)', 'WebFetch', 'WebSearch'],
   prompts: [],
@@ -24,7 +27,11 @@ export function confinementSettings(spec: SeatSpec): { permissions: object; sand
   return {
     permissions: {
       allow: ['mcp__pair_watch', ...ALLOWED[mode]],
-      deny: [...BEYOND_THE_SEAT, ...(mode === 'off' ? [] : denied)],
+      deny: [
+        ...BEYOND_THE_SEAT,
+        ...(mode === 'off' ? [] : denied),
+        ...(spec.readsOnly ? [...OWN_PLANNING, ...pathRules('Edit', [spec.worktree])] : []),
+      ],
       additionalDirectories: writablePaths(spec).filter((path) => path !== startFolder(spec)),
     },
     sandbox: mode === 'sandbox' ? sandboxSettings(spec) : { enabled: false },
@@ -32,7 +39,8 @@ export function confinementSettings(spec: SeatSpec): { permissions: object; sand
 }
 
 function sandboxSettings(spec: SeatSpec): object {
-  const { readOnly, grants, revealed = [] } = spec.confinement;
+  const { grants, revealed = [] } = spec.confinement;
+  const readOnly = [...spec.confinement.readOnly, ...(spec.readsOnly ? [spec.worktree] : [])];
   const { root } = spec.repository;
   const onMac = process.platform === 'darwin';
   const sockets = grants.flatMap((grant) => (grant.kind === 'socket' ? grant.path : []));
@@ -45,7 +53,7 @@ function sandboxSettings(spec: SeatSpec): object {
     failIfUnavailable: true,
     allowUnsandboxedCommands: false,
     autoAllowBashIfSandboxed: true,
-    excludedCommands: grants.flatMap((grant) => (grant.kind === 'unconfined' ? grant.command : [])),
+    excludedCommands: grants.flatMap((grant) => (grant.kind === 'unconfined' && !spec.readsOnly ? grant.command : [])),
     network: {
       // Our HTTP hooks pass through this list too.
       allowedDomains: ['*', ...ports.flatMap((port) => [`127.0.0.1:${port}`, `localhost:${port}`])],

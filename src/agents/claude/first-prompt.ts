@@ -23,6 +23,11 @@ export function promptArgument(goal: string, spec: Pick<SeatSpec, 'worktree' | '
   return isCommand || /^[^/!].*\s/s.test(goal) ? goal : `Task: ${goal}`;
 }
 
+/** Claude Code reads a file that the prompt names in this way, and shows an image as one. */
+export function mentions(files: string[] = []): string {
+  return files.map((file) => `\n@"${file}"`).join('');
+}
+
 /**
  * Only a prompt on the command line counts as the person's own. Claude Code holds it until the SessionStart hook ends,
  * and that hook waits here for the seat's first message, whose remaining text it adds to the context.

@@ -10,7 +10,7 @@ import { requireCli } from '../program';
 import { foldersAboveStart, startFolder } from '../start-folder';
 import { addedEnvironment, commandPrologue, settingsEnvironment, withoutOverrides } from './environment';
 import { type LaunchRecord, seatFiles, writeJson } from './files';
-import { promptArgument } from './first-prompt';
+import { mentions, promptArgument } from './first-prompt';
 import { mcpConfig, seatSettings } from './settings';
 import { configFolder, findTranscript, readAllSettings } from './user-settings';
 
@@ -46,7 +46,7 @@ export async function startClaude(spec: SeatSpec): Promise<Pane> {
     ...['--permission-mode', 'acceptEdits', '--messaging-socket-path', inbox, '--name', spec.id],
     ...modelArguments(spec.candidate),
     ...conversation,
-    ...(spec.firstPrompt ? ['--', promptArgument(spec.firstPrompt, spec)] : []),
+    ...(spec.firstPrompt ? ['--', promptArgument(spec.firstPrompt, spec) + mentions(spec.attachments)] : []),
   ];
   const added = addedEnvironment(spec);
   const changed = Object.keys({ ...added, ...env });

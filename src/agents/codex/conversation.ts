@@ -37,7 +37,7 @@ export class Conversation {
   constructor(private readonly parts: SeatParts) {
     const { connection, notes, prompts } = parts;
     this.questions = new AsyncQuestions(prompts, (message) => this.deliver(message));
-    this.outbox = new Outbox(connection, notes);
+    this.outbox = new Outbox(connection, notes, parts.spec.firstPrompt);
     // A seat that can no longer be followed must not look alive.
     const handle = (job: () => Promise<void> | void): void =>
       void this.inOrder(job).catch((error: unknown) => connection.close(describeError(error)));

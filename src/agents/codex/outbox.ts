@@ -1,6 +1,8 @@
 import * as z from 'zod';
+import { isImage } from '../../core/material';
 import type { Message } from '../agent';
 import { type Connection, Refusal } from './connection';
+import { withoutMentions } from './mentions';
 import type { SeatNotes } from './notes';
 import { textInput } from './protocol';
 import { clientIdOf } from './records';
@@ -18,6 +20,7 @@ export class Outbox {
   constructor(
     private readonly connection: Connection,
     private readonly notes: SeatNotes,
+    private readonly firstPrompt = '',
   ) {}
 
   has(id: string): boolean {
@@ -54,10 +57,14 @@ export class Outbox {
   }
 
   private async send(message: Message, threadId: string, mayRepeat: boolean): Promise<void> {
+    const { text: whole, fromPerson } = message;
+    const own = fromPerson ? whole : whole.startsWith(`${this.firstPrompt}\n`) ? this.firstPrompt : '';
+    const text = own + (await withoutMentions(this.connection, whole.slice(own.length)));
+    const images = message.attachments?.filter(isImage) ?? [];
     this.notes.add('sent', message.id);
     const { turn } = await this.connection.ask(started, 'turn/start', {
       threadId,
-      input: textInput(message.text),
+      input: [...textInput(text), ...images.map((path) => ({ type: 'localImage', path }))],
       clientUserMessageId: clientIdOf(message.id),
       turnTrigger: 'pair_watch',
     });

@@ -70,11 +70,13 @@ export function seatPermissions(spec: SeatSpec): Settings {
   // On macOS an open network opens every socket, ours too. Behind Codex's proxy only the listed ones are open.
   const proxied = { domains: { '*': 'allow' }, allow_local_binding: true, unix_sockets: Object.fromEntries(sockets) };
   return {
-    ...profile(seatProfile(spec), ':workspace', {
+    ...profile(seatProfile(spec), spec.readsOnly ? ':read-only' : ':workspace', {
       network: { enabled: true, ...(onMac && proxied) },
       // Codex guards its settings only in folders that are named here, and reads them in each one above its start.
-      write: [...write, ...unguarded, ...foldersAboveStart(spec)],
-      read: readOnly,
+      write: [...write, ...unguarded, ...foldersAboveStart(spec)].filter(
+        (path) => !(spec.readsOnly && isWithin(path, spec.worktree)),
+      ),
+      read: spec.readsOnly ? [...readOnly, spec.worktree] : readOnly,
       hidden: allBut(hidden, open),
     }),
     'features.network_proxy': onMac || undefined,

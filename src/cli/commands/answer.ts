@@ -3,9 +3,14 @@ import type { CommandResult, Invocation } from '../command';
 import { textOf } from '../text-argument';
 import { call } from '../watcher-calls';
 
-export async function run(invocation: Invocation, decision: string, words: string[]): Promise<CommandResult> {
+export async function run(
+  invocation: Invocation,
+  decision: string,
+  words: string[],
+  { choice }: { choice?: string },
+): Promise<CommandResult> {
   const askedAt = Date.now();
-  const closed = await call(invocation, 'answer', { decision, text: await textOf(words) });
+  const closed = await call(invocation, 'answer', { decision, choice, text: await textOf(words) });
   const { answer, by, closedAt } = closed;
   if (answer === undefined)
     return { value: closed, text: `${decision} no longer needed an answer, so nothing changed.` };

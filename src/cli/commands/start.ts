@@ -15,6 +15,11 @@ interface StartOptions {
   check: string[];
   scope: string[];
   base?: string;
+  branch?: string;
+  issue?: string;
+  from?: string;
+  plan?: boolean;
+  attach: string[];
   contract?: string;
   includeChanges?: boolean;
   seat?: string;
@@ -28,7 +33,8 @@ export async function run(
 ): Promise<CommandResult> {
   const contract = file === undefined ? undefined : await readContract(resolve(invocation.cwd, file));
   const folder = relative((await locate(invocation)).checkout, await realpath(invocation.cwd));
-  const input = { ...options, folder, goal, checks: check, contract, contractName: file };
+  const attach = options.attach.map((path) => resolve(invocation.cwd, path));
+  const input = { ...options, attach, folder, goal, checks: check, contract, contractName: file };
   const client = await connectToStart(invocation, input);
   try {
     invocation.progress('Starting the seat');

@@ -13,6 +13,12 @@ export function addTaskCommands(program: Command): void {
     .option('--check <command>', 'a command that must pass (repeatable; detected if left out)', collect, [])
     .option('--scope <glob>', 'where the work must stay (repeatable)', collect, [])
     .option('--base <ref>', 'start from this instead of the current branch')
+    .option('--branch <name>', "name the task's branch")
+    .option('--issue <number-or-url>', 'resolve a GitHub issue; its checklist is the acceptance list')
+    .option('--from <branch-or-pr>', 'put existing work under the gate: a branch, or a pull request by number or URL')
+    .option('--plan', 'write nothing until you have approved a plan')
+    .option('--no-plan', 'start at once, although the goal seems to ask for a plan')
+    .option('--attach <file>', 'an image or a file for the seat, never committed (repeatable)', collect, [])
     .option('--contract <file>', 'take the goal and terms from a TASK.md')
     .option('--include-changes', 'take your uncommitted changes along')
     .option('--seat <chat>', 'give it to a chat that you opened, by name or id')
@@ -41,9 +47,10 @@ export function addTaskCommands(program: Command): void {
   program
     .command('answer <decision> <text...>')
     .description('answer a decision')
+    .option('--choice <id>', 'choose this, and send the text with it')
     .addHelpText(
       'after',
-      '\nExamples:\n  pair-watch answer d3 merge\n  pair-watch answer d4 "Keep the old column for now"',
+      '\nExamples:\n  pair-watch answer d3 merge\n  pair-watch answer d4 "Keep the old column for now"\n  pair-watch answer d5 --choice approve "Leave the docs alone"',
     )
     .action(action(() => import('../commands/answer')));
   program

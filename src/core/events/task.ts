@@ -25,10 +25,15 @@ export const taskEvents = [
       .object({
         name: text,
         commit: text,
+        /** Its description or its commit messages. */
+        text: text.optional(),
         /** `branch` is its head branch, in the repository `OWNER/NAME`. */
         pullRequest: z.object({ number: z.number(), url: text, branch: text, repository: text }).optional(),
       })
       .optional(),
+    /** The copies of the files that came with the task. */
+    attachments: texts.optional(),
+    planFirst: z.boolean().optional(),
     reviewers: texts.optional(),
     /** The variables that choose each CLI's account and history. */
     profile: z.record(text, text),
@@ -50,6 +55,10 @@ export const taskEvents = [
   /** Goes with each `contract.amended` that changes the goal. */
   event('goal.amended', { was: goalSchema, goal: goalSchema, by: text, reason: text }),
   event('contract.written', { version: z.number() }),
+  event('plan.proposed', { seat: text, id: text, plan: text }),
+  event('plan.refused', {}),
+  /** Goes with the `contract.amended` that holds the plan. */
+  event('plan.approved', {}),
   event('person.said', { id: text, text, by: text }),
   event('chat.said', { text, source: z.enum(['chat', 'pull-request']) }),
   event('person.edited', { paths: texts }),

@@ -1,6 +1,6 @@
 import type { EventOf } from '../events';
 import type { taskEvents } from '../events/task';
-import { relaunch } from './seat';
+import { relaunch, seatResponded } from './seat';
 import type { Reducers, Task } from './types';
 
 export function newTask({ type: _, task: id, ...facts }: EventOf<'task.created'>, at: number): Task {
@@ -10,7 +10,9 @@ export function newTask({ type: _, task: id, ...facts }: EventOf<'task.created'>
     createdAt: at,
     life: 'new',
     deferred: facts.after.length > 0 || facts.needsSandboxChoice,
-    head: facts.baseCommit,
+    head: facts.origin?.commit ?? facts.baseCommit,
+    mergedBase: facts.origin && facts.baseCommit,
+    planning: facts.planFirst ? {} : undefined,
     setup: { attempt: 0, done: false },
     checkPlan: { source: 'task', configured: '', tried: true },
     checkPlans: 0,
@@ -52,7 +54,7 @@ export const taskReducers: Reducers<Type> = {
     task.released = true;
   },
   'task.prepared'({ head, gitDir }, { task }) {
-    Object.assign(task, { head, gitDir, baseCommit: head });
+    Object.assign(task, { head, gitDir, baseCommit: task.mergedBase ?? head });
     if (task.life === 'new') task.life = 'open';
   },
   'task.setup-ended'({ failure }, { task }) {
@@ -88,6 +90,21 @@ export const taskReducers: Reducers<Type> = {
   'contract.written'({ version }, { task }) {
     task.writtenVersion = version;
     task.written = { contract: task.contract, words: task.personWords.length };
+  },
+  'plan.proposed'(proposal, { state, task }) {
+    task.planning = { proposal };
+    task.settled = false;
+    const seat = state.seats.get(proposal.seat);
+    seat?.seen.add(proposal.id);
+    if (seat) seatResponded(seat);
+  },
+  'plan.refused'(_, { task }) {
+    task.planning = {};
+  },
+  'plan.approved'(_, { task }) {
+    task.planning = undefined;
+    task.planFirst = false;
+    task.notes.delete('plan');
   },
   'person.said'({ id, text, by }, { task }) {
     task.personWords.push({ id, text, by });

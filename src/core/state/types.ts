@@ -40,6 +40,8 @@ export interface Task extends Facts<'task.created'> {
   /** Rises with every amendment, and with everything that the person tells the seat. */
   contractVersion: number;
   goalAmended?: boolean;
+  /** Present while nothing may be written for want of an approved plan. */
+  planning?: { proposal?: Facts<'plan.proposed'> };
   writtenVersion: number;
   /** What TASK.md held when it was last written or read, and how many of the person's messages. */
   written?: { contract: Contract; words: number };
@@ -68,7 +70,7 @@ export interface Task extends Facts<'task.created'> {
   /** The newest report was dealt with in full. */
   settled: boolean;
   commit?: string;
-  /** A base that was merged into the worktree and is not yet a parent of the branch. */
+  /** A base that the worktree holds and the gate has yet to commit on: one that was merged in, or that of `origin`. */
   mergedBase?: string;
   update?: {
     plan?: Facts<'update.planned'>;

@@ -49,6 +49,7 @@ export function taskView(watcher: Watcher, task: Task): TaskView {
     worktree: task.worktree,
     commit: task.commit,
     goal: task.contract.goal,
+    issue: task.issue && { number: task.issue.number, url: task.issue.url, title: task.issue.title },
     contractFile: '',
     baseBranch: task.baseBranch,
     startedAt: task.createdAt,

@@ -21,14 +21,21 @@ export function contractFile(repository: Repository, task: Task): string {
   return join(contractsFolder(repository), task.id, 'TASK.md');
 }
 
+/** Git ignores all that it holds. */
+export function makeTaskFolder(repository: Repository, id: string): string {
+  const folder = join(contractsFolder(repository), id);
+  const ignore = join(contractsFolder(repository), '.gitignore');
+  mkdirSync(folder, { recursive: true });
+  if (!existsSync(ignore)) writeFileSync(ignore, '*\n');
+  return folder;
+}
+
 /** A file with anything that the journal lacks, such as a comment, is copied to the trash first. */
 export function writeContract(home: Home, task: Task): Event[] {
   const file = contractFile(home.repository, task);
-  const ignore = join(contractsFolder(home.repository), '.gitignore');
   const trash = isInJournal(file, task) ? undefined : newTrashFolder(home, task);
   if (trash) saveFile(dirname(file), basename(file), trash);
-  mkdirSync(dirname(file), { recursive: true });
-  if (!existsSync(ignore)) writeFileSync(ignore, '*\n');
+  makeTaskFolder(home.repository, task.id);
   writeFileAtomic.sync(file, render(task, task.contract), { fsync: false });
   return [{ type: 'contract.written', task: task.id, version: task.contractVersion }];
 }

@@ -5,6 +5,7 @@ import { isAgentFile } from '../../core/agent-files';
 import { PairWatchError } from '../../core/errors';
 import type { Event } from '../../core/events';
 import { limits } from '../../core/limits';
+import { impliedGoal } from '../../core/material';
 import type { NoteTopic } from '../../core/notes';
 import { isFinished, isLanded, isMerged, isRetired } from '../../core/progress';
 import { scopesOverlap } from '../../core/scope';
@@ -13,19 +14,18 @@ import type { State, Task } from '../../core/state';
 import { plural } from '../../core/text';
 import type { Input, Started } from '../../protocol/operations';
 import { type Plan, planTask } from '../../protocol/plan-task';
+import { clashes } from '../../protocol/start/branch';
 import { git, gitList } from '../../system/git';
 import { publishable } from '../../verify/outgoing';
 import type { RepoContext } from '../../verify/repo-context';
 import { snapshot } from '../../verify/snapshot';
 import type { Caller, Watcher } from '../kernel/workflow';
+import { keepAttachments } from './attachments';
 import { describeChecks } from './check-choice';
 import { contractsFolder } from './contract-file';
 import { changedPaths } from './git/worktree';
 import { freeName, nameFor } from './name';
 
-const BRANCHES = 'pair-watch';
-/** Git cannot make a branch under the name of another. */
-const SPARE_BRANCHES = 'pair-watch-tasks';
 const NAMED_FILES = 5;
 /** Untracked settings and instructions are not work left out: they reach the seat anyway. */
 const isReadFromCheckout = (entry: string): boolean =>
@@ -49,32 +49,35 @@ export async function startTask(
   const [plan, dirty, refs] = await Promise.all([
     planned ?? planTask(repo, caller.checkout, input),
     gitList(context, ['status', '--porcelain', '-z', '--no-renames', '--ignore-submodules=dirty']),
-    git(context, [
-      'for-each-ref',
-      '--format=%(refname)/',
-      `refs/heads/${BRANCHES}`,
-      `refs/heads/${SPARE_BRANCHES}`,
-      'refs/pair-watch/',
-    ]),
+    git(context, ['for-each-ref', '--format=%(refname)/', 'refs/pair-watch/']),
   ]);
   const included =
     input.includeChanges && dirty.length > 0 ? await includeChanges(repo, caller.checkout, plan) : plan.included;
   await mkdir(watcher.places.worktrees, { recursive: true });
   const worktrees = await realpath(watcher.places.worktrees);
-  const name = nameFor(publishable(watcher.repo(), plan.contract.goal));
+  const name = nameFor(publishable(watcher.repo(), titleOf(plan)));
 
   // Nothing is awaited from here to the record, so two starts cannot take one name or overlapping scopes.
   watcher.configuration();
   const after = (input.after ?? []).map((id) => watcher.task(id).id);
   refuseIfCrowded(watcher.state, plan, after);
-  const branches = refs.split('\n').includes(`refs/heads/${BRANCHES}/`) ? SPARE_BRANCHES : BRANCHES;
+  const { candidates, source, notes, checkPlan, remark, branch, attachments, ...facts } = plan;
+  const holder = branch.name && holderOf(watcher.state, branch.name);
+  if (holder)
+    throw new PairWatchError('input', `Task ${holder.id} has the branch ${holder.branch}.`, 'Choose another name.');
+  const tasksBranches = [...watcher.state.tasks.values()].flatMap((task) =>
+    task.life === 'abandoned' ? [] : task.branch,
+  );
   const taken = (id: string): boolean =>
     (watcher.state.tasks.has(id) && watcher.state.tasks.get(id)?.life !== 'abandoned') ||
     /^s\d+$/.test(id) ||
-    [`refs/heads/${branches}/${id}/`, `refs/pair-watch/${id}/`].some((ref) => refs.includes(ref)) ||
+    refs.includes(`refs/pair-watch/${id}/`) ||
+    (!branch.name && [...branch.existing, ...tasksBranches].some((each) => isAtOrBelow(each, branch.prefix + id))) ||
     [contractsFolder(watcher.repository), worktrees].some((folder) => existsSync(join(folder, id)));
   const id = freeName(name, taken);
-  const { candidates, source, notes, checkPlan, remark, ...facts } = plan;
+  const seats = staffing?.(id, plan) ?? [
+    { type: 'seat.added', task: id, seat: nextSeatId(watcher.state), candidates, source },
+  ];
   const checks = describeChecks(plan.contract.checks, checkPlan, remark);
   if (checks) notes.checks = checks;
   const leftOut = dirty.filter((entry) => !isReadFromCheckout(entry)).map((entry) => entry.slice(3));
@@ -85,7 +88,8 @@ export async function startTask(
       task: id,
       by: caller.name,
       ...facts,
-      branch: `${branches}/${id}`,
+      branch: branch.name ?? branch.prefix + id,
+      attachments: keepAttachments(watcher.repository, id, attachments),
       worktree: join(worktrees, id),
       included,
       after,
@@ -94,9 +98,7 @@ export async function startTask(
     ...Object.entries(notes).map(
       ([topic, note]): Event => ({ type: 'task.noted', task: id, topic: topic as NoteTopic, note }),
     ),
-    ...(staffing?.(id, plan) ?? [
-      { type: 'seat.added', task: id, seat: nextSeatId(watcher.state), candidates, source },
-    ]),
+    ...seats,
   );
   const task = watcher.task(id);
   watcher.live(task).env = caller.env;
@@ -110,6 +112,22 @@ export async function startTask(
     checks: task.notes.get('checks'),
     notes: [...task.notes].flatMap(([topic, note]) => (topic === 'checks' ? [] : note)),
   };
+}
+
+/** What the task is named after. */
+function titleOf(plan: Plan): string {
+  const { contract, issue, origin } = plan;
+  if (contract.goal !== impliedGoal(plan)) return contract.goal;
+  return issue ? `${issue.number} ${issue.title}` : (origin?.pullRequest?.branch ?? origin?.name ?? '');
+}
+
+/** A task that waits has no branch yet, and a retired one may get its own back. */
+function holderOf({ tasks }: State, branch: string): Task | undefined {
+  return [...tasks.values()].find((task) => task.life !== 'abandoned' && clashes(task.branch, branch));
+}
+
+function isAtOrBelow(branch: string, wanted: string): boolean {
+  return branch.length >= wanted.length && clashes(branch, wanted);
 }
 
 export function nextSeatId(state: State, offset = 0): string {
@@ -150,7 +168,8 @@ function refuseIfCrowded(state: State, { contract: { scope } }: Plan, after: str
   throw new PairWatchError('input', message, `Narrow it, or wait for that task with --after ${rival.id}.`);
 }
 
-async function includeChanges(repo: RepoContext, checkout: string, { baseCommit }: Plan): Promise<Task['included']> {
+async function includeChanges(repo: RepoContext, checkout: string, plan: Plan): Promise<Task['included']> {
+  const baseCommit = plan.origin?.commit ?? plan.baseCommit;
   if ((await git({ cwd: checkout, env: repo.env }, ['rev-parse', 'HEAD'])) !== baseCommit) {
     throw new PairWatchError(
       'input',

@@ -13,6 +13,7 @@ import { logWorkflow } from './log';
 import { loopWorkflow } from './loop';
 import { messagesWorkflow } from './messages';
 import { overlapWorkflow } from './overlap';
+import { planWorkflow } from './plan';
 import { retireWorkflow } from './retire';
 import { seatGrantsWorkflow } from './seat-grants';
 import { seatsWorkflow } from './seats';
@@ -27,6 +28,7 @@ export const workflows: Workflow[] = [
   seatsWorkflow,
   messagesWorkflow,
   decisionsWorkflow,
+  planWorkflow,
   supervisionWorkflow,
   loopWorkflow,
   duetWorkflow,

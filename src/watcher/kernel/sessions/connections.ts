@@ -10,7 +10,7 @@ import { secretsOf, withoutSecrets } from './secrets';
 
 const JOIN_TIMEOUT_MS = 20_000;
 /** Their input goes into the journal, and from there into reviews, commits and receipts. */
-const RECORDED_TOOLS = ['report', 'ask'];
+const RECORDED_TOOLS = ['report', 'ask', 'plan'];
 
 export class SeatConnections implements Connections {
   port = 0;

@@ -6,7 +6,7 @@ import { PairWatchError } from '../../../core/errors';
 import type { Task } from '../../../core/state';
 import { readIfPresent } from '../../../system/configuration';
 import { move } from '../../../system/folders';
-import { type GitContext, git, resolveRevision, tryGit } from '../../../system/git';
+import { type GitContext, git, isAncestor, resolveRevision, tryGit } from '../../../system/git';
 import { diffTrees } from '../../../system/git-diff';
 import { linkKeys } from '../../../verify/git-crypt';
 import { privateGit, repositoryGit, withScratchIndex } from '../../../verify/private-index';
@@ -47,6 +47,9 @@ export function registerWorktree(repo: RepoContext, task: Task, folder: string):
     const context = repositoryGit(repo);
     await mkdir(dirname(folder), { recursive: true });
     const exists = await resolveRevision(context, `refs/heads/${task.branch}`);
+    // The person may have given its name to a branch of their own while the task waited.
+    if (exists && task.life === 'new' && !(await isAncestor(context, exists, task.head)))
+      throw new PairWatchError('refused', `The branch ${task.branch} now holds other work.`, 'Rename that branch.');
     const target = exists ? [folder, task.branch] : ['--no-track', '-b', task.branch, folder, task.head];
     const flags = ['-q', '--no-checkout', '--lock', '--reason', BEING_MADE];
     await git(context, [...NO_HOOKS, 'worktree', 'add', ...flags, ...target]);

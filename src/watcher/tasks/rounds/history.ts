@@ -1,17 +1,21 @@
 import { existsSync } from 'node:fs';
 import { mergeFacts, readTranscript } from '../../../agents/transcript';
 import type { WorkHistory } from '../../../core/history';
+import { materialOf } from '../../../core/material';
 import type { Round, Task } from '../../../core/state';
 import type { RecordPlace, TranscriptFacts } from '../../../core/transcript';
 import type { Environment } from '../../../system/environment';
+import { describeChatWords } from '../brief';
 
 /** How the round's work came about. Transcripts are those bound to the task's seats by session id, and no others. */
 export async function historyOf(task: Task, round: Round, env: Environment): Promise<WorkHistory> {
+  const othersWords = task.chatWords.filter(({ source }) => source !== 'chat');
   return {
     transcript: await transcriptSinceCommit(task, env),
     worktree: task.worktree,
     answers: task.answers,
     personWords: task.personWords.map(({ text }) => text),
+    material: { texts: [...materialOf(task), ...othersWords.map(describeChatWords)], checklist: task.issue?.checklist },
     personEdits: task.personEdits,
     overwritten: task.overwritten,
     movedRef: round.tip === task.head ? undefined : { ref: task.branch, from: task.head, to: round.tip },

@@ -131,7 +131,7 @@ export function contractToJudge(
   const byTopic = topics.length > 0;
   const additions = [
     ...(byTopic ? [`Keep to: ${contract.scope.join(', ')}`] : []),
-    ...chatWords.map(describeChatWords),
+    ...chatWords.filter(({ source }) => source === 'chat').map(describeChatWords),
   ];
   return {
     ...contract,

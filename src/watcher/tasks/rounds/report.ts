@@ -79,7 +79,7 @@ export function requestedReport(task: Task): Report {
   const pending = task.rounds
     .slice(task.rounds.findLastIndex(({ closed }) => closed === 'committed') + 1)
     .map(({ report }) => report);
-  if (task.mergedBase && pending.length === 0) {
+  if (task.mergedBase && task.updates > 0 && pending.length === 0) {
     return { summary: 'The base was merged in.', commitMessage: `Merge ${task.baseBranch} into ${task.branch}` };
   }
   return {

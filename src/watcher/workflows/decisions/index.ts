@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { describeContract } from '../../../core/contract';
 import { limits } from '../../../core/limits';
+import { materialOf } from '../../../core/material';
 import { phaseOf } from '../../../core/progress';
 import { answerDecision, findDecision } from '../../kernel/answers/answer';
 import { readAnswer } from '../../kernel/answers/read-answer';
@@ -54,7 +55,8 @@ export const decisionsWorkflow: Workflow = {
           phase: phaseOf(task),
           contract: describeContract(task.contract),
           personSaid: task.personWords.map(({ text }) => text),
-          othersSaid: task.chatWords.map(describeChatWords),
+          othersSaid: [...materialOf(task), ...task.chatWords.map(describeChatWords)],
+          awaitsApprovalOfPlan: task.planning && true,
           personAnswered: task.answers,
           unanswered: [...task.openDecisions.values()].map(({ question }) => question.question),
           lastFindings: task.rounds.at(-1)?.judgement?.findings || undefined,

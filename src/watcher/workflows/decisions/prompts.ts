@@ -5,6 +5,7 @@ import type { Prompt, Seat, Task } from '../../../core/state';
 import { promptKey } from '../../kernel/answers/answer';
 import { message, personSays } from '../../kernel/sessions/message';
 import type { Effect, Option } from '../../kernel/workflow';
+import { planApproved } from '../../tasks/plan';
 
 /** Puts a prompt's questions to the person one at a time, then takes the answers back to the seat. */
 export function* promptEffects(task: Task, seat: Seat, { id, kind, questions, answers }: Prompt): Iterable<Effect> {
@@ -77,8 +78,12 @@ function approvalOptions(
       risky: !refuses,
       relayable: kind === 'plan',
       chosen({ words, by }) {
-        if (!words) return answered(label);
-        return refuses ? answered(`${label}: ${words}`) : [...personSays(task, seat, words, by), ...answered(label)];
+        if (refuses) return answered(words ? `${label}: ${words}` : label);
+        return [
+          ...(kind === 'plan' && question.detail ? planApproved(task, question.detail, by, words) : []),
+          ...(words ? personSays(task, seat, words, by) : []),
+          ...answered(label),
+        ];
       },
     };
   });

@@ -56,7 +56,10 @@ async function build(
   });
   if (!hooked.ok) return [{ type: 'commit.rejected', task: task.id, round: round.number, output: hooked.output }];
   const onTip = await branchTip(repo, task);
-  const parents = [await firstParent(repo, task, onTip), ...(task.mergedBase ? [task.mergedBase] : [])];
+  const first = await firstParent(repo, task, onTip);
+  // Existing work already descends from the base that it is held against.
+  const merged = task.mergedBase && !(await isAncestor(repositoryGit(repo), task.mergedBase, first)) && task.mergedBase;
+  const parents = merged ? [first, merged] : [first];
   const parts = { tree: judgement.tree, parents, message: hooked.message };
   const commit = await userCommit(watcher.repo(), parts, signal, (step) => watcher.showStep(task, step));
   if (await hasMovedOn(watcher, task, round)) return outdated(task, round);

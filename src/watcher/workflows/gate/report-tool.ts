@@ -3,6 +3,7 @@ import { limits } from '../../../core/limits';
 import { lenientReportSchema, structuredReportSchema } from '../../../core/report';
 import { seatTool } from '../../kernel/sessions/tool';
 import type { SeatTool } from '../../kernel/workflow';
+import { proposePlan } from '../../tasks/plan';
 import { takeReport } from '../../tasks/rounds/report';
 
 const reportInput = lenientReportSchema.strip().required({ files: true });
@@ -21,6 +22,7 @@ export const reportTool: SeatTool = {
         );
       }
       const task = watcher.openTask(seat.task);
+      if (task.planning) return proposePlan(watcher, seat, report.summary, callId);
       await watcher.exclusive(task, async () => {
         if (seat.seen.has(callId)) return;
         const from = { seat: seat.id, callId };

@@ -26,7 +26,11 @@ export const messagesWorkflow: Workflow = {
       if (seat.ready && seat.cutShort && seat.awaitedReport && seat.outbox.length === 0) {
         yield {
           record: [
-            message(seat, 'notice', 'Your CLI was restarted, and the worktree is as you left it. Continue the task.'),
+            message(
+              seat,
+              'notice',
+              'Your CLI was restarted, and the worktree is as you left it. Continue the task. This approves nothing.',
+            ),
           ],
         };
       }
@@ -62,7 +66,8 @@ function dueMessages({ held, outbox }: Seat): Message[] {
 
 /** It runs again after a restart or a resume; the adapter then finds the message in the CLI's record and sends nothing. */
 function deliveryJob(task: Task, seat: Seat, { id, text, kind }: Message): Job {
-  const sent = { id, text, fromPerson: FROM_SOMEONE.includes(kind) };
+  const attachments = kind === 'brief' ? task.attachments : undefined;
+  const sent = { id, text, attachments, fromPerson: FROM_SOMEONE.includes(kind) };
   return {
     key: `deliver ${id} ${seat.generation}`,
     title: `Sending a message to ${seatTitle(seat)}`,

@@ -5,6 +5,7 @@ import { oneLine } from '../../../core/text';
 import { logError } from '../../../system/log';
 import { promptKey } from '../../kernel/answers/answer';
 import type { Watcher } from '../../kernel/workflow';
+import { planApproved } from '../../tasks/plan';
 
 /** Turns what an adapter saw into the journal's facts, dropping what is already there. */
 export function takeSeatEvent(watcher: Watcher, seat: Seat, event: SeatEvent): void {
@@ -83,7 +84,10 @@ function closedInTerminal(task: Task, seat: Seat, id: string, answers: string[] 
   const decision = task.openDecisions.get(promptKey(seat, id, index));
   const closed: Event = { type: 'prompt.closed', task: task.id, seat: seat.id, id };
   if (!decision || answers.length === 0) return [closed];
+  const { detail, options } = decision.question;
+  const plan = decision.kind === 'plan' && answers[0] === options[0] && detail;
   return [
+    ...(plan ? planApproved(task, plan, 'terminal') : []),
     {
       type: 'decision.answered',
       task: task.id,

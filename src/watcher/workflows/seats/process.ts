@@ -6,6 +6,7 @@ import { agents } from '../../../agents';
 import type { Seat as SeatHandle, SeatHost, SeatSpec } from '../../../agents/agent';
 import { parseCandidate } from '../../../core/candidate';
 import type { Event } from '../../../core/events';
+import { isHeldReadOnly } from '../../../core/progress';
 import type { Seat, Task } from '../../../core/state';
 import { readIfPresent } from '../../../system/configuration';
 import { forTask, logError } from '../../../system/log';
@@ -148,6 +149,8 @@ async function specFor(watcher: Watcher, task: Task, seat: Seat, launching: bool
     tempDir,
     tmuxSocket: tmuxSocketOf(places, seat),
     confinement,
+    readsOnly: isHeldReadOnly(task),
+    attachments: task.attachments,
     env,
     commandEnv: { ...commandEnv, [LAUNCH_VARIABLE]: launchId(watcher, seat) },
     instructions: [instructions, ...roles].filter(Boolean).join('\n\n'),

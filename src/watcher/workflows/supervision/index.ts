@@ -12,6 +12,8 @@ const SETTLE_MS = 1000;
 /** A CLI may take the answer to its question as a message, which then begins another turn. */
 const ANSWER_MS = 20_000;
 const UNCONFIRMED_MS = 60_000;
+const REMINDER =
+  'Your turn ended with no report or question. This reminder is automatic: the person has not read your last words, and it neither answers nor approves anything. If you asked them something, call `ask`. If you offered them a plan, call `plan`. If you wait for nothing from them, finish the task and call `report`.';
 
 /** Notices a seat that has stopped short: silent, failed or stalled. */
 export const supervisionWorkflow: Workflow = {
@@ -40,13 +42,13 @@ function* silence(task: Task, seat: Seat): Iterable<Effect> {
   if (!awaitedReport || !lastTurn || seat.held || seat.turnsEnded <= awaitedReport.afterTurn) return;
   if (lastTurn.by === 'human' || lastTurn.outcome === 'interrupted') return;
   const notBefore = Math.max(lastTurn.at + SETTLE_MS, seat.answeredAt ? seat.answeredAt + ANSWER_MS : 0);
-  if (!awaitedReport.reminded) {
-    const text =
-      'Your turn ended with no report or question. Go on if there is more to do. Otherwise call `report`, or `ask` if you need the person.';
-    yield { notBefore, record: [message(seat, 'reminder', text)] };
-    return;
-  }
-  const excused = { type: 'seat.excused', task: task.id, seat: seat.id } as const;
+  const of = { task: task.id, seat: seat.id };
+  const excused = { type: 'seat.excused', ...of } as const;
+  if (task.planning?.proposal) return yield { notBefore, record: [excused] };
+  // A plan that was only printed goes to the person as it is.
+  const plan = task.planning && lastTurn.reply?.trim();
+  if (plan) return yield { notBefore, record: [{ type: 'plan.proposed', ...of, id: `turn ${seat.turnsEnded}`, plan }] };
+  if (!awaitedReport.reminded) return yield { notBefore, record: [message(seat, 'reminder', REMINDER)] };
   yield {
     notBefore,
     key: `silent ${seat.id} ${seat.turnsEnded}`,

@@ -52,7 +52,7 @@ async function untilStalled(watcher: Watcher, seat: Seat, signal: AbortSignal): 
   const nudge = message(
     seat,
     'notice',
-    'You have been silent for a long time. Continue, or call `ask` if something blocks you.',
+    'You have been silent for a long time. This notice is automatic, and approves nothing. Continue, or call `ask` if something blocks you.',
     false,
   );
   return [

@@ -1,0 +1,60 @@
+import { isAgentFile } from '../../core/agent-files';
+import { PairWatchError } from '../../core/errors';
+import { type Origin, visibleText } from '../../core/material';
+import { oneLine, someOf } from '../../core/text';
+import { forgeRemotes, fullName, isSameProject, openForge } from '../../forge';
+import { type GitContext, gitList, resolveRevision, tryGit } from '../../system/git';
+import { type Base, findBase } from './base';
+import { findReference } from './reference';
+
+const FETCH_TIMEOUT_MS = 300_000;
+/** It brings objects, and moves no ref of the person's. */
+const FETCH = ['fetch', '-q', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules', '--refmap='];
+
+export async function readPullRequest(
+  context: GitContext,
+  from: string,
+  base?: string,
+): Promise<{ origin: Origin; onto: Base }> {
+  const reference = await findReference(context, from);
+  const { number } = reference;
+  const remote = (await forgeRemotes(context)).find(({ project }) => isSameProject(project, reference));
+  if (!remote)
+    throw new PairWatchError(
+      'input',
+      `That pull request is in ${fullName(reference)}, which is no remote of this repository.`,
+      'Start it in a clone of that repository, or add the remote.',
+    );
+  const forge = openForge(context);
+  const { url, title, body, state, head, base: target } = await forge.pullRequest(reference);
+  if (state !== 'open')
+    throw new PairWatchError('input', `Pull request #${number} is ${state}.`, 'Start from an open one, or a branch.');
+  const baseCommit = (await forge.branch(reference, target.branch))?.commit ?? target.commit;
+  const refs = [`refs/pull/${number}/head`, `refs/heads/${target.branch}`];
+  const { stderr } = await tryGit(context, [...FETCH, '--', remote.name, ...refs], { timeoutMs: FETCH_TIMEOUT_MS });
+  const fetched = await Promise.all([head.commit, baseCommit].map((id) => resolveRevision(context, `${id}^{commit}`)));
+  if (!fetched.every(Boolean))
+    throw new PairWatchError(
+      'failed',
+      `Pull request #${number} could not be fetched from ${remote.name}. ${oneLine(stderr, 300)}`.trim(),
+      `Check that git fetch ${remote.name} works, and start again.`,
+    );
+  await refuseAgentSettings(context, number, `${baseCommit}...${head.commit}`);
+  const pullRequest = { number, url, branch: head.branch, repository: fullName(head.project ?? reference) };
+  return {
+    origin: { name: `#${number}`, commit: head.commit, text: `${title}\n\n${visibleText(body)}`, pullRequest },
+    onto: base === undefined ? { baseBranch: target.branch, baseCommit } : await findBase(context, base),
+  };
+}
+
+/** A CLI runs the hooks and servers that these name outside its sandbox, and the person has not seen them. */
+async function refuseAgentSettings(context: GitContext, number: number, range: string): Promise<void> {
+  const changed = await gitList(context, ['diff', '-z', '--name-only', '--no-renames', '--diff-filter=d', range]);
+  const settings = changed.filter((path) => isAgentFile(path.replace(/\.md$/i, '')));
+  if (settings.length === 0) return;
+  throw new PairWatchError(
+    'refused',
+    `Pull request #${number} changes ${oneLine(someOf(settings), 300)}, which can make an agent's CLI run commands outside the sandbox.`,
+    `Read those changes. If you trust them, run gh pr checkout ${number} and start --from its branch.`,
+  );
+}
