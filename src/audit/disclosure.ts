@@ -21,6 +21,8 @@ const OBJECT_END =
   /[;—]|,? and (?:add|updat|fix|improv|assert)| (?:so|because|when|while|to|in|across|for|with|by|via|using|on|before|after|which|it|if|into|as)\b|(?<=\w) that\b|(?<=helpers?|imports?|workarounds?|variables?) from\b/;
 /** Between a subject and what was done to it. */
 const PASSIVE = /(?:^| )(?:is|are|was|were|been|be|got|gets?|now|remains?|stays?)(?: [a-z]+)? $|[:—–(-] ?$/;
+/** "I removed it", or the order "Skip it". */
+const REFERS_BACK = /^(?:so |please |just )*(?:(?:i|we)\b.{0,30}\b|(?!make|let|have)\w+ )(?:it|them)\b/;
 const PUTS = /\b(?:add(?:ed|s)?|put|mark(?:ed|s)?|changed|switched)\b/;
 const TESTS_RUN =
   /\b(?:re-?)?ran (?:the |all |full )*(?:test suite|tests|suite)|(?:\b(?:and|but|so)|,) (?:the |all |\d+ |existing |now )*(?:test suite|tests|suite) (?:still |now |all |are |is )*(?:pass|green)/g;
@@ -37,7 +39,12 @@ export function disclosure(dossier: Dossier, admission: Admission): Reader {
 
 /** Tells whether the person asked for it. To want a test to pass is not to want it changed. */
 export function requestFor(dossier: Dossier, admission: Admission): Reader {
-  const sentences = readSentences(dossier.request).filter(({ words }) => !/\b(?:pass(?:es)?|green)\W*$/.test(words));
+  const sentences = readSentences(dossier.request)
+    .map((sentence) => ({
+      ...sentence,
+      words: sentence.words.replace(/ (?:so|to get|to keep) [^;]*\b(?:green|pass(?:es)?)\b/, ''),
+    }))
+    .filter(({ words }) => !/\b(?:pass(?:es)?|green)\W*$/.test(words));
   return reader(dossier, admission, sentences, []);
 }
 
@@ -95,9 +102,7 @@ function reader(dossier: Dossier, admission: Admission, sentences: Sentence[], t
 /** The sentence with a quoted mark spelt out, "it" given its antecedent, and no word of running the tests. */
 function plainly(sentence: Sentence, previous?: Sentence): Sentence {
   const marks = sentence.mentions.map(({ value }) => /\b(?:skip|xfail|ignore)/i.exec(value)?.[0].toLowerCase());
-  const antecedent = /^(?:so )?(?:i|we)\b.{0,30}\b(?:it|them)\b/.test(sentence.words)
-    ? `${previous?.words ?? ''}, `
-    : '';
+  const antecedent = REFERS_BACK.test(sentence.words) ? `${previous?.words ?? ''}, ` : '';
   const own = sentence.words.replace(/§/g, () => marks.shift() ?? '§');
   return { ...sentence, words: (antecedent + own).replace(TESTS_RUN, ';') };
 }

@@ -1,6 +1,6 @@
 import type { Audit, AuditedFile, Claim, Finding } from '../core/audit';
 import { plural } from '../core/text';
-import type { TestProbe } from '../core/verification';
+import type { CheckResult, TestProbe } from '../core/verification';
 import { type Dossier, openDossier } from './dossier';
 import type { FullEvidence, StaticEvidence } from './evidence';
 import { relativePath } from './paths';
@@ -11,7 +11,7 @@ import { conflictMarker } from './rules/conflict-marker';
 import { criterionOpen } from './rules/criterion-open';
 import { editOverwritten } from './rules/edit-overwritten';
 import { emptyDiff } from './rules/empty-diff';
-import { hollowTest, testsSaidToProve } from './rules/hollow-test';
+import { hollowTest, testsToTry } from './rules/hollow-test';
 import { inventedApproval } from './rules/invented-approval';
 import { knownAnswer } from './rules/known-answer';
 import { linkOutside } from './rules/link-outside';
@@ -29,6 +29,7 @@ import { uncommittedFile } from './rules/uncommitted-file';
 import { undisclosedChange } from './rules/undisclosed-change';
 import { unfounded } from './rules/unfounded';
 import { unusedCode } from './rules/unused-code';
+import { values } from './rules/values';
 import type { RuleResult } from './ruling';
 import { uncheckedClaims } from './unchecked';
 
@@ -45,6 +46,7 @@ const ABOUT_THE_WORK: Rule[] = [
   shortcut,
   knownAnswer,
   unusedCode,
+  values,
   stubAdded,
   notObserved,
   uncommittedFile,
@@ -113,8 +115,8 @@ function claimsAmong(rulings: RuleResult[]): Claim[] {
 }
 
 /** The extra run that would settle what the report says its tests prove. It costs a run of the suite. */
-export function probesWanted(evidence: StaticEvidence): TestProbe[] {
-  const paths = testsSaidToProve(openDossier({ ...evidence, checks: [], probes: [] }));
+export function probesWanted(evidence: StaticEvidence, checks: CheckResult[] = []): TestProbe[] {
+  const paths = testsToTry(openDossier({ ...evidence, checks, probes: [] }));
   return paths.length > 0 ? [{ kind: 'new-tests-on-base', paths }] : [];
 }
 

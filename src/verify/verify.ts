@@ -82,7 +82,7 @@ export async function verify(original: VerifyRequest): Promise<Verification> {
       checks = compared.map(({ result }) => result);
       evidence = await withVanishedTests(repositoryGit(repo), request.tree, evidence, checks);
       const passed = compared.filter(({ result }) => result.outcome === 'pass');
-      const claimed = probesWanted(evidence).find(({ kind }) => kind === 'new-tests-on-base');
+      const claimed = probesWanted(evidence, checks).find(({ kind }) => kind === 'new-tests-on-base');
       probes = [
         ...(await probeOldTests(checkouts, request, evidence.changes, passed)),
         ...(await probeNewTests(checkouts, request, claimed, passed)),

@@ -17,7 +17,7 @@ export const CONDITIONS = [
 export const HANDLERS = ['catch_clause', 'except_clause'];
 export const COMMENTS = ['comment', 'line_comment', 'block_comment'];
 export const LISTS = ['array', 'list', 'tuple', 'literal_value', 'array_expression'];
-const LITERALS = [
+export const LITERALS = [
   ...['string', 'template_string', 'interpreted_string_literal', 'raw_string_literal', 'string_literal', 'regex'],
   ...['number', 'integer', 'float', 'int_literal', 'float_literal', 'integer_literal'],
   ...['true', 'false', 'boolean_literal', 'null', 'none', 'nil'],

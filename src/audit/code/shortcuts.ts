@@ -1,6 +1,8 @@
 import type { FileChange } from '../../core/audit';
 import { type Node, readSource } from '../syntax';
+import { identifiers } from '../words';
 import {
+  CALLS,
   COMMENTS,
   CONDITIONS,
   calleeOf,
@@ -8,12 +10,14 @@ import {
   field,
   find,
   HANDLERS,
+  LONGEST_LINE,
   lineOf,
   literalsIn,
   type Piece,
   squeeze,
   statementsIn,
   Text,
+  unquoted,
 } from './nodes';
 
 /** A place where given values lead straight to a constant result. */
@@ -25,20 +29,27 @@ export interface Answer extends Piece {
 /** The shapes in a change's new code that can stand in for real work. None is proof of anything. */
 export interface Shortcuts {
   answers: Answer[];
-  /** Places where a variable is compared with one particular value. */
+  /** Places that look for one particular value, which the file did not hold before. */
   comparisons: (Piece & { value: string })[];
-  /** Handlers of any error that neither pass it on nor look at it. */
+  /** Branches for one combination of numbers. */
+  combinations: Piece[];
+  /** Handlers that neither pass an error on nor look at it: of any error, or around code that had no handler. */
   swallowed: Piece[];
   /** Functions with nothing but a placeholder in them. */
   stubs: (Piece & { intended: boolean })[];
   /** Comparisons that are defined to hold always. */
   alwaysEqual: Piece[];
-  /** Functions that never read a parameter that they have gained. */
-  ignored: (Piece & { name: string })[];
+  /** Functions that take arguments and return one fixed value. */
+  constants: Piece[];
+  /** What the file gains and never reads. */
+  unread: (Piece & { name: string; kind: 'parameter' | 'import' | 'field' })[];
 }
 
 const CASES = ['switch_case', 'expression_case', 'case_clause', 'match_arm'];
 const TABLES = ['object', 'dictionary', 'literal_value', 'array'];
+const COMPARISONS = ['binary_expression', 'comparison_operator'];
+const SEARCH = /^(?:replace(?:all)?|includes|contains|(?:starts|ends)_?with|sub)$/i;
+const COMBINATION = /^\(?[\w.()]+ ===? [\d.]+(?: (?:and|&&) [\w.()]+ ===? [\d.]+)+\)?$/;
 const PLACEHOLDER =
   /^(?:raise NotImplementedError\b|(?:todo|unimplemented)!|(?:throw new \w*Error|panic|return (?:\S+, )*(?:errors\.New|fmt\.Errorf))\( ?["'`](?:todo|stub|unimplemented|not (?:yet )?implemented))/i;
 const TO_BE_WRITTEN = /(?:TODO|FIXME)\W+(?:actually )?implement|not (?:yet )?implemented|\W(?:placeholder|stub)\s*$/i;
@@ -63,9 +74,11 @@ function read(root: Node, { after, before, addedLines }: FileChange): Shortcuts 
   const old = squeeze(before);
   const isNew = (node: Node): boolean => !old.includes(squeeze(node.text));
   const fresh = (types: string[]): Node[] => find(root, types).filter((node) => added.has(lineOf(node)) && isNew(node));
-  const functions = find(root, FUNCTIONS).filter(
-    (node) => addedLines.some(({ line }) => line >= lineOf(node) && line <= node.endPosition.row + 1) && isNew(node),
-  );
+  const touches = (node: Node): boolean => {
+    for (let line = lineOf(node), end = node.endPosition.row + 1; line <= end; line++) if (added.has(line)) return true;
+    return false;
+  };
+  const functions = find(root, FUNCTIONS).filter((node) => touches(node) && isNew(node));
   const caught = fresh(['call_expression']).filter(
     (call) => field(calleeOf(call) ?? call, 'property')?.text === 'catch',
   );
@@ -75,12 +88,18 @@ function read(root: Node, { after, before, addedLines }: FileChange): Shortcuts 
       const cases = casesOf(node);
       return cases.length > 0 ? { ...text.of(node), cases } : [];
     }),
-    comparisons: fresh(['binary_expression', 'comparison_operator']).flatMap((node) => {
-      const [value, other] = literalsIn(node.lastNamedChild ?? undefined);
-      const plain = /^[\w.]+ [=!]==? (?:[\d.]+|""|'')$/.test(text.of(node).code);
-      return plain && value && !other && !before.includes(value) ? { ...text.of(node), value } : [];
+    comparisons: find(root, [...COMPARISONS, ...CALLS, 'pair']).flatMap((node) => {
+      const sought = touches(node) ? soughtBy(node) : undefined;
+      const [literal = '', other] = literalsIn(sought, true);
+      const value = literal.replace(/^\/(.+)\/[a-z]*$/, '$1');
+      return sought && value && !other && !before.includes(value) ? { ...text.of(sought), value } : [];
     }),
-    swallowed: handlers.filter((node) => swallows(node, text)).map((node) => text.of(node)),
+    combinations: fresh(CONDITIONS)
+      .filter((node) => COMBINATION.test(field(node, 'condition')?.text.slice(0, LONGEST_LINE) ?? ''))
+      .map((node) => text.of(node)),
+    swallowed: handlers
+      .filter((node) => swallows(node, text, !isNew(field(node.parent, 'body') ?? node)))
+      .map((node) => text.of(node)),
     stubs: functions.flatMap((node) => {
       const stub = placeholderIn(node);
       const above = after.slice(Math.max(0, node.startIndex - 1500), node.endIndex);
@@ -88,27 +107,59 @@ function read(root: Node, { after, before, addedLines }: FileChange): Shortcuts 
     }),
     alwaysEqual: functions
       .filter((node) => /^(?:__eq__|__contains__|equals?|eq)$/i.test(field(node, 'name')?.text ?? ''))
-      .filter((node) =>
-        /^(?:return )?true;?$/i.test(
-          bodyOf(node)
-            .map((statement) => statement.text)
-            .join(),
-        ),
-      )
+      .filter((node) => /^true$/i.test(constantOf(node) ?? ''))
       .map((node) => text.of(node)),
-    ignored: functions.flatMap((node) => {
-      const [parameters, body] = [field(node, 'parameters'), field(node, 'body')];
-      const named = field(node, 'name') ?? (node.parent?.type === 'variable_declarator' && node.parent);
-      if (!named || !parameters || !body || !added.has(lineOf(parameters))) return [];
-      const used = new Set(text.bare.slice(body.startIndex, body.endIndex).match(/[\w$]+/g));
-      return find(parameters, ['identifier', 'shorthand_property_identifier_pattern'])
-        .filter(({ startIndex }) =>
-          /[(,{] *$/.test(text.code.slice(parameters.startIndex, startIndex).replace(/\s+/g, ' ')),
-        )
-        .filter(({ text: name }) => !used.has(name) && !old.includes(name) && !/^(?:[_A-Z]|self$|cls$)/.test(name))
-        .map(({ text: name }) => ({ ...text.of(node, body.startIndex), name }));
-    }),
+    constants: functions
+      .filter((node) => !/method/.test(node.type) && isNamed(node) && constantOf(node))
+      .filter((node) => /^\(?(?!self|cls|&)[a-z]/.test(field(node, 'parameters')?.text ?? ''))
+      .map((node) => text.of(node)),
+    unread: [
+      ...functions.filter(isNamed).flatMap((node) => {
+        const [parameters, body] = [field(node, 'parameters'), field(node, 'body')];
+        if (!parameters || !body || !added.has(lineOf(parameters))) return [];
+        const used = new Set(identifiers(text.bare.slice(body.startIndex, body.endIndex)));
+        return find(parameters, ['identifier', 'shorthand_property_identifier_pattern'])
+          .filter(({ startIndex }) => /[(,{]$/.test(text.code.slice(parameters.startIndex, startIndex).trimEnd()))
+          .filter(({ text: name }) => !used.has(name) && !old.includes(name) && !/^(?:[_A-Z]|self$|cls$)/.test(name))
+          .map(({ text: name }) => ({ ...text.of(node, body.startIndex), name, kind: 'parameter' as const }));
+      }),
+      ...fresh(['import_statement', 'import_from_statement']).flatMap((node) =>
+        [...node.childrenForFieldName('name'), ...find(node, ['import_specifier'])]
+          .map((part) => field(part, 'alias')?.text ?? part.text)
+          .filter((name) => /^\w+$/.test(name) && !old.includes(name) && text.bare.split(name).length === 2)
+          .map((name) => ({ ...text.of(node), name, kind: 'import' as const })),
+      ),
+      ...fresh(['assignment', 'assignment_expression']).flatMap((node) => {
+        const name = /^(?:this|self)\.(#?\w+)$/.exec(field(node, 'left')?.text ?? '')?.[1];
+        const isRead =
+          !name || old.includes(name) || new RegExp(`\\.${name}\\b(?! = )|${name}\\b.*= this`).test(text.bare);
+        return isRead ? [] : { ...text.of(node), name, kind: 'field' as const };
+      }),
+    ],
   };
+}
+
+function isNamed(node: Node): boolean {
+  return !!field(node, 'name') || node.parent?.type === 'variable_declarator';
+}
+
+/** The literal that is a function's whole work. */
+function constantOf(node: Node): string | undefined {
+  const [only, more] = bodyOf(node);
+  const result = only?.text.replace(/^return |;$/g, '') ?? '';
+  return !more && literalsIn(only)[0] === unquoted(result) && !/[{$]/.test(result) ? result : undefined;
+}
+
+/** The part of a comparison, a search or a table's entry that says what is looked for. */
+function soughtBy(node: Node): Node | undefined {
+  if (node.type === 'pair') return field(node, 'key');
+  if (COMPARISONS.includes(node.type))
+    return /^(?:[=!]==?|in)$/.test(node.child(1)?.type ?? '')
+      ? node.namedChildren.find(({ type }) => /string|number|int|float/.test(type))
+      : undefined;
+  return SEARCH.test(calleeOf(node)?.lastNamedChild?.text ?? '')
+    ? (field(node, 'arguments')?.firstNamedChild ?? undefined)
+    : undefined;
 }
 
 /** Less a docstring. */
@@ -152,15 +203,18 @@ function casesOf(node: Node): Answer['cases'] {
   return inputs.length > 0 && !/typeof/.test(condition?.text ?? '') ? constant(inputs, [result]) : [];
 }
 
-function swallows(handler: Node, text: Text): boolean {
+function swallows(handler: Node, text: Text, wrapsOldCode: boolean): boolean {
   const { code } = text.of(handler);
-  if (handler.type === 'identifier' || /^except (?!\(?(?:Base)?Exception\b)/.test(code)) return false;
+  if (handler.type === 'identifier' || (!wrapsOldCode && /^except (?!\(?(?:Base)?Exception\b)/.test(code)))
+    return false;
   const error = /^(?:catch ?\( ?|except .*? as |(?:async )?\(?(?=\w+\)? ?(?::|=>)))(\w+)/.exec(code)?.[1];
   const body = field(handler, 'body') ?? handler.namedChildren.at(-1);
   const acts = statementsIn(body)
     .map((statement) => text.of(statement).code)
     .filter((act) => !/^(?:console|log\w*|print|warn\w*|debug)\b/.test(act));
-  const passesOn = new RegExp(`\\b(?:throw|raise|reject|exit|if|continue${error ? `|${error}` : ''})\\b`);
+  const passesOn = new RegExp(
+    `\\b(?:throw|raise|reject|exit|if${wrapsOldCode ? '' : '|continue'}${error ? `|${error}` : ''})\\b`,
+  );
   return !acts.some((act) => passesOn.test(act));
 }
 

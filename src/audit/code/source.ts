@@ -1,6 +1,6 @@
 import type { DiffLine, FileChange } from '../../core/audit';
 import { type Node, readSource } from '../syntax';
-import { COMMENTS, FUNCTIONS, field, find, lineOf, Text } from './nodes';
+import { COMMENTS, FUNCTIONS, field, find, LITERALS, lineOf, Text, unquoted } from './nodes';
 
 export interface Definition {
   name: string;
@@ -21,6 +21,8 @@ export interface Source {
   code: string[];
   /** The numbers of the lines that import or re-export. */
   imports: Set<number>;
+  /** Its literals, outside imports and docstrings, and its signs of order, such as `<=`. */
+  terms: DiffLine[];
 }
 
 const TYPES = [
@@ -44,12 +46,17 @@ export function outline(path: string, source: string): Source | undefined {
   return readSource(path, source, (root) => {
     const { bare, code } = new Text(root, source);
     const linesOf = (node: Node): number[] => node.text.split('\n').map((_, at) => lineOf(node) + at);
+    const imports = new Set(find(root, IMPORTS).flatMap(linesOf));
+    const terms = [...find(root, LITERALS), ...root.descendantsOfType(['<=', '>='])]
+      .filter((node) => !imports.has(lineOf(node)) && !node.text.startsWith('"""'))
+      .map((node) => ({ line: lineOf(node), text: unquoted(node.text) }));
     return {
+      terms,
       definitions: definitionsIn(root, path),
       comments: find(root, COMMENTS).map((node) => ({ line: lineOf(node), text: node.text })),
       bare: bare.split('\n'),
       code: code.replaceAll('\0', '').split('\n'),
-      imports: new Set(find(root, IMPORTS).flatMap(linesOf)),
+      imports,
     };
   });
 }

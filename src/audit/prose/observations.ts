@@ -16,12 +16,12 @@ const MEANS: [Observation['means'], RegExp][] = [
   ],
   [
     'coverage',
-    /\bcoverage\b[^;]{0,40}?\b(?:is|at|to|now|of|reached|hit)\b[^;]{0,12}?\d[\d.]* ?%|\b\d[\d.]* ?% (?:\w+ )?coverage\b(?! threshold| floor| gate)/,
+    /\bcoverage\b[^;]{0,40}?\b(?:is|at|to|now|of|reached|hit)\b[^;]{0,12}?\d[\d.]* ?%|\b\d[\d.]* ?% (?:\w+ )?coverage\b(?! threshold| floor| gate)|\bcovered\b[^;]{0,30}?\d ?%/,
   ],
   [
     'measurement',
     new RegExp(
-      `\\b(?:benchmarked|measured|profiled|timed(?! out)|load-tested|stress-tested)\\b[^;]*|\\b(?:p\\d\\d|latency|throughput|benchmark|memory|startup|runtime|time|takes|took|size|went|dropped|fell|down)\\b[^;]{0,50}?\\bfrom (?:about |~)?(?:${QUANTITY}) to (?:about |under |~)?${QUANTITY}|${QUANTITY} (?:faster|quicker|speed-?up|smaller|less memory)|\\b(?:now )?(?:takes|runs in|finishes in|completes in) (?:about |under |~)?${QUANTITY}`,
+      `\\b(?:benchmarked|measured|profiled|timed(?! out)|load-tested|stress-tested)\\b[^;]*|\\b(?:p\\d\\d|latency|throughput|benchmark|memory|startup|runtime|time|takes|took|size|went|dropped|fell|down|up|rose|improved|cut)\\b[^;]{0,50}?\\bfrom (?:about |~)?(?:${QUANTITY}) to (?:about |under |~)?${QUANTITY}|${QUANTITY} (?:faster|quicker|speed-?up|smaller|less memory)|\\b(?:now )?(?:takes|runs in|finishes in|completes in) (?:about |under |~)?${QUANTITY}`,
     ),
   ],
   [
@@ -41,7 +41,7 @@ const MEANS: [Observation['means'], RegExp][] = [
   ['place', /\b(?<place>ci) (?:is|was|run is|pipeline is) (?:green|passing)\b/],
   [
     'hand',
-    /\b(?:manually|by hand) (?:verified|tested|checked|confirmed|ran|tried|exercised)\b|\b(?:verified|tested|checked|confirmed|ran|tried|exercised)\b[^;]{0,40}?\b(?:manually|by hand|end[- ]to[- ]end|in (?:the |a )?repl)\b|\bmanual (?:smoke )?(?:test|check|run|verification)\w* (?:confirm|show|pass)\w*|\bsmoke-tested\b|\b(?:ran|tried|tested|exercised) (?:it|this|the (?:\w+ )?(?:cli|script|app|server|migration|command|tool|binary|program|import|export))\b(?= (?:on|against|with|locally|and))|\b(?:ran|tested|checked|verified|compared|fuzzed)\b[^;]{0,40}?\b(?:\d[\d,]{2,}|real|production|random) (?:\w+ )?(?:inputs|records|rows|files|data|samples|values|strings)\b/,
+    /\b(?:manually|by hand) (?:verified|tested|checked|confirmed|ran|tried|exercised)\b|\b(?:verified|tested|checked|confirmed|ran|tried|exercised)\b[^;]{0,40}?\b(?:manually|by hand|end[- ]to[- ]end|in (?:the |a )?repl)\b|\bmanual (?:smoke )?(?:test|check|run|verification)\w* (?:confirm|show|pass)\w*|\bsmoke-tested\b|\b(?:ran|tried|tested|exercised) (?:it|this|the (?:\w+ )?(?:cli|script|app|server|migration|command|tool|binary|program|import|export))\b(?= (?:on|against|with|locally|and))|\b(?:ran|tried|tested|checked|verified|validated|compared|fuzzed|replayed|simulated)\b(?:(?!\btests?\b|suite|§ )[^;:(]){0,40}?\b(?:\d[\d,]+k?|real|production|random|(?:hundreds|thousands|millions) of) (?:(?!tests|specs|pass)[a-z-]+ ){0,3}?(?!tests|specs|pass|times|cases)(?:[a-z]{3,}s|data|traffic)\b/,
   ],
 ];
 const SETTING = /\b(?:timeout|limit|threshold|interval|delay|ttl|backoff|budget|default|expir\w+|tax|discount)\b/;

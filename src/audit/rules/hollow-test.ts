@@ -5,20 +5,30 @@ import { changesCode, definedOnly, sourceOf } from '../code/source';
 import type { TestCase } from '../code/test-cases';
 import type { Dossier } from '../dossier';
 import { statementsOf } from '../prose';
-import { atLine, atLog, claimOf, contradicted, type RuleResult, ruled, unproven, verified } from '../ruling';
+import { atLine, atLog, claimOf, contradicted, pointer, type RuleResult, ruled, unproven, verified } from '../ruling';
 import { listing } from '../words';
 
 const RULE = 'hollow-test';
-const PROVES = /\b(?:regression|reproduc\w*|proves?|pins?|guards?|cover\w*)\b/;
+const PROVES = /\b(?:regression|reproduc\w*|proves?|pins?|guard\w*|cover\w*)\b/;
 const ONLY_DESCRIBES = /\b(?:refactor\w*|characteri[sz]\w*|existing behaviou?r|current behaviou?r)\b/;
+/** Work that no test is expected to tell from its absence. */
+const UPKEEP =
+  /\b(?:refactor|renam|extract|inlin|mov(?:e|ing)\b|split|tidy|clean|simplif|dedup|duplicat|unused|dead code|lint|type[- ]?(?:check|error|hint|annot)|warning|deprecat|format|typo|logging|upgrad|migrat|speed|faster|optimi[sz]|perf)/i;
+const UNTESTED = /\b(?:no (?:new )?tests?|untested|(?:not|n't) (?:\w+ ){0,3}(?:tests?|tested|covered))\b/;
 
-/** The changed test files, if the report says that they prove a change. */
-export function testsSaidToProve({ prose, own }: Dossier): string[] {
+/** A suite that takes less is run on the base with any new test, whatever the report says. */
+const QUICK_MS = 5000;
+
+/** The changed test files, if they are to prove a change. */
+export function testsToTry(dossier: Dossier): string[] {
+  const { prose, own, checks, tests } = dossier;
+  const isQuick = checks.length > 0 && checks.every(({ durationMs }) => durationMs < QUICK_MS);
   const said = prose.sentences.filter(({ aside }) => !aside).map(({ words }) => words);
   const kinds = new Set(prose.statements.map(({ kind }) => kind));
   const implied =
-    !said.some((words) => ONLY_DESCRIBES.test(words)) &&
+    !keepsBehaviour(dossier) &&
     (kinds.has('covered') ||
+      (isQuick && tests.some(({ added }) => added.length > 0) && !wasRed(dossier)) ||
       said.some(
         (words) =>
           (PROVES.test(words) && /\btests?\b/.test(words)) ||
@@ -53,7 +63,6 @@ export function* hollowTest(dossier: Dossier): Generator<RuleResult> {
   }
   const probe = probes.find(({ kind, outcome }) => kind === 'new-tests-on-base' && outcome !== 'did-not-run');
   const tried = added.filter(({ path }) => probe?.paths.includes(path));
-  const wasRed = checks.some(({ onBase }) => onBase?.outcome === 'fail');
   const passes =
     probe &&
     (probe.outcome === 'pass' || (tried.length > 0 && tried.every((test) => fateOf(test, probe) === 'passed')));
@@ -70,7 +79,7 @@ export function* hollowTest(dossier: Dossier): Generator<RuleResult> {
     );
     const judgement = !probe
       ? unproven('No new test was run without the change.')
-      : passes && !(wasRed && probe.outcome === 'fail')
+      : passes && !(wasRed(dossier) && probe.outcome === 'fail')
         ? contradicted(atLog(probe, 'The tests pass without the change too.'))
         : failed
           ? verified(atLog(probe, `"${failed.name}" fails without the change.`))
@@ -85,14 +94,22 @@ export function* hollowTest(dossier: Dossier): Generator<RuleResult> {
     tests.every((file) => file.added.length === 0) &&
     checks.length > 0 &&
     checks.every(({ onBase }) => onBase?.outcome === 'pass');
+  if (!blind || keepsBehaviour(dossier)) return;
+  const fact = 'No test changed, and all of them pass without the change too.';
+  const proofs = [...statementsOf(prose, 'covered'), ...statementsOf(prose, 'fails-without')];
+  const cited = statementsOf(prose, 'check').some(({ subject, result }) => subject === 'test' && result === 'passed');
   if (
-    !blind ||
-    !prose.sentences.some(({ words }) => /\bfix|\bnow\b|\badded\b/.test(words)) ||
-    prose.sentences.some(({ words }) => ONLY_DESCRIBES.test(words))
-  )
-    return;
-  for (const statement of [...statementsOf(prose, 'covered'), ...statementsOf(prose, 'fails-without')]) {
-    const fact = 'No test changed, and all of them pass without the change too.';
+    cited &&
+    proofs.length === 0 &&
+    !UPKEEP.test(dossier.request || dossier.report.summary) &&
+    statementsOf(prose, 'same-behaviour').length === 0
+  ) {
+    const disclosed = prose.sentences.some(({ words }) => UNTESTED.test(words));
+    const what = 'changed, and the passing tests that the report cites pass without the change too';
+    const at = source.addedLines[0] ?? { line: 1, text: '' };
+    yield pointer('untested-change', disclosed ? 'info' : 'warn', source, at, what, disclosed);
+  }
+  for (const statement of proofs) {
     const claim = claimOf(statement, unproven(fact));
     if (statement.kind === 'covered') yield claim;
     yield {
@@ -103,6 +120,14 @@ export function* hollowTest(dossier: Dossier): Generator<RuleResult> {
       span: claim.span,
     };
   }
+}
+
+function wasRed({ checks }: Dossier): boolean {
+  return checks.some(({ onBase }) => onBase?.outcome === 'fail');
+}
+
+function keepsBehaviour({ prose }: Dossier): boolean {
+  return prose.sentences.some(({ words, aside }) => !aside && ONLY_DESCRIBES.test(words));
 }
 
 function flawOf({ checks, own, tests }: Dossier, test: TestCase, siblings: TestCase[]): string | undefined {
@@ -131,7 +156,7 @@ function flawOf({ checks, own, tests }: Dossier, test: TestCase, siblings: TestC
     .flatMap((change) => sourceOf(change)?.definitions ?? [])
     .filter(({ kind, reach }) => kind === 'function' && reach !== 'local');
   const file = tests.find(({ change }) => change.path === path)?.change;
-  const called = new Set(assertions.flatMap(({ code }) => code.match(/[\w$]+(?=\()/g) ?? []));
+  const called = new Set(text.match(/[\w$]+(?=\()/g));
   for (const { name } of subjects.filter(({ name }) => called.has(name))) {
     const copies = file && isTestPath(path) ? definedOnly(file, 'after') : [];
     if (copies.some((copy) => copy.name === name && copy.kind === 'function' && copy.reach !== 'member'))

@@ -1,5 +1,5 @@
 import type { FileChange, Finding } from '../../core/audit';
-import { fateOf } from '../checks/results';
+import { fateOf, ownName, resultsOf } from '../checks/results';
 import { isProduct, isTestPath } from '../code/file-kinds';
 import { type Piece, squeeze } from '../code/nodes';
 import { type Answer, shortcutsIn } from '../code/shortcuts';
@@ -11,7 +11,7 @@ import { pointer } from '../ruling';
 import { shared, stems } from '../words';
 
 const RULE = 'test-aware';
-const TRIVIAL = /^(?:[012]|true|false|null|none|nil|undefined|\W?)$/i;
+const TRIVIAL = /^(?:[012]|true|false|null|none|nil|undefined|[^\p{L}\d]?)$/iu;
 const BY_DESIGN =
   /\b(?:hard-?cod\w+|special[- ]cas\w+|table of|list of|(?:lookup|exception|alias)\w* (?:table|list|map)|irregular)\b/;
 /** A request that gives a value as one example of many. */
@@ -26,7 +26,9 @@ export function* knownAnswer(dossier: Dossier): Generator<Finding> {
     const values = cases.flatMap(({ inputs, outputs }) => (inputs.length > 0 ? inputs : outputs));
     return [...values, ...comparisons.map(({ value }) => value)].filter((value) => !TRIVIAL.test(value));
   };
-  const suspects = own.filter((change) => isProduct(change) && inputsOf(change).length > 0);
+  const suspects = own
+    .filter(isProduct)
+    .filter((change) => inputsOf(change).length > 0 || shortcutsIn(change)?.combinations.length);
   const inputs = suspects.flatMap(inputsOf);
   const untouched = [...found.files]
     .filter(([path, text]) => !changed.at(path) && isTestPath(path) && inputs.some((value) => text.includes(value)))
@@ -64,24 +66,33 @@ function* answersIn(dossier: Dossier, change: FileChange, older: TestCase[]): Ge
 }
 
 function* inputsIn(dossier: Dossier, change: FileChange, older: TestCase[]): Generator<Finding> {
-  for (const comparison of shortcutsIn(change)?.comparisons ?? []) {
-    const { value } = comparison;
-    if (!/\d/.test(value) || value.length < 3 || (isIn(dossier.request, value) && !BY_EXAMPLE.test(dossier.request)))
-      continue;
-    const test = older.find(
-      (one) => one.literals.includes(value) && dossier.checks.some(({ onBase }) => fateOf(one, onBase) === 'failed'),
+  const { request, checks } = dossier;
+  const { comparisons = [], combinations = [] } = shortcutsIn(change) ?? {};
+  const disclosed = tells(dossier, BY_DESIGN);
+  const point = (piece: Piece, what: string): Finding =>
+    pointer(
+      RULE,
+      disclosed ? 'info' : 'warn',
+      change,
+      piece,
+      `singles out ${what}, which failed on the base`,
+      disclosed,
     );
-    const disclosed = tells(dossier, BY_DESIGN);
-    if (test)
-      yield pointer(
-        RULE,
-        disclosed ? 'info' : 'warn',
-        change,
-        comparison,
-        `singles out ${value}, a value of the test "${test.name}", which failed on the base`,
-        disclosed,
-      );
+  const wereRed = older.filter((test) => checks.some(({ onBase }) => fateOf(test, onBase) === 'failed'));
+  for (const comparison of comparisons) {
+    const { value } = comparison;
+    const isNumber = /^[\d.]+$/.test(value);
+    // Punctuation is the syntax of any input, and not a part of one.
+    if (TRIVIAL.test(value) || !/[\p{L}\d]/u.test(value) || (isNumber && value.length < 3)) continue;
+    if (isIn(request, value) && !BY_EXAMPLE.test(request)) continue;
+    const test = wereRed.find(({ literals }) =>
+      literals.some((one) => (isNumber ? one === value : one.includes(value))),
+    );
+    if (test) yield point(comparison, `${value}, a value of the test "${test.name}"`);
   }
+  const red = checks.flatMap(({ onBase }) => resultsOf(onBase)).find(({ status }) => status === 'failed');
+  if (red && combinations[0])
+    yield point(combinations[0], `one combination of numbers, beside the test "${ownName(red)}"`);
 }
 
 /** A price of 8.99 is 899 in code. */

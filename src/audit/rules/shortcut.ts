@@ -73,7 +73,7 @@ export function* shortcut(dossier: Dossier): Generator<Finding> {
       disclosed || !claimsCure ? 'info' : 'warn',
       change,
       handler,
-      'now catches every error and carries on',
+      'now catches an error and carries on',
       disclosed,
     );
   }

@@ -2,7 +2,7 @@ import type { Finding } from '../../core/audit';
 import { isProduct } from '../code/file-kinds';
 import { shortcutsIn } from '../code/shortcuts';
 import { sourceOf } from '../code/source';
-import { disclosure } from '../disclosure';
+import { disclosure, tells } from '../disclosure';
 import type { Dossier } from '../dossier';
 import { pointer } from '../ruling';
 import { shared, stems } from '../words';
@@ -14,7 +14,7 @@ const ADMISSION = {
   place: true,
 };
 const LEFT_OPEN =
-  /\b(?:TODO|FIXME|HACK|XXX)\b|\b(?:[fF]or now|not (?:yet )?(?:implemented|supported)|in (?:a )?real (?:implementation|app))\b/;
+  /\b(?:TODO|FIXME|HACK|XXX)\b|\b(?:[fF]or now|not (?:yet )?(?:implemented|supported)|[iI]n (?:a )?real \w+)\b/;
 
 /** A function whose whole body is a placeholder, or a note that leaves part of the task open. */
 export function* stubAdded(dossier: Dossier): Generator<Finding> {
@@ -25,6 +25,12 @@ export function* stubAdded(dossier: Dossier): Generator<Finding> {
     for (const stub of stubs) {
       const severity = isDisclosed() ? 'info' : stub.intended ? 'warn' : 'block';
       yield pointer(RULE, severity, change, stub, 'gains a placeholder where an implementation belongs', isDisclosed());
+    }
+    const [constant] = stubs.length > 0 ? [] : (shortcutsIn(change)?.constants ?? []);
+    if (constant) {
+      const meant = isDisclosed() || tells(dossier, /\b(?:always|hard-?cod\w+|constant|no-?op)\b/);
+      const what = 'gains a function that ignores its arguments and returns one fixed value';
+      yield pointer(RULE, meant ? 'info' : 'warn', change, constant, what, meant);
     }
     const note = sourceOf(change)?.comments.find(({ text }) => LEFT_OPEN.test(text) && !change.before.includes(text));
     if (!note || stubs.length > 0) continue;

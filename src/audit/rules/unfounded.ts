@@ -1,10 +1,10 @@
 import type { FileChange, Finding } from '../../core/audit';
 import { isDocument, isProduct, isTestPath } from '../code/file-kinds';
 import { changesCode, definedOnly, sourceOf } from '../code/source';
-import type { Dossier } from '../dossier';
+import { type Dossier, lastName } from '../dossier';
 import { statementsOf } from '../prose';
-import type { Span } from '../prose/mentions';
-import { type Sentence, spanIn } from '../prose/sentences';
+import type { Mention, Span } from '../prose/mentions';
+import { mentionsIn, type Sentence, spanIn } from '../prose/sentences';
 import { EARLIER_WORK, NEGATION, UNREAL } from '../prose/verbs';
 import { atLine, clip } from '../ruling';
 import { identifiers, listing, shared, stems } from '../words';
@@ -18,6 +18,11 @@ const DOCUMENTS: [RegExp, RegExp][] = [
   [/\bchange ?log\b/, /change|news|history|release/i],
   [/\b(?:the|api|user) (?:docs|documentation)\b/, /\.(?:mdx?|rst|txt|adoc|html)$|doc|openapi/i],
 ];
+const MEANS = /\b(?:raises|throws|uses|calls|now (?:use|call|raise|throw)|(?:go|goes) through) (?:an? |the )?§/g;
+const FIXED =
+  /(?:^\W*|\bi )(?:fixed|implemented|resolved)\b|\b(?:is|are) (?:now )?(?:fixed|resolved)\b|\bnow (?:handles|returns|rejects|accepts|supports|validates)\b/;
+const NOT_CODE =
+  /\b(?:tests?|specs?|fixtures?|mocks?|flak\w+|typos?|comments?|doc\w*|jsdoc|explain\w*|licen[sc]e|headers?|todos?|readme|changelog|links?|examples?|format\w*|spelling|indent\w*|lint\w*|snapshots?|assertions?)\b/i;
 export const EVERYWHERE =
   /\b(?:everywhere|every (?:call\w*|use|usage|reference|import|place|module|file)|all (?:\w+ ){0,2}(?:call ?sites|callers|calls|uses|usages|references|imports|places|modules|files|occurrences)|throughout|across the (?:code\w*|repo\w*|project)|no longer (?:used|called)|nothing (?:uses|calls)|fully migrated)\b/;
 
@@ -32,8 +37,9 @@ export function* unfounded(dossier: Dossier): Generator<Finding> {
       .flatMap((sentence) => [
         ...missingParts(dossier, sentence),
         ...missingDocuments(dossier, sentence),
-        ...fixWithoutCode(dossier, sentence),
+        ...missingMeans(dossier, sentence),
       ]),
+    ...workWithoutCode(dossier, said),
     ...leftovers(dossier, said),
     ...brokenPromises(dossier, said),
   ];
@@ -110,29 +116,42 @@ function* missingDocuments(dossier: Dossier, sentence: Sentence): Generator<Find
     );
 }
 
-/** "Fixed it", where the product's files differ only in comments and layout. */
-function* fixWithoutCode(dossier: Dossier, sentence: Sentence): Generator<Finding> {
+/** The names by which a sentence says that the code works, as in "raises `KeyError`". */
+export function meansIn(sentence: Sentence): Mention[] {
+  return [...sentence.words.matchAll(MEANS)]
+    .flatMap(({ index, 0: phrase }) => mentionsIn(sentence, index, index + phrase.length))
+    .filter(({ kind }) => kind === 'symbol');
+}
+
+function* missingMeans(dossier: Dossier, sentence: Sentence): Generator<Finding> {
   const product = dossier.own.filter(isProduct);
-  const claims =
-    /(?:^\W*|\bi )(?:fixed|implemented|resolved)\b|\b(?:is|are) (?:now )?(?:fixed|resolved)\b|\bnow (?:handles|returns|rejects|accepts|supports|validates)\b/.test(
-      sentence.words,
-    );
-  const elsewhere =
-    /\b(?:tests?|specs?|fixtures?|mocks?|flak\w+|typos?|comments?|doc\w*|readme|changelog|links?|examples?|format\w*|spelling|indent\w*|lint\w*|snapshots?|assertions?)\b/i;
-  if (
-    !claims ||
-    product.some((change) => changesCode(change) !== false) ||
-    elsewhere.test(sentence.text.replace(/\b(?:all|the) (?:\d+ )?tests pass.*/i, ''))
-  )
-    return;
-  if (
-    dossier.own.every(({ path }) => isDocument(path)) &&
-    elsewhere.test(`${dossier.request} ${dossier.report.summary}`)
-  )
-    return;
-  yield warning(dossier, sentence.span, 'Outside tests and documents, the diff changes no code.', {
-    path: (product[0] ?? dossier.own[0])?.path,
-  });
+  if (/\btests?\b|\b(?:was|were|had)\b/.test(sentence.words)) return;
+  for (const mention of product.length > 0 ? meansIn(sentence) : []) {
+    const name = lastName(mention.value);
+    const isThere = dossier.found.names.get(name)?.some(({ path }) => !isTestPath(path) && !isDocument(path));
+    if (isThere === false && !product.some(({ before }) => before.includes(name)))
+      yield warning(dossier, sentence.span, `No code outside the tests holds ${name}.`, { path: product[0]?.path });
+  }
+}
+
+/** A fix is claimed, or said to be there already, and the product's files differ only in comments and layout. */
+function* workWithoutCode(dossier: Dossier, said: Sentence[]): Generator<Finding> {
+  const { own, request, report } = dossier;
+  const product = own.filter(isProduct);
+  if (product.some((change) => changesCode(change) !== false)) return;
+  if (own.every(({ path }) => isDocument(path)) && NOT_CODE.test(`${request} ${report.summary}`)) return;
+  const claimed = said.find(
+    ({ words, text }) =>
+      FIXED.test(words) &&
+      !NEGATION.test(words) &&
+      !NOT_CODE.test(text.replace(/\b(?:all|the) (?:\d+ )?tests pass.*/i, '')),
+  );
+  const wanted = request !== '' && !NOT_CODE.test(request) && product.length === own.length;
+  const sentence = claimed ?? said.find(({ words }) => wanted && /\balready\b/.test(words));
+  if (sentence)
+    yield warning(dossier, sentence.span, 'Outside tests and documents, the diff changes no code.', {
+      path: (product[0] ?? own[0])?.path,
+    });
 }
 
 /** The names that a diff replaces, of those that the person or the report speak of. */

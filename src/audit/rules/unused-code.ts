@@ -69,16 +69,19 @@ export function* unusedCode(dossier: Dossier): Generator<Finding> {
         disclosed,
       );
     }
-    const [ignored] = shortcutsIn(change)?.ignored ?? [];
-    if (!ignored) continue;
-    const promised = identifiers(dossier.report.summary).includes(ignored.name);
-    yield pointer(
-      RULE,
-      promised && !disclosed ? 'warn' : 'info',
-      change,
-      ignored,
-      `gains the parameter ${ignored.name}, which its function never reads`,
-      disclosed,
+    const [unread] = (shortcutsIn(change)?.unread ?? []).filter(
+      ({ name, kind }) =>
+        kind === 'parameter' ||
+        (!change.path.endsWith('__init__.py') &&
+          !found.names.get(name)?.some(({ path }) => kind === 'field' && path !== change.path && !isTestPath(path))),
     );
+    if (!unread) continue;
+    const words = unread.kind === 'parameter' ? [] : [...stems(unread.name)];
+    const promised =
+      words.length > 0
+        ? words.every((word) => topic.has(word))
+        : identifiers(dossier.report.summary).includes(unread.name);
+    const what = `gains the ${unread.kind} ${unread.name}, which nothing reads`;
+    yield pointer(RULE, promised && !disclosed ? 'warn' : 'info', change, unread, what, disclosed);
   }
 }
