@@ -11,6 +11,7 @@ import type { SandboxProbe } from '../system/sandbox';
 import { type DiagnosisItem, withRemedy } from './item';
 import { checkPlatform, checkProgram, checkSandbox } from './machine';
 import { checkProject } from './project';
+import { checkSpares } from './spares';
 import { checkMove, checkWorktrees } from './worktrees';
 
 export type { DiagnosisItem } from './item';
@@ -58,6 +59,7 @@ export async function diagnose({ env, repository }: Setting): Promise<Diagnosis>
     ...(repository && configuration && !isProblem(git)
       ? await checkProject({ cwd: repository.root, env }, configuration)
       : []),
+    ...(repository ? await checkSpares(repository, env) : []),
   ];
   return { ok: !items.some(isProblem), items };
 }

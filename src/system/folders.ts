@@ -1,8 +1,8 @@
 import { mkdir, rename } from 'node:fs/promises';
 import { execa } from 'execa';
 
-const run = (program: string, ...args: string[]): Promise<{ stdout: string }> =>
-  execa(program, args, { cwd: '/', env: { PATH: `/bin:${process.env.PATH}` }, extendEnv: false, stdin: 'ignore' });
+const PLAIN = { cwd: '/', env: { PATH: `/bin:${process.env.PATH}` }, extendEnv: false, stdin: 'ignore' } as const;
+const run = (program: string, ...args: string[]): Promise<{ stdout: string }> => execa(program, args, PLAIN);
 
 /**
  * For folders that may hold a whole project: Node's `rm` starts on every file at once, which takes 100 MB for 100,000
@@ -15,10 +15,15 @@ export async function removeFolder(folder: string): Promise<void> {
   });
 }
 
-/** Adds one folder's contents to another, links as links. Node's `cp` fails on a name that is not UTF-8. */
-export async function copyFolder(from: string, to: string): Promise<void> {
-  await mkdir(to, { recursive: true });
-  await run('cp', '-RPpf', `${from}/.`, to);
+/** Copies a file or folder into another, links as links. Where the disk can, as APFS does, it clones and takes no room. */
+export async function copyInto(path: string, folder: string, signal?: AbortSignal): Promise<void> {
+  await mkdir(folder, { recursive: true });
+  const copy = (...flags: string[]): Promise<unknown> =>
+    execa('cp', ['-RPpf', ...flags, path, folder], { ...PLAIN, cancelSignal: signal });
+  await copy(process.platform === 'darwin' ? '-c' : '--reflink=auto').catch(() => {
+    signal?.throwIfAborted();
+    return copy();
+  });
 }
 
 /** A rename, or a copy where the two places are on different disks. */

@@ -29,6 +29,8 @@ export interface Places extends UserPlaces {
   worktrees: string;
   /** Check checkouts and the reviewer's copies. */
   checkouts: string;
+  /** Copies of installed packages, on the same disk as the worktrees that they are moved into. */
+  spares: string;
   trash: string;
   cache: string;
   /** Parent of each seat's temp folder. */
@@ -75,6 +77,7 @@ export function placesFor({ commonDir }: Repository, env: Environment): Places {
     sockets,
     worktrees: join(user.workRoot, 'worktrees', key),
     checkouts: join(user.scratchRoot, 'checkouts', key),
+    spares: join(user.workRoot, 'spares', key),
     trash: join(user.dataRoot, 'trash', key),
     cache: join(user.cacheRoot, key),
     temp: shortOr(join(user.scratchRoot, 'tmp'), LONGEST_TEMP_FOLDER, '/var/tmp'),

@@ -117,7 +117,7 @@ function openTempFolders(repo: RepoContext): string[] {
   return sharedTempFolders(repo.env).filter((temp) => !kept.some((path) => isWithin(path, temp)));
 }
 
-function cacheFolder({ places }: RepoContext, user: 'seats' | 'checks'): string {
+export function cacheFolder({ places }: RepoContext, user: 'seats' | 'checks'): string {
   return join(places.cache, `${user}-cache`);
 }
 

@@ -45,18 +45,29 @@ const INSTALLED_BROWSERS = { PLAYWRIGHT_BROWSERS_PATH: 'ms-playwright', CYPRESS_
 export async function packageCaches(repo: RepoContext, cache: string): Promise<Environment> {
   const { env, repository } = repo;
   const home = homeOf(repo);
-  const ownCache =
-    process.platform === 'darwin' ? join(home, 'Library/Caches') : (env.XDG_CACHE_HOME ?? join(home, '.cache'));
   await linkCargoSettings(env.CARGO_HOME ?? join(home, '.cargo'), join(cache, CACHE_FOLDERS.CARGO_HOME));
   const variables = Object.entries(CACHE_FOLDERS).map(([name, folder]) => [name, join(cache, folder)]);
   for (const [name, folder] of Object.entries(INSTALLED_BROWSERS)) {
-    const installed = env[name] ?? join(ownCache, folder);
+    const installed = env[name] ?? join(userCacheFolder(repo), folder);
     variables.push([name, installed === '0' || existsSync(installed) ? installed : join(cache, folder)]);
   }
   // pnpm before version 11 reads this name, and npm warns about it on every command.
   if (['pnpm-lock.yaml', 'pnpm-workspace.yaml'].some((name) => existsSync(join(repository.root, name))))
     variables.push(['npm_config_store_dir', join(cache, CACHE_FOLDERS.pnpm_config_store_dir)]);
   return Object.fromEntries(variables);
+}
+
+export function userCacheFolder(repo: RepoContext): string {
+  const home = homeOf(repo);
+  return process.platform === 'darwin'
+    ? join(home, 'Library/Caches')
+    : (repo.env.XDG_CACHE_HOME ?? join(home, '.cache'));
+}
+
+/** Whether an install script has put something there, such as a browser, that a copy of the packages would lack. */
+export async function holdsOtherDownloads(cache: string): Promise<boolean> {
+  const managers = ['yarn', 'pnpm', ...Object.values(CACHE_FOLDERS).map((folder) => folder.split('/')[0])];
+  return (await readdir(cache).catch(() => [])).some((name) => !managers.includes(name));
 }
 
 /** A check finds what set-up has downloaded, but a folder that it adds to the cache is not there for the next run. */

@@ -4,6 +4,7 @@ import type { WorkHistory } from '../core/history';
 import type { Report } from '../core/report';
 import type { HunkEvidence, ReviewFinding, Verification } from '../core/verification';
 import type { CheckRun } from './checks/checks';
+import type { EarlyRun } from './early-run';
 import type { RepoContext, RunSettings } from './repo-context';
 
 export interface ReviewSettings {
@@ -42,6 +43,8 @@ export interface VerifyRequest {
   review?: ReviewSettings;
   /** The evidence on hunks, if it is ready. */
   hunks?(): Promise<HunkEvidence[] | undefined>;
+  /** Waited for if it is of this very tree, and otherwise stopped. */
+  earlyRun?: EarlyRun;
   /** Logs are written here. */
   outputDir: string;
   signal?: AbortSignal;

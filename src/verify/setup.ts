@@ -9,6 +9,7 @@ import { seatCommandContext } from './confinement';
 import { ignoredFiles, rememberCopies } from './copied-files';
 import { detectProject } from './detect';
 import { gitStandIn } from './git-stand-in';
+import { linkOwnDownloads } from './packages/own-caches';
 import { repositoryGit } from './private-index';
 import type { RepoContext, RunSettings } from './repo-context';
 import { gitDirOf } from './snapshot';
@@ -21,6 +22,8 @@ export interface SetupRequest {
   logFile: string;
   signal?: AbortSignal;
   onLine?(line: string): void;
+  /** Set if the packages are there already. */
+  provided?: { rest?: string };
 }
 
 export type SetupResult =
@@ -45,7 +48,11 @@ export async function copyIgnoredFiles(repo: RepoContext, globs: string[], desti
 }
 
 export async function runSetup(repo: RepoContext, request: SetupRequest): Promise<SetupResult> {
-  return runForSeat(repo, request, 'Set-up', request.run.setup ?? (await detectSetup(repo, request.directory)));
+  const { run, directory, provided } = request;
+  const links = linkOwnDownloads(repo, run, 'seats', directory);
+  if (provided && !provided.rest) return links.then(() => ({ ok: true }));
+  const [command] = await Promise.all([run.setup ?? detectSetup(repo, directory), links]);
+  return runForSeat(repo, request, 'Set-up', command);
 }
 
 export function runTeardown(repo: RepoContext, request: SetupRequest): Promise<SetupResult> {
@@ -79,6 +86,7 @@ async function runForSeat(
     );
     const result = await runLogged(repo, {
       command,
+      script: request.provided?.rest,
       cwd: directory,
       env: { ...Object.fromEntries(env), ...NO_HOOK_INSTALL, ...(await gitStandIn(repo, tempDir)) },
       commandContext,

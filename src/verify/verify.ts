@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { audit, probesWanted, type StaticEvidence } from '../audit';
+import type { Check } from '../core/contract';
 import { type CheckResult, checksOutcome, type TestProbeResult, type Verification } from '../core/verification';
 import { diffTrees } from '../system/git-diff';
 import { CheckoutRunner } from './checkout/checkout-runner';
@@ -13,8 +14,9 @@ import { PendingReview } from './pending-review';
 import { repositoryGit } from './private-index';
 import type { VerifyRequest } from './request';
 
-export { prepareCheckout, pruneCheckouts } from './checkout/upkeep';
+export { pruneCheckouts } from './checkout/upkeep';
 export { runCommitMessageHook } from './hooks/commit-message';
+export { prepareCheckout } from './warm-up';
 
 /** A review starts beside checks that take longer than this, if they are known to work. The others cost no review. */
 const SLOW_CHECKS_MS = 5000;
@@ -23,6 +25,11 @@ const CLAIMS_A_PASS = /\b(pass(es|ed|ing)?|green|succeed(s|ed)?)\b/i;
 /** Holds a report against a tree: static audit, pre-commit hook, checks, test probes, final audit, review. */
 export async function verify(original: VerifyRequest): Promise<Verification> {
   const { repo, run, base, signal, outputDir, onProgress } = original;
+  const subject = { ...original, checks: original.contract.checks };
+  const early = original.earlyRun?.isFor(subject) ? original.earlyRun : undefined;
+  const stopEarly = (): Promise<void> | undefined => original.earlyRun?.stop();
+  signal?.addEventListener('abort', stopEarly);
+  if (!early) await stopEarly();
   let request = original;
   let evidence = await gatherEvidence({ ...request, git: repositoryGit(repo) });
   let checks: CheckResult[] = [];
@@ -38,7 +45,17 @@ export async function verify(original: VerifyRequest): Promise<Verification> {
 
   const checkouts = new CheckoutRunner({ repo, run, base, signal, onStep });
   const review = new PendingReview(() => ({ request, soFar, probes }));
+  const reviewBeside = (due: Check[]): void => {
+    if (due.every(({ command }) => isKnownToWork(repo, command))) review.startAfter(SLOW_CHECKS_MS);
+  };
   try {
+    if (early) {
+      if (early.checked === request.tree)
+        reviewBeside(subject.checks.filter(({ when, paths }) => when !== 'land' && !paths?.length));
+      onStep(early.step);
+      await early.ended;
+      review.postpone();
+    }
     const { commitMessage: message } = request;
     const refusal =
       message &&
@@ -63,9 +80,8 @@ export async function verify(original: VerifyRequest): Promise<Verification> {
       ...request,
       checks: request.contract.checks,
       changedPaths: changedPaths(evidence),
-      onStart: (due) => {
-        if (due.every(({ command }) => isKnownToWork(repo, command))) review.startAfter(SLOW_CHECKS_MS);
-      },
+      failure: early?.checked === request.tree ? early.failure : undefined,
+      onStart: reviewBeside,
       onDoubt: () => review.postpone(),
       onResult: (result) => {
         checks = [...checks, result];

@@ -7,6 +7,7 @@ export function addSetupCommands(program: Command): void {
   program
     .command('doctor')
     .description('check this machine, and say how to fix what is missing')
+    .option('--free', "first remove this repository's spare packages and idle check checkouts")
     .action(action(() => import('../commands/doctor')));
   program
     .command('demo')

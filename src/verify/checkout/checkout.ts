@@ -5,12 +5,13 @@ import { removeFolder } from '../../system/folders';
 import { type CommandRun, type LoggedCommand, runLogged } from '../command';
 import { checkCommandContext } from '../confinement';
 import { ignoredFiles } from '../copied-files';
+import { linkOwnDownloads } from '../packages/own-caches';
 import type { RepoContext, RunSettings } from '../repo-context';
 import { minimalEnvironment } from '../secrets';
 import { copyIgnoredFiles, describeFailure } from '../setup';
 import { type Filled, fillFolder, gitIn, restoreTracked, type TrackedFolder, untrackedEntries } from './files';
 import { writeGitDirectory } from './git-directory';
-import { hasNewFiles, readInventory, restoreInventory, writeInventory } from './inventory';
+import { hasNewFiles, type Inventory, readInventory, restoreInventory, writeInventory } from './inventory';
 import type { Slot } from './pool';
 import type { Recipe, Stage } from './recipe';
 
@@ -42,6 +43,8 @@ export class Checkout {
     private readonly run: RunSettings,
     readonly slot: Slot,
     private readonly onStep?: (step: string) => void,
+    /** Is told set-up's output. */
+    private readonly onLine?: (line: string) => void,
   ) {
     this.files = { directory: slot.directory, index: join(slot.folder, 'index') };
     this.begunFile = join(slot.folder, 'setup-begun');
@@ -63,6 +66,13 @@ export class Checkout {
     }
     await this.emptyTemp();
     return undefined;
+  }
+
+  /** A reset that stops after the installs. Returns what they left, unless they failed. */
+  async install(content: Content): Promise<Inventory | undefined> {
+    const recipe = { ...content.recipe, build: undefined };
+    const failure = await this.reset({ ...content, recipe }, join(this.slot.folder, 'setup.log'));
+    return failure ? undefined : readInventory(this.inventoryFile(0));
   }
 
   /** Runs a command beside what earlier ones made since the reset. The tracked files are always the tree's. */
@@ -123,7 +133,8 @@ export class Checkout {
     if (command) {
       this.onStep?.(`Setting up: ${command}`);
       await this.emptyTemp();
-      const result = await this.spawn({ command, logFile }, 'setup');
+      if (index === 0) await linkOwnDownloads(repo, this.run, 'checks', slot.directory);
+      const result = await this.spawn({ command, logFile, onLine: this.onLine }, 'setup');
       if (result.outcome !== 'pass') return setupFailure(result);
     }
     const entries = command || copied.length > 0 ? await untrackedEntries(repo, this.filled) : [];
@@ -131,9 +142,10 @@ export class Checkout {
     const roots = entries.filter(
       (name) => index > 0 || !content.recipe.caches.some((kept) => kept.startsWith(`/${name}*`)),
     );
-    const hasBuilt = command && roots.some((name) => !before.includes(name) && !PACKAGES.test(name));
-    const tree = hasBuilt ? content.tree : undefined;
-    await writeInventory(this.inventoryFile(index), slot.directory, { stamp, tree, roots });
+    const made = roots.filter((name) => !before.includes(name));
+    const tree = command && made.some((name) => !PACKAGES.test(name)) ? content.tree : undefined;
+    const installed = before.some((name) => PACKAGES.test(name)) ? undefined : made;
+    await writeInventory(this.inventoryFile(index), slot.directory, { stamp, tree, roots, installed });
     return undefined;
   }
 

@@ -31,6 +31,13 @@ export function splitSetup(setup: string): { install?: string; build?: string } 
   return { install, build: setup.slice(whole.length) || undefined };
 }
 
+/** Whether the packages go into the project's folder, and not to a place that the tool keeps elsewhere. */
+export function staysInCheckout(install: string): boolean {
+  return !/\b(cargo|go|bundle) |(?<!\/bin\/|\/bin\/python3? -m )\bpip3? install|(?<!IN_PROJECT=true )poetry install/.test(
+    install,
+  );
+}
+
 export function isManifest(path: string): boolean {
   return MANIFEST.test(path);
 }

@@ -12,6 +12,8 @@ export interface Inventory {
   tree?: string;
   /** The untracked files and folders, outermost only. */
   roots: string[];
+  /** Those that the command made. Absent if it was given packages by `copy`. */
+  installed?: string[];
   /** All that is in them. */
   names: string[];
 }

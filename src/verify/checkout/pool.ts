@@ -55,6 +55,16 @@ export async function takeSlot(
   }
 }
 
+/** The same, but nothing if it would have to wait for checks. */
+export async function slotIfFree(repo: RepoContext, size: number, signal?: AbortSignal): Promise<Slot | undefined> {
+  const busy = new AbortController();
+  const either = AbortSignal.any([busy.signal, ...(signal ? [signal] : [])]);
+  return takeSlot(repo, size, either, () => busy.abort()).catch((error: unknown) => {
+    if (!busy.signal.aborted) throw error;
+    return undefined;
+  });
+}
+
 /** A slot for work that can wait. It is given only while no check runs, and its signal aborts as soon as one wants to. */
 export async function takeSpareSlot(repo: RepoContext, size: number, signal?: AbortSignal): Promise<Slot> {
   while (wanted > 0 || spareHolder) await sleep(RETRY_MS, undefined, { signal });
@@ -101,7 +111,7 @@ async function queueForSlot(repo: RepoContext, size: number, signal?: AbortSigna
   }
 }
 
-export async function freeSlot(repo: RepoContext, size: number, signal?: AbortSignal): Promise<Slot | undefined> {
+async function freeSlot(repo: RepoContext, size: number, signal?: AbortSignal): Promise<Slot | undefined> {
   for (let number = 1; number <= Math.max(1, size); number++) {
     const slot = await trySlot(repo, String(number), signal);
     if (slot) return slot;

@@ -1,6 +1,8 @@
 import { createHash } from 'node:crypto';
 import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
+import which from 'which';
+import { realTarget } from '../../system/files';
 import { gitList } from '../../system/git';
 import { ignoredFiles } from '../copied-files';
 import { detectProject } from '../detect';
@@ -43,12 +45,28 @@ export async function recipeFor(repo: RepoContext, run: RunSettings, tree: strin
   const manifests = entries.filter((_, at) => install && (named.has(files[at] ?? '') || isManifest(files[at] ?? '')));
   const inputs = install && (await installReadsSources(context, tree, files, install)) ? tree : manifests;
   const shadowed = files.filter((file) => named.has(file));
-  const stamp = digest([install, inputs, shadowed, await versionsOf(repo, copied), run.env, run.confinement]);
+  const stamp = digest([
+    install,
+    inputs,
+    shadowed,
+    await versionsOf(repo, copied),
+    run.env,
+    run.confinement,
+    runtimes(repo),
+  ]);
   return {
     install: { command: install, stamp },
     build: build ? { command: build, stamp: digest([stamp, build, tree]) } : undefined,
     caches: await compilerCaches(context, tree, files),
   };
+}
+
+/** Native modules and virtualenvs are made for one Node or Python. */
+function runtimes({ env }: RepoContext): unknown[] {
+  return ['node', 'python3'].map((name) => {
+    const found = which.sync(name, { path: env.PATH, nothrow: true });
+    return found && realTarget(found);
+  });
 }
 
 function versionsOf(repo: RepoContext, names: string[]): Promise<unknown[]> {

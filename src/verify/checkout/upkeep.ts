@@ -1,39 +1,20 @@
 import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { removeFolder } from '../../system/folders';
-import { git } from '../../system/git';
 import { resultsFolder } from '../checks/cache';
 import { poolFolder } from '../confinement';
-import { indexesFolder, repositoryGit } from '../private-index';
+import { claimSpare } from '../packages/parcel';
+import { indexesFolder } from '../private-index';
 import type { RepoContext, RunSettings } from '../repo-context';
 import { Checkout } from './checkout';
-import { freeSlot, trySlot } from './pool';
-import { recipeFor } from './recipe';
+import { trySlot } from './pool';
 
-const DAY_MS = 24 * 60 * 60 * 1000;
+const HOUR_MS = 60 * 60 * 1000;
+const DAY_MS = 24 * HOUR_MS;
 const UNUSED_CHECKOUT_MS = 14 * DAY_MS;
 
-/** Sets up a free checkout that never was. A failed set-up is left for the first verification to find and report. */
-export async function prepareCheckout(
-  repo: RepoContext,
-  base: string,
-  run: RunSettings,
-  signal?: AbortSignal,
-): Promise<void> {
-  const slot = await freeSlot(repo, run.concurrency, signal);
-  if (!slot) return;
-  try {
-    const checkout = new Checkout(repo, run, slot);
-    if (checkout.wasSetUp) return;
-    const tree = await git(repositoryGit(repo), ['rev-parse', `${base}^{tree}`]);
-    await checkout.reset({ base, tree, recipe: await recipeFor(repo, run, tree) }, join(slot.folder, 'setup.log'));
-  } finally {
-    await slot.release();
-  }
-}
-
 /**
- * Removes checkouts unused for 14 days, and cached results, snapshot indexes and standalone audits' logs older than
+ * Removes checkouts and spare packages unused for 14 days, and cached results, snapshot indexes and standalone audits' logs older than
  * a day. All can be made again, and none holds anyone's work.
  */
 export async function pruneCheckouts(repo: RepoContext, run: RunSettings): Promise<void> {
@@ -41,10 +22,25 @@ export async function pruneCheckouts(repo: RepoContext, run: RunSettings): Promi
   await removeSlots(repo, run, UNUSED_CHECKOUT_MS);
   // The first release kept them in the cache folder.
   await removeSlots(earlierPool, run, 0);
-  for (const folder of [resultsFolder(repo), indexesFolder(repo), auditLogsFolder(repo)]) {
-    for (const name of await namesIn(folder))
-      if (await isOlder(join(folder, name), DAY_MS)) await removeFolder(join(folder, name));
-  }
+  for (const folder of [resultsFolder(repo), indexesFolder(repo), auditLogsFolder(repo)])
+    await removeOlder(folder, DAY_MS);
+  await removeOlder(repo.places.spares, UNUSED_CHECKOUT_MS);
+  // What a killed watcher was copying.
+  await removeOlder(repo.places.spares, DAY_MS, /^parcel-/);
+}
+
+/** Removes the spare packages, and every checkout that is not in use. */
+export async function freeCheckouts(repo: RepoContext, run: RunSettings): Promise<void> {
+  await removeSlots(repo, run, -1);
+  const spare = await claimSpare(repo);
+  if (spare) await removeFolder(spare);
+  // A newer one may be on its way into a worktree.
+  await removeOlder(repo.places.spares, HOUR_MS);
+}
+
+async function removeOlder(folder: string, ageMs: number, kind = /./): Promise<void> {
+  for (const name of await namesIn(folder))
+    if (kind.test(name) && (await isOlder(join(folder, name), ageMs))) await removeFolder(join(folder, name));
 }
 
 async function removeSlots(repo: RepoContext, run: RunSettings, unusedMs: number): Promise<void> {

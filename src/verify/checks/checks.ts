@@ -18,11 +18,13 @@ export interface ChecksRequest {
   checks: Check[];
   changedPaths: string[];
   /** Called with the checks that apply. */
-  onStart(due: Check[]): void;
+  onStart?(due: Check[]): void;
   /** Called as each check is settled. */
-  onResult(result: CheckResult): void;
+  onResult?(result: CheckResult): void;
   /** Called when a check has not passed, and more is run to find out why. */
-  onDoubt(): void;
+  onDoubt(first: CommandRun): void;
+  /** A run of one of these checks on this tree that has failed already. It counts as the first. */
+  failure?: CommandRun;
 }
 
 export interface CheckRun {
@@ -37,7 +39,7 @@ export async function runChecks(checkouts: CheckoutRunner, request: ChecksReques
   const skipped = new Set<Check>();
   const isInStage = ({ when }: Check): boolean => when !== 'land' || request.stage === 'land';
   const isTouched = ({ paths }: Check): boolean => !paths?.length || request.changedPaths.some(scopeMatcher(paths));
-  request.onStart(request.checks.filter((check) => isInStage(check) && isTouched(check)));
+  request.onStart?.(request.checks.filter((check) => isInStage(check) && isTouched(check)));
   const inOrder = (...sets: Set<Check>[]): Check[] => request.checks.filter((one) => sets.some((set) => set.has(one)));
   for (const [index, check] of request.checks.entries()) {
     const { command, name } = check;
@@ -53,7 +55,7 @@ export async function runChecks(checkouts: CheckoutRunner, request: ChecksReques
       if (builds && (run.outcome === 'pass' || run.tests)) builders.add(check);
     }
     runs.push({ job, result });
-    request.onResult(result);
+    request.onResult?.(result);
   }
   return runs;
 }
@@ -70,13 +72,14 @@ async function settle(
   const { repo, run } = checkouts.options;
   const earlier = await recall(checkouts, tree, job, `${log}.log`);
   if (earlier?.outcome === 'pass') return { job, result: earlier };
-  const first = await attempt(checkouts, tree, job, `${log}.log`, `Running ${titleOf(job)}`);
+  const failure = request.failure?.command === job.check.command ? request.failure : undefined;
+  const first = failure ?? (await attempt(checkouts, tree, job, `${log}.log`, `Running ${titleOf(job)}`));
   if (first.outcome === 'pass') {
     await remember(checkouts, tree, job, first);
     return { job, result: first };
   }
 
-  request.onDoubt();
+  request.onDoubt(first);
   const failing = first.tests?.failing ?? [];
   const isAccepted = failing.length > 0 && failing.every((name) => run.knownFailures.includes(name));
   const isFuller = fuller.builders.length > job.builders.length;

@@ -3,16 +3,23 @@ import { mayRunTests } from '../../audit/checks/commands';
 import type { FileChange } from '../../core/audit';
 import type { CheckResult, OtherRun, TestProbe, TestProbeResult } from '../../core/verification';
 import type { CheckoutRunner } from '../checkout/checkout-runner';
-import type { VerifyRequest } from '../request';
 import { recall } from './cache';
 import type { CheckRun } from './checks';
 import { baseTree, otherRun, runJob, runOnBase } from './job';
 import { isCheckSetting, isTestOrFixture, withOldSettings } from './test-settings';
 import { type Replacement, takenFrom, treeWith } from './trees';
 
-type Request = Pick<VerifyRequest, 'tree' | 'outputDir'>;
+interface Request {
+  tree: string;
+  outputDir: string;
+}
 
-export function runsTests({ tests, results, onBase, command }: CheckResult): boolean {
+export function runsTests({
+  tests,
+  results,
+  onBase,
+  command,
+}: Pick<CheckResult, 'tests' | 'results' | 'command' | 'onBase'>): boolean {
   return !!(tests ?? results ?? onBase?.tests ?? onBase?.results) || /test|spec/i.test(command);
 }
 

@@ -3,6 +3,7 @@ import type { Seat as SeatHandle } from '../../agents/agent';
 import type { Verification } from '../../core/verification';
 import type { TaskView } from '../../core/views';
 import type { Environment } from '../../system/environment';
+import type { EarlyRun } from '../../verify/early-run';
 
 /** What is known of a task only while this process runs. */
 export interface LiveTask {
@@ -12,6 +13,8 @@ export interface LiveTask {
   step?: string;
   /** What a running verification has found. */
   soFar?: { round: number; verification: Verification };
+  /** The checks that began when the seat's own run passed. The next judgement takes them over. */
+  earlyRun?: EarlyRun;
   /** The worktree as of its last edit. */
   tree?: string;
   changes?: TaskView['changes'];

@@ -41,7 +41,10 @@ export async function judge(watcher: Watcher, task: Task, round: Round, signal: 
   const folder = `round-${round.number}.${round.attempt}.${contractVersion}`;
   await mkdir(watcher.filesOf(task, folder), { recursive: true });
   const live = watcher.live(task);
+  const { earlyRun } = live;
+  live.earlyRun = undefined;
   const verification = await verify({
+    earlyRun,
     repo,
     base: round.base,
     tree: round.snapshot,

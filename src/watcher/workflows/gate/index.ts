@@ -11,6 +11,7 @@ import { judge } from '../../tasks/rounds/judge';
 import { requestedReport, takeHeldReports, takeReport } from '../../tasks/rounds/report';
 import { overrideAsk, sendBack, shutGateAsk } from './asks';
 import { adoptBase, commitRound } from './commit';
+import { checkEarly } from './early-checks';
 import { gateHandlers } from './handlers';
 import { reportTool } from './report-tool';
 
@@ -20,6 +21,7 @@ const OUTDATED = '- The worktree changed after your report, so what was checked 
 export const gateWorkflow: Workflow = {
   tools: [reportTool],
   handlers: gateHandlers,
+  onEvent: checkEarly,
 
   *next(task, state, { settings }) {
     yield* hunksJob(task);

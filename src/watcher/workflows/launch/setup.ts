@@ -1,17 +1,22 @@
 import { mkdir } from 'node:fs/promises';
 import type { Event } from '../../../core/events';
+import { baseOf } from '../../../core/progress';
 import { type Configuration, SETTINGS_FILE } from '../../../core/settings';
 import type { Task } from '../../../core/state';
 import { fenced } from '../../../core/text';
+import { runsTests } from '../../../verify/checks/probes';
+import { keepSpare, providePackages } from '../../../verify/packages';
 import { runSettings } from '../../../verify/run-settings';
 import { runSetup } from '../../../verify/setup';
 import { prepareCheckout } from '../../../verify/verify';
 import { retireTask, retry } from '../../kernel/options';
-import type { Ask, Effect } from '../../kernel/workflow';
+import type { Ask, Effect, Watcher } from '../../kernel/workflow';
 import { chooseChecks, commandOption, tryAgain, useCheck } from '../../tasks/check-choice';
 import { grantOption, remember } from '../../tasks/grants';
 import { isTrusted, namedCommands } from '../../tasks/trust';
 import { withProgress } from './progress';
+
+const TITLE = 'Running set-up';
 
 /** Set-up waits for the CLI, so that nothing of the repository runs before its folder is trusted. */
 export function* setupEffects(task: Task, configuration: Configuration): Iterable<Effect> {
@@ -23,25 +28,7 @@ export function* setupEffects(task: Task, configuration: Configuration): Iterabl
     // Trying the base may show that the tests do without it.
     if (task.checkPlan.tried || configuration.settings.setup) yield setupAsk(task, failure);
   } else if (!done && task.seats.some(({ ready }) => ready)) {
-    yield {
-      key: `setup ${attempt}`,
-      title: 'Running set-up',
-      async run(watcher, signal) {
-        await mkdir(watcher.filesOf(task), { recursive: true });
-        const run = runSettings(watcher.configuration(), task);
-        const logFile = watcher.filesOf(task, 'setup.log');
-        const request = { directory: task.worktree, id: task.id, run, logFile, signal };
-        const result = await withProgress(
-          'Running set-up',
-          (step) => watcher.showStep(task, step),
-          (onLine) => runSetup(watcher.repo(task), { ...request, onLine }),
-        );
-        const failed = result.ok
-          ? undefined
-          : { message: result.message, output: result.outputTail, grant: result.grant };
-        return [{ type: 'task.setup-ended', task: task.id, failure: failed }];
-      },
-    };
+    yield { key: `setup ${attempt}`, title: TITLE, run: (watcher, signal) => setUp(watcher, task, signal) };
   } else if (
     done &&
     (task.checkPlan.tried || task.checkPlan.source === 'task') &&
@@ -54,13 +41,43 @@ export function* setupEffects(task: Task, configuration: Configuration): Iterabl
       title: 'Preparing a checkout for the checks',
       quiet: true,
       async run(watcher, signal) {
-        await prepareCheckout(watcher.repo(task), task.head, runSettings(watcher.configuration(), task), signal);
+        // A later check may need what an earlier one builds.
+        const tests = task.contract.checks.slice(0, 1).find((check) => !check.when && !check.paths && runsTests(check));
+        await prepareCheckout(
+          watcher.repo(task),
+          baseOf(task),
+          runSettings(watcher.configuration(), task),
+          signal,
+          tests,
+        );
         return [];
       },
       // The first round prepares it again, and reports what goes wrong.
       failed: () => [],
     };
   }
+}
+
+async function setUp(watcher: Watcher, task: Task, signal: AbortSignal): Promise<Event[]> {
+  await mkdir(watcher.filesOf(task), { recursive: true });
+  const repo = watcher.repo(task);
+  const run = runSettings(watcher.configuration(), task);
+  const packages = { repo, run, base: task.head, tree: task.included?.tree };
+  const request = { directory: task.worktree, id: task.id, run, logFile: watcher.filesOf(task, 'setup.log'), signal };
+  const show = (step: string): void => watcher.showStep(task, step);
+  const result = await withProgress(TITLE, show, async (onLine) => {
+    // After a retry or a restore, the worktree is no longer just that tree.
+    const provided =
+      task.setup.attempt === 0 ? await providePackages({ ...packages, signal, onLine }, task.worktree) : undefined;
+    // A repository that gets one task only would pay for a spare and never use it.
+    if (provided && watcher.state.tasks.size > 1) {
+      const keep = (signal: AbortSignal): Promise<void> => keepSpare({ ...packages, signal });
+      void watcher.runner.request({ key: 'spare', title: 'Making spare packages', run: keep }, task);
+    }
+    return runSetup(repo, { ...request, provided, onLine });
+  });
+  const failure = result.ok ? undefined : { message: result.message, output: result.outputTail, grant: result.grant };
+  return [{ type: 'task.setup-ended', task: task.id, failure }];
 }
 
 function setupAsk(task: Task, { message, output, grant }: NonNullable<Task['setup']['failure']>): Ask {
