@@ -1,5 +1,7 @@
-// Times the built product beside its peers: npm run bench -- [ROW]...
+// Times the built product beside its peers: npm run bench -- [--clones FOLDER] [ROW]...
 import { availableParallelism, cpus, loadavg, totalmem } from 'node:os';
+import { resolve } from 'node:path';
+import { parseArgs } from 'node:util';
 import { type Figure, now, type Row, TABLE_HEAD, tableRow } from './figures';
 import { ccmanager } from './rows/ccmanager';
 import { chatHooks } from './rows/chat-hooks';
@@ -7,15 +9,16 @@ import { driftAndSync } from './rows/drift-and-sync';
 import { editor, reviewPage } from './rows/editor';
 import { features } from './rows/features';
 import { pairs } from './rows/pairs';
+import { projectRows } from './rows/projects';
 import { largeDiff, largeRepository, smallRepository } from './rows/repository';
 import { fiftySeats, seats } from './rows/seats';
 import { startup } from './rows/startup';
 import { hugeTranscripts, transcripts } from './rows/transcripts';
 
+const { values, positionals: asked } = parseArgs({ allowPositionals: true, options: { clones: { type: 'string' } } });
 const groups: Record<string, Record<string, Row>> = {
+  waits: { ...projectRows(values.clones && resolve(process.env.INIT_CWD ?? '.', values.clones)), ccmanager, seats },
   targets: {
-    ccmanager,
-    seats,
     'small-repository': smallRepository,
     'large-repository': largeRepository,
     transcripts,
@@ -34,7 +37,6 @@ const groups: Record<string, Record<string, Row>> = {
   },
 };
 
-const asked = process.argv.slice(2);
 const names = Object.entries(groups).flatMap(([group, rows]) => [group, ...Object.keys(rows)]);
 if (process.platform !== 'linux' || asked.some((name) => !names.includes(name))) {
   console.error(`The benchmark needs Linux and GNU time. It takes any of: ${names.join(', ')}.`);
@@ -55,7 +57,7 @@ for (const [group, rows] of Object.entries(groups)) {
       figures.push(figure);
       console.log(tableRow(figure, figures));
     }).catch((error) => {
-      console.error(`${name} failed:`, error);
+      console.error(`${name} failed:`, error.shortMessage ? error.message : error);
       process.exitCode = 1;
     });
     console.error(`${name} took ${Math.round((now() - start) / 1000)} s.`);

@@ -7,7 +7,7 @@ import type { Step } from '../../src/demo/model';
 import { approve } from '../../src/demo/sample';
 import { connect } from '../../src/protocol/client';
 import { tmuxPid } from '../../test/support/field';
-import { createRig, programs, report } from '../../test/support/rig';
+import { createRig, programs, type Rig, report } from '../../test/support/rig';
 import { now } from './figures';
 
 export type Move = Step | (() => Step | Promise<Step>);
@@ -85,15 +85,18 @@ async function openStage(files: Record<string, string>) {
     ],
     startTask: (cli: Cli) =>
       client.call('start', { goal: 'Look around', implementer: cli, reviewer: cli, checks: [CHECK] }),
-    /** When the journal first recorded such an event. */
-    recordedAt: (type: string, matches: (event) => boolean): number =>
-      rig
-        .journal()
-        .split('\n')
-        .filter((line) => line.includes(`"${type}"`))
-        .map((line) => JSON.parse(line))
-        .find(({ events }) => events.some((event) => event.type === type && matches(event))).at,
+    recordedAt: (type: string, matches: (event) => boolean): number => recordedAt(rig, type, matches),
   };
+}
+
+/** When the journal first recorded such an event. */
+export function recordedAt(rig: Rig, type: string, matches: (event) => boolean): number {
+  return rig
+    .journal()
+    .split('\n')
+    .filter((line) => line.includes(`"${type}"`))
+    .map((line) => JSON.parse(line))
+    .find(({ events }) => events.some((event) => event.type === type && matches(event))).at;
 }
 
 export async function withStage(files: Record<string, string>, use: (stage: Stage) => Promise<void>): Promise<void> {

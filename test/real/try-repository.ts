@@ -21,8 +21,9 @@ export const entrySchema = z.strictObject({
 });
 type Entry = z.infer<typeof entrySchema>;
 
-/** All that is taken from the machine: where toolchains are, and how to reach the npm registry. */
-const PASSED_ON = /^(RUSTUP_HOME|PYENV_ROOT|SSL_CERT_FILE|NODE_EXTRA_CA_CERTS)$/;
+/** All that is taken from the machine: where toolchains are, and how to reach the registries. */
+const PASSED_ON =
+  /^(RUSTUP_HOME|PYENV_ROOT|SSL_CERT_FILE|NODE_EXTRA_CA_CERTS|COREPACK_(NPM_REGISTRY|INTEGRITY_KEYS)|PIP_INDEX_URL)$/;
 const WAIT_SECONDS = '1200';
 
 function commentFor(file: string) {
@@ -31,22 +32,29 @@ function commentFor(file: string) {
   return ['.c', '.h'].includes(extname(file)) ? `/* ${words} */` : `// ${words}`;
 }
 
+export const addComment = (file: string) => ({ shell: `echo ${quote([commentFor(file)])} >> ${quote([file])}` });
+
+/** Puts the pinned repository in the place of the rig's own. */
+export function checkOut(rig: Rig, clones: string, { name, commit }: Pick<Entry, 'name' | 'commit'>) {
+  const passedOn = Object.entries(process.env).filter(([variable]) => PASSED_ON.test(variable));
+  Object.assign(rig.env, { RUSTUP_HOME: join(homedir(), '.rustup') }, Object.fromEntries(passedOn));
+  rmSync(rig.root, { recursive: true });
+  const clone = ['clone', '-q', '--no-checkout', join(clones, name.replace('/', '+')), rig.root];
+  execaSync('git', clone, { env: rig.env, extendEnv: false });
+  rig.git('checkout', '-q', '--no-track', '-B', 'pinned', commit);
+}
+
 export async function tryRepository(clones: string, entry: Entry, cli: string) {
-  const { name, commit, file } = entry;
+  const { file } = entry;
   // Played in order whatever is said meanwhile, as a notice may come before the work is done.
   const steps = [
-    { shell: `echo ${quote([commentFor(file)])} >> ${quote([file])}` },
+    addComment(file),
     report([file], { summary: `Added a comment to \`${file}\`.`, commitMessage: 'docs: mark the end of a file' }),
   ];
   const play = (request) => (request.kind === 'headless' ? approve(request) : (steps.shift() ?? { say: 'Done.' }));
   const rig = await createRig(play, { shell: which.sync('zsh') });
   try {
-    const passedOn = Object.entries(process.env).filter(([variable]) => PASSED_ON.test(variable));
-    Object.assign(rig.env, { RUSTUP_HOME: join(homedir(), '.rustup') }, Object.fromEntries(passedOn));
-    rmSync(rig.root, { recursive: true });
-    const clone = ['clone', '-q', '--no-checkout', join(clones, name.replace('/', '+')), rig.root];
-    execaSync('git', clone, { env: rig.env, extendEnv: false });
-    rig.git('checkout', '-q', '--no-track', '-B', 'pinned', commit);
+    checkOut(rig, clones, entry);
     return await carryOut(rig, entry, cli);
   } finally {
     await rig.close();
