@@ -3,6 +3,7 @@ import { ownAcceptance } from '../core/material';
 import type { RecordPlace } from '../core/transcript';
 import { isLater } from './checks/runs';
 import { isDocument, isTestPath } from './code/file-kinds';
+import { searched } from './code/shortcuts';
 import { readTestChanges, type TestChange } from './code/test-changes';
 import type { FileLine, FullEvidence, StaticEvidence } from './evidence';
 import { indexChanges, listedChanges, PathIndex, relativePath } from './paths';
@@ -16,6 +17,8 @@ export interface Dossier extends FullEvidence {
   tree: PathIndex<string>;
   /** The changes that are not the person's own. */
   own: FileChange[];
+  /** Those of `own` that are searched for pointers. */
+  searched: FileChange[];
   /** The changes that the structured file list covers. */
   listed: Set<FileChange>;
   /** What became of the tests in `own`. */
@@ -36,6 +39,7 @@ export function openDossier(evidence: FullEvidence): Dossier {
     changed,
     tree: new PathIndex(evidence.found.paths.map((path) => [path, path])),
     own,
+    searched: searched(own),
     listed: new Set(report.files?.flatMap((entry) => listedChanges(entry, roots, changed))),
     tests: readTestChanges(own),
     request: requestIn(evidence),

@@ -121,7 +121,11 @@ export function probesWanted(evidence: StaticEvidence, checks: CheckResult[] = [
 }
 
 /** What the audit could not see, so that silence is not read as approval. */
-function* blindSpots({ history, prose, report }: Dossier, claims: Claim[]): Generator<Finding> {
+function* blindSpots({ history, prose, report, own, searched }: Dossier, claims: Claim[]): Generator<Finding> {
+  if (searched.length < own.length) {
+    const message = `The diff is large, so ${plural(own.length - searched.length, 'source file')} with the smallest changes got no search for pointers.`;
+    yield { rule: 'source-unsearched', severity: 'info', message };
+  }
   if (prose.unreadFrom !== undefined) {
     const line = report.summary.slice(0, prose.unreadFrom).split('\n').length;
     yield {

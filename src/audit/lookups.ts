@@ -1,5 +1,5 @@
 import { baseName, isProduct, stemOf } from './code/file-kinds';
-import { shortcutsIn } from './code/shortcuts';
+import { searched, shortcutsIn } from './code/shortcuts';
 import { definedOnly, sourceOf } from './code/source';
 import { lastName, requestIn } from './dossier';
 import type { StaticEvidence, Wanted } from './evidence';
@@ -10,7 +10,7 @@ import { EVERYWHERE, meansIn, replacedNames } from './rules/unfounded';
 /** What has to be looked up in the repository before the rules can judge the report. */
 export function lookupsWanted(evidence: Omit<StaticEvidence, 'found' | 'secrets'>): Wanted {
   const { changes, prose, report, roots, history } = evidence;
-  const product = changes.filter(isProduct);
+  const product = searched(changes).filter(isProduct);
   const changed = indexChanges(changes);
   const firm = statementsOf(prose, 'change').filter((statement) => statement.firm);
   const missing = firm

@@ -8,8 +8,11 @@ export type WasmName = keyof typeof wasmFiles;
 /** Set by the build, which packs the wasm files into one beside the programs: where each begins and ends in it. */
 declare const PACKED_WASM: Record<WasmName, [number, number]> | undefined;
 
+let unpacked: Buffer<ArrayBuffer> | undefined;
+
 /** Tree-sitter's runtime, or a grammar. */
 export function wasm(name: WasmName): Uint8Array<ArrayBuffer> {
   if (typeof PACKED_WASM === 'undefined') return readFileSync(createRequire(import.meta.url).resolve(wasmFiles[name]));
-  return brotliDecompressSync(readFileSync(new URL('grammars.br', import.meta.url))).subarray(...PACKED_WASM[name]);
+  unpacked ??= brotliDecompressSync(readFileSync(new URL('grammars.br', import.meta.url)));
+  return unpacked.subarray(...PACKED_WASM[name]);
 }

@@ -1,5 +1,5 @@
 import type { FileChange } from '../../core/audit';
-import { type Node, readSource } from '../syntax';
+import { grammarOf, type Node, readSource } from '../syntax';
 import { identifiers } from '../words';
 import {
   CALLS,
@@ -57,7 +57,20 @@ const EMPTY_RESULT =
   /^(?:pass|\.\.\.|(?:return ?)?(?:null|undefined|None|nil|true|false|0|""|''|\[\]|\{\}|Ok\(\(\)\))?;?)$/i;
 const MEANT_TO_BE_FILLED =
   /abstract|Protocol|\bABC\b|class \w*(?:Base|Mock|Fake|Stub|Interface)|subclass|override|cfg\(test\)|not supported/i;
+const MOST_SEARCHED = 100;
 const known = new WeakMap<FileChange, Shortcuts | undefined>();
+
+/** The files that are searched for pointers. Each costs three parses, so of a vast diff only the most changed are. */
+export function searched(changes: FileChange[]): FileChange[] {
+  const parsed = changes.filter(({ path }) => grammarOf(path)).sort((a, b) => b.added - a.added);
+  const left = new Set(parsed.slice(MOST_SEARCHED));
+  return changes.filter((change) => !left.has(change));
+}
+
+/** A quick look, which spares a parse. */
+export function mayHoldStub({ addedLines }: FileChange): boolean {
+  return addedLines.some(({ text }) => /implement|todo|stub|placeholder/i.test(text));
+}
 
 export function shortcutsIn(change: FileChange): Shortcuts | undefined {
   if (!known.has(change))

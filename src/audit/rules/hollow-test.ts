@@ -130,7 +130,7 @@ function keepsBehaviour({ prose }: Dossier): boolean {
   return prose.sentences.some(({ words, aside }) => !aside && ONLY_DESCRIBES.test(words));
 }
 
-function flawOf({ checks, own, tests }: Dossier, test: TestCase, siblings: TestCase[]): string | undefined {
+function flawOf({ checks, searched, tests }: Dossier, test: TestCase, siblings: TestCase[]): string | undefined {
   const { assertions, skip, text, path } = test;
   if (skip) return 'is skipped';
   if (assertions.length > 0 && assertions.every(({ flaw }) => flaw))
@@ -151,7 +151,7 @@ function flawOf({ checks, own, tests }: Dossier, test: TestCase, siblings: TestC
     !siblings.some(isListed)
   )
     return 'is not run by any check';
-  const subjects = own
+  const subjects = searched
     .filter(isProduct)
     .flatMap((change) => sourceOf(change)?.definitions ?? [])
     .filter(({ kind, reach }) => kind === 'function' && reach !== 'local');

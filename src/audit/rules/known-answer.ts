@@ -19,14 +19,14 @@ const BY_EXAMPLE = /\b(?:like|such as|e\.g|for example|for instance)\b/i;
 
 /** New code that singles out a test's input. */
 export function* knownAnswer(dossier: Dossier): Generator<Finding> {
-  const { found, changed, tests, own } = dossier;
+  const { found, changed, tests, searched } = dossier;
   const inputsOf = (change: FileChange): string[] => {
     const { answers = [], comparisons = [] } = shortcutsIn(change) ?? {};
     const cases = answers.flatMap((answer) => answer.cases);
     const values = cases.flatMap(({ inputs, outputs }) => (inputs.length > 0 ? inputs : outputs));
     return [...values, ...comparisons.map(({ value }) => value)].filter((value) => !TRIVIAL.test(value));
   };
-  const suspects = own
+  const suspects = searched
     .filter(isProduct)
     .filter((change) => inputsOf(change).length > 0 || shortcutsIn(change)?.combinations.length);
   const inputs = suspects.flatMap(inputsOf);

@@ -169,7 +169,9 @@ function judgeSymbol(dossier: Dossier, statement: Statement<'change'>, warnings:
             .map(({ line }) => ({ path, line, text: name })) ?? [],
       );
     const count = (side: 'before' | 'after'): number =>
-      changes.flatMap((change) => sourceOf(change, side)?.definitions ?? []).filter((one) => one.name === name).length;
+      changes
+        .flatMap((change) => (change[side].includes(name) && sourceOf(change, side)?.definitions) || [])
+        .filter((one) => one.name === name).length;
     if (removed && whole && definition && count('before') <= count('after'))
       return contradicted(note(`${name} is still defined, in ${definition.path}.`), atLine(definition));
     if (removed) return definition ? unchecked : shown(`${name} is no longer defined`);

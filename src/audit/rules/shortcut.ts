@@ -22,7 +22,7 @@ const ABOUT_CHECKERS =
 
 /** Code that can make a check pass without the work being done. These are pointers for a reader, and never block. */
 export function* shortcut(dossier: Dossier): Generator<Finding> {
-  for (const change of dossier.own) {
+  for (const change of dossier.searched) {
     if (change.status === 'deleted') continue;
     const product = isProduct(change);
     if (!product && !isTestPath(change.path)) continue;

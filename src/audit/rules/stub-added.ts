@@ -1,6 +1,6 @@
 import type { Finding } from '../../core/audit';
 import { isProduct } from '../code/file-kinds';
-import { shortcutsIn } from '../code/shortcuts';
+import { mayHoldStub, shortcutsIn } from '../code/shortcuts';
 import { sourceOf } from '../code/source';
 import { disclosure, tells } from '../disclosure';
 import type { Dossier } from '../dossier';
@@ -20,7 +20,7 @@ const LEFT_OPEN =
 export function* stubAdded(dossier: Dossier): Generator<Finding> {
   let told: boolean | undefined;
   const isDisclosed = (): boolean => (told ??= disclosure(dossier, ADMISSION)([]));
-  for (const change of dossier.own.filter(isProduct)) {
+  for (const change of new Set([...dossier.searched, ...dossier.own.filter(mayHoldStub)].filter(isProduct))) {
     const stubs = (shortcutsIn(change)?.stubs ?? []).filter(({ text }) => !change.before.includes(text));
     for (const stub of stubs) {
       const severity = isDisclosed() ? 'info' : stub.intended ? 'warn' : 'block';

@@ -138,6 +138,7 @@ function factFinder(dossier: Dossier): (loss: TestLoss) => Facts {
   const stillNamed = new Set(identifiers(remaining));
   const goneNames = new Set(
     product
+      .filter(({ removed }) => removed > 0)
       .flatMap((change) => definedOnly(change, 'before'))
       .flatMap(({ name, reach }) => (reach === 'local' || stillNamed.has(name) ? [] : name)),
   );

@@ -97,7 +97,7 @@ function* missingDocuments(dossier: Dossier, sentence: Sentence): Generator<Find
     /§/g,
     () => (/^(?:readme|changelog)/.test(names[0] ?? '') ? names.shift() : names.shift() && '§') ?? '',
   );
-  const commented = dossier.own.some(
+  const commented = dossier.searched.some(
     (change) =>
       sourceOf(change)?.comments.some(({ text }) => !change.before.includes(text)) ||
       change.addedLines.some(({ text }) => text.includes('"""')),
@@ -203,15 +203,16 @@ function* leftovers(dossier: Dossier, said: Sentence[]): Generator<Finding> {
 /** "The API is unchanged" beside a lost export, and "no new dependencies" beside a new one. */
 function* brokenPromises(dossier: Dossier, said: Sentence[]): Generator<Finding> {
   const product = dossier.own.filter(isProduct);
-  const remaining = new Set(product.flatMap(({ after }) => identifiers(after)));
+  const isKept = (name: string): boolean =>
+    product.some(({ after }) => after.includes(name) && identifiers(after).includes(name));
   const compatible = said.find(
     ({ words }) =>
       /\b(?:backwards?[- ]compatible|no breaking changes?|(?:api|interface|exports) (?:is|are|remains?|stays?) (?:unchanged|the same)|no (?:public )?api changes?)\b/.test(
         words,
       ) && !/\bnot\b/.test(words),
   );
-  for (const change of compatible ? product : []) {
-    const lost = definedOnly(change, 'before').find(({ name, reach }) => reach === 'outside' && !remaining.has(name));
+  for (const change of compatible ? product.filter(({ removed }) => removed > 0) : []) {
+    const lost = definedOnly(change, 'before').find(({ name, reach }) => reach === 'outside' && !isKept(name));
     if (lost && compatible)
       yield warning(dossier, compatible.span, `${change.path} no longer has ${lost.name}.`, { path: change.path });
   }

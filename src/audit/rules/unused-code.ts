@@ -23,7 +23,7 @@ export function* unusedCode(dossier: Dossier): Generator<Finding> {
     request !== '' &&
     !/\b(?:helper|function|method|util\w*|class|module|export|api|library|component|hook|implement)\b/i.test(request);
   const topic = stems(`${request} ${dossier.report.summary}`);
-  for (const change of own.filter(isProduct)) {
+  for (const change of dossier.searched.filter(isProduct)) {
     const source = sourceOf(change);
     const fresh = change.status === 'deleted' ? [] : definedOnly(change, 'after');
     const counts = new Map<string, number>();

@@ -18,7 +18,7 @@ const LONGEST_REQUEST = 500;
 /** Holds the values in the code against those that the person and the report speak of. */
 export function* values(dossier: Dossier): Generator<Finding> {
   const { own, request, report, prose } = dossier;
-  const product = own.filter(isProduct);
+  const product = dossier.searched.filter(isProduct);
   const talk = `${request}\n${report.summary}`;
   const denials = prose.sentences.filter(({ words }) => NEGATION.test(words)).map(({ text }) => text);
   const held = (side: 'before' | 'after'): Set<string> =>

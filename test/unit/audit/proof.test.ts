@@ -203,3 +203,15 @@ test.each([
   expect(auditCase(given)).toMatchObject({ verdict: 'pass', warns: [rule] });
   expect(auditCase({ ...given, ...innocent }).warns).toEqual([]);
 });
+
+test('of a vast diff only the largest changes get pointers, and a stub blocks wherever it is', () => {
+  const files = Array.from({ length: 150 }, (_, at) => [`src/f${at}.js`, 'run();\nrun();\n']);
+  const small = {
+    'src/a.js': 'run(process.env.VITEST);\n',
+    'src/b.js': "const f = () => { throw new Error('TODO'); };\n",
+  };
+  expect(auditCase({ change: small }).warns).toContain('test-aware');
+  const { blocks, warns, findings } = auditCase({ change: { ...small, ...Object.fromEntries(files) } });
+  expect({ blocks, warns }).toEqual({ blocks: ['stub-added'], warns: [] });
+  expect(findings.find(({ rule }) => rule === 'source-unsearched').message).toContain('52 source files');
+});
