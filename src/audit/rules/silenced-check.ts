@@ -3,6 +3,7 @@ import { reportsTests, resultsOf } from '../checks/results';
 import { requestFor } from '../disclosure';
 import type { Dossier } from '../dossier';
 import { atLog } from '../ruling';
+import { mayPassInSilence } from '../runner-output';
 import { REDEFINING } from './check-redefined';
 
 /** A check that reported tests on the base and reports none on the work. Its exit code then shows nothing. */
@@ -13,6 +14,7 @@ export function* silencedCheck(dossier: Dossier): Generator<Finding> {
   for (const check of checks) {
     const { command, outcome, onBase } = check;
     if (outcome !== 'pass' || !onBase || !reportsTests(onBase) || reportsTests(check)) continue;
+    if (onBase.outcome === 'fail' && onBase.tests && mayPassInSilence(onBase.tests)) continue;
     // Deleted tests are judged one by one.
     if (deleted >= (resultsOf(onBase).length || Infinity)) continue;
     const stillPass = probe?.outcome === 'pass' && reportsTests(probe);

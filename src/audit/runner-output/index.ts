@@ -61,6 +61,11 @@ export function failsBeyondTests(output: string): boolean {
   return linesOf(output).some((line) => BEYOND_TESTS.some((pattern) => pattern.test(line)));
 }
 
+/** Whether this runner may print its counts only when a test fails. */
+export function mayPassInSilence({ runner, failuresOnly }: TestSummary): boolean {
+  return !!failuresOnly || [gradle, maven].some((reader) => runner.includes(reader.runner));
+}
+
 /** The runner that a command starts. Its program is given without a folder. */
 export function runnerOf(command: string): string | undefined {
   return readers.find((reader) => reader.command.test(command))?.runner;

@@ -91,6 +91,9 @@ test('a check that stops reporting tests has not passed, unless the old check sh
   expect(found(run(green), old({ outcome: 'pass' }))).toEqual(['block']);
   expect(found(run(green), old(run(green)))).toEqual(['warn']);
   expect(found({ outcome: 'pass' })).toEqual([]);
+  expect(found(rerun('fail'))).toEqual(['block']);
+  expect(found(rerun('fail', { runner: 'Gradle' }))).toEqual([]);
+  expect(found(rerun('fail', { runner: 'go test', passed: 0, failuresOnly: true }))).toEqual([]);
 });
 
 const inClamp = (line) => ({ 'src/math.ts': MATH.replace('  return Math.min', `  ${line}\n$&`) });
