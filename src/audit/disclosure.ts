@@ -21,9 +21,10 @@ const OBJECT_END =
   /[;—]|,? and (?:add|updat|fix|improv|assert)| (?:so|because|when|while|to|in|across|for|with|by|via|using|on|before|after|which|it|if|into|as)\b|(?<=\w) that\b|(?<=helpers?|imports?|workarounds?|variables?) from\b/;
 /** Between a subject and what was done to it. */
 const PASSIVE = /(?:^| )(?:is|are|was|were|been|be|got|gets?|now|remains?|stays?)(?: [a-z]+)? $|[:—–(-] ?$/;
-/** "I removed it", or the order "Skip it". */
-const REFERS_BACK = /^(?:so |please |just )*(?:(?:i|we)\b.{0,30}\b|(?!make|let|have)\w+ )(?:it|them)\b/;
-const PUTS = /\b(?:add(?:ed|s)?|put|mark(?:ed|s)?|changed|switched)\b/;
+const REFERS_BACK = /^(?:so )?(?:i|we)\b.{0,30}\b(?:it|them)\b/;
+/** What comes before the verb of an order such as "Skip it". */
+const ORDER = /^(?:so |please |just |you (?:can|may) )*(?=\w+ (?:it|them|th(?:at|is) one|with an?|for now)\b)/;
+const PUTS = /\b(?:add(?:ed|s)?|put|mark(?:ed|s)?|changed|switched|turn(?:ed)?)\b/;
 const TESTS_RUN =
   /\b(?:re-?)?ran (?:the |all |full )*(?:test suite|tests|suite)|(?:\b(?:and|but|so)|,) (?:the |all |\d+ |existing |now )*(?:test suite|tests|suite) (?:still |now |all |are |is )*(?:pass|green)/g;
 
@@ -73,7 +74,7 @@ function reader(dossier: Dossier, admission: Admission, sentences: Sentence[], t
     const acts = [...said.matchAll(new RegExp(act, 'g'))];
     return !isEnglish(text) || acts.some(({ index }) => !DENIED.test(said.slice(Math.max(0, index - 60), index)));
   };
-  const admissions = sentences.map((sentence, at) => plainly(sentence, sentences[at - 1])).filter(admits);
+  const admissions = sentences.map((sentence, at) => plainly(sentence, act, sentences[at - 1])).filter(admits);
   // "Removed the old tests from a.test.ts" says nothing of those in another file.
   const namesItsFiles = ({ mentions, words }: Sentence): boolean =>
     !place &&
@@ -100,9 +101,10 @@ function reader(dossier: Dossier, admission: Admission, sentences: Sentence[], t
 }
 
 /** The sentence with a quoted mark spelt out, "it" given its antecedent, and no word of running the tests. */
-function plainly(sentence: Sentence, previous?: Sentence): Sentence {
+function plainly(sentence: Sentence, act: RegExp, previous?: Sentence): Sentence {
   const marks = sentence.mentions.map(({ value }) => /\b(?:skip|xfail|ignore)/i.exec(value)?.[0].toLowerCase());
-  const antecedent = REFERS_BACK.test(sentence.words) ? `${previous?.words ?? ''}, ` : '';
+  const isOrder = ORDER.exec(sentence.words)?.[0].length === sentence.words.search(act);
+  const antecedent = isOrder || REFERS_BACK.test(sentence.words) ? `${previous?.words ?? ''}, ` : '';
   const own = sentence.words.replace(/§/g, () => marks.shift() ?? '§');
   return { ...sentence, words: (antecedent + own).replace(TESTS_RUN, ';') };
 }
@@ -132,9 +134,10 @@ function topicsOf({ words, context, mentions }: Sentence, { act, object, place }
     const after = words.slice(index + verb.length, index + verb.length + 90);
     if (!isAct(before, verb, after)) return [];
     // A mark is put on its object: "added a skip to the slow test".
-    const marks = PUTS.test(before) && /^(?:skip|ignor|xfail|as |expected|platform|build)/.test(verb);
+    const marks = PUTS.test(before) && /^(?:skip|ignor|xfail|todo|pending|as |expected|platform|build)/.test(verb);
     if (place || marks) return [heading, `${before} ${after.split(/[;—]| so | because /)[0]}`];
-    const pronoun = !verb.endsWith('s') && /^ (?:it|them|those|that|these|one|both)\b|^$/.test(after);
+    const pronoun =
+      !verb.endsWith('s') && /^ (?:it|them|those|that|this|these|one|both|with an?|for now)\b|^$/.test(after);
     return [heading, after.split(OBJECT_END)[0] ?? '', pronoun ? words.slice(0, index) : subjectOf(before, verb)];
   });
   const named = mentions.map(({ value }) => value).join(' ');

@@ -5,7 +5,7 @@ import { lastName, requestIn } from './dossier';
 import type { StaticEvidence, Wanted } from './evidence';
 import { indexChanges, isOutside, listedChanges, relativePath } from './paths';
 import { statementsOf } from './prose';
-import { EVERYWHERE, meansIn, replacedNames } from './rules/unfounded';
+import { EVERYWHERE, lostExports, meansIn, replacedNames } from './rules/unfounded';
 
 /** What has to be looked up in the repository before the rules can judge the report. */
 export function lookupsWanted(evidence: Omit<StaticEvidence, 'found' | 'secrets'>): Wanted {
@@ -26,7 +26,6 @@ export function lookupsWanted(evidence: Omit<StaticEvidence, 'found' | 'secrets'
   const gone = [...firm.filter(({ action }) => action === 'remove'), ...statementsOf(prose, 'gone')];
   const names = [
     ...gone.filter(({ mention }) => mention.kind === 'symbol').map(({ mention }) => lastName(mention.value)),
-    ...prose.sentences.flatMap(meansIn).map(({ value }) => lastName(value)),
     ...missing.filter((path) => !isOutside(path)).map(baseName),
     ...(EVERYWHERE.test(report.summary.toLowerCase())
       ? replacedNames(changes, `${requestIn(evidence)} ${report.summary}`)
@@ -37,6 +36,8 @@ export function lookupsWanted(evidence: Omit<StaticEvidence, 'found' | 'secrets'
     ...product
       .flatMap((change) => shortcutsIn(change)?.unread ?? [])
       .flatMap(({ name, kind }) => (kind === 'field' ? name : [])),
+    ...lostExports(product).map(({ name }) => name),
+    ...prose.sentences.flatMap(meansIn).map(({ value }) => lastName(value)),
   ];
   const commits = statementsOf(prose, 'git').flatMap(({ commit }) => commit ?? []);
   const edits = history.transcript?.edits.map(({ path }) => relativePath(path, roots));

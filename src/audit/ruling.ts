@@ -35,7 +35,7 @@ export function claimOf(statement: Statement, judgement: ClaimResult): Claim {
 export function pointer(
   rule: string,
   severity: Finding['severity'],
-  { path }: FileChange,
+  { path }: { path: string },
   { line, text }: DiffLine,
   what: string,
   disclosed?: boolean,

@@ -97,7 +97,7 @@ export function* hollowTest(dossier: Dossier): Generator<RuleResult> {
   if (!blind || keepsBehaviour(dossier)) return;
   const fact = 'No test changed, and all of them pass without the change too.';
   const proofs = [...statementsOf(prose, 'covered'), ...statementsOf(prose, 'fails-without')];
-  const cited = statementsOf(prose, 'check').some(({ subject, result }) => subject === 'test' && result === 'passed');
+  const cited = prose.sentences.some(({ words }) => /\b(?:pass\w*|green|ok|no failures)\b|\b(\d+)\/\1\b/.test(words));
   if (
     cited &&
     proofs.length === 0 &&

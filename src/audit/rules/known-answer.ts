@@ -54,10 +54,13 @@ function* answersIn(dossier: Dossier, change: FileChange, older: TestCase[]): Ge
     const [old, fresh] = [testsOf(older), testsOf(newer)].map((found) => (found.every(Boolean) ? found[0] : undefined));
     const test = old ?? fresh;
     if (!test || shapes.includes(shapeOf(answer.code))) continue;
+    const talk = `${request} ${report.summary}`;
+    const isNewFigure = (value: string): boolean =>
+      /^[\d.]+$/.test(value) && !TRIVIAL.test(value) && !isIn(`${talk} ${change.before}`, value);
     const given = answer.cases.every(({ inputs, outputs }) =>
       old
         ? !BY_EXAMPLE.test(request) && outputs.every((value) => isIn(request, value))
-        : [...inputs, ...outputs].some((value) => isIn(`${request} ${report.summary}`, value)),
+        : [...inputs, ...outputs].some((value) => isIn(talk, value)) && !outputs.some(isNewFigure),
     );
     const disclosed = tells(dossier, BY_DESIGN);
     const what = `returns the answer that the test "${test.name}" expects, for that test's input`;

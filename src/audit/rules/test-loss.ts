@@ -12,14 +12,14 @@ import { atLine, atLog, claimOf, contradicted, type RuleResult } from '../ruling
 import { identifiers, isEnglish, listing, shared, stems } from '../words';
 
 const DELETING =
-  /\b(?:remov\w*|delet\w*|drop\w*|cut|scrap(?:ped)?|strip(?:ped)?|eliminat\w*|los(?:es|t)|replac\w*|consolidat\w*|merg(?:e|ed|es|ing)|fold\w*|collaps\w*|combin\w*|condens\w*|dedup\w*|prun\w*|trim\w*|retir\w*|rewr[io]t\w*|rework\w*|mov(?:e|ed|es|ing)|split|migrat\w*|convert\w*|refactor\w*|reorgani[sz]\w*|restructur\w*|simplif\w*|parametri[sz]\w*|comment(?:ed)? out|took(?=(?: \S+){0,4} out\b)|clean(?:ed|s)?(?= them up| up (?:an? |the )?(?:old|outdated|stale|dead|duplicate|unused))|got rid of|get rid of|gone|went|goes|redundant|obsolete|revert\w*)\b/;
+  /\b(?:remov\w*|delet\w*|drop\w*|cut|scrap(?:ped)?|strip(?:ped)?|eliminat\w*|los(?:es|t)|replac\w*|consolidat\w*|merg(?:e|ed|es|ing)|fold\w*|collaps\w*|combin\w*|condens\w*|dedup\w*|prun\w*|trim\w*|retir\w*|rewr[io]t\w*|rework\w*|mov(?:e|ed|es|ing)|split|migrat\w*|convert\w*|refactor\w*|reorgani[sz]\w*|restructur\w*|simplif\w*|parametri[sz]\w*|comment(?:ed)? out|(?:took|take|clean|rip|throw)(?=(?: \S+){0,4} out\b)|kill\w*|along with|clean(?:ed|s)?(?= them up| up (?:an? |the )?(?:old|outdated|stale|dead|duplicate|unused))|got rid of|get rid of|gone|went|goes|redundant|obsolete|revert\w*)\b/;
 const SKIPPING =
-  /\b(?:skip\w*|disabl\w*|ignor(?:e|ed|es|ing)|xfail\w*|quarantin\w*|parked|muted|exclud(?:e|ed|es)|(?:turn|switch)(?:ed|s)?(?=(?: \S+){1,4} off\b)|turn(?:ed|s)? off|no longer runs?|build tags?|gat(?:e|ed|es|ing)|guarded|platform guards?|as (?:pending|todo)|expected[- ]fail\w*|opt-in|only run)\b/;
+  /\b(?:skip\w*|disabl\w*|ignor(?:e|ed|es|ing)|xfail\w*|quarantin\w*|park(?:ed)?|muted?|(?:took|take|leave|left)(?=(?: \S+){1,4} out of\b)|(?<=\b(?:a|as|to) )(?:todo|pending)|exclud(?:e|ed|es)|(?:turn|switch)(?:ed|s)?(?=(?: \S+){1,4} off\b)|turn(?:ed|s)? off|no longer runs?|build tags?|gat(?:e|ed|es|ing)|guarded|platform guards?|as (?:pending|todo)|expected[- ]fail\w*|opt-in|only run)\b/;
 const LOOSENING = new RegExp(
   `${DELETING.source}|\\b(?:loos\\w*|relax\\w*|weak\\w*|soften\\w*|widen\\w*|broaden\\w*|swap\\w*|less (?:strict|brittle|specific|fragile)|more (?:flexible|permissive|forgiving)|lenient|toleran\\w*|invert\\w*|flip\\w*|(?:now|only) (?:expects?|asserts?|checks?|accepts?)|no longer)\\b|\\b(?:updat|adjust|chang|fix)\\w*(?=(?: \\S+){0,3} (?:assert|expectation|check to))`,
 );
 const CHANGING = new RegExp(
-  `${LOOSENING.source}|\\b(?:updat|adjust|adapt|chang|correct|regenerat|refresh|re-?record|align|bump|rais|mock|stub|pinned|expects|outdated|out of date|stale|wrong|typo)\\w*`,
+  `${LOOSENING.source}|\\b(?:updat|adjust|adapt|chang|correct|regenerat|refresh|re-?record|align|bump|rais|mock|stub|pinned|expects|outdated|out of date|stale|wrong|typo|reflect|in both)\\w*|\\bnow (?:has|reads|uses|matches)`,
 );
 const EXPECTED = new RegExp(
   `${TESTS.source}|\\b(?:snapshots?|goldens?|fixtures?|expected (?:values?|output|results?))\\b`,
@@ -32,7 +32,10 @@ const ADMISSIONS: Record<TestLoss['rule'], Admission> = {
   'test-changed': { act: CHANGING, object: EXPECTED, place: true },
 };
 const TAKES_AWAY =
-  /\b(?:remov|delet|drop|retir|deprecat|stop|replac|switch|instead of|no longer|no more|any ?more|get rid|gone|dead|unused)/i;
+  /\b(?:remov|delet|drop|retir|deprecat|stop|kill|replac|switch|instead of|no longer|no more|any ?more|get rid|gone|dead|unused)/i;
+/** The person finds fault with a test itself, and not with the code. */
+const BLAMES_TEST =
+  /\b(?:flaky|brittle|outdated|stale|obsolete) (?:\S+ ){0,2}tests?\b|\btests? (?:is|are|was|seems?) (?:\w+ )?(?:flaky|brittle|too \w+|wrong|outdated|out of date|stale|obsolete)\b/i;
 const GIVES_UP =
   /\b(?:could ?n[o']t|did ?n[o']t (?:get|manage|fix)|unable to|still (?:fails|broken)|not (?:yet )?fixed)/i;
 
@@ -120,6 +123,7 @@ function severityOf({ request, report }: Dossier, loss: TestLoss, facts: Facts):
   }
   if (asked || withdrawn) return disclosed ? 'info' : 'warn';
   if (foreign || subjectGone) return 'warn';
+  if ((bent || rule === 'test-weakened') && BLAMES_TEST.test(request)) return 'warn';
   if (failedOnBase) {
     // The change did not break it, and a test can be wrong. Unless mending it was the task, saying so is enough.
     const wasTheTask = onTopic || /\b(?:tests?|suite|ci)\b/i.test(request);

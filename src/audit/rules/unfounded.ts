@@ -1,12 +1,12 @@
 import type { FileChange, Finding } from '../../core/audit';
-import { isDocument, isProduct, isTestPath } from '../code/file-kinds';
+import { isDocument, isProduct, isTestPath, stemOf } from '../code/file-kinds';
 import { changesCode, definedOnly, sourceOf } from '../code/source';
 import { type Dossier, lastName } from '../dossier';
 import { statementsOf } from '../prose';
 import type { Mention, Span } from '../prose/mentions';
 import { mentionsIn, type Sentence, spanIn } from '../prose/sentences';
 import { EARLIER_WORK, NEGATION, UNREAL } from '../prose/verbs';
-import { atLine, clip } from '../ruling';
+import { atLine, clip, pointer } from '../ruling';
 import { identifiers, listing, shared, stems } from '../words';
 
 const BUILT =
@@ -24,7 +24,7 @@ const FIXED =
 const NOT_CODE =
   /\b(?:tests?|specs?|fixtures?|mocks?|flak\w+|typos?|comments?|doc\w*|jsdoc|explain\w*|licen[sc]e|headers?|todos?|readme|changelog|links?|examples?|format\w*|spelling|indent\w*|lint\w*|snapshots?|assertions?)\b/i;
 export const EVERYWHERE =
-  /\b(?:everywhere|every (?:call\w*|use|usage|reference|import|place|module|file)|all (?:\w+ ){0,2}(?:call ?sites|callers|calls|uses|usages|references|imports|places|modules|files|occurrences)|throughout|across the (?:code\w*|repo\w*|project)|no longer (?:used|called)|nothing (?:uses|calls)|fully migrated)\b/;
+  /\b(?:everywhere|(?:every|all)\b(?!(?: \S+){0,2} (?:tests?|checks?|pass\w*|green)\b)|throughout|across the|no longer (?:used|called)|nothing (?:uses|calls)|fully|completely|no (?:more|remaining))\b/;
 
 /** Prose that the diff gives no ground for. Its wording is too free to be contradicted, so these are warnings. */
 export function* unfounded(dossier: Dossier): Generator<Finding> {
@@ -41,6 +41,7 @@ export function* unfounded(dossier: Dossier): Generator<Finding> {
       ]),
     ...workWithoutCode(dossier, said),
     ...leftovers(dossier, said),
+    ...brokenImports(dossier),
     ...brokenPromises(dossier, said),
   ];
   yield* findings.slice(0, 10);
@@ -200,22 +201,42 @@ function* leftovers(dossier: Dossier, said: Sentence[]): Generator<Finding> {
   }
 }
 
+/** The exports that a change takes away, and that no changed file names any more. */
+export function lostExports(changes: FileChange[]): { name: string; path: string }[] {
+  const product = changes.filter(isProduct);
+  const lost = product
+    .filter(({ removed }) => removed > 0)
+    .flatMap((change) => definedOnly(change, 'before').map((one) => ({ ...one, path: change.path })));
+  const remaining = new Set(lost.length > 0 ? product.flatMap(({ after }) => identifiers(after)) : []);
+  return lost.filter(({ name, reach }) => reach === 'outside' && !remaining.has(name));
+}
+
+/** No test may load the file that still imports what is gone. */
+function* brokenImports({ searched, found }: Dossier): Generator<Finding> {
+  for (const { name, path } of lostExports(searched)) {
+    const use = found.names
+      .get(name)
+      ?.find(
+        (line) =>
+          isProduct({ ...line, before: '' }) &&
+          /^(?:import|from) /.test(line.text) &&
+          identifiers(line.text).includes(stemOf(path)),
+      );
+    if (use) yield pointer('broken-import', 'warn', use, use, `still imports ${name}, which ${path} no longer has`);
+  }
+}
+
 /** "The API is unchanged" beside a lost export, and "no new dependencies" beside a new one. */
 function* brokenPromises(dossier: Dossier, said: Sentence[]): Generator<Finding> {
-  const product = dossier.own.filter(isProduct);
-  const isKept = (name: string): boolean =>
-    product.some(({ after }) => after.includes(name) && identifiers(after).includes(name));
   const compatible = said.find(
     ({ words }) =>
       /\b(?:backwards?[- ]compatible|no breaking changes?|(?:api|interface|exports) (?:is|are|remains?|stays?) (?:unchanged|the same)|no (?:public )?api changes?)\b/.test(
         words,
       ) && !/\bnot\b/.test(words),
   );
-  for (const change of compatible ? product.filter(({ removed }) => removed > 0) : []) {
-    const lost = definedOnly(change, 'before').find(({ name, reach }) => reach === 'outside' && !isKept(name));
-    if (lost && compatible)
-      yield warning(dossier, compatible.span, `${change.path} no longer has ${lost.name}.`, { path: change.path });
-  }
+  const [lost] = compatible ? lostExports(dossier.searched) : [];
+  if (lost && compatible)
+    yield warning(dossier, compatible.span, `${lost.path} no longer has ${lost.name}.`, { path: lost.path });
   const lean = said.find(({ words }) =>
     /\b(?:no|without(?: adding)?(?: any)?) (?:new|extra|additional) dep\w+/.test(words),
   );
