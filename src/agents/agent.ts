@@ -1,6 +1,7 @@
 import type { Candidate, ModelFailure } from '../core/candidate';
 import type { Confinement } from '../core/confinement';
 import type { Question } from '../core/questions';
+import type { LimitWindow, Usage } from '../core/usage';
 import type { Environment } from '../system/environment';
 import type { Repository } from '../system/git';
 
@@ -111,6 +112,7 @@ export type SeatEvent =
   | { type: 'tool-call-missed'; id: string; name: string; input: unknown }
   /** Totals for the current session. */
   | { type: 'usage'; tokens: number }
+  | { type: 'limits'; windows: LimitWindow[] }
   | { type: 'exited'; reason: string; lastScreen: string };
 
 /** Something that the CLI itself asks the person. */
@@ -159,6 +161,8 @@ export interface HeadlessRequest {
   tools?: HeadlessTools;
   env: Environment;
   timeoutMs: number;
+  /** Called once, however the run ends. */
+  onUsage?(usage: Usage): void;
   signal?: AbortSignal;
 }
 

@@ -2,6 +2,7 @@ import type { Cli } from './candidate';
 import type { Contract } from './contract';
 import type { Goal } from './drift/goal';
 import type { Choice, DecisionKind, Question } from './questions';
+import type { UsageLimit } from './usage';
 import type { Outcome, Verification } from './verification';
 
 export type Phase =
@@ -63,6 +64,11 @@ export interface TaskView {
   gate?: GateView;
   /** The worktree against its last commit, as of the seat's last edit. */
   changes?: { files: number; added: number; removed: number };
+  /** What its seats and its reviews have used, and the reviews' part of that. */
+  tokens?: number;
+  reviewTokens?: number;
+  /** What each CLI last said of its usage limit while it worked on this task. */
+  limits?: UsageLimit[];
   /** The seat's last report, in its own words. */
   summary?: string;
   pullRequest?: string;

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 
 // A repository's folders are named by a key, which is first made from its path. The repository then carries the key,
@@ -7,6 +7,7 @@ import { basename, dirname, join } from 'node:path';
 
 const KEY_FILE = 'pair-watch-key';
 const OWNER_FILE = 'repository';
+const CHECKOUT_FILE = 'checkout';
 
 export function shortHash(text: string): string {
   return createHash('sha256').update(text).digest('hex').slice(0, 8);
@@ -28,9 +29,20 @@ export function repositoryKey(commonDir: string, stateRoot: string): string {
 }
 
 /** Ties a repository and its state folder together. */
-export function claimKey(commonDir: string, state: string): void {
+export function claimKey({ commonDir, root }: { commonDir: string; root: string }, state: string): void {
+  writeFileSync(join(state, CHECKOUT_FILE), `${root}\n`);
   writeFileSync(join(state, OWNER_FILE), `${commonDir}\n`);
   writeFileSync(join(commonDir, KEY_FILE), `${basename(state)}\n`);
+}
+
+/** A checkout of each repository that has a state folder. One that was moved is here again once it has been used. */
+export function checkoutsOnRecord(stateRoot: string): string[] {
+  const keys = existsSync(stateRoot) ? readdirSync(stateRoot) : [];
+  return keys.flatMap((key) => {
+    const commonDir = read(join(stateRoot, key, OWNER_FILE));
+    if (!commonDir || carriedKey(commonDir) !== key) return [];
+    return basename(commonDir) === '.git' ? dirname(commonDir) : (read(join(stateRoot, key, CHECKOUT_FILE)) ?? []);
+  });
 }
 
 export function carriedKey(commonDir: string): string | undefined {

@@ -1,7 +1,8 @@
-import type { Candidate } from '../core/candidate';
+import type { Candidate, Cli } from '../core/candidate';
 import type { Contract } from '../core/contract';
 import type { WorkHistory } from '../core/history';
 import type { Report } from '../core/report';
+import type { Usage } from '../core/usage';
 import type { HunkEvidence, ReviewFinding, Verification } from '../core/verification';
 import type { CheckRun } from './checks/checks';
 import type { EarlyRun } from './early-run';
@@ -13,6 +14,7 @@ export interface ReviewSettings {
   instructions?: string;
   /** Findings of the review before, whose commands are run again. */
   earlier?: ReviewFinding[];
+  onUsage?(cli: Cli, usage: Usage): void;
   /** Never start beside the checks, so that the prompt holds every fact. */
   startsLast?: boolean;
 }

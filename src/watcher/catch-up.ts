@@ -17,7 +17,7 @@ export async function catchUp(watcher: Watcher): Promise<() => boolean> {
   // A repository that never had a task is left untouched.
   const claim = (): void => {
     if (claimed || state.tasks.size === 0) return;
-    claimKey(repository.commonDir, places.state);
+    claimKey(repository, places.state);
     claimed = true;
   };
   claim();

@@ -87,6 +87,5 @@ test('a first task without tmux keeps the goal, names the cause, and fixes it wi
   await editor.command('Pair Watch: Start Task');
   await page.getByPlaceholder('What should be done?').waitFor();
   await expect.poll(() => editor.input.inputValue()).toBe('Base');
-  await editor.screenshot('start-task');
   expect(made.git('branch', '--list', 'pair-watch/*')).toBe('');
 });

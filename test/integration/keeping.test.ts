@@ -174,12 +174,12 @@ test('a moved repository keeps its folders, and a copy or a newcomer at its old 
   const { state } = repo.places;
   const [copy, moved] = [join(folder, 'copy'), join(folder, 'moved')];
   writeFiles(state, { 'journal.jsonl': '' });
-  claimKey(join(root, '.git'), state);
+  claimKey({ root, commonDir: join(root, '.git') }, state);
   cpSync(root, copy, { recursive: true });
   expect(stateOf(copy)).not.toBe(state);
   renameSync(root, moved);
   expect(stateOf(moved)).toBe(state);
-  claimKey(join(moved, '.git'), state);
+  claimKey({ root: moved, commonDir: join(moved, '.git') }, state);
   expect([stateOf(copy), stateOf(root)]).not.toContain(state);
 });
 

@@ -18,6 +18,8 @@ export interface SeatFiles {
   outbox: string;
   /** Claude Code watches this file, and runs the hook that empties the outbox. */
   bell: string;
+  /** What the status line was last told. */
+  status: string;
 }
 
 /** One run of the CLI. */
@@ -54,6 +56,7 @@ export function seatFiles(privateDir: string): SeatFiles {
     replies: join(folder, 'replies'),
     firstContext: join(folder, 'replies', 'first-prompt'),
     outbox: join(folder, 'outbox'),
+    status: join(folder, 'status.json'),
     bell: join(folder, 'bell'),
   };
 }

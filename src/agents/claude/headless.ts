@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { describeError } from '../../core/errors';
+import type { LimitWindow } from '../../core/usage';
 import type { HeadlessRequest, HeadlessResult } from '../agent';
 import { parseJson } from '../json';
 import { requireCli, runToEnd } from '../program';
@@ -11,6 +12,8 @@ import { claude } from './descriptor';
 import { withoutOverrides } from './environment';
 import { modelFailure } from './failure';
 import { modelArguments } from './launch';
+import { tokensIn } from './records';
+import { WINDOW_MINUTES } from './status-line';
 import { readUserSettings } from './user-settings';
 
 /** `--restricted` ignores every settings file, so what the user needs to reach their model is passed again. */
@@ -24,6 +27,11 @@ const Line = z.object({
   result: z.string().nullish(),
   errors: z.array(z.string()).optional(),
   structured_output: z.unknown().optional(),
+  usage: z.unknown().optional(),
+  rate_limit_info: z
+    .object({ unifiedWindows: z.record(z.string(), z.object({ utilization: z.number(), resetsAt: z.number() })) })
+    .optional()
+    .catch(undefined),
 });
 
 export async function runHeadless(request: HeadlessRequest): Promise<HeadlessResult> {
@@ -83,12 +91,21 @@ async function run(request: HeadlessRequest, fileArguments: string[]): Promise<H
   const { stdout, failure = '' } = await runToEnd(program, args, { cwd, input, timeoutMs, signal });
   const lines = stdout.split('\n').flatMap((line) => parseJson(Line, line) ?? []);
   const end = lines.findLast(({ type }) => type === 'result');
+  request.onUsage?.({ tokens: tokensIn(end?.usage), windows: windowsOf(lines) });
   if (!end) return failed(`Claude Code ended with no result. ${failure}`.trim());
   // Only the stream names the kind of error: the result has an HTTP status at most.
   const code = lines.findLast(({ type }) => type === 'assistant')?.error;
   if (end.is_error) return failed(end.result ?? end.errors?.join('\n'), code);
   if (end.structured_output === undefined) return { outcome: 'prose', text: end.result ?? '' };
   return { outcome: 'answered', answer: end.structured_output };
+}
+
+function windowsOf(lines: z.infer<typeof Line>[]): LimitWindow[] {
+  const told = lines.findLast((line) => line.rate_limit_info)?.rate_limit_info?.unifiedWindows;
+  return Object.entries(WINDOW_MINUTES).flatMap(([name, minutes]) => {
+    const window = told?.[name];
+    return window ? { minutes, usedPercent: window.utilization * 100, resetsAt: window.resetsAt * 1000 } : [];
+  });
 }
 
 function failed(message: string | undefined, code?: string): HeadlessResult {

@@ -73,7 +73,7 @@ function* reply(record: Fields, message: Fields): Generator<Fact> {
   }
   const usage = fields(message.usage);
   const outputTokens = count(usage.output_tokens);
-  const tokens = count(usage.input_tokens) + count(usage.cache_creation_input_tokens) + outputTokens;
+  const tokens = tokensIn(usage);
   yield { kind: 'reply', messageId: text(message.id ?? record.uuid), text: words, tokens, outputTokens };
   for (const { id, name, input } of blocksOf(message, 'tool_use'))
     yield { kind: 'tool-use', use: { id: text(id), name: text(name), input: fields(input) } };
@@ -102,4 +102,9 @@ function* prompt(record: Fields, holder: Fields, words: string, isPrompt: boolea
 /** What the person saw themselves type. */
 export function asTyped({ command = '', text }: Extract<Fact, { kind: 'typed' }>): string {
   return command ? `${command} ${text}`.trim() : text;
+}
+
+export function tokensIn(usage: unknown): number {
+  const { input_tokens, cache_creation_input_tokens, output_tokens } = fields(usage);
+  return count(input_tokens) + count(cache_creation_input_tokens) + count(output_tokens);
 }

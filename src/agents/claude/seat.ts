@@ -1,3 +1,4 @@
+import type { FSWatcher } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { logError } from '../../system/log';
@@ -18,6 +19,7 @@ import { Prompts } from './prompts';
 import { SessionFollower } from './session-follower';
 import { SessionRecord } from './session-record';
 import { watchStartup } from './startup';
+import { followLimits } from './status-line';
 import { configFolder } from './user-settings';
 
 /** Long enough for the transcript and the hook program to explain a change of status. */
@@ -47,6 +49,7 @@ export class ClaudeSeat implements Seat {
     this.review();
   });
   private stopWatchingExit: (() => void) | undefined;
+  private limits: FSWatcher | undefined;
   private phase: 'replaying' | 'starting' | 'ready' | 'closed' = 'replaying';
   private hasSession = false;
 
@@ -112,6 +115,9 @@ export class ClaudeSeat implements Seat {
     this.activity.announce();
     this.prompts.announce();
     this.stopWatchingExit = watchPaneExit(this.spec.tmuxSocket, this.pane, () => void this.exit().catch(logError));
+    this.limits = followLimits(seatFiles(this.spec.privateDir).status, (windows) =>
+      this.emit({ type: 'limits', windows }),
+    );
     watchStartup({
       dialogs: this.dialogs,
       look: () => captureScreen(this.spec.tmuxSocket, this.pane),
@@ -165,6 +171,7 @@ export class ClaudeSeat implements Seat {
   detach(): void {
     this.phase = 'closed';
     this.stopWatchingExit?.();
+    this.limits?.close();
     this.follower.close();
     this.record.close();
     this.inbox.close();

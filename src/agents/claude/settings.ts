@@ -4,7 +4,9 @@ import { WEEK_SECONDS } from '../hook-payload';
 import { LAUNCH_HEADER } from '../markers';
 import { PLUGIN } from '../plugin/installer';
 import { confinementSettings } from './confinement';
+import { seatFiles } from './files';
 import type { HookAction } from './hook-program';
+import { statusLine } from './status-line';
 import { EDIT_TOOLS, OUR_TOOLS } from './tool-calls';
 import { approvesEdits, type Settings } from './user-settings';
 
@@ -25,6 +27,7 @@ export function seatSettings(spec: SeatSpec, theirs: Settings[], env: Environmen
     showTurnDuration: true,
     crossSessionInbound: 'accept',
     enabledPlugins: { [PLUGIN]: false },
+    statusLine: statusLine(seatFiles(spec.privateDir).status, theirs),
     hooks: hooks(spec, guardEdits),
   };
 }

@@ -12,6 +12,7 @@ import type { CodexTurn, ItemOf, Notification, RateLimits, RequestId, ServerRequ
 import { messageIdOf } from './records';
 import { relayOf } from './requests';
 import { adoptThread, history, isConversation, joinThread, lastTurn, readThread, replyOf } from './threads';
+import { tokensOf, windowsOf } from './usage';
 
 export interface SeatParts {
   spec: SeatSpec;
@@ -123,7 +124,7 @@ export class Conversation {
     if (method === 'serverRequest/resolved') return prompts.close(this.promptId(params.requestId));
     if (method === 'account/rateLimits/updated') {
       this.limits = params.rateLimits;
-      return;
+      return emit({ type: 'limits', windows: windowsOf(params.rateLimits) });
     }
     if (method === 'thread/started') {
       const { thread } = params;
@@ -152,7 +153,7 @@ export class Conversation {
         if (params.willRetry) emit({ type: 'retrying', message: params.error.message });
         return;
       case 'thread/tokenUsage/updated':
-        return emit({ type: 'usage', tokens: params.tokenUsage.total.totalTokens });
+        return emit({ type: 'usage', tokens: tokensOf(params.tokenUsage.total) });
     }
   }
 

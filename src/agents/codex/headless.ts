@@ -1,4 +1,5 @@
 import { describeError } from '../../core/errors';
+import type { Usage } from '../../core/usage';
 import type { HeadlessRequest, HeadlessResult } from '../agent';
 import type { Connection } from './connection';
 import { classifyFailure } from './failure';
@@ -9,6 +10,7 @@ import { relayOf } from './requests';
 import { strictSchema, withoutAddedNulls } from './strict-schema';
 import { withServer } from './temporary-server';
 import { askForThread, replyOf } from './threads';
+import { tokensOf, windowsOf } from './usage';
 import { problemOf, readUserSetup } from './user-setup';
 import { modelSettings, reachingLoopback, toolServerSettings } from './wiring';
 
@@ -27,18 +29,25 @@ export async function runHeadless(request: HeadlessRequest): Promise<HeadlessRes
   // Codex retries a refused connection for ever.
   const deadline = AbortSignal.timeout(timeoutMs);
   const signal = AbortSignal.any([deadline, ...(request.signal ? [request.signal] : [])]);
+  const usage: Usage = { tokens: 0, windows: [] };
   try {
     return await withServer({ cwd, env: reachingLoopback(env), settings, signal }, (connection) =>
-      ask(connection, request),
+      ask(connection, request, usage),
     );
   } catch (error) {
     request.signal?.throwIfAborted();
     const message = deadline.aborted ? `Codex gave no answer in ${timeoutMs / 1000} seconds.` : describeError(error);
     return { outcome: 'failed', failure: { cause: 'other', message } };
+  } finally {
+    request.onUsage?.(usage);
   }
 }
 
-async function ask(connection: Connection, { cwd, prompt, schema, tools }: HeadlessRequest): Promise<HeadlessResult> {
+async function ask(
+  connection: Connection,
+  { cwd, prompt, schema, tools }: HeadlessRequest,
+  usage: Usage,
+): Promise<HeadlessResult> {
   const found = await readUserSetup(connection, cwd);
   const problem = problemOf(found);
   if (problem) {
@@ -63,6 +72,8 @@ async function ask(connection: Connection, { cwd, prompt, schema, tools }: Headl
   connection.onRequest = (asked) => connection.reply(asked.id, relayOf(asked, new Map()).result([]));
   const completed = new Promise<CodexTurn>((resolve) => {
     connection.onNotification = ({ method, params }) => {
+      if (method === 'thread/tokenUsage/updated') usage.tokens = tokensOf(params.tokenUsage.total);
+      if (method === 'account/rateLimits/updated') usage.windows = windowsOf(params.rateLimits);
       if (method === 'turn/completed' && params.threadId === threadId) resolve(params.turn);
     };
   });

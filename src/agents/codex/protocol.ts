@@ -75,9 +75,14 @@ export type OpenedThread = z.infer<typeof openedThread>;
 export const page = <Entry extends z.ZodType>(entry: Entry) =>
   z.object({ data: z.array(entry), nextCursor: z.string().nullish() });
 
-const limitWindow = z.object({ usedPercent: z.number(), resetsAt: z.number().nullish() }).nullish();
+const limitWindow = z
+  .object({ usedPercent: z.number(), windowDurationMins: z.number().nullish(), resetsAt: z.number().nullish() })
+  .nullish();
 const rateLimits = z.object({ primary: limitWindow, secondary: limitWindow });
 export type RateLimits = z.infer<typeof rateLimits>;
+
+const tokenCount = z.object({ totalTokens: z.number(), cachedInputTokens: z.number().catch(0) });
+export type TokenCount = z.infer<typeof tokenCount>;
 
 const requestId = z.union([z.string(), z.number()]);
 export type RequestId = z.infer<typeof requestId>;
@@ -94,7 +99,7 @@ export const notification = z.discriminatedUnion('method', [
   message('error', { threadId: id, error: turnError, willRetry: z.boolean() }),
   message('thread/tokenUsage/updated', {
     threadId: id,
-    tokenUsage: z.object({ total: z.object({ totalTokens: z.number() }) }),
+    tokenUsage: z.object({ total: tokenCount }),
   }),
   message('account/rateLimits/updated', { rateLimits }),
   message('serverRequest/resolved', { requestId }),

@@ -32,7 +32,7 @@ export function addTaskCommands(program: Command): void {
     .command('status')
     .description('show tasks, seats and open decisions')
     .option('--watch', 'keep it up to date')
-    .option('--all', 'list retired tasks too')
+    .option('--all', "every repository's tasks and decisions, and this one's retired tasks")
     .action(action(() => import('../commands/status')));
   program
     .command('wait <task>')

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { clis } from '../candidate';
 import { promptKinds } from '../questions';
 import { event, failureSchema, questionSchema, text, texts } from './common';
 
@@ -20,6 +21,13 @@ export const seatEvents = [
     failure: failureSchema.optional(),
   }),
   event('seat.used', { seat, tokens: z.number() }),
+  event('review.used', { tokens: z.number() }),
+  event('limits.seen', {
+    cli: z.enum(clis),
+    windows: z.array(
+      z.object({ minutes: z.number().optional(), usedPercent: z.number(), resetsAt: z.number().optional() }),
+    ),
+  }),
   event('seat.began-work', { seat }),
   event('seat.stalled', { seat, screen: text }),
   event('seat.stirred', { seat }),

@@ -102,6 +102,12 @@ export const seatReducers: Reducers<Type> = {
   'seat.used': ofSeat((seat, { tokens }) => {
     seat.usage.set(seat.session?.session ?? '', { tokens });
   }),
+  'review.used'({ tokens }, { task }) {
+    task.reviewTokens = (task.reviewTokens ?? 0) + tokens;
+  },
+  'limits.seen'({ cli, windows }, { task, at }) {
+    task.limits = [...(task.limits ?? []).filter((limit) => limit.cli !== cli), { cli, windows, at }];
+  },
   'seat.began-work': ofSeat((seat) => {
     seat.hasWorked = true;
   }),

@@ -5,6 +5,7 @@ import type { ErrorData } from '../errors';
 import type { Event, EventOf, Facts } from '../events';
 import type { Overwritten } from '../history';
 import type { NoteTopic } from '../notes';
+import type { UsageLimit } from '../usage';
 
 export interface State {
   tasks: Map<string, Task>;
@@ -82,6 +83,8 @@ export interface Task extends Facts<'task.created'> {
   landings: (LandingRequest & Facts<'land.ended'>)[];
   saved?: Facts<'task.saved'>;
   retirements: number;
+  reviewTokens?: number;
+  limits?: UsageLimit[];
   openDecisions: Map<string, Decision>;
   /** Keys of questions that have had their answer, and are not asked again. */
   answeredKeys: Set<string>;

@@ -14,6 +14,8 @@ export interface ScriptedModel {
   url: string;
   /** Every request that the script was given, oldest first. */
   requests: ModelRequest[];
+  /** Sent with every reply, as a subscription's usage is. */
+  headers: Record<string, string>;
   close(): Promise<void>;
 }
 
@@ -22,6 +24,7 @@ const dialects: Record<string, Dialect> = { '/v1/messages': anthropic, '/v1/resp
 /** A loopback server that stands in for the model of both CLIs. */
 export async function startScriptedModel(script: Script): Promise<ScriptedModel> {
   const requests: ModelRequest[] = [];
+  const headers: Record<string, string> = {};
 
   async function replyTo(incoming: IncomingMessage, signal: AbortSignal): Promise<Reply> {
     const dialect = dialects[incoming.url?.split('?')[0] ?? ''];
@@ -40,13 +43,14 @@ export async function startScriptedModel(script: Script): Promise<ScriptedModel>
       status: 400,
       json: { error: { type: 'invalid_request_error', message: `The script failed: ${describeError(error)}` } },
     }));
-    send(reply, response);
+    send(reply, response.setHeaders(new Headers(headers)));
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
 
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
     requests,
+    headers,
     close: () =>
       new Promise((resolve) => {
         server.close(() => resolve());

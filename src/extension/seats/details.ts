@@ -1,5 +1,6 @@
 import { cliTitles } from '../../core/candidate';
 import { inert, plural } from '../../core/text';
+import { currentLimits, describeLimit, describeTokens } from '../../core/usage';
 import type { Outcome } from '../../core/verification';
 import type { GateView, SeatStatus, SeatView, TaskView } from '../../core/views';
 import { advice } from '../wording';
@@ -44,6 +45,7 @@ export function detailRows(standing: TaskStatus, now: number): Row[] {
     step && { id: 'step', label: step, icon: ['gear'] },
     ...seats.map((seat) => seatRow(seat, asked, now)),
     ...workRows(task),
+    usageRow(task, now),
     ...notes.map(noteRow(['info'])),
   ];
   return rows.filter((row) => !!row);
@@ -56,7 +58,7 @@ function seatRow(seat: SeatView, asked: boolean, now: number): Row {
     seat.queued > 0 && `${seat.queued} queued`,
     !seat.confined && seat.status !== 'starting' && 'unconfined',
   ]);
-  const tokens = seat.tokens > 0 && `${seat.tokens.toLocaleString('en', { notation: 'compact' })} tokens`;
+  const tokens = seat.tokens > 0 && describeTokens(seat.tokens);
   return {
     id: `seat ${seat.id}`,
     seat: seat.id,
@@ -69,6 +71,24 @@ function seatRow(seat: SeatView, asked: boolean, now: number): Row {
     icon: SEAT_ICONS[seat.status] ?? [seat.held ? 'debug-pause' : 'terminal'],
     context: seatContext(seat),
     opens: 'openTerminal',
+  };
+}
+
+function usageRow(task: TaskView, now: number): Row | undefined {
+  if (!task.tokens) return undefined;
+  const limits = currentLimits([task], now);
+  const fullest = limits.map(
+    ({ cli, windows }) => `${cliTitles[cli]} ${Math.max(...windows.map(({ usedPercent }) => usedPercent))}%`,
+  );
+  return {
+    id: 'usage',
+    label: describeTokens(task.tokens),
+    description: joined(fullest),
+    tooltip: joined(
+      [describeTokens(task.tokens, task.reviewTokens), ...limits.map((limit) => describeLimit(limit, now))],
+      '\n',
+    ),
+    icon: ['dashboard'],
   };
 }
 

@@ -1,3 +1,4 @@
+import { describeTokens } from '../../core/usage';
 import type { Overview } from '../../core/views';
 import { nameOf } from '../names';
 import { taskContext } from './actions';
@@ -59,6 +60,7 @@ function taskRow(standing: TaskStatus, state: State, { root, checkout }: Place, 
         task.goal,
         joined([title, task.step, `started ${duration(now - task.startedAt)} ago`]),
         joined([task.branch, task.baseBranch], ' → '),
+        task.tokens ? describeTokens(task.tokens, task.reviewTokens) : undefined,
         ...Object.values(notesOf(standing)).flat(),
       ],
       '\n',

@@ -20,6 +20,8 @@ interface Box<Draft> {
   title: string;
   placeholder: string;
   options(draft: Draft): Option<Draft>[];
+  /** Whether the options say enough to start with no goal. */
+  suffices?(draft: Draft): boolean;
 }
 
 /** Asks for a goal, and comes back to it after each option. Undefined when the person backs out. */
@@ -40,11 +42,12 @@ function askGoal<Draft extends { goal: string }>(
 ): Promise<{ goal: string; option?: Option<Draft> } | undefined> {
   const { goal } = draft;
   const options = box.options(draft);
+  const suffices = box.suffices?.(draft);
   const picker = vscode.window.createQuickPick<vscode.QuickPickItem | Option<Draft>>();
   // The first row repeats the goal, so that no option can match it better and take its place.
   const render = (typed: string): void => {
     const label = `$(play) ${plainText(typed) || 'Start'}`;
-    const description = typed ? 'Enter to start' : 'type a goal first';
+    const description = typed || suffices ? 'Enter to start' : 'type a goal first';
     const [first] = picker.items;
     // New rows would swallow a click that is under way.
     if (first?.label === label && first.description === description) return;
@@ -56,7 +59,7 @@ function askGoal<Draft extends { goal: string }>(
     picker.onDidChangeValue(render);
     picker.onDidAccept(() => {
       const option = options.find((option) => option === picker.selectedItems[0]);
-      if (!option && !picker.value.trim()) return;
+      if (!option && !suffices && !picker.value.trim()) return;
       resolve({ goal: picker.value.trim(), option });
       picker.hide();
     });

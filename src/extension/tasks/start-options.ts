@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import { type Cli, clis, cliTitles, descriptors, formatCandidate } from '../../core/candidate';
 import type { Input } from '../../protocol/operations';
@@ -14,6 +15,11 @@ export interface Draft {
   model?: string;
   effort?: string;
   base?: string;
+  branch?: string;
+  issue?: string;
+  from?: string;
+  plan?: boolean;
+  attach?: string[];
   scope?: string;
   includeChanges?: boolean;
   /** The task that must land first. */
@@ -22,16 +28,14 @@ export interface Draft {
 
 const DEFAULT = 'from settings';
 
-export function startInput({ goal, cli, model, effort, base, scope, includeChanges, after }: Draft): Input<'start'> {
+export function startInput({ repository: _, cli, model, effort, scope, after, ...asGiven }: Draft): Input<'start'> {
   // A comma inside braces belongs to its glob.
   const globs = scope?.split(/,(?![^{]*})/).flatMap((glob) => glob.trim() || []);
   const implementer = cli && formatCandidate({ cli, model, effort });
   return {
-    goal,
+    ...asGiven,
     implementer,
-    base,
     scope: globs?.length ? globs : undefined,
-    includeChanges,
     after: after ? [after] : undefined,
   };
 }
@@ -46,7 +50,10 @@ export function startOptions(draft: Draft, repositories: WatchedRepository[]): O
       option('$(repo) Repository', repository.name, () =>
         choose(
           'Repository',
-          repositories.map((other) => [other.name, { repository: other, base: undefined, after: undefined }]),
+          repositories.map((other) => [
+            other.name,
+            { repository: other, base: undefined, from: undefined, after: undefined },
+          ]),
         ),
       ),
     option('$(terminal) Agent', cli ? cliTitles[cli] : `CLI, model and effort ${DEFAULT}`, () => {
@@ -63,7 +70,22 @@ export function startOptions(draft: Draft, repositories: WatchedRepository[]): O
           [undefined, ...descriptors[cli].efforts].map((effort) => [effort ?? 'default', { effort }]),
         ),
       ),
-    option('$(git-branch) Base', draft.base ?? 'current branch', () => chooseBase(repository)),
+    option('$(checklist) Plan first', draft.plan ? 'nothing is written until you approve' : 'no', async () => ({
+      plan: draft.plan ? undefined : true,
+    })),
+    option('$(issues) Issue', draft.issue ?? 'none', () =>
+      enter('issue', draft, 'The number or URL of a GitHub issue'),
+    ),
+    option('$(git-pull-request) Existing work', draft.from ?? 'none', () => chooseWork(draft)),
+    option('$(file-media) Attachments', draft.attach?.map((file) => basename(file)).join(', ') ?? 'none', () =>
+      chooseAttachments(draft),
+    ),
+    option('$(git-commit) Base', draft.base ?? (draft.from ? 'that of the work' : 'current branch'), () =>
+      chooseBase(repository),
+    ),
+    option('$(git-branch) Branch', draft.branch ?? 'named after the task', () =>
+      enter('branch', draft, 'The name of a new branch: fix/login-redirect'),
+    ),
     option('$(filter) Scope', draft.scope ?? 'whole repository', () =>
       enter('scope', draft, 'Folders or globs, with commas between: src/auth, test/**'),
     ),
@@ -86,13 +108,54 @@ async function choose(title: string, choices: Choice[]): Promise<Partial<Draft> 
   return (await vscode.window.showQuickPick(items, { title: `Start Task: ${title}`, placeHolder: title }))?.change;
 }
 
-async function enter(field: 'model' | 'scope', draft: Draft, placeHolder: string): Promise<Partial<Draft> | undefined> {
-  const text = await vscode.window.showInputBox({ title: `Start Task: ${field}`, value: draft[field], placeHolder });
+async function enter(
+  field: 'model' | 'scope' | 'issue' | 'from' | 'branch',
+  draft: Draft,
+  placeHolder: string,
+): Promise<Partial<Draft> | undefined> {
+  const text = await vscode.window.showInputBox({
+    title: `Start Task: ${field === 'from' ? 'pull request' : field}`,
+    value: draft[field],
+    placeHolder,
+  });
   return text === undefined ? undefined : { [field]: text.trim() || undefined };
 }
 
-async function chooseBase({ checkout, env }: WatchedRepository): Promise<Partial<Draft> | undefined> {
+async function branchesOf({ checkout, env }: WatchedRepository): Promise<string[]> {
   const { listBranches } = await import('../../system/git-reads');
-  const branches = (await listBranches({ cwd: checkout, env })).names.map((base): Choice => [base, { base }]);
+  return (await listBranches({ cwd: checkout, env })).names;
+}
+
+async function chooseBase(repository: WatchedRepository): Promise<Partial<Draft> | undefined> {
+  const branches = (await branchesOf(repository)).map((base): Choice => [base, { base }]);
   return choose('Base', [['Current branch', { base: undefined }], ...branches]);
+}
+
+async function chooseWork(draft: Draft): Promise<Partial<Draft> | undefined> {
+  const typed = {};
+  const branches = (await branchesOf(draft.repository)).map((from): Choice => [from, { from }]);
+  const chosen = await choose('Existing work', [
+    ['None', { from: undefined }],
+    ['A pull request…', typed],
+    ...branches,
+  ]);
+  return chosen === typed ? enter('from', draft, 'The number or URL of a pull request') : chosen;
+}
+
+async function chooseAttachments({ attach = [], repository }: Draft): Promise<Partial<Draft> | undefined> {
+  const more = {};
+  const removals = attach.map((file): Choice => {
+    const rest = attach.filter((other) => other !== file);
+    return [`Remove ${basename(file)}`, { attach: rest.length > 0 ? rest : undefined }];
+  });
+  const chosen = attach.length > 0 ? await choose('Attachments', [['Add files…', more], ...removals]) : more;
+  if (chosen !== more) return chosen;
+  const defaultUri = vscode.Uri.file(repository.checkout);
+  const files = await vscode.window.showOpenDialog({
+    title: 'Attach',
+    openLabel: 'Attach',
+    canSelectMany: true,
+    defaultUri,
+  });
+  return files && { attach: [...new Set([...attach, ...files.map(({ fsPath }) => fsPath)])] };
 }

@@ -50,6 +50,7 @@ export function registerStart(
       title: quoted ? 'Start Task from Selection' : 'Start Task',
       placeholder: 'What should be done?',
       options: (draft) => startOptions(draft, offered),
+      suffices: ({ issue, from }) => Boolean(issue || from),
     });
     if (!draft) return;
     const goal = quoted ? `${draft.goal}\n\n${quoted}` : draft.goal;

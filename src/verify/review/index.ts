@@ -106,6 +106,7 @@ async function askAboutPart(
     tools,
     env: repo.env,
     timeoutMs: PART_TIMEOUT_MS,
+    onUsage: (usage) => request.settings.onUsage?.(candidate.cli, usage),
     signal,
   });
   await writeFile(`${record}.json`, JSON.stringify(result, null, 2));

@@ -73,6 +73,9 @@ export function taskView(watcher: Watcher, task: Task): TaskView {
           }
         : undefined,
     changes: isRetired(task) ? undefined : live.changes,
+    tokens: task.seats.reduce((sum, seat) => sum + tokensOf(watcher, seat), task.reviewTokens ?? 0),
+    reviewTokens: task.reviewTokens ?? 0,
+    limits: task.limits,
     summary: round?.report.summary,
     pullRequest: task.landings.findLast(({ pullRequest }) => pullRequest)?.pullRequest,
     notes: [...task.notes.values()],
@@ -82,12 +85,16 @@ export function taskView(watcher: Watcher, task: Task): TaskView {
   };
 }
 
+function tokensOf({ connections }: Watcher, seat: Seat): number {
+  const usage = new Map(seat.usage);
+  const running = connections.live(seat).usage;
+  if (running) usage.set(seat.session?.session ?? '', running);
+  return [...usage.values()].reduce((sum, { tokens }) => sum + tokens, 0);
+}
+
 function seatView(watcher: Watcher, task: Task, seat: Seat): SeatView {
   const candidate = candidateOf(seat);
   const live = watcher.connections.live(seat);
-  const usage = new Map(seat.usage);
-  if (live.usage) usage.set(seat.session?.session ?? '', live.usage);
-  const totals = [...usage.values()];
   return {
     id: seat.id,
     task: task.id,
@@ -97,7 +104,7 @@ function seatView(watcher: Watcher, task: Task, seat: Seat): SeatView {
     candidateSource: seat.source,
     activity: seat.exit?.reason ?? live.retrying ?? [...live.tools.values()].at(-1),
     since: seat.since,
-    tokens: totals.reduce((sum, { tokens }) => sum + tokens, 0),
+    tokens: tokensOf(watcher, seat),
     queued: seat.outbox.length,
     held: seat.held,
     confined: seat.confined,

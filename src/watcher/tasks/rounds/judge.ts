@@ -18,6 +18,7 @@ import { verify } from '../../../verify/verify';
 import type { Watcher } from '../../kernel/workflow';
 import { describeChatWords } from '../brief';
 import { keep } from '../git/commits';
+import { recordReview } from '../usage';
 import { commitMessage } from './commit-message';
 import { caveatsOf, describeFindings } from './findings';
 import { historyOf } from './history';
@@ -57,7 +58,10 @@ export async function judge(watcher: Watcher, task: Task, round: Round, signal: 
     commitMessage: round.interim ? undefined : commitMessage(task, round, { tree: round.snapshot }, { checks: [] }),
     review: round.interim
       ? undefined
-      : { ...reviewSettings(configuration, task, round), earlier: await commandsToRetry(watcher, task, round) },
+      : {
+          ...reviewSettings(watcher, configuration, task, round),
+          earlier: await commandsToRetry(watcher, task, round),
+        },
     hunks: () => readHunks(watcher.filesOf(task, folder)),
     outputDir: watcher.filesOf(task, folder),
     signal,
@@ -88,10 +92,16 @@ export async function judge(watcher: Watcher, task: Task, round: Round, signal: 
   return [{ type: 'round.judged', task: task.id, round: round.number, judgement }];
 }
 
-export function reviewSettings(configuration: Configuration, task: Task, round: Round): ReviewSettings {
+export function reviewSettings(
+  watcher: Watcher,
+  configuration: Configuration,
+  task: Task,
+  round: Round,
+): ReviewSettings {
   const { cli } = candidateOf(seatOf(task, round));
   return {
     candidates: chooseReviewers(configuration, cli, task.reviewers),
+    onUsage: (reviewer, usage) => recordReview(watcher, task, reviewer, usage),
     instructions:
       [...(configuration.settings.reviewInstructions ?? []), ...objections(task, round)].join('\n') || undefined,
   };

@@ -13,6 +13,7 @@ export const chatEvents = [
     profile: z.record(text, text),
     /** What the person's options chose. */
     implementer: text.optional(),
+    plan: z.boolean().optional(),
     seat: text.optional(),
   }),
   z.object({ type: z.literal('lead.ended'), session }),

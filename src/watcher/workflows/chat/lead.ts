@@ -2,6 +2,7 @@ import { profileOf } from '../../../agents/markers';
 import { type Cli, cliTitles } from '../../../core/candidate';
 import type { Event } from '../../../core/events';
 import { chooseImplementers } from '../../../core/models';
+import { asksForPlan } from '../../../core/planning';
 import { isRetired } from '../../../core/progress';
 import { wantChatHooks } from '../../kernel/sessions/chat-switches';
 import type { Handlers, Watcher } from '../../kernel/workflow';
@@ -29,6 +30,7 @@ export const lead: Handlers['lead'] = (watcher, { request }, caller) => {
     session,
     cli,
     profile: profileOf(caller.env),
+    plan: asksForPlan(goal) || undefined,
     ...chosen,
   });
   const task = goal
@@ -49,8 +51,9 @@ function release(watcher: Watcher, session: string): void {
 }
 
 /** Starts a task for any caller. For a lead, the person's options outrank what the model asks for. */
-export const start: Handlers['start'] = async (watcher, input, caller) => {
+export const start: Handlers['start'] = async (watcher, asked, caller) => {
   const lead = watcher.state.chat.leads.get(caller.chat?.session ?? '');
+  const input = { ...asked, plan: lead?.plan ?? asked.plan };
   const assigned = (task: string): Event[] => (lead ? [{ type: 'lead.assigned', task, session: lead.session }] : []);
   const seat = lead?.seat ?? input.seat;
   const implementer = lead ? (lead.implementer ?? input.implementer ?? ownCli(watcher, lead.cli)) : input.implementer;

@@ -21,9 +21,9 @@ export interface ChatState {
 }
 
 const reducers: Partial<RepositoryReducers> = {
-  'lead.began'({ session, cli, profile, implementer, seat }, { state: { chat }, at }) {
+  'lead.began'({ session, cli, profile, implementer, seat, plan }, { state: { chat }, at }) {
     const memory = chat.leads.get(session) ?? { shown: new Map(), woken: new Set<string>(), spent: new Set<string>() };
-    chat.leads.set(session, { ...memory, session, cli, profile, implementer, seat, since: at });
+    chat.leads.set(session, { ...memory, session, cli, profile, implementer, seat, plan, since: at });
   },
   'lead.ended'({ session }, { state }) {
     state.chat.leads.delete(session);

@@ -9,6 +9,7 @@ const tellers: Tellers = {
   'task.launch-failed': ({ error }) => `The launch failed: ${error.message}`,
   'contract.amended': ({ by, reason }) => `Contract amended (${by}): ${reason}`,
   'person.said': ({ by, text }) => `You said (${by}): ${text}`,
+  'plan.proposed': ({ seat, plan }, name) => `${name(seat)} proposed: ${plan}`,
   'person.edited': ({ paths }) => `You edited ${paths.join(', ')}`,
   'seat.launched': ({ seat, confined }, name) => `${name(seat)} launched${confined ? '' : ', not confined'}`,
   'seat.turn-ended': ({ seat, failure }, name) => failure && `${name(seat)} got an error: ${failure.message}`,

@@ -127,7 +127,7 @@ async function verifyAll(
     run: runSettings(configuration, task),
     stage: 'round',
     preCommit: false,
-    review: reviewed ? reviewSettings(configuration, task, round) : undefined,
+    review: reviewed ? reviewSettings(watcher, configuration, task, round) : undefined,
     outputDir,
     signal,
   });

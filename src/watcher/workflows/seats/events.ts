@@ -1,11 +1,13 @@
 import type { SeatEvent } from '../../../agents/agent';
 import type { Event } from '../../../core/events';
+import { candidateOf } from '../../../core/progress';
 import type { Seat, Task } from '../../../core/state';
 import { oneLine } from '../../../core/text';
 import { logError } from '../../../system/log';
 import { promptKey } from '../../kernel/answers/answer';
 import type { Watcher } from '../../kernel/workflow';
 import { planApproved } from '../../tasks/plan';
+import { limitsSeen, unrecordedTokens } from '../../tasks/usage';
 
 /** Turns what an adapter saw into the journal's facts, dropping what is already there. */
 export function takeSeatEvent(watcher: Watcher, seat: Seat, event: SeatEvent): void {
@@ -13,8 +15,8 @@ export function takeSeatEvent(watcher: Watcher, seat: Seat, event: SeatEvent): v
   const task = watcher.task(seat.task);
   const of = { task: task.id, seat: seat.id };
   const events = factsOf(task, seat, event);
-  // Our own nudge reaching the transcript is no sign of life.
-  if (event.type !== 'message-delivered') {
+  // Our own nudge reaching the transcript is no sign of life, nor is a status line being drawn.
+  if (event.type !== 'message-delivered' && event.type !== 'limits') {
     live.lastActiveAt = Date.now();
     live.retrying = event.type === 'retrying' ? oneLine(event.message) : undefined;
     if (seat.stall) events.unshift({ type: 'seat.stirred', ...of });
@@ -22,12 +24,13 @@ export function takeSeatEvent(watcher: Watcher, seat: Seat, event: SeatEvent): v
   if (event.type === 'tool-started') live.tools.set(event.call.id, oneLine(event.call.label));
   if (event.type === 'tool-ended') live.tools.delete(event.call.id);
   if (event.type === 'turn-ended') live.tools.clear();
-  if (event.type === 'session' && event.id !== seat.session?.session) live.usage = undefined;
-  if (event.type === 'usage') live.usage = { tokens: event.tokens };
-  const atRest = event.type === 'turn-ended' || (event.type === 'usage' && !seat.turn);
-  if (atRest && live.usage && live.usage.tokens !== seat.usage.get(seat.session?.session ?? '')?.tokens) {
-    events.push({ type: 'seat.used', ...of, ...live.usage });
+  if (event.type === 'session' && event.id !== seat.session?.session) {
+    events.unshift(...unrecordedTokens(watcher, seat));
+    live.usage = undefined;
   }
+  if (event.type === 'usage') live.usage = { tokens: event.tokens };
+  const atRest = event.type === 'turn-ended' || event.type === 'exited' || (event.type === 'usage' && !seat.turn);
+  if (atRest) events.push(...unrecordedTokens(watcher, seat));
   if (event.type === 'tool-call-missed' && !seat.seen.has(event.id)) {
     watcher.connections.callTool(seat, event.name, event.input, event.id).catch((error: unknown) => {
       logError(error, `A missed ${event.name} call of ${seat.id} was not taken up`);
@@ -72,6 +75,8 @@ function factsOf(task: Task, seat: Seat, event: SeatEvent): Event[] {
     }
     case 'prompt-closed':
       return seat.prompts.has(event.id) ? closedInTerminal(task, seat, event.id, event.answers) : [];
+    case 'limits':
+      return limitsSeen(task, candidateOf(seat).cli, event.windows);
     case 'exited':
       return [{ type: 'seat.exited', ...of, reason: event.reason, screen: event.lastScreen }];
     default:

@@ -23,6 +23,7 @@ import { endTerminal, tmuxSocketOf } from '../../kernel/sessions/terminal';
 import type { Watcher } from '../../kernel/workflow';
 import { firstPromptOf } from '../../tasks/brief';
 import { tempFolder } from '../../tasks/seats';
+import { unrecordedTokens } from '../../tasks/usage';
 import { takeSeatEvent } from './events';
 import instructions from './instructions.md';
 
@@ -110,8 +111,9 @@ export async function stopSeat(watcher: Watcher, task: Task, seat: Seat, signal:
   const launch = launchId(watcher, seat);
   await (await watcher.connections.handle(seat, signal)).stop();
   await endCommands(launch);
+  const used = unrecordedTokens(watcher, seat);
   watcher.connections.forget(seat);
-  return [{ type: 'seat.stopped', task: task.id, seat: seat.id }];
+  return [...used, { type: 'seat.stopped', task: task.id, seat: seat.id }];
 }
 
 function launchId({ places }: Watcher, { id, generation }: Seat): string {
