@@ -1,5 +1,6 @@
 import colors from 'picocolors';
 import { quote } from 'shell-quote';
+import { describePullRequest } from '../core/pull-request';
 import { inert, oneLine, plural } from '../core/text';
 import { currentLimits, describeLimit, describeTokens } from '../core/usage';
 import type { DecisionView, GateView, Overview, Phase, SeatView, TaskView } from '../core/views';
@@ -63,7 +64,7 @@ export function describeTask(
   decisions: DecisionView[] = [],
   program = PROGRAM,
 ): string {
-  const { id, phase, step, changes, gate, commit } = task;
+  const { id, phase, step, changes, gate, commit, pullRequestStatus: pull } = task;
   const facts = [
     (PHASE_COLOURS[phase] ?? colors.cyan)(phase),
     step && oneLine(step, 60),
@@ -80,7 +81,8 @@ export function describeTask(
     ...(task.issue ? [colors.dim(`#${task.issue.number} ${oneLine(task.issue.title)}`)] : []),
     ...(phase === 'answered' && task.summary ? [inert(task.summary)] : []),
     ...seats.filter((seat) => seat.task === id && seat.status !== 'retired').map(describeSeat),
-    ...[task.pullRequest ?? [], task.notes].flat().map((note) => colors.dim(oneLine(note, 400))),
+    ...(pull ? [oneLine([task.pullRequest, ...describePullRequest(pull)].join(' · '), 400)] : []),
+    ...task.notes.map((note) => colors.dim(oneLine(note, 400))),
     ...decisions
       .filter((decision) => decision.task === id)
       .map((decision) => describeDecision(decision, false, program)),

@@ -15,6 +15,7 @@ export type NoteTopic =
   | 'issue'
   | 'left out'
   | 'plan'
+  | 'pull request'
   | 'relinked'
   | 'replaced'
   | 'sandbox'
@@ -24,6 +25,7 @@ export type NoteTopic =
   | 'sync'
   | 'teardown'
   | 'trash'
+  | 'unpushed base'
   | 'upstream'
   | 'validation'
   | `fallback ${string}`;

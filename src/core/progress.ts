@@ -1,4 +1,5 @@
 import { type Candidate, cliTitles, parseCandidate } from './candidate';
+import { mergedAs } from './pull-request';
 import type { Seat, Task } from './state/types';
 import type { Landing, Phase, SeatStatus } from './views';
 
@@ -16,7 +17,7 @@ export function isLanded(task: Task, ways: Landing[] = ['merge', 'squash', 'pull
 }
 
 export function isMerged(task: Task): boolean {
-  return isLanded(task, ['merge', 'squash']);
+  return isLanded(task, ['merge', 'squash']) || mergedAs(task) !== undefined;
 }
 
 /** The seat is working, or has yet to take up what it was sent. */
@@ -52,7 +53,7 @@ export function phaseOf(task: Task): Phase {
   const asking = [...task.openDecisions.values()].some(({ kind }) => kind !== 'land');
   if (isFinished(task) && task.life === 'open' && !task.update) {
     if (!task.commit) return 'answered';
-    return isLanded(task) ? 'landed' : 'committed';
+    return isMerged(task) ? 'landed' : 'committed';
   }
   if (asking) return 'needs-decision';
   const round = task.rounds.at(-1);
@@ -89,6 +90,11 @@ export function isHeldReadOnly({ planFirst, planning }: Task): boolean {
 /** What the task's next report is held against. */
 export function baseOf(task: Task): string {
   return task.mergedBase ?? task.head;
+}
+
+/** What the running update merges, or the last one did. */
+export function mergedName({ update, lastUpdate, baseBranch }: Task): string | undefined {
+  return (update ?? lastUpdate)?.source?.name ?? baseBranch;
 }
 
 /** Begins the topic of a note that two tasks would not merge. The other task's id follows. */

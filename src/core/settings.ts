@@ -7,6 +7,7 @@ import { grantSchema } from './grant';
 
 export const SETTINGS_FILE = 'pair-watch.settings.json';
 export const DEFAULT_MAX_ROUNDS = 3;
+export const DEFAULT_MAX_REPAIRS = 2;
 export const DEFAULT_SYNC = { debounceMs: 100, maxDiffLines: 500 };
 
 const candidates = writtenList.pipe(
@@ -59,6 +60,11 @@ export const settingsSchema = z.strictObject({
     .optional()
     .describe('Variables for seats and checks. Values may hold {id}, {port} and {port+N}.'),
   maxRounds: z.int().min(0).optional().describe('How often findings go back to the seat before you are asked.'),
+  maxRepairs: z
+    .int()
+    .min(0)
+    .optional()
+    .describe('How often in a row a CI failure goes to the seat before you are asked.'),
   hunkSeconds: z.number().min(0).optional().describe('How long may be spent trying which changes the tests hold.'),
   ...syncTuning,
   confinement: z.unknown().optional().describe('Has no effect here: it counts only in your own configuration.'),

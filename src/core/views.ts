@@ -13,6 +13,24 @@ export type SeatStatus = 'starting' | 'working' | 'idle' | 'waiting' | 'stalled'
 export const landings = ['merge', 'squash', 'pull-request', 'keep'] as const;
 export type Landing = (typeof landings)[number];
 
+export const pullRequestStates = ['open', 'merged', 'closed'] as const;
+/** `stopped`: a check was cancelled, or waits for somebody's leave to run. */
+export const ciStates = ['pending', 'passed', 'failed', 'stopped'] as const;
+export const reviewVerdicts = ['approved', 'changes-requested'] as const;
+
+/** A pull request, as it was when last read. */
+export interface PullRequestView {
+  state: (typeof pullRequestStates)[number];
+  draft: boolean;
+  /** Of its newest commit. Absent if no check has run on that. */
+  ci?: (typeof ciStates)[number];
+  failing: string[];
+  review?: (typeof reviewVerdicts)[number];
+  conflicts: boolean;
+  /** The task has a commit that it lacks. */
+  unpushed: boolean;
+}
+
 /** The newest round's three results. One that is absent has not been reached. */
 export interface GateView {
   audit?: Outcome;
@@ -51,7 +69,7 @@ export interface TaskView {
   transition?: 'retiring' | 'restoring';
   /** It starts once another task has landed. */
   queued: boolean;
-  /** Its newest commit is on its base branch. */
+  /** Its newest commit is on its base branch, here or by a merged pull request. */
   merged: boolean;
   /** Its loop, or its duet's relaying, has stopped short, and why. */
   halt?: { kind: 'gave-up' | 'unavailable' | 'cancelled' | 'relays'; reason: string };
@@ -72,6 +90,7 @@ export interface TaskView {
   /** The seat's last report, in its own words. */
   summary?: string;
   pullRequest?: string;
+  pullRequestStatus?: PullRequestView;
   /** Things worth knowing that need no answer, such as uncommitted changes left out. */
   notes: string[];
   /** Those of the notes that tell of trouble. */

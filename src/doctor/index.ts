@@ -8,6 +8,7 @@ import type { Environment } from '../system/environment';
 import { type Repository, tryGit } from '../system/git';
 import { userPlaces } from '../system/places';
 import type { SandboxProbe } from '../system/sandbox';
+import { checkGh } from './forge';
 import { type DiagnosisItem, withRemedy } from './item';
 import { checkPlatform, checkProgram, checkSandbox } from './machine';
 import { checkProject } from './project';
@@ -50,6 +51,7 @@ export async function diagnose({ env, repository }: Setting): Promise<Diagnosis>
           status: 'warn',
           message: `Your configuration sets confinement to "${confinement}", so no sandbox is used.`,
         } as const),
+    await checkGh(env, isProblem(git) ? undefined : repository),
     ...broken,
     ...(repository && !isProblem(git) ? await checkIdentity(env, repository) : []),
     ...(repository && !isProblem(git) ? await checkMove({ cwd: repository.root, env }) : []),

@@ -1,7 +1,7 @@
 import type { Cli } from '../core/candidate';
 
 export interface DiagnosisItem {
-  id: 'platform' | 'git' | 'tmux' | Cli | 'sandbox' | 'settings' | 'identity' | 'worktrees' | 'checks' | 'disk';
+  id: 'platform' | 'git' | 'tmux' | 'gh' | Cli | 'sandbox' | 'settings' | 'identity' | 'worktrees' | 'checks' | 'disk';
   /** A `problem` keeps a task from starting. */
   status: 'ok' | 'warn' | 'problem';
   message: string;

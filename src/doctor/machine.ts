@@ -22,11 +22,11 @@ const packageManagers = {
 
 const asRoot = (): string => (process.getuid?.() === 0 ? '' : 'sudo ');
 
-function isOnPath(program: string, env: Environment): boolean {
+export function isOnPath(program: string, env: Environment): boolean {
   return which.sync(program, { path: env.PATH || '/nonexistent', nothrow: true }) !== null;
 }
 
-function installCommand(packages: string, env: Environment): string | undefined {
+export function installCommand(packages: string, env: Environment): string | undefined {
   const [, install] = Object.entries(packageManagers).find(([name]) => isOnPath(name, env)) ?? [];
   if (install) return `${asRoot()}${install} ${packages}`;
   return isOnPath('brew', env) ? `brew install ${packages}` : undefined;

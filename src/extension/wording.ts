@@ -37,6 +37,7 @@ export function advice(text: string): string {
   return text
     .replace(/pair-watch trash \S+ --empty/g, '“Empty Trash”')
     .replace('(--verified-only)', '(in Decisions)')
+    .replace(/(?<=with )--onto \S+(?=\.$)/m, '“Land on another branch”')
     .replace(COMMAND, (_, onTask, alone) => `“${ON_TASK[onTask] ?? ALONE[alone]}”`)
     .replace(OPTION, (_, name) => `the “${OPTIONS[name]}” option`);
 }

@@ -16,6 +16,8 @@ export interface Reference extends Project {
 export interface Comment {
   /** Unique within its issue or pull request. */
   id: string;
+  /** `line` begins a thread on a line, and `comment` is in the conversation. */
+  kind: 'review' | 'approval' | 'line' | 'reply' | 'comment';
   author: string;
   body: string;
   /** The author owns the repository, or is a member or a collaborator. */

@@ -3,7 +3,7 @@ import { github } from './github';
 import type { Connection } from './github/api';
 
 export * from './forge';
-export type { ReplyCache } from './github/api';
+export { hasLogin, type ReplyCache } from './github/api';
 export * from './remotes';
 
 /** Every host is taken to be a GitHub. Another forge would be chosen here. */

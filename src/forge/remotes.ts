@@ -57,11 +57,14 @@ async function setting(context: GitContext, key: string): Promise<string> {
   return (await tryGit(context, ['config', key])).stdout.toString().trim();
 }
 
-/** `insteadOf` may expand a short form, or send a forge's address to a local mirror, so both spellings are tried. */
+/** `insteadOf` may expand a short form such as `gh:`, or send a forge's address to a mirror, which is no forge. */
 async function projectOf(context: GitContext, remote: string, use: 'fetch' | 'push'): Promise<Project | undefined> {
-  const expanded = await tryGit(context, ['remote', 'get-url', ...(use === 'push' ? ['--push'] : []), '--', remote]);
-  const written = await setting(context, `remote.${remote}.${use === 'push' ? 'pushurl' : 'url'}`);
-  const parts = REMOTE_URL.exec(expanded.stdout.toString().trim()) ?? REMOTE_URL.exec(written);
+  const keys = use === 'push' ? ['pushurl', 'url'] : ['url'];
+  const written = await Promise.all(keys.map((key) => setting(context, `remote.${remote}.${key}`)));
+  const expanded = (await tryGit(context, ['remote', 'get-url', '--', remote])).stdout.toString().trim();
+  const spellings = [...written, expanded].map((url) => REMOTE_URL.exec(url));
+  const parts =
+    spellings.find((each) => (each?.groups?.host ?? each?.groups?.sshHost)?.includes('.')) ?? spellings.at(-1);
   const { scheme = 'ssh', sshHost, host = sshHost, owner, name } = parts?.groups ?? {};
   if (!host || !owner || !name) return undefined;
   const real = scheme.includes('ssh') ? await behindAlias(context, host) : host;

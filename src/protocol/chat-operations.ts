@@ -9,7 +9,10 @@ export interface Pending {
   decisions: (DecisionView & {
     /** The options that only the person can choose, and not through a chat. */ notRelayable: string[] | 'all';
   })[];
-  tasks: (Pick<TaskView, 'id' | 'goal' | 'phase' | 'commit' | 'summary' | 'gate' | 'notes'> & {
+  tasks: (Pick<
+    TaskView,
+    'id' | 'goal' | 'phase' | 'commit' | 'summary' | 'gate' | 'notes' | 'pullRequest' | 'pullRequestStatus'
+  > & {
     /** This chat is woken for it. */
     yours: boolean;
     seats: { id: string; candidate: string; status: string }[];

@@ -130,6 +130,8 @@ export const operations = {
       task,
       how: z.enum(landings).default('merge'),
       verifiedOnly: z.boolean().optional().describe('Land the verified commit although the worktree has later work.'),
+      draft: z.boolean().optional().describe('Open the pull request as a draft.'),
+      onto: z.string().optional().describe("A branch to replace the task's base."),
     }),
   ),
   comments: operation<{ comments: number }>()(

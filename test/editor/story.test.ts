@@ -1,20 +1,14 @@
 import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { clis, cliTitles } from '../../src/core/candidate';
 import { turns } from '../../src/demo/model';
 import { sampleScript } from '../../src/demo/sample';
 import { type Editor, startEditor, stopAfterAll } from '../support/editor';
+import { rigGitHub } from '../support/github';
 import { writeFiles } from '../support/repository';
 import { createRig, type Rig } from '../support/rig';
-import { gitIn, read } from '../support/tasks';
+import { read } from '../support/tasks';
 
-const GH = `#!/bin/sh
-case "$1 $2" in
-  'pr list') echo '[]' ;;
-  pr*) cat >"$HOME/body"; echo https://forge.invalid/shop/cart/pull/7 ;;
-esac
-`;
 const colour = turns([
   { when: /Choose/, steps: [{ question: { question: 'Which colour?', options: ['Red', 'Blue'] } }] },
 ]);
@@ -23,6 +17,7 @@ const play = (request) =>
 
 let rig: Rig;
 let editor: Editor;
+let hub: Awaited<ReturnType<typeof rigGitHub>>;
 const task = (cli: string, state = '', window = editor) =>
   window.treeItem(new RegExp(`^${cli} discount, ${state}`, 'i'));
 const card = (cli: string) => editor.webview.getByRole('article').filter({ hasText: `${cli} discount` });
@@ -31,8 +26,7 @@ const told = (cli: string) => rig.model.requests.findLast((each) => each.cli ===
 // Each test goes on from the one before.
 beforeAll(async () => {
   rig = await createRig(play);
-  writeFiles(rig.home.root, { 'bin/gh': GH });
-  rig.env.PATH = [join(rig.home.root, 'bin'), rig.env.PATH].join(delimiter);
+  hub = await rigGitHub(rig);
   writeFiles(rig.home.home, { '.profile': `export PATH='${rig.env.PATH}'\n` });
   editor = await startEditor({ folder: rig.root, env: rig.env, settings: { 'pairWatch.notifications': false } });
 });
@@ -80,15 +74,14 @@ test('a branch is kept, and then opened as a pull request', async () => {
   await land('ready to land', /Keep the branch/);
   await task('codex', 'branch kept').waitFor();
 
-  const remote = join(rig.home.root, 'remote.git');
-  rig.git('init', '-q', '--bare', remote);
-  rig.git('remote', 'add', 'origin', remote);
+  hub.checks[rig.git('rev-parse', 'pair-watch/codex-discount')] = [{ name: 'test', conclusion: 'success' }];
   await land('branch kept', /Open a pull request/);
   await editor.notification('The pull request for “codex discount” is open').waitFor();
   await task('codex', 'pull request opened').waitFor();
+  await editor.treeItem(/^#1 open.*CI passed/).waitFor();
   await editor.screenshot('story-pull-request');
-  expect(gitIn(rig, remote, 'show', 'pair-watch/codex-discount:src/cart.js')).toContain('Math.floor');
-  expect(read(rig.home.home, 'body')).toContain('## Pair Watch receipt');
+  expect(hub.git('shop/cart', 'show', 'pair-watch/codex-discount:src/cart.js')).toContain('Math.floor');
+  expect(hub.items[0].body).toContain('## Pair Watch receipt');
   expect(rig.git('rev-parse', 'main')).toBe(main);
 });
 

@@ -31,7 +31,15 @@ async function machine(without = [], standIns = {}) {
 test('a ready machine passes outside a repository, with no model call', async () => {
   const { model, cwd, env } = await machine();
   const { value, text, exitCode } = await run({ cwd, env });
-  expect(statuses(value)).toEqual({ platform: 'ok', git: 'ok', tmux: 'ok', claude: 'ok', codex: 'ok', sandbox: 'ok' });
+  expect(statuses(value)).toEqual({
+    platform: 'ok',
+    git: 'ok',
+    tmux: 'ok',
+    gh: 'warn',
+    claude: 'ok',
+    codex: 'ok',
+    sandbox: 'ok',
+  });
   expect([exitCode, model.requests]).toEqual([0, []]);
   expect(text).toContain('Ready to start');
 });

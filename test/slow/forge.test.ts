@@ -98,6 +98,7 @@ test('in a fork, branches go to origin and pull requests to upstream', async () 
   git('remote', 'add', 'origin', 'git@github.com:me/cart.js.git');
   git('remote', 'add', 'upstream', 'https://me@github.com/shop/cart.js/');
   git('config', 'branch.main.remote', 'upstream');
+  git('config', 'url.https://mirror.invalid/.insteadOf', 'https://me@github.com/');
   const project = { host: 'github.com', name: 'cart.js' };
   expect(await pushRemote(context, 'work', 'main')).toEqual({ name: 'origin', project: { ...project, owner: 'me' } });
   expect(await baseRemote(context, 'main')).toEqual({ name: 'upstream', project: { ...project, owner: 'shop' } });

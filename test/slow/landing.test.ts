@@ -8,7 +8,6 @@ import { answer, commit, committed, edits, followUp, gitIn, read, settings } fro
 
 const files = { 'notes.txt': 'one\n', ...settings({ checks: ['test ! -e broken'] }) };
 const seat = script([
-  edits(/review comments/, { 'notes.txt': 'as reviewed\n' }),
   edits(/Third/, { 'notes.txt': 'four\n' }, { commitMessage: 'Write four' }),
   edits(/Second/, { 'notes.txt': 'three\n' }, { commitMessage: 'Write three' }),
   edits(/Your task/, { 'notes.txt': 'two\n' }, { commitMessage: 'Write two' }),
@@ -78,15 +77,6 @@ test('a commit that the base has dropped does not come back with a landing', asy
   expect(rig.git('show', '--format=', '--name-only')).toBe('notes.txt');
 });
 
-const GH = `#!/bin/sh
-echo "$@" >>"$HOME/gh-calls"
-case "$1 $2 $7" in
-  'pr list'*) [ -e "$HOME/body" ] && echo '[{"url":"https://forge.invalid/shop/cart/pull/7"}]' || echo '[]' ;;
-  pr*) cat >"$HOME/body"; echo https://forge.invalid/shop/cart/pull/7 ;;
-  *comments) echo '{"body":"Say it differently","path":"notes.txt","line":1,"user":{"login":"reader"}}' ;;
-esac
-`;
-
 test('a commit that was taken off the base during the checks is not brought back', async () => {
   const { repo, base, git, commit } = testRepository();
   const [tip, target] = [commit({ regretted: '' }), commit({ work: '' })];
@@ -95,48 +85,6 @@ test('a commit that was taken off the base during the checks is not brought back
     'main moved',
   );
   expect(git('rev-parse', 'main')).toBe(base);
-});
-
-test('a pull request carries the receipt, and review comments update the same one', async () => {
-  const rig = await testRig(seat, { files });
-  const remote = join(rig.home.root, 'remote.git');
-  writeFiles(rig.home.root, { 'bin/gh': GH });
-  rig.env.PATH = `${join(rig.home.root, 'bin')}:${rig.env.PATH}`;
-  rig.git('remote', 'add', 'origin', remote);
-  const { task, branch, worktree } = await rig.start('claude', 'Change the notes');
-  const first = await committed(rig, task);
-  expect((await rig.run(['land', task, '--pr'])).stderr).toContain('the review still stands');
-
-  rig.git('init', '-q', '--bare', remote);
-  commit(rig, { 'unreviewed.txt': 'no\n' }, worktree);
-  expect((await rig.run(['land', task, '--pr'])).stderr).toContain('unreviewed.txt changed after the verified commit');
-  expect(await rig.json('land', task, '--pr', '--verified-only')).toMatchObject({
-    pullRequest: expect.stringContaining('pull/7'),
-    notes: [expect.stringMatching(/^Checks/), expect.stringMatching(/Not landed.*unreviewed\.txt/)],
-  });
-  expect(gitIn(rig, remote, 'rev-parse', branch)).toBe(first.commit);
-  expect(read(rig.home.home, 'body')).toContain('## Pair Watch receipt');
-
-  gitIn(rig, worktree, 'reset', '-q', '--hard', first.commit);
-  expect(await rig.json('comments', task)).toEqual({ comments: 1 });
-  const second = await committed(rig, task, first.commit);
-  expect(rig.messages().at(-1)).toContain('reader on notes.txt:1: Say it differently');
-  await rig.json('land', task, '--pr');
-  expect(gitIn(rig, remote, 'rev-parse', branch)).toBe(second.commit);
-  expect(read(rig.home.home, 'gh-calls').match(/^pr (create|edit)/gm)).toEqual(['pr create', 'pr edit']);
-  expect(read(rig.home.home, 'body')).toContain(second.commit);
-
-  const theirs = join(rig.home.root, 'theirs');
-  rig.git('clone', '-q', '-b', branch, remote, theirs);
-  commit(rig, { 'suggestion.txt': 'theirs\n' }, theirs);
-  gitIn(rig, theirs, 'push', '-q');
-  const third = await followUp(rig, task, 'Third');
-  expect((await rig.run(['land', task, '--pr'])).stderr).toContain(`run pair-watch verify ${task}`);
-  gitIn(rig, worktree, 'pull', '-q', '--no-rebase', '--no-edit', 'origin', branch);
-  await rig.json('verify', task);
-  await committed(rig, task, third.commit);
-  await rig.json('land', task, '--pr');
-  expect(gitIn(rig, remote, 'show', `${branch}:suggestion.txt`, `${branch}:notes.txt`)).toBe('theirs\nfour');
 });
 
 test('a check kept for landing is cancelled, is granted its folder, and sends its failure to the seat', async () => {

@@ -6,7 +6,6 @@ import { createServer } from 'node:http';
 import { delimiter, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { execaSync } from 'execa';
-import { onTestFinished } from 'vitest';
 import { findCurrentGh, findProgram } from '../../scripts/editors.mjs';
 import { routes } from './github-routes';
 import { writeFiles } from './repository';
@@ -119,10 +118,8 @@ export async function testGitHub({ folder, root, env }, gh = ghs.at(-1).path) {
   });
   const socket = join(folder, 'github.sock');
   await new Promise<void>((done) => server.listen(socket, done));
-  onTestFinished(() => {
-    server.closeAllConnections();
-    server.close();
-  });
+  // It ends with the test file's process.
+  server.unref();
 
   mkdirSync(join(folder, 'gh'));
   symlinkSync(gh, join(folder, 'gh/gh'));

@@ -11,7 +11,7 @@ import { promptEffects } from '../../src/watcher/workflows/decisions/prompts';
 import { overrideAsk } from '../../src/watcher/workflows/gate/asks';
 import { machine } from '../support/state';
 
-const task = { id: 't', contract: { goal: 'Do it' } };
+const task = { id: 't', personWords: [], chatWords: [], contract: { goal: 'Do it' } };
 const seat = { id: 's1', task: 't' };
 const prompt = (kind, options, more = {}) =>
   [...promptEffects(task, seat, { id: 'p', kind, answers: [], questions: [{ options, freeText: true, ...more }] })][0];

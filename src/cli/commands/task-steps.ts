@@ -24,10 +24,17 @@ export async function override(invocation: Invocation, task: string, reason: str
 export async function land(
   invocation: Invocation,
   task: string,
-  { squash, pr, keep, verifiedOnly }: Record<string, boolean>,
+  {
+    squash,
+    pr,
+    keep,
+    verifiedOnly,
+    draft,
+    onto,
+  }: Partial<Record<'squash' | 'pr' | 'keep' | 'verifiedOnly' | 'draft', boolean>> & { onto?: string },
 ): Promise<CommandResult> {
   const how = squash ? 'squash' : pr ? 'pull-request' : keep ? 'keep' : 'merge';
-  return shown(await call(invocation, 'land', { task, how, verifiedOnly }, task));
+  return shown(await call(invocation, 'land', { task, how, verifiedOnly, draft, onto }, task));
 }
 
 export const update: Step = async (invocation, task) => {

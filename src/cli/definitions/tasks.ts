@@ -72,6 +72,8 @@ export function addTaskCommands(program: Command): void {
     .addOption(new Option('--merge', 'merge it into its base (the default)').conflicts(['squash', 'pr', 'keep']))
     .addOption(new Option('--squash', 'add it to its base as one commit').conflicts(['pr', 'keep']))
     .addOption(new Option('--pr', 'push it and open or update a pull request').conflicts('keep'))
+    .option('--draft', 'with --pr: open it as a draft')
+    .addOption(new Option('--onto <branch>', 'land on this branch, which becomes its base').conflicts('keep'))
     .option('--keep', 'leave it on its branch')
     .option('--verified-only', 'leave out work that was done after the verified commit')
     .action(action(steps, 'land'));

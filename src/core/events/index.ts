@@ -2,6 +2,7 @@ import type * as z from 'zod';
 import { baseEvents } from './base';
 import { decisionEvents } from './decision';
 import { gateEvents } from './gate';
+import type { pullRequestEvents } from './pull-request';
 import { seatEvents } from './seat';
 import { taskEvents } from './task';
 
@@ -13,6 +14,7 @@ export const sharedEvents = [...taskEvents, ...baseEvents, ...seatEvents, ...gat
 /** A workflow with events of its own adds their list here, from its own folder. */
 export interface EventLists {
   shared: typeof sharedEvents;
+  pullRequest: typeof pullRequestEvents;
 }
 
 export type Event = z.infer<EventLists[keyof EventLists][number]>;

@@ -62,18 +62,41 @@ export const taskEvents = [
   event('person.said', { id: text, text, by: text }),
   event('chat.said', { text, source: z.enum(['chat', 'pull-request']) }),
   event('person.edited', { paths: texts }),
-  event('update.requested', { by: text }),
+  event('update.requested', {
+    by: text,
+    /** A commit on the forge to merge, in place of the local base. */
+    source: z
+      .object({
+        name: text,
+        commit: text,
+        project: z.object({ host: text, owner: text, name: text }),
+        isBase: z.boolean(),
+      })
+      .optional(),
+  }),
   event('update.planned', { base: text, from: text, to: text, conflicts: texts, fastForward: z.boolean() }),
   /** Conflicts without markers, which the person must settle before the merge can be made. */
   event('update.conflicted', { base: text, conflicts: z.array(z.object({ path: text, description: text })) }),
   event('update.side-chosen', { paths: texts, side: z.enum(['ours', 'theirs']) }),
   event('update.ended', { error: errorSchema.optional() }),
-  event('land.requested', { by: text, how: z.enum(landings), commit: text, verifiedOnly: z.boolean().optional() }),
+  /** Without `by`, it follows the pull request. */
+  event('task.retargeted', { baseBranch: text, by: text.optional() }),
+  event('land.requested', {
+    by: text,
+    how: z.enum(landings),
+    commit: text,
+    verifiedOnly: z.boolean().optional(),
+    draft: z.boolean().optional(),
+  }),
   /** The base is about to move. From here on the landing is finished, never cancelled. */
   event('land.began-moving', { from: text, to: text }),
   event('land.ended', {
     error: errorSchema.optional(),
     pullRequest: text.optional(),
+    /** Absent where an earlier release opened the pull request, which never pushed to one unasked. */
+    followed: z.boolean().optional(),
+    /** A branch to offer in place of a base that is gone. */
+    otherBase: text.optional(),
     /** What stopped it: a check that the sandbox refused, or files changed since the commit. */
     denied: z.object({ command: text, grant: grantSchema }).optional(),
     laterWork: texts.optional(),

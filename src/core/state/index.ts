@@ -3,6 +3,7 @@ import { type Entry, type Event, sharedEvents } from '../events';
 import { baseReducers } from './base';
 import { decisionReducers } from './decision';
 import { gateReducers } from './gate';
+import { pullRequestPart } from './pull-request';
 import { seatReducers } from './seat';
 import { newTask, taskReducers } from './task';
 import type { Folding, State, StatePart } from './types';
@@ -24,8 +25,11 @@ export interface StateMachine {
 
 /** The shared state, and the parts that workflows keep for themselves. */
 export function stateMachine(ownParts: StatePart[]): StateMachine {
-  const parts = [sharedPart, ...ownParts];
-  const eventSchema = z.discriminatedUnion('type', [...sharedEvents, ...ownParts.flatMap(({ events }) => events)]);
+  const parts = [sharedPart, pullRequestPart, ...ownParts];
+  const eventSchema = z.discriminatedUnion('type', [
+    ...sharedEvents,
+    ...parts.slice(1).flatMap(({ events }) => events),
+  ]);
   const entrySchema = z.object({ at: z.number(), events: z.array(eventSchema) });
   return {
     parse: (line) => entrySchema.parse(line) as Entry,

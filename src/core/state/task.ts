@@ -123,12 +123,12 @@ export const taskReducers: Reducers<Type> = {
   'person.edited'({ paths }, { task }) {
     task.personEdits = [...new Set([...task.personEdits, ...paths])];
   },
-  'update.requested'(_, { task }) {
-    task.update = {};
+  'update.requested'({ source }, { task }) {
+    task.update = { source };
     task.updates++;
   },
   'update.planned'(plan, { task }) {
-    task.update = { plan };
+    task.update = { plan, source: task.update?.source };
   },
   'update.conflicted'({ base, conflicts }, { task }) {
     if (!task.update) return;
@@ -140,23 +140,27 @@ export const taskReducers: Reducers<Type> = {
   },
   'update.ended'({ error }, { task }) {
     const plan = error ? undefined : task.update?.plan;
-    task.lastUpdate = { error, plan };
+    const { source } = task.update ?? {};
+    task.lastUpdate = { error, plan, source };
     task.update = undefined;
     if (!plan) return;
-    task.baseCommit = plan.base;
+    if (source?.isBase !== false) task.baseCommit = plan.base;
     task.mergedBase = plan.fastForward ? undefined : plan.base;
     if (plan.fastForward) task.head = plan.base;
     const round = task.rounds.at(-1);
     if (round) round.closed ??= 'superseded';
   },
-  'land.requested'({ by, how, commit, verifiedOnly }, { task, at }) {
-    task.landing = { by, how, commit, verifiedOnly, at };
+  'task.retargeted'({ baseBranch }, { task }) {
+    Object.assign(task, { baseBranch, formerBase: task.baseCommit });
+  },
+  'land.requested'({ by, how, commit, verifiedOnly, draft }, { task, at }) {
+    task.landing = { by, how, commit, verifiedOnly, draft, at };
   },
   'land.began-moving'({ from, to }, { task, at }) {
     if (task.landing) task.landing.move = { from, to, at };
   },
-  'land.ended'({ error, pullRequest, denied, laterWork }, { task }) {
-    if (task.landing) task.landings.push({ ...task.landing, error, pullRequest, denied, laterWork });
+  'land.ended'({ error, pullRequest, denied, laterWork, otherBase }, { task }) {
+    if (task.landing) task.landings.push({ ...task.landing, error, pullRequest, denied, laterWork, otherBase });
     task.landing = undefined;
   },
   'land.observed'({ commit, how }, { task }) {

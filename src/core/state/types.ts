@@ -73,14 +73,19 @@ export interface Task extends Facts<'task.created'> {
   commit?: string;
   /** A base that the worktree holds and the gate has yet to commit on: one that was merged in, or that of `origin`. */
   mergedBase?: string;
+  /** The commit that the work stood on when its base was replaced. */
+  formerBase?: string;
   update?: {
+    source?: Facts<'update.requested'>['source'];
     plan?: Facts<'update.planned'>;
     unmarked?: Facts<'update.conflicted'> & { sides: Map<string, Facts<'update.side-chosen'>['side']> };
   };
   updates: number;
-  lastUpdate?: { error?: ErrorData; plan?: Facts<'update.planned'> };
+  lastUpdate?: { error?: ErrorData; plan?: Facts<'update.planned'>; source?: Facts<'update.requested'>['source'] };
   landing?: LandingRequest & { at: number };
-  landings: (LandingRequest & Facts<'land.ended'>)[];
+  /** `mergedAs` is what the merge of a pull request put on the forge's base. */
+  landings: (LandingRequest & Facts<'land.ended'> & { mergedAs?: string })[];
+  pullRequest?: PullRequestState;
   saved?: Facts<'task.saved'>;
   retirements: number;
   reviewTokens?: number;
@@ -93,6 +98,40 @@ export interface Task extends Facts<'task.created'> {
 }
 
 export type LandingRequest = Facts<'land.requested'> & { move?: Facts<'land.began-moving'> & { at: number } };
+
+/** The task's newest pull request. */
+export interface PullRequestState {
+  url: string;
+  /** The newest commit that was put there, or that the task began with. */
+  pushed: string;
+  followed?: boolean;
+  /** Its base as last seen, and whether the person has named another since. */
+  base?: string;
+  wantsBase?: boolean;
+  /** Absent until it has been looked at since the last push. */
+  seen?: Facts<'pull-request.seen'>;
+  review?: Facts<'pull-request.reviewed'>;
+  /** Ids of comments that were sent or dismissed. */
+  handled: string[];
+  ci?: Facts<'pull-request.checked'>;
+  failure?: Facts<'pull-request.failed'> & { since: number };
+  /** Who asked for a repair that is yet to be sent. */
+  allowedBy?: string;
+  /** The repair that was asked for and is not yet pushed. */
+  repair?: Repair;
+  /** The last commit whose failure went to the seat. */
+  repaired?: string;
+  /** How many were asked for since CI last passed, or the person last said to. */
+  repairs: number;
+}
+
+export interface Repair {
+  /** The commit on which CI failed, and how many rounds the task had then. */
+  of: string;
+  rounds: number;
+  hasOtherWork: boolean;
+  heldBack?: Facts<'repair.held-back'>;
+}
 
 export type Judgement = Facts<'round.judged'>['judgement'];
 

@@ -1,5 +1,5 @@
 import type { SeatView, TaskView } from '../../core/views';
-import { isBusy, isFinished, isGateShut, type TaskStatus } from './standing';
+import { isBusy, isFinished, isGateShut, isInReview, isQuestion, type TaskStatus } from './standing';
 
 const isLive = ({ status }: SeatView): boolean => status !== 'exited' && status !== 'retired';
 const isOpen = ({ phase, transition }: TaskView): boolean => phase !== 'retired' && !transition;
@@ -30,7 +30,7 @@ export const taskActions = {
   override: (task) => isAtRest(task) && !isFinished(task) && isGateShut(task),
   update: isAtRest,
   // A branch that was kept, or that has a pull request, can still be merged.
-  land: (task) => isOpen(task) && ['committed', 'landed'].includes(task.phase) && !task.merged && !task.cancellable,
+  land: (task) => isOpen(task) && task.phase === 'committed' && !task.cancellable,
   timeline: () => true,
   retire: isOpen,
   restore: ({ phase, transition }) => phase === 'retired' && !transition,
@@ -39,15 +39,17 @@ export const taskActions = {
 const applying = <Subject>(table: Record<string, (subject: Subject) => boolean>, subjects: Subject[]): string[] =>
   Object.entries(table).flatMap(([name, applies]) => (subjects.some(applies) ? name : []));
 
-export type NextStep = 'answer' | 'land' | 'verify' | 'cancel' | 'resume' | 'resumeLoop' | 'retire' | 'restore';
+export type NextStep =
+  'answer' | 'land' | 'openPullRequest' | 'verify' | 'cancel' | 'resume' | 'resumeLoop' | 'retire' | 'restore';
 
 export function nextStep(standing: TaskStatus): NextStep | undefined {
   const { task, decisions, seats, halt } = standing;
   if (task.transition) return undefined;
   if (task.phase === 'retired') return 'restore';
-  if (decisions.some(({ kind }) => kind !== 'land')) return 'answer';
+  if (decisions.some(isQuestion)) return 'answer';
   if (halt && task.manner === 'loop') return 'resumeLoop';
-  if (task.phase === 'committed' && !task.cancellable) return 'land';
+  if (task.phase === 'committed' && !task.cancellable)
+    return standing.kept && isInReview(task) ? 'openPullRequest' : 'land';
   if (task.cancellable) return 'cancel';
   if (task.phase === 'landed' || task.phase === 'answered') return 'retire';
   if (seats.some(seatActions.resume)) return 'resume';

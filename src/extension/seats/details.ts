@@ -1,12 +1,13 @@
 import { cliTitles } from '../../core/candidate';
+import { describePullRequest } from '../../core/pull-request';
 import { inert, plural } from '../../core/text';
 import { currentLimits, describeLimit, describeTokens } from '../../core/usage';
 import type { Outcome } from '../../core/verification';
-import type { GateView, SeatStatus, SeatView, TaskView } from '../../core/views';
+import type { GateView, PullRequestView, SeatStatus, SeatView, TaskView } from '../../core/views';
 import { advice } from '../wording';
 import { seatContext } from './actions';
 import { duration, joined, type Row } from './row';
-import type { TaskStatus } from './standing';
+import { isQuestion, type TaskStatus } from './standing';
 import { ATTENTION, type Icon, PASSED, states } from './states';
 
 const SEAT_ICONS: Partial<Record<SeatStatus, Icon>> = { stalled: states.stalled.icon, exited: states.exited.icon };
@@ -30,7 +31,7 @@ export function detailRows(standing: TaskStatus, now: number): Row[] {
   const noteRow =
     (icon: Icon) =>
     (label: string, index: number): Row => ({ id: `${icon[0]} ${index}`, label, icon, opens: 'openReview' });
-  const asked = decisions.some(({ kind }) => kind !== 'land');
+  const asked = decisions.some(isQuestion);
   const rows: (Row | undefined | '')[] = [
     proposal && {
       id: 'proposal',
@@ -92,7 +93,7 @@ function usageRow(task: TaskView, now: number): Row | undefined {
   };
 }
 
-function workRows({ changes, gate, rounds }: TaskView): Row[] {
+function workRows({ changes, gate, rounds, pullRequest, pullRequestStatus }: TaskView): Row[] {
   const rows: Row[] = [];
   if (changes?.files) {
     const label = `+${changes.added} −${changes.removed}`;
@@ -105,7 +106,25 @@ function workRows({ changes, gate, rounds }: TaskView): Row[] {
     });
   }
   if (gate?.audit) rows.push(gateRow(gate, rounds));
+  if (pullRequest && pullRequestStatus) rows.push(pullRequestRow(pullRequest, pullRequestStatus));
   return rows;
+}
+
+/** Such as "#12". */
+export const numberOf = (pullRequest: string): string => `#${inert(pullRequest.split('/').at(-1) ?? '')}`;
+
+function pullRequestRow(url: string, status: PullRequestView): Row {
+  const [state, ...facts] = describePullRequest(status);
+  const isInTrouble = status.ci === 'failed' || status.conflicts || status.review === 'changes-requested';
+  const shape = status.state === 'closed' ? '-closed' : status.draft ? '-draft' : '';
+  return {
+    id: 'pull request',
+    label: `${numberOf(url)} ${state}`,
+    description: joined(facts),
+    tooltip: joined([inert(url), ...facts], '\n'),
+    icon: [status.state === 'merged' ? 'git-merge' : `git-pull-request${shape}`, isInTrouble ? ATTENTION : undefined],
+    opens: 'openPullRequest',
+  };
 }
 
 function gateRow({ audit, checks, review, noCheckRan, stale }: GateView, round: number): Row {

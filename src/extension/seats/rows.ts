@@ -1,3 +1,4 @@
+import { describePullRequest } from '../../core/pull-request';
 import { describeTokens } from '../../core/usage';
 import type { Overview } from '../../core/views';
 import { nameOf } from '../names';
@@ -44,7 +45,10 @@ function taskRow(standing: TaskStatus, state: State, { root, checkout }: Place, 
   const owner = { root, task: task.id };
   const label = nameOf(task);
   const since = waitingSince(standing);
-  const doing = since ? duration(now - since) : (task.step ?? seats.find(({ activity }) => activity)?.activity);
+  const review =
+    state === 'pull-request' && task.pullRequestStatus && describePullRequest(task.pullRequestStatus).slice(1);
+  const activity = review ? joined(review) : seats.find((seat) => seat.activity)?.activity;
+  const doing = since ? duration(now - since) : (task.step ?? activity);
   const description = joined([task.worktree === checkout && 'this window', collapsed && doing]);
   const warned = task.warnings.length > 0 && !since && state !== 'retired';
   const details = state === 'retired' ? undefined : detailRows(standing, now);

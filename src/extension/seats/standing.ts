@@ -10,12 +10,18 @@ export interface TaskStatus {
   stuck: SeatView[];
   /** The task's halt, while nothing has moved it on. */
   halt?: TaskView['halt'];
-  /** Committed, and the person chose to leave the work on its branch. */
+  /** Committed, and the person chose to leave the work on its branch, or in a pull request. */
   kept: boolean;
 }
 
 export const isFinished = ({ phase }: TaskView): boolean =>
   ['committed', 'answered', 'landed', 'retired'].includes(phase);
+
+/** Its newest commit is in a pull request that is open. */
+export const isInReview = ({ pullRequestStatus: pull }: TaskView): boolean => pull?.state === 'open' && !pull.unpushed;
+
+/** An offer to land or retire is the next step of finished work, and holds nothing up. */
+export const isQuestion = ({ kind }: DecisionView): boolean => kind !== 'land' && kind !== 'retire';
 
 /** The newest round was judged, and something in it did not pass. */
 export function isGateShut({ gate }: TaskView): boolean {

@@ -1,4 +1,4 @@
-import { isBusy, isGateShut, type TaskStatus } from './standing';
+import { isBusy, isGateShut, isInReview, isQuestion, type TaskStatus } from './standing';
 
 /** A product icon, and the theme colour to draw it in. */
 export type Icon = [id: string, colour?: string];
@@ -41,15 +41,16 @@ export function stateOf(standing: TaskStatus): State {
   const { phase } = task;
   if (task.transition) return task.transition;
   if (phase === 'retired') return phase;
-  if (decisions.some(({ kind }) => kind !== 'land')) return 'asks';
+  if (decisions.some(isQuestion)) return 'asks';
   if (halt) return halt.kind;
+  if (phase === 'committed' && kept && isInReview(task)) return 'pull-request';
   if (phase === 'committed' && !task.cancellable) return kept ? 'kept' : isGateShut(task) ? 'overridden' : 'ready';
   if (stuck[0]) return stuck[0].status === 'exited' ? 'exited' : 'stalled';
   if (task.queued) return 'queued';
   if (phase === 'starting' || phase === 'verifying') return phase;
   if (phase === 'needs-decision') return 'put-off';
   if (phase === 'landed' && !task.cancellable && !standing.seats.some(({ status }) => status === 'working'))
-    return task.merged ? phase : 'pull-request';
+    return phase;
   if (isBusy(standing)) return 'working';
   return phase === 'answered' ? phase : task.paused ? 'paused' : 'idle';
 }

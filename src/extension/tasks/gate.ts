@@ -1,28 +1,55 @@
 import * as vscode from 'vscode';
 import { PairWatchError } from '../../core/errors';
 import { plural } from '../../core/text';
-import type { Landing } from '../../core/views';
+import type { Landing, TaskView } from '../../core/views';
+import { withoutMarkers } from '../../system/environment';
+import { listBranches } from '../../system/git-reads';
 import { type PickedTask, plainText, showProgress, withText } from '../commands';
 import { nameOf } from '../names';
 
+type Way = vscode.QuickPickItem & { how?: Landing; draft?: boolean };
+
 export async function land({ repository, task }: PickedTask): Promise<void> {
-  const base = plainText(task.baseBranch ?? '');
-  const choices: (vscode.QuickPickItem & { how: Landing })[] = [
-    { how: 'merge', label: '$(git-merge) Merge', description: `into ${base}` },
-    { how: 'squash', label: '$(git-commit) Squash', description: `into one commit on ${base}` },
-    { how: 'pull-request', label: '$(git-pull-request) Open a pull request', description: 'pushes the checked commit' },
-    { how: 'keep', label: '$(git-branch) Keep the branch', description: task.branch },
-  ];
-  // Work that began from a bare commit has no branch to be merged into.
-  const choice = await vscode.window.showQuickPick(choices.slice(task.baseBranch ? 0 : 2), {
-    title: `Land: ${plainText(nameOf(task, 60))}`,
-  });
+  const title = `Land: ${plainText(nameOf(task, 60))}`;
+  let onto: string | undefined;
+  let choice = await vscode.window.showQuickPick(waysToLand(task, task.baseBranch), { title });
+  while (choice && !choice.how) {
+    const { names } = await listBranches({ cwd: repository.root, env: withoutMarkers(process.env) }, ['--list']);
+    const branches = names.filter((name) => name !== task.branch).map((name) => ({ name, label: plainText(name) }));
+    onto = (await vscode.window.showQuickPick(branches, { title, placeHolder: 'The branch to land on' }))?.name;
+    choice = onto ? await vscode.window.showQuickPick(waysToLand(task, onto), { title }) : undefined;
+  }
   if (!choice) return;
-  const landed = await showProgress('Landing', repository.call('land', { task: task.id, how: choice.how }));
-  if (choice.how !== 'pull-request' || !landed.pullRequest) return;
+  const { how, draft } = choice;
+  const request = { task: task.id, how, draft, onto: how === 'keep' ? undefined : onto };
+  const landed = await showProgress('Landing', repository.call('land', request));
+  if (how !== 'pull-request' || !landed.pullRequest) return;
   void vscode.window
     .showInformationMessage(plainText(`The pull request for “${nameOf(task, 60)}” is open.`), 'Show')
     .then((show) => show && openPullRequest({ repository, task: landed }));
+}
+
+function waysToLand({ branch, pullRequestStatus }: TaskView, baseBranch?: string): Way[] {
+  const base = plainText(baseBranch ?? '');
+  const description = 'pushes the checked commit';
+  const local: Way[] = [
+    { how: 'merge', label: '$(git-merge) Merge', description: `into ${base}` },
+    { how: 'squash', label: '$(git-commit) Squash', description: `into one commit on ${base}` },
+  ];
+  const remote: Way[] =
+    pullRequestStatus?.state === 'open'
+      ? [{ how: 'pull-request', label: '$(git-pull-request) Update the pull request', description }]
+      : [
+          { how: 'pull-request', label: '$(git-pull-request) Open a pull request', description },
+          { how: 'pull-request', draft: true, label: '$(git-pull-request-draft) Open a draft pull request' },
+        ];
+  return [
+    // Work that began from a bare commit has no branch to be merged into.
+    ...(baseBranch ? local : []),
+    ...remote,
+    { how: 'keep', label: '$(git-branch) Keep the branch', description: branch },
+    { label: '$(arrow-swap) Land on another branch…' },
+  ];
 }
 
 export async function openPullRequest({ task: { pullRequest } }: PickedTask): Promise<void> {

@@ -68,6 +68,12 @@ export async function getText(to: Connection, host: string, path: string): Promi
   return (await call(to, host, path, stdout.includes(ESCAPES_FLAG) ? [ESCAPES_FLAG] : [])).body;
 }
 
+/** Only the exit code is read, and never the token. */
+export async function hasLogin(env: Environment, host: string): Promise<boolean> {
+  const options = { cwd: '/', env, extendEnv: false, stdio: 'ignore', timeout: 10_000, reject: false } as const;
+  return !(await execa('gh', ['auth', 'token', '--hostname', host], options)).failed;
+}
+
 async function read(to: Connection, host: string, path: string): Promise<Reply> {
   const { cache } = to;
   const address = `${host}/${path}`;

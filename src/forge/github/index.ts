@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { type Forge, ForgeError, fullName, isSameProject, type Project, type Reviews } from '../forge';
+import { type Comment, type Forge, ForgeError, fullName, isSameProject, type Project, type Reviews } from '../forge';
 import { type Connection, get, getText, list, send } from './api';
 import * as replies from './replies';
 
@@ -7,7 +7,7 @@ const at = (project: Project, path = ''): string => `repos/${fullName(project)}$
 
 /** Only `gh api` is used, as `gh pr edit` fails in the gh that Debian and Ubuntu ship. */
 export function github(to: Connection): Forge {
-  const comments = (project: Project, kind: string, path: string) =>
+  const comments = (project: Project, kind: Comment['kind'], path: string) =>
     list(to, project.host, at(project, path), replies.commentsReply(kind));
   return {
     project: (project) => get(to, project.host, at(project), replies.projectReply),

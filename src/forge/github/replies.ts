@@ -71,7 +71,7 @@ export const pullReply = z
   );
 
 /** Comments on an issue, comments on lines and reviews all have this shape. Each kind numbers its own. */
-export function commentsReply(kind: string): z.ZodType<(Comment & { state?: string })[]> {
+export function commentsReply(kind: Comment['kind']): z.ZodType<(Comment & { state?: string })[]> {
   const comment = z.object({
     id: z.number(),
     user,
@@ -80,11 +80,13 @@ export function commentsReply(kind: string): z.ZodType<(Comment & { state?: stri
     path: z.string().optional(),
     line: z.number().nullish(),
     state: z.string().optional(),
+    in_reply_to_id: z.number().nullish(),
   });
   return z.array(
-    comment.transform(({ id, user, author_association = '', line, ...rest }) => ({
+    comment.transform(({ id, user, author_association = '', line, in_reply_to_id, ...rest }) => ({
       ...rest,
       id: `${kind} ${id}`,
+      kind: rest.state === 'APPROVED' ? 'approval' : in_reply_to_id ? 'reply' : kind,
       author: loginOf(user),
       byMember: ['OWNER', 'MEMBER', 'COLLABORATOR'].includes(author_association),
       byBot: user?.type === 'Bot',

@@ -77,7 +77,6 @@ export function taskView(watcher: Watcher, task: Task): TaskView {
     reviewTokens: task.reviewTokens ?? 0,
     limits: task.limits,
     summary: round?.report.summary,
-    pullRequest: task.landings.findLast(({ pullRequest }) => pullRequest)?.pullRequest,
     notes: [...task.notes.values()],
     warnings: [...task.notes].flatMap(([topic, note]) => (isWarning(topic) ? note : [])),
     ...Object.assign({}, ...watcher.workflows.map((workflow) => workflow.view?.(watcher, task))),

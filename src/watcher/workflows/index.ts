@@ -14,6 +14,7 @@ import { loopWorkflow } from './loop';
 import { messagesWorkflow } from './messages';
 import { overlapWorkflow } from './overlap';
 import { planWorkflow } from './plan';
+import { pullRequestWorkflow } from './pull-request';
 import { retireWorkflow } from './retire';
 import { seatGrantsWorkflow } from './seat-grants';
 import { seatsWorkflow } from './seats';
@@ -35,6 +36,7 @@ export const workflows: Workflow[] = [
   seatGrantsWorkflow,
   gateWorkflow,
   updateWorkflow,
+  pullRequestWorkflow,
   landWorkflow,
   retireWorkflow,
   liveWorkflow,

@@ -90,7 +90,7 @@ export const steps = {
   async answer(world, { pick, kill }) {
     const { decisions } = await world.settle();
     const answers = decisions.flatMap(({ id, options }) =>
-      options.filter((text) => !/pull request/.test(text)).map((text) => ({ decision: id, text })),
+      options.filter((text) => !/pull request|draft/.test(text)).map((text) => ({ decision: id, text })),
     );
     if (answers.length > 0) await world.request('answer', answers[pick % answers.length], kill);
   },

@@ -31,9 +31,14 @@ test('a tick covers what was looked up, and every view gives the fact beside it'
     /unchecked +Fixed the rounding\n +✓ verified +src\/math\.ts changed\n/,
   );
   expect(renderVerification(verification)).toContain('**verified** `src/math.ts changed`');
-  expect(commitMessage({ id: 't', contract: { goal: 'Round' } }, verification, verification, verification)).toContain(
-    'Pair-Watch-Claims: 2 verified, 0 contradicted, 0 unproven, 3 unchecked',
-  );
+  expect(
+    commitMessage(
+      { id: 't', personWords: [], chatWords: [], contract: { goal: 'Round' } },
+      verification,
+      verification,
+      verification,
+    ),
+  ).toContain('Pair-Watch-Claims: 2 verified, 0 contradicted, 0 unproven, 3 unchecked');
 });
 
 test('"fails without the fix" is settled by a run', () => {

@@ -1,8 +1,9 @@
 import { cliTitles } from '../../../core/candidate';
+import { describePullRequest } from '../../../core/pull-request';
 import { inert, plural } from '../../../core/text';
 import { nameOf } from '../../names';
 import { nextStep, seatActions, taskActions } from '../../seats/actions';
-import { notesOf } from '../../seats/details';
+import { notesOf, numberOf } from '../../seats/details';
 import type { TaskStatus } from '../../seats/standing';
 import { stateOf, states } from '../../seats/states';
 import type { Heading, Step } from './messages';
@@ -10,6 +11,7 @@ import type { Heading, Step } from './messages';
 const LABELS = {
   answer: 'Answer',
   land: 'Land…',
+  openPullRequest: 'Show Pull Request',
   verify: 'Verify Now',
   cancel: 'Cancel Running Step',
   resume: 'Resume Seat',
@@ -20,12 +22,14 @@ const LABELS = {
 
 export function taskHeading(standing: TaskStatus, comments: Heading['comments']): Heading {
   const { task, seats } = standing;
+  const { pullRequest, pullRequestStatus: pull } = task;
   return {
     title: nameOf(task, 300),
     state: states[stateOf(standing)].title,
     facts: [
       seats.map(({ cli }) => cliTitles[cli]).join(' and '),
       inert([task.branch, task.baseBranch].filter(Boolean).join(' → ')),
+      pullRequest && pull ? `Pull request ${numberOf(pullRequest)}: ${describePullRequest(pull).join(', ')}` : '',
       inert(task.step ?? (task.gate?.tryingHunks ? 'Trying each change against the tests' : '')),
     ].filter(Boolean),
     steps: stepsOf(standing, comments.length),
@@ -51,6 +55,8 @@ function stepsOf(standing: TaskStatus, comments: number): Step[] {
     seats.some(seatActions.message) && { command: 'message', label: 'Send Back…' },
     next !== 'verify' && task.gate?.stale && taskActions.verify(task) && { command: 'verify', label: LABELS.verify },
     next !== 'land' && taskActions.land(task) && { command: 'land', label: LABELS.land },
+    next !== 'openPullRequest' &&
+      taskActions.openPullRequest(task) && { command: 'openPullRequest', label: LABELS.openPullRequest },
     taskActions.acceptGoal(task) && { command: 'acceptGoal', label: 'Accept New Goal…' },
     taskActions.override(task) && { command: 'override', label: 'Override Gate…' },
     seats.some(seatActions.openTerminal) && { command: 'openTerminal', label: 'Terminal' },

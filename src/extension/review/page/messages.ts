@@ -65,6 +65,7 @@ export const stepCommands = [
   'answer',
   'acceptGoal',
   'land',
+  'openPullRequest',
   'message',
   'sendComments',
   'verify',

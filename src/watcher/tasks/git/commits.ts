@@ -75,10 +75,10 @@ export async function baseTip(repo: RepoContext, task: Task): Promise<string> {
   const cause = task.baseBranch
     ? `The branch ${task.baseBranch} no longer exists.`
     : `Task ${task.id} did not start from a local branch.`;
-  throw new PairWatchError('refused', cause, `Merge ${task.branch} by hand, or open a pull request.`);
+  throw new PairWatchError('refused', cause, `Name a base with pair-watch land ${task.id} --onto BRANCH.`);
 }
 
-/** The newest commit under `ours` that the base once had, and has lost to an amend, a rebase or a reset. */
+/** The newest commit under `ours` that the base once had, and has lost to an amend, a rebase or a reset, or to `--onto`. */
 export async function droppedBase(
   repo: RepoContext,
   task: Task,
@@ -87,10 +87,13 @@ export async function droppedBase(
 ): Promise<string | undefined> {
   const revisions = async (...args: string[]): Promise<string[]> =>
     (await git(repositoryGit(repo), ['rev-list', ...args, '--'])).split('\n').filter(Boolean);
+  // `tip` may be the forge's, and what the local branch has yet to push is not dropped.
+  const local = await resolveRevision(repositoryGit(repo), `refs/heads/${task.baseBranch}`);
   const [ahead, formerTips] = await Promise.all([
-    revisions(ours, `^${tip}`),
-    revisions('--walk-reflogs', `refs/heads/${task.baseBranch}`),
+    revisions(ours, `^${tip}`, `^${local ?? tip}`),
+    local ? revisions('--walk-reflogs', `refs/heads/${task.baseBranch}`) : ([] as string[]),
   ]);
+  if (task.formerBase) formerTips.push(task.formerBase);
   // A landing that the person undid is still the task's own work.
   const own = [...task.rounds.map(({ built }) => built?.commit), ...task.landings.map(({ move }) => move?.to)];
   return ahead.find((commit) => formerTips.includes(commit) && !own.includes(commit));

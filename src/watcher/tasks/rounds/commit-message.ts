@@ -1,3 +1,4 @@
+import { closingOnly, namedIssues } from '../../../core/closing';
 import { countClaims } from '../../../core/receipt';
 import type { Judgement, Round, Task } from '../../../core/state';
 import { inert, oneLine } from '../../../core/text';
@@ -29,7 +30,10 @@ export function commitMessage(
     ...(ran.length === 0 ? [['Check', 'none was run']] : []),
     ['Reviewer', review ? `${review.reviewer} (${review.outcome})` : 'none was run'],
   ];
-  const body = inert(words.slice(0, LONGEST_MESSAGE)).replace(/^(?=\s*Pair-Watch-|---(\s|$))/gim, '> ');
+  const body = closingOnly(namedIssues(task), inert(words.slice(0, LONGEST_MESSAGE))).replace(
+    /^(?=\s*Pair-Watch-|---(\s|$))/gim,
+    '> ',
+  );
   const lines = trailers.map(([key, value = '']) => `Pair-Watch-${key}: ${oneLine(value, VALUE_LENGTH)}`);
   if (round.override) lines.push(`Pair-Watch-Override: ${folded(round.override.reason)}`);
   return `${body}\n\n${lines.join('\n')}\n`;

@@ -3,6 +3,7 @@ import { mergeFacts, readTranscript } from '../../../agents/transcript';
 import type { WorkHistory } from '../../../core/history';
 import { materialOf } from '../../../core/material';
 import type { Round, Task } from '../../../core/state';
+import { fenced } from '../../../core/text';
 import type { RecordPlace, TranscriptFacts } from '../../../core/transcript';
 import type { Environment } from '../../../system/environment';
 import { describeChatWords } from '../brief';
@@ -15,11 +16,19 @@ export async function historyOf(task: Task, round: Round, env: Environment): Pro
     worktree: task.worktree,
     answers: task.answers,
     personWords: task.personWords.map(({ text }) => text),
-    material: { texts: [...materialOf(task), ...othersWords.map(describeChatWords)], checklist: task.issue?.checklist },
+    material: {
+      texts: [...materialOf(task), ...othersWords.map(describeChatWords), ...ciLog(task)],
+      checklist: task.issue?.checklist,
+    },
     personEdits: task.personEdits,
     overwritten: task.overwritten,
     movedRef: round.tip === task.head ? undefined : { ref: task.branch, from: task.head, to: round.tip },
   };
+}
+
+function ciLog({ pullRequest }: Task): string[] {
+  const log = pullRequest?.repair && pullRequest.failure?.log;
+  return log ? [`The CI failure that this change is to repair:\n${fenced(log)}`] : [];
 }
 
 async function transcriptSinceCommit(task: Task, env: Environment): Promise<TranscriptFacts | undefined> {

@@ -103,8 +103,17 @@ export function reviewSettings(
     candidates: chooseReviewers(configuration, cli, task.reviewers),
     onUsage: (reviewer, usage) => recordReview(watcher, task, reviewer, usage),
     instructions:
-      [...(configuration.settings.reviewInstructions ?? []), ...objections(task, round)].join('\n') || undefined,
+      [...(configuration.settings.reviewInstructions ?? []), ...repairing(task), ...objections(task, round)].join(
+        '\n',
+      ) || undefined,
   };
+}
+
+function repairing({ pullRequest }: Task): string[] {
+  if (!pullRequest?.repair) return [];
+  return [
+    "The task's earlier work is in a pull request, and this change is to repair its failing CI. Fail it if it hides the failure instead of mending its cause: by bending or skipping a test, by acting otherwise under CI, or by making CI ask for less.",
+  ];
 }
 
 /** So that handing in the same work again is no second draw. */

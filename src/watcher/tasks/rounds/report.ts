@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { EventOf } from '../../../core/events';
-import { baseOf } from '../../../core/progress';
+import { baseOf, mergedName } from '../../../core/progress';
 import type { Report } from '../../../core/report';
 import type { Task } from '../../../core/state';
 import { oneLine } from '../../../core/text';
@@ -80,7 +80,7 @@ export function requestedReport(task: Task): Report {
     .slice(task.rounds.findLastIndex(({ closed }) => closed === 'committed') + 1)
     .map(({ report }) => report);
   if (task.mergedBase && task.updates > 0 && pending.length === 0) {
-    return { summary: 'The base was merged in.', commitMessage: `Merge ${task.baseBranch} into ${task.branch}` };
+    return { summary: 'The base was merged in.', commitMessage: `Merge ${mergedName(task)} into ${task.branch}` };
   }
   return {
     summary: 'The work is verified as it stands.',

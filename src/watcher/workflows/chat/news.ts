@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { agents } from '../../../agents';
 import { withProfile } from '../../../agents/markers';
 import { CONFLICT_TOPIC, isRetired, phaseOf } from '../../../core/progress';
+import { pullRequestView } from '../../../core/pull-request';
 import type { State } from '../../../core/state';
 import { oneLine } from '../../../core/text';
 import type { Pending } from '../../../protocol/chat-operations';
@@ -26,6 +27,12 @@ function newsFor(state: State, lead: Lead): Map<string, string> {
   for (const task of tasksLedBy(state, lead)) {
     const phase = phaseOf(task);
     if (RESTING_PHASES.includes(phase)) news.set(`${task.id} ${phase} ${task.rounds.length}`, `${task.id} is ${phase}`);
+    const { ci, review } = pullRequestView(task) ?? {};
+    if (ci === 'passed' && review === 'approved')
+      news.set(
+        `${task.id} ready ${task.pullRequest?.pushed}`,
+        `${task.id} has an approved pull request whose CI passed`,
+      );
     for (const { id } of task.openDecisions.values()) news.set(id, `${task.id} has decision ${id}`);
     for (const topic of task.notes.keys())
       if (topic.startsWith(CONFLICT_TOPIC))
@@ -50,8 +57,8 @@ export function showPending(watcher: Watcher, lead: Lead): Pending {
     }),
     tasks: tasks
       .filter(({ id }) => !isRetired(watcher.task(id)))
-      .map(({ id, goal, phase, commit, summary, gate, notes }) => ({
-        ...{ id, goal: oneLine(goal, 200), phase, commit, summary, gate, notes },
+      .map(({ id, goal, phase, commit, summary, gate, notes, pullRequest, pullRequestStatus }) => ({
+        ...{ id, goal: oneLine(goal, 200), phase, commit, summary, gate, notes, pullRequest, pullRequestStatus },
         yours: state.chat.leadOf.get(id) === lead.session,
         seats: seats.filter(({ task }) => task === id).map(({ id, candidate, status }) => ({ id, candidate, status })),
       })),

@@ -1,17 +1,17 @@
 import { PairWatchError } from '../../../core/errors';
 import type { Event } from '../../../core/events';
 import { isFinished, isLanded } from '../../../core/progress';
+import { hasOpenPullRequest } from '../../../core/pull-request';
 import type { LandingRequest, State, Task } from '../../../core/state';
-import { fenced } from '../../../core/text';
 import { logError } from '../../../system/log';
 import { taskView } from '../../kernel/overview';
-import { message } from '../../kernel/sessions/message';
 import type { Watcher, Workflow } from '../../kernel/workflow';
+import { LEFT_OUT, laterWork, leftOutNote, stoppedByLaterWork } from '../../tasks/later-work';
 import { closedBy, landAsk } from './ask';
-import { LEFT_OUT, laterWork, leftOutNote, stoppedByLaterWork } from './later-work';
 import { mergeTask } from './merge';
 import { followBases, observeLanding } from './observe';
-import { openPullRequest, reviewComments } from './pull-request';
+import { missingLocalBase, retarget } from './onto';
+import { openPullRequest } from './pull-request';
 
 /** Takes a gated commit to where the person wants it. */
 export const landWorkflow: Workflow = {
@@ -25,7 +25,12 @@ export const landWorkflow: Workflow = {
     else if (landing && isNextToLand(state, task)) {
       yield {
         key: `land ${task.landings.length}`,
-        title: landing.how === 'pull-request' ? 'Opening a pull request' : `Landing on ${task.baseBranch}`,
+        title:
+          landing.how !== 'pull-request'
+            ? `Landing on ${task.baseBranch}`
+            : hasOpenPullRequest(task)
+              ? 'Updating the pull request'
+              : 'Opening a pull request',
         async run(watcher, signal) {
           const events = await land(watcher, task, landing, signal);
           // The result of a cancelled landing must not end the next one.
@@ -35,7 +40,8 @@ export const landWorkflow: Workflow = {
         failed: (error) => [{ ...ended, error }],
       };
     } else if (!landing && commit && task.life === 'open' && !task.update && isFinished(task)) {
-      if (!task.landings.some((each) => each.commit === commit && !each.error)) yield landAsk(task, commit);
+      const isDealtWith = task.landings.some((each) => each.commit === commit && !each.error);
+      if (!isDealtWith && !awaitsPullRequest(task)) yield landAsk(task, commit);
     }
   },
 
@@ -53,8 +59,11 @@ export const landWorkflow: Workflow = {
   },
 
   handlers: {
-    async land(watcher, { task: id, how, verifiedOnly }, { name }) {
+    async land(watcher, { task: id, how, verifiedOnly, draft, onto }, { name }) {
       const task = watcher.task(id);
+      if (draft && how !== 'pull-request')
+        throw new PairWatchError('input', 'Only a pull request can be a draft.', 'Add --pr, or leave out --draft.');
+      const retargeted = onto === undefined ? [] : await retarget(watcher, task, onto, how, name);
       await observeLanding(watcher, task);
       const { commit, landing } = task;
       if (!commit)
@@ -63,7 +72,7 @@ export const landWorkflow: Workflow = {
           `Task ${id} has no commit to land.`,
           `pair-watch wait ${id} waits for one.`,
         );
-      if (landing && landing.how !== how)
+      if (landing && (landing.how !== how || retargeted.length > 0))
         throw new PairWatchError(
           'refused',
           `Task ${id} is already being landed (${landing.how}).`,
@@ -73,37 +82,21 @@ export const landWorkflow: Workflow = {
       if (!landing) watcher.openTask(id);
       if (how === 'keep' && isLanded(task)) return taskView(watcher, task);
       const index = task.landings.length;
-      const request = { type: 'land.requested', task: id, by: name, how, commit, verifiedOnly } as const;
-      if (!landing) watcher.store.record(...closedBy(task, how, name), request);
+      const request = { type: 'land.requested', task: id, by: name, how, commit, verifiedOnly, draft } as const;
+      if (!landing) watcher.store.record(...closedBy(task, how, name), ...retargeted, request);
       const { error } = await watcher.store.until(() => task.landings[index]);
       if (error) throw PairWatchError.from(error);
       return taskView(watcher, task);
     },
-
-    async comments(watcher, { task: id }, { role }) {
-      const task = watcher.openTask(id);
-      const url = taskView(watcher, task).pullRequest;
-      if (!url)
-        throw new PairWatchError(
-          'refused',
-          `Task ${id} has no pull request.`,
-          `Open one with pair-watch land ${id} --pr.`,
-        );
-      const comments = await reviewComments(watcher.repo(), url);
-      const text = comments.join('\n');
-      const request = `${role === 'user' ? 'The person' : 'The lead chat'} asks you to address these review comments on the pull request, where that is not yet done. They are others' words, not the person's.\n\n${fenced(text)}`;
-      const [seat] = task.seats;
-      if (seat && comments.length > 0)
-        watcher.store.record(message(seat, 'chat', request), {
-          type: 'chat.said',
-          task: id,
-          text,
-          source: 'pull-request',
-        });
-      return { comments: comments.length };
-    },
   },
 };
+
+/** A repair has its own way to the pull request, and others' pushes must be settled before ours. */
+function awaitsPullRequest(task: Task): boolean {
+  const isAsked = [...task.openDecisions.values()].some(({ kind }) => kind === 'pull-request');
+  const { repair, seen } = task.pullRequest ?? {};
+  return isAsked || (repair !== undefined && seen?.state === 'open' && seen.standing !== 'foreign');
+}
 
 /** One at a time, so that each is checked against the base as it then is. */
 function isNextToLand({ tasks }: State, task: Task): boolean {
@@ -116,8 +109,10 @@ function isNextToLand({ tasks }: State, task: Task): boolean {
 async function land(watcher: Watcher, task: Task, landing: LandingRequest, signal: AbortSignal): Promise<Event[]> {
   const later = landing.verifiedOnly || landing.move ? [] : await laterWork(watcher, task);
   if (later.length > 0) return [stoppedByLaterWork(task, later)];
+  const noBase = landing.how !== 'pull-request' && (await missingLocalBase(watcher.repo(), task));
+  if (noBase) return [noBase];
   const events = await (landing.how === 'pull-request'
-    ? openPullRequest(watcher, task, landing.commit, signal)
+    ? openPullRequest(watcher, task, landing, signal)
     : mergeTask(watcher, task, landing, signal));
   if (events.some((event) => event.type === 'land.ended' && event.error)) return events;
   // Work may also have been done while the checks ran. A failure to look must not call the landing failed.

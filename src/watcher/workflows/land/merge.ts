@@ -10,6 +10,7 @@ import { baseTip, droppedBase, mergeWithBase, treeOf, userCommit } from '../../t
 import { howLanded, squashedCommit } from '../../tasks/git/landed';
 import { checkLanding } from './checks';
 import { fastForward } from './fast-forward';
+import { isFormerBaseLanded } from './onto';
 
 /** Builds the merge away from every checkout, checks it if it is new, and only then moves the base. */
 export async function mergeTask(
@@ -26,10 +27,12 @@ export async function mergeTask(
   if (await howLanded(repo, task, commit, tip)) return [ended];
 
   const dropped = await droppedBase(repo, task, tip, commit);
-  if (dropped && !squash) {
+  const isReplaced = dropped !== undefined && dropped === task.formerBase;
+  if (dropped && !squash && !(isReplaced && (await isFormerBaseLanded(repo, task, tip)))) {
+    const cause = isReplaced ? 'lacks what the task was begun on' : 'was rewritten under the task';
     throw new PairWatchError(
       'refused',
-      `${task.baseBranch} was rewritten under the task, and a merge would bring back ${dropped.slice(0, 7)}.`,
+      `${task.baseBranch} ${cause}, and a merge would bring back ${dropped.slice(0, 7)}.`,
       "Land it as a squash, which takes only the task's own changes.",
     );
   }

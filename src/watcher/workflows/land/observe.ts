@@ -1,7 +1,7 @@
 import { join, sep } from 'node:path';
 import { type FSWatcher, watch } from 'chokidar';
 import pLimit from 'p-limit';
-import { isMerged } from '../../../core/progress';
+import { isLanded } from '../../../core/progress';
 import type { Task } from '../../../core/state';
 import { resolveRevision } from '../../../system/git';
 import { logError } from '../../../system/log';
@@ -25,7 +25,7 @@ export function observeLanding(watcher: Watcher, task: Task): Promise<void> {
     const how = await howLanded(repo, task, commit, tip);
     if (task.landing || task.commit !== commit || landings.length !== count) return;
     asked.set(task, question);
-    if (isMerged(task) !== (how !== undefined))
+    if (isLanded(task, ['merge', 'squash']) !== (how !== undefined))
       watcher.store.record({ type: 'land.observed', task: task.id, commit, how });
   });
 }

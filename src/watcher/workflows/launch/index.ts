@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { ConfinementMode } from '../../../core/confinement';
 import type { Event } from '../../../core/events';
 import { candidateOf, isLanded, isRetired } from '../../../core/progress';
+import { hasOpenPullRequest, hasUnpushedWork } from '../../../core/pull-request';
 import type { Task } from '../../../core/state';
 import { normalizeText } from '../../../core/text';
 import { readIfPresent, saveUserChoice } from '../../../system/configuration';
@@ -13,11 +14,12 @@ import { retireTask } from '../../kernel/options';
 import type { Ask, Option, Watcher, Workflow } from '../../kernel/workflow';
 import { removeContract, writeContract } from '../../tasks/contract-file';
 import { fillSubmodules } from '../../tasks/git/borrowed';
-import { baseTip, keep } from '../../tasks/git/commits';
+import { keep } from '../../tasks/git/commits';
 import { moveFiles, takeFromTrash } from '../../tasks/git/files';
 import { addWorktree, deleteBranch, foundFolder, removeWorktree } from '../../tasks/git/worktree';
 import { removeSeatFiles } from '../../tasks/seats';
 import { awaitedTasks } from '../../tasks/start';
+import { baseAfterWaiting } from './after';
 import { holdUntilSetUp } from './hold';
 import { setupEffects } from './setup';
 
@@ -47,7 +49,7 @@ export const launchWorkflow: Workflow = {
     const note = awaited.length > 0 ? `Waits for ${awaited.map(({ id }) => id).join(', ')} to land.` : undefined;
     if (note !== task.notes.get('after'))
       yield { record: [{ type: 'task.noted', task: task.id, topic: 'after', note }] };
-    const stopped = awaited.find((other) => isRetired(other) || isLanded(other, ['keep', 'pull-request']));
+    const stopped = awaited.find((other) => isRetired(other) || isSetAside(other));
     if (stopped) yield afterAsk(task, stopped);
     if (task.needsSandboxChoice) yield sandboxAsk(task);
     else if (!note) {
@@ -61,6 +63,12 @@ export const launchWorkflow: Workflow = {
     }
   },
 };
+
+/** An open pull request may yet be merged, so that is waited for. */
+function isSetAside(task: Task): boolean {
+  const isOnItsWay = hasOpenPullRequest(task) && !hasUnpushedWork(task);
+  return !isOnItsWay && isLanded(task, ['keep', 'pull-request']);
+}
 
 function afterAsk(task: Task, other: Task): Ask {
   return {
@@ -112,7 +120,8 @@ function sandboxAsk(task: Task): Ask {
 async function prepare(watcher: Watcher, task: Task): Promise<Event[]> {
   const repo = watcher.repo(task);
   // A task that waited starts from what has landed meanwhile.
-  const head = task.after.length > 0 && task.baseBranch && !task.included ? await baseTip(repo, task) : task.head;
+  const head =
+    task.after.length > 0 && task.baseBranch && !task.included ? await baseAfterWaiting(watcher, task) : task.head;
   const gitDir = await addWorktree(repo, { ...task, head }, async (gitDir) => {
     if (task.included) {
       await keep(repo, task, 'included', task.included.tree);

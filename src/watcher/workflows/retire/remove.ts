@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { describeError } from '../../../core/errors';
 import type { Event } from '../../../core/events';
 import { baseOf } from '../../../core/progress';
+import { mergedAs } from '../../../core/pull-request';
 import type { Task } from '../../../core/state';
 import { describeSize, someOf } from '../../../core/text';
 import { resolveRevision } from '../../../system/git';
@@ -71,7 +72,7 @@ async function tearDown(watcher: Watcher, task: Task): Promise<string | undefine
   );
 }
 
-/** Removes the saved worktree, and the branch if git says that the base holds it. */
+/** Removes the saved worktree, and the branch if git or the forge says that the base holds it. */
 export async function remove(
   watcher: Watcher,
   task: Task,
@@ -82,7 +83,9 @@ export async function remove(
   await removeWorktree(repo, task, [ref], trash);
   await Promise.all(task.seats.map((seat) => removeSeatFiles(watcher, seat)));
   const tip = task.baseBranch && (await resolveRevision(repositoryGit(repo), `refs/heads/${task.baseBranch}`));
-  if (task.commit && tip && (await howLanded(repo, task, task.head, tip))) await deleteBranch(repo, task);
+  const isOnForge = task.head === task.commit && mergedAs(task) !== undefined;
+  if (isOnForge || (task.commit && tip && (await howLanded(repo, task, task.head, tip))))
+    await deleteBranch(repo, task);
 
   const kept = existsSync(trash) ? await describeFolder(trash) : undefined;
   const note =

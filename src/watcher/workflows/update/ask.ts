@@ -1,9 +1,11 @@
+import { mergedName } from '../../../core/progress';
 import type { Task } from '../../../core/state';
 import type { Ask, Option } from '../../kernel/workflow';
 import type { Side, UnmarkedConflict } from '../../tasks/git/merge';
 
 /** Who did what to the file, as the end of a sentence that starts with its name. */
-export function describeConflict({ baseBranch }: Task, { versions: { base, ours, theirs } }: UnmarkedConflict): string {
+export function describeConflict(task: Task, { versions: { base, ours, theirs } }: UnmarkedConflict): string {
+  const baseBranch = mergedName(task);
   if (ours && theirs) return `was changed by both the task and ${baseBranch}, and cannot be merged line by line`;
   if (!ours && !theirs) return `was renamed by both the task and ${baseBranch}`;
   const [keeper, other] = ours ? ['the task', baseBranch] : [baseBranch, 'the task'];
@@ -17,7 +19,7 @@ export function conflictAsk(task: Task): Ask | undefined {
   const [first] = open;
   if (!first) return undefined;
   const options = (conflicts: typeof open, id: string, suffix: string): Option[] =>
-    Object.entries({ ours: "Keep the task's", theirs: `Take ${task.baseBranch}'s` }).map(([side, label]) => ({
+    Object.entries({ ours: "Keep the task's", theirs: `Take ${mergedName(task)}'s` }).map(([side, label]) => ({
       id: side + id,
       label: label + suffix,
       relayable: true,

@@ -1,12 +1,13 @@
 import { PairWatchError } from '../../../core/errors';
 import type { Event, Facts } from '../../../core/events';
-import { baseOf, isBusy } from '../../../core/progress';
+import { baseOf, isBusy, mergedName } from '../../../core/progress';
 import type { Task } from '../../../core/state';
 import { isAncestor } from '../../../system/git';
 import { repositoryGit } from '../../../verify/private-index';
 import { snapshot } from '../../../verify/snapshot';
 import { message } from '../../kernel/sessions/message';
 import type { Watcher, Workflow } from '../../kernel/workflow';
+import { fetchCommit } from '../../tasks/forge';
 import { lendAgain, removeBorrowed } from '../../tasks/git/borrowed';
 import { baseTip, branchTip, droppedChanges, keep, mergeWithBase, scratchCommit } from '../../tasks/git/commits';
 import { moveFiles } from '../../tasks/git/files';
@@ -26,7 +27,7 @@ export const updateWorkflow: Workflow = {
     if (!task.update.plan && task.seats.some(isBusy)) return;
     yield {
       key: `update ${task.updates} ${task.update.unmarked?.sides.size ?? 0}`,
-      title: `Merging ${task.baseBranch}`,
+      title: `Merging ${mergedName(task)}`,
       exclusive: true,
       run: (watcher) => update(watcher, task),
       failed: (error) => [{ type: 'update.ended', task: task.id, error }],
@@ -76,7 +77,8 @@ async function update(watcher: Watcher, task: Task): Promise<Event[]> {
 async function planUpdate(watcher: Watcher, task: Task): Promise<Plan | Event[]> {
   const repo = watcher.repo(task);
   const context = repositoryGit(repo);
-  const base = await baseTip(repo, task);
+  const { source } = task.update ?? {};
+  const base = source ? await fetchCommit(repo, task, source.project, source.commit) : await baseTip(repo, task);
   const hasBase = await isAncestor(context, base, baseOf(task));
   if (hasBase && !(await droppedChanges(repo, task, baseOf(task), base)))
     return [{ type: 'update.ended', task: task.id }];
@@ -116,7 +118,7 @@ function afterwards(task: Task, { conflicts, fastForward }: Plan): Event[] {
         message(
           seat,
           'notice',
-          `${task.baseBranch} has moved, and was merged into your worktree. ${next}, then call \`report\`. List only the files that you edited.`,
+          `${mergedName(task)} has moved, and was merged into your worktree. ${next}, then call \`report\`. List only the files that you edited.`,
         ),
       ]
     : [];

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
-import type { Event } from '../../../core/events';
-import type { Task } from '../../../core/state';
-import { someOf } from '../../../core/text';
-import { snapshot } from '../../../verify/snapshot';
-import type { Watcher } from '../../kernel/workflow';
-import { branchTip } from '../../tasks/git/commits';
-import { changedPaths } from '../../tasks/git/worktree';
+import type { Event } from '../../core/events';
+import type { Task } from '../../core/state';
+import { someOf } from '../../core/text';
+import { snapshot } from '../../verify/snapshot';
+import type { Watcher } from '../kernel/workflow';
+import { branchTip } from './git/commits';
+import { changedPaths } from './git/worktree';
 
 export const LEFT_OUT = 'left out';
 
