@@ -20,7 +20,7 @@ const KINDS: [CheckKind, RegExp][] = [
 const RUNNERS =
   /^(?:npm|pnpm|yarn|bun|deno|go|cargo|make|just|mise|task|rake|turbo|nx|mvn|gradlew?|dotnet|swift|mix|playwright|pre-commit)$/;
 const INTERPRETERS = /^(?:node|tsx|python[\d.]*|(?:ba|z)?sh|ruby)$/;
-const WRAPPER = /^(?:[A-Za-z_]\w*=.*|env|time|command|exec|nice|npx|bunx|uvx|xvfb-run|sudo)$/;
+const WRAPPER = /^(?:[A-Za-z_]\w*=.*|env|cross-env|nyc|c8|time|command|exec|nice|npx|bunx|uvx|xvfb-run|sudo)$/;
 /** Besides those that only read, the programs that surely run no check. */
 const UTILITIES =
   /^(?:sed|awk|find|fd|sort|uniq|tee|mkdir|rm|mv|cp|touch|chmod|set|file|date|seq|curl|apply_patch|git|exit|:)$/;

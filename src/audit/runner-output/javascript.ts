@@ -1,21 +1,11 @@
-import { captures, countOf, type RunnerReader, summaryLines, unique } from './reader';
+import { captures, countLines, countOf, type RunnerReader, summaryLines, unique } from './reader';
 
 export const nodeTest: RunnerReader = {
   runner: 'node:test',
   command: /^(node|tsx)( \S+)* --test( |$)/,
-  tallies: (lines) =>
-    lines.flatMap((line, index) => {
-      if (!/^[#ℹ] tests \d+$/.test(line)) return [];
-      const block = lines.slice(index, index + 7).join('\n');
-      const count = (word: string): number => Number(new RegExp(`^[#ℹ] ${word} (\\d+)$`, 'm').exec(block)?.[1] ?? 0);
-      if (!/^[#ℹ] pass \d+$/m.test(block)) return [];
-      return {
-        index,
-        passed: count('pass'),
-        failed: count('fail') + count('cancelled'),
-        skipped: count('skipped') + count('todo'),
-      };
-    }),
+  tallies: countLines(
+    /^[#ℹ] tests \d+(?:\n. suites \d+)?\n. pass (?<passed>\d+)(?:\n. fail (?<failed>\d+))?(?:\n. cancelled (?<errors>\d+))?(?:\n. skipped (?<skipped>\d+))?(?:\n. todo (?<todo>\d+))?$/,
+  ),
   failing: (lines) => [...tapFailures(lines), ...specFailures(lines)],
 };
 
@@ -64,22 +54,12 @@ export const jest: RunnerReader = {
   },
 };
 
-const MOCHA_SUMMARY = /^ {1,2}\d+ passing \(\d+\w+\)$/;
-
 export const mocha: RunnerReader = {
   runner: 'mocha',
   command: /^_?mocha\b/,
-  tallies: (lines) =>
-    lines.flatMap((line, index) => {
-      if (!MOCHA_SUMMARY.test(line)) return [];
-      const block = lines.slice(index, index + 3).join('\n');
-      return {
-        index,
-        passed: countOf(line, 'passing'),
-        failed: countOf(block, 'failing'),
-        skipped: countOf(block, 'pending'),
-      };
-    }),
+  tallies: countLines(
+    /^ {1,2}(?<passed>\d+) passing \(\d+\w+\)(?:\n +(?<skipped>\d+) pending)?(?:(?:\n.*)?\n +(?<failed>\d+) failing)?$/,
+  ),
   failing(lines) {
     let next = 0;
     let total = 0;

@@ -12,7 +12,7 @@ export const pytest: RunnerReader = {
 
 export const unittest: RunnerReader = {
   runner: 'unittest',
-  command: /^python[\d.]*( -\S+)* (-m unittest|manage\.py test)\b/,
+  command: /^(unittest|python[\d.]*( -\S+)* (-m unittest|manage\.py test))\b/,
   tallies(lines) {
     let start = 0;
     return lines.flatMap((line, index) => {

@@ -41,16 +41,18 @@ export function summaryLines(pattern: RegExp, words: { failed: string; skipped: 
     );
 }
 
-/** For runners whose summary is one line. The pattern names its groups: `failed`, `errors`, `skipped`, and `passed` or `total`. */
+/** The pattern may span lines. It names its groups: `failed`, `errors`, `skipped`, `todo`, and `passed` or `total`. */
 export function countLines(pattern: RegExp): RunnerReader['tallies'] {
-  return (lines) =>
-    lines.flatMap((line, index) => {
-      const groups = pattern.exec(line)?.groups;
-      if (!groups) return [];
-      const count = (name: string): number => Number(groups[name] ?? 0);
-      const [failed, skipped] = [count('failed') + count('errors'), count('skipped')];
+  return (lines) => {
+    const text = lines.join('\n');
+    let [index, read] = [0, 0];
+    return [...text.matchAll(new RegExp(pattern, 'gm'))].map((match) => {
+      for (; read < match.index; index++) read += (lines[index]?.length ?? 0) + 1;
+      const count = (name: string): number => Number(match.groups?.[name] ?? 0);
+      const [failed, skipped] = [count('failed') + count('errors'), count('skipped') + count('todo')];
       return { index, failed, skipped, passed: Math.max(count('passed'), count('total') - failed - skipped) };
     });
+  };
 }
 
 export function unique(names: string[]): string[] {

@@ -98,14 +98,9 @@ export const tap: RunnerReader = {
 export const tape: RunnerReader = {
   runner: 'tape',
   command: /^tape\b/,
-  tallies: (lines) =>
-    lines.flatMap((line, index) => {
-      const passed = /^# tests \d+$/.test(line) && /^# pass {2}(\d+)$/.exec(lines[index + 1] ?? '')?.[1];
-      if (!passed) return [];
-      const count = (word: string): number =>
-        Number(captures(lines.slice(index, index + 5), new RegExp(`^# ${word} {2}(\\d+)$`))[0] ?? 0);
-      return { index, passed: Number(passed), failed: count('fail'), skipped: count('skip') };
-    }),
+  tallies: countLines(
+    /^# tests \d+\n# pass {2}(?<passed>\d+)(?:\n# skip {2}(?<skipped>\d+))?(?:\n# fail {2}(?<failed>\d+))?(?:\n# skip {2}(?<todo>\d+))?$/,
+  ),
   failing(lines) {
     let test = '';
     return lines.flatMap((line) => {

@@ -23,12 +23,14 @@ export interface Script {
 
 const SEPARATORS = ['&&', '||', '|', '|&', ';', '&'];
 const LOOPS = ['for_statement', 'c_style_for_statement', 'while_statement'];
-const NOT_PLAIN = [
+const NESTING = [
   ...LOOPS,
-  ...['command_substitution', 'process_substitution', 'expansion', 'arithmetic_expansion', 'ansi_c_string', '&'],
-  ...['variable_assignment', 'declaration_command', 'unset_command', 'function_definition', 'test_command'],
-  ...['subshell', 'compound_statement', 'if_statement', 'case_statement', 'heredoc_redirect'],
+  ...['command_substitution', 'process_substitution', 'arithmetic_expansion', '&', 'heredoc_redirect'],
+  ...['declaration_command', 'unset_command', 'function_definition'],
+  ...['subshell', 'compound_statement', 'if_statement', 'case_statement'],
 ];
+const NOT_PLAIN = [...NESTING, 'expansion', 'ansi_c_string', 'variable_assignment', 'test_command'];
+const NOT_A_CHAIN = [...NESTING, '||', ';', 'comment', 'binary_expression'];
 
 /** The one reader of shell text. */
 export function readScript(text: string): Script {
@@ -58,6 +60,16 @@ export function readScript(text: string): Script {
     return { commands, plain };
   };
   return readTree('bash', text, read) ?? { commands: [], plain: false };
+}
+
+/** The links of `a && b | c && d`, as written. Undefined if the order of the text may not be that of the steps. */
+export function linksOf(text: string): string[] | undefined {
+  return readTree('bash', text, (root) => {
+    if (root.hasError || root.namedChildCount > 1 || root.descendantsOfType(NOT_A_CHAIN).length > 0) return undefined;
+    const joints = root.descendantsOfType('&&');
+    const starts = [0, ...joints.map(({ endIndex }) => endIndex)];
+    return starts.map((start, at) => text.slice(start, joints[at]?.startIndex).trim());
+  });
 }
 
 /** The grammar takes the arguments after a redirection for more of its targets. */

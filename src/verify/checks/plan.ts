@@ -1,8 +1,9 @@
 import { posix } from 'node:path';
-import { parse } from 'jsonc-parser';
 import { quote } from 'shell-quote';
-import * as z from 'zod';
+import { stepsOf } from '../../audit/checks/commands';
+import { scriptsIn } from '../../audit/code/settings';
 import { runnerOf } from '../../audit/runner-output';
+import { linksOf } from '../../audit/shell/script';
 import { type GitContext, tryGit } from '../../system/git';
 
 /** How a command runs its tests. Known only for a plain chain of steps with one test runner among them. */
@@ -24,14 +25,10 @@ interface Step {
   inScript: boolean;
 }
 
-const QUOTED = /'[^']*'|"(?:\\.|[^"\\])*"|\\./g;
-const LINK = new RegExp(`(?:${QUOTED.source}|[^&]|(?<!&)&(?!&))+`, 'gs');
-/** With these, the order of the text is not the order of the steps, or a step depends on the shell's state. */
-const NOT_PLAIN = /[;\n()`#]|\|\||(?<![&>])&(?![&>])|(^|&&)\s*(export|source|set|\.) /;
+/** The steps after one of these depend on the shell's state. */
+const SETS_STATE = /^(source|set|\.) /;
 const SCRIPT =
   /^(?:npm (?:run(?:-script)? |(?=test))|(?:pnpm|yarn) (?:run )?|bun run )(?:-s |--silent )?([\w:.-]+)(.*)$/;
-const LAUNCHER =
-  /^(?:\w+=(?:"[^"]*"|'[^']*'|\S*)|env|exec|cross-env|npx|bunx|pnpm(?: exec)?|yarn|bundle exec|php|(?:poetry|uv) run|nyc|c8|--?[\w-]+(?:=\S+)?) +/;
 const STOPS_EARLY = /\s(-x\w*|--exitfirst|--maxfail\S*|--bail(=\S+)?|-b|--?fail-?fast|--stop-on-\w+)(\s|$)/;
 /** These go on after a failure only when told to. */
 const GOES_ON: Record<string, RegExp> = {
@@ -41,11 +38,10 @@ const GOES_ON: Record<string, RegExp> = {
 };
 const RUNNER_SETTINGS = ['.mocharc*', 'jest.config.*', 'vite*.config.*', 'package.json'];
 const DEEPEST_SCRIPT = 5;
-const scriptsSchema = z.object({ scripts: z.record(z.string(), z.string().catch('')) });
 
 /** Follows a command through the package scripts that it calls. It reads the tree and runs nothing. */
 export async function planOf(context: GitContext, tree: string, command: string): Promise<TestPlan | undefined> {
-  const steps = await stepsOf(context, tree, { text: command, folder: '.', inScript: false }, 0);
+  const steps = await expand(context, tree, { text: command, folder: '.', inScript: false }, 0);
   const [step, second] = steps.filter(({ text }) => runnerIn(text));
   const runner = step && runnerIn(step.text);
   if (!step || !runner || second) return undefined;
@@ -67,39 +63,36 @@ export async function planOf(context: GitContext, tree: string, command: string)
   };
 }
 
-async function stepsOf(context: GitContext, tree: string, whole: Step, depth: number): Promise<Step[]> {
-  if (!isPlain(whole.text) || depth > DEEPEST_SCRIPT) return [whole];
+async function expand(context: GitContext, tree: string, whole: Step, depth: number): Promise<Step[]> {
+  const links = linksOf(whole.text);
+  if (!links || links.some((link) => SETS_STATE.test(link)) || depth > DEEPEST_SCRIPT) return [whole];
   const steps: Step[] = [];
   let { folder } = whole;
-  for (const text of (whole.text.match(LINK) ?? []).map((link) => link.trim())) {
+  for (const text of links) {
     const destination = /^cd ([\w.][\w./-]*)$/.exec(text)?.[1];
     const [, name = '', args = ''] = SCRIPT.exec(text) ?? [];
     // An option of the package manager's own, such as --workspaces, changes which scripts run.
     const isDirect = name && (args === '' || args.startsWith(' -- ') || !/^(npm|pnpm)/.test(text));
-    const scripts = isDirect ? await scriptsIn(context, tree, folder) : {};
+    const scripts = isDirect ? await scriptsAt(context, tree, folder) : {};
     if (destination) folder = posix.join(folder, destination);
     else if (!scripts[name]) steps.push({ ...whole, text, folder });
     else {
       for (const script of [scripts[`pre${name}`], scripts[name] + args.replace(/^ -- /, ' '), scripts[`post${name}`]])
-        if (script) steps.push(...(await stepsOf(context, tree, { text: script, folder, inScript: true }, depth + 1)));
+        if (script) steps.push(...(await expand(context, tree, { text: script, folder, inScript: true }, depth + 1)));
     }
   }
   return steps;
 }
 
-async function scriptsIn(context: GitContext, tree: string, folder: string): Promise<Record<string, string>> {
+async function scriptsAt(context: GitContext, tree: string, folder: string): Promise<Record<string, string>> {
   const { stdout } = await tryGit(context, ['cat-file', 'blob', `${tree}:${posix.join(folder, 'package.json')}`]);
-  return scriptsSchema.safeParse(parse(new TextDecoder().decode(stdout))).data?.scripts ?? {};
-}
-
-function isPlain(text: string): boolean {
-  return !NOT_PLAIN.test(text.replace(QUOTED, ''));
+  return Object.fromEntries(scriptsIn(new TextDecoder().decode(stdout)));
 }
 
 function runnerIn(text: string): string | undefined {
-  if (!isPlain(text)) return undefined;
-  const shorter = text.replace(LAUNCHER, '');
-  // `pnpm -r` and its like start a runner in each of several packages.
-  if (/^(pnpm|yarn) (-|workspace)/.test(text)) return undefined;
-  return shorter === text ? runnerOf(text.replace(/^\S*\//, '')) : runnerIn(shorter);
+  const steps = linksOf(text)?.length === 1 ? stepsOf(text) : [];
+  // What `sh -c` runs cannot be parted from it.
+  if (/\b(ba|z)?sh -\w*c /.test(text)) return undefined;
+  // `pnpm -r` and its like start a runner in each of several packages, so only a bare `pnpm` is dropped.
+  return runnerOf(steps[0]?.words.join(' ').replace(/^(pnpm|yarn|php) (?!-)(\S*\/)?/, '') ?? '');
 }
