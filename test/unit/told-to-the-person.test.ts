@@ -127,3 +127,9 @@ test.each([
   const request = { tool_name, tool_input: { file_path: '/a.txt', ...input }, permission_suggestions: [], cwd: '/' };
   expect(describeRequest(request).questions[0].detail).toContain(`\`/a.txt\`:\n\n\`\`\`diff\n${diff}\n\`\`\``);
 });
+
+test('a request to write over a file says so', () => {
+  const tool_input = { file_path: import.meta.filename, content: 'new\n' };
+  const request = { tool_name: 'Write', tool_input, permission_suggestions: [], cwd: '/' };
+  expect(describeRequest(request).questions[0].detail).toMatch(/This overwrites [\d,]+ bytes/);
+});

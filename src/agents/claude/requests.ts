@@ -1,5 +1,6 @@
+import { existsSync, statSync } from 'node:fs';
 import * as z from 'zod';
-import { codeSpan, fenced, oneLine } from '../../core/text';
+import { codeSpan, fenced, oneLine, plural } from '../../core/text';
 import type { SeatPrompt } from '../agent';
 import { type ToolEnd, toolCall } from './tool-calls';
 
@@ -108,7 +109,11 @@ function describeInput(input: PermissionRequest['tool_input']): string {
   const diff = (what: string, path: string, ...parts: string[]): string =>
     `${what} ${codeSpan(oneLine(path, 1000))}:\n\n${fenced(parts.join('\n'), 'diff')}`;
   const written = Written.safeParse(input).data;
-  if (written) return diff('The whole of', written.file_path, lines('+', written.content));
+  if (written) {
+    const size = existsSync(written.file_path) ? statSync(written.file_path).size : 0;
+    const what = size > 0 ? `**This overwrites ${plural(size, 'byte')}.** The new content of` : 'The whole of';
+    return diff(what, written.file_path, lines('+', written.content));
+  }
   const edited = Edited.safeParse(input).data;
   if (!edited) return fenced(JSON.stringify(input, undefined, 2));
   const { file_path, old_string, new_string, replace_all } = edited;
