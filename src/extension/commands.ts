@@ -61,21 +61,26 @@ export function registerCommand<Arguments extends unknown[]>(
   context.subscriptions.push(vscode.commands.registerCommand(id, run));
 }
 
-/** Words whose use failed, by the title of their question. */
+/** Words that were typed and not used, by the title of their question. */
 const unused = new Map<string, string>();
 
-/** Asks for a line of text and uses it. If that fails, the same question offers the words again. */
+/** Asks for a line of text and uses it. After Escape, a failure, or `false` from `use`, the same question offers the words again. */
 export async function withText(
   options: vscode.InputBoxOptions & { title: string },
   use: (text: string) => Promise<unknown>,
 ): Promise<void> {
-  const text = await vscode.window.showInputBox({ value: unused.get(options.title), ignoreFocusOut: true, ...options });
-  unused.delete(options.title);
-  if (!text?.trim()) return;
-  await use(text).catch((error) => {
-    unused.set(options.title, text);
-    throw error;
+  const text = await vscode.window.showInputBox({
+    value: unused.get(options.title),
+    ignoreFocusOut: true,
+    ...options,
+    validateInput(typed) {
+      unused.set(options.title, typed);
+      return options.validateInput?.(typed);
+    },
   });
+  if (!text?.trim()) return;
+  unused.set(options.title, text);
+  if ((await use(text)) !== false) unused.delete(options.title);
 }
 
 export async function pickRepository(repositories: Repositories): Promise<WatchedRepository | undefined> {

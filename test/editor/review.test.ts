@@ -146,6 +146,9 @@ test('the page and its comments survive a reload, and the comments reach the sea
   await beside().locator('.edit-textarea .monaco-editor').click();
   await editor.page.keyboard.press('End');
   await editor.page.keyboard.insertText(' down');
+  await section('Verdict').getByRole('button', { name: 'Send 1 Comment' }).click();
+  await editor.notification(/still editing/).waitFor();
+  await editor.command('Notifications: Clear All Notifications');
   await beside().getByRole('button', { name: 'Save Comment' }).click();
   await comment('function discount', 'Keep this name');
   for (const name of ['cart.js', 'cart.test.js']) await fileRow(name).getByRole('checkbox').click();
@@ -205,6 +208,9 @@ test('an edit makes the verdict stale, and a refused send keeps the comments', a
 
   await openCart();
   await comment('function discount', 'One more thing');
+  await section('Verdict').getByRole('button', { name: 'Land…' }).click();
+  await editor.page.getByRole('dialog').getByText('has not been sent your 1 comment').waitFor();
+  await editor.page.getByRole('dialog').getByRole('button', { name: 'Cancel' }).click();
   await rig.json('retire', started.task, '--yes');
   await editor.command('Pair Watch: Send Comments to Seat');
   await editor.notification(/is retired.*“Restore”/).waitFor();

@@ -88,6 +88,11 @@ test('a running check is cancelled, and the gate is overridden with a reason', a
   await task('Document', 'verifying').waitFor({ state: 'detached' });
   await editor.contextMenu(task('Document'), 'Override Gate');
   await editor.enter('Reason', 'Only words changed');
+  await editor.pick('Do not commit');
+  await editor.contextMenu(task('Document'), 'Override Gate');
+  expect(await editor.page.getByPlaceholder('Reason').inputValue()).toBe('Only words changed');
+  await editor.input.press('Enter');
+  await editor.pick('Commit with this reason');
   await task('Document', 'committed, not passed').waitFor();
   expect(rig.git('log', '-1', 'pair-watch/document-the-cart')).toContain('Only words changed');
   await editor.contextMenu(task('Document'), 'Show Timeline');

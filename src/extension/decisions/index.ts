@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { registerCommand } from '../commands';
 import { columnForPage } from '../groups';
 import type { Repositories } from '../repositories';
+import type { UnsentComments } from '../review/comments/unsent';
 import { Drafts } from './drafts';
 import { inbox } from './inbox';
 import { Notifier } from './notifications';
@@ -17,7 +18,11 @@ interface DecisionReference {
 }
 
 /** Decisions shows in two places: a view in the sidebar, and a full-width panel in the editor area. */
-export function registerDecisions(context: vscode.ExtensionContext, repositories: Repositories): void {
+export function registerDecisions(
+  context: vscode.ExtensionContext,
+  repositories: Repositories,
+  comments: UnsentComments,
+): void {
   const drafts = new Drafts(context.workspaceState);
   const shown = new Map<vscode.WebviewView | vscode.WebviewPanel, Promise<Panel>>();
   const notifier = new Notifier(repositories, () => [...shown.keys()].some(({ visible }) => visible));
@@ -28,7 +33,7 @@ export function registerDecisions(context: vscode.ExtensionContext, repositories
   function fill(frame: vscode.WebviewView | vscode.WebviewPanel): void {
     shown.set(
       frame,
-      import('./panel').then(({ Panel }) => new Panel(frame, repositories, drafts, context.extensionUri)),
+      import('./panel').then(({ Panel }) => new Panel(frame, repositories, drafts, comments, context.extensionUri)),
     );
     ('viewColumn' in frame ? frame.onDidChangeViewState : frame.onDidChangeVisibility)(() => notifier.update());
     frame.onDidDispose(() => shown.delete(frame));
@@ -54,6 +59,12 @@ export function registerDecisions(context: vscode.ExtensionContext, repositories
   }
 
   async function openWide(wanted?: DecisionReference): Promise<void> {
+    // After a reload, the editor hands a background tab over only once it is shown.
+    const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
+    const asleep = tabs.filter(
+      ({ input }) => input instanceof vscode.TabInputWebview && input.viewType.endsWith(WIDE_TYPE),
+    );
+    if (!wide && asleep.length > 0) await vscode.window.tabGroups.close(asleep);
     if (wide) wide.reveal();
     else adopt(vscode.window.createWebviewPanel(WIDE_TYPE, 'Decisions', columnForPage(), { enableFindWidget: true }));
     await focus(true, wanted);

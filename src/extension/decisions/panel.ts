@@ -3,6 +3,7 @@ import { PairWatchError } from '../../core/errors';
 import { oneLine } from '../../core/text';
 import { showError } from '../commands';
 import type { Repositories } from '../repositories';
+import type { UnsentComments } from '../review/comments/unsent';
 import { loadPage } from '../webview-page';
 import { explain } from '../wording';
 import type { Drafts } from './drafts';
@@ -28,6 +29,7 @@ export class Panel {
     private readonly view: vscode.WebviewView | vscode.WebviewPanel,
     private readonly repositories: Repositories,
     private readonly drafts: Drafts,
+    private readonly comments: UnsentComments,
     extension: vscode.Uri,
   ) {
     const listeners = vscode.Disposable.from(
@@ -109,6 +111,12 @@ export class Panel {
           decision: id,
         });
       }
+      const lands =
+        message.type === 'answer' &&
+        decision.kind === 'land' &&
+        decision.choices.some(({ id, risky }) => id === message.choice && risky);
+      if (lands && !(await this.comments.mayLand({ root: repository.root, task: decision.task })))
+        throw new PairWatchError('refused', 'Nothing was landed.');
       if (message.type === 'answer') await answer(entry, message);
       else await repository.call('defer', { decision: decision.id });
       this.post({ type: 'outcome', key });

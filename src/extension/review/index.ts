@@ -7,6 +7,7 @@ import type { Repositories } from '../repositories';
 import { Audits } from './audits';
 import { registerComments } from './comments';
 import { Drafts } from './comments/drafts';
+import { UnsentComments } from './comments/unsent';
 import { provideDocuments } from './diff/documents';
 import { Gutter } from './diff/gutter';
 import { type Comparison, openDiff } from './diff/open';
@@ -16,7 +17,10 @@ import type { AuditReference } from './subject';
 
 type Argument = Partial<AuditReference> | undefined;
 
-export function registerReview(context: vscode.ExtensionContext, repositories: Repositories): Pages {
+export function registerReview(
+  context: vscode.ExtensionContext,
+  repositories: Repositories,
+): { pages: Pages; comments: UnsentComments } {
   const { extensionUri: extension, globalStorageUri, globalState } = context;
   const stored = (name: string): string => vscode.Uri.joinPath(globalStorageUri, name).fsPath;
   const controller = vscode.comments.createCommentController('pairWatch', 'Pair Watch');
@@ -75,5 +79,5 @@ export function registerReview(context: vscode.ExtensionContext, repositories: R
     const reference = await (await import('./branch')).auditBranch(audits);
     if (reference) await pages.open(reference);
   });
-  return pages;
+  return { pages, comments: new UnsentComments(drafts) };
 }

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { cliTitles } from '../../core/candidate';
+import { plural } from '../../core/text';
 import {
   type PickedSeat,
   pickSeat,
@@ -11,6 +12,7 @@ import {
 } from '../commands';
 import { nameOf } from '../names';
 import type { Repositories } from '../repositories';
+import type { UnsentComments } from '../review/comments/unsent';
 import type { Terminals } from '../terminals';
 import { seatActions } from './actions';
 
@@ -23,10 +25,11 @@ export function registerSeatCommands(
   context: vscode.ExtensionContext,
   repositories: Repositories,
   terminals: Terminals,
+  comments: UnsentComments,
 ): void {
   const handlers: Record<keyof typeof seatActions, (picked: PickedSeat) => Promise<unknown>> = {
     openTerminal: ({ repository, seat }) => terminals.open(repository, seat.id),
-    message,
+    message: (picked) => message(picked, comments),
     interrupt: ({ repository, seat }) => repository.call('interrupt', { seat: seat.id }),
     hold: ({ repository, seat }) => repository.call('hold', { seat: seat.id, held: true }),
     release: ({ repository, seat }) => repository.call('hold', { seat: seat.id, held: false }),
@@ -43,14 +46,19 @@ export function registerSeatCommands(
   }
 }
 
-function message({ repository, task, seat }: PickedSeat): Promise<void> {
+function message({ repository, task, seat }: PickedSeat, comments: UnsentComments): Promise<void> {
+  const reference = { root: repository.root, task: task.id };
+  const unsent = comments.count(reference);
   const question = {
     title: `Message ${cliTitles[seat.cli]}: ${plainText(nameOf(task, 50))}`,
     placeHolder: 'What should it do?',
-    prompt: 'It leaves what you have typed in the terminal alone.',
+    prompt: unsent
+      ? `This also sends your ${plural(unsent, 'comment')}.`
+      : 'It leaves what you have typed in the terminal alone.',
   };
   return withText(question, async (text) => {
     const { state } = await showProgress('Sending the message', repository.call('send', { seat: seat.id, text }));
+    if (unsent) await comments.send(reference);
     if (state !== 'unconfirmed') vscode.window.setStatusBarMessage(SENT[state], 4000);
     else
       void vscode.window.showWarningMessage(

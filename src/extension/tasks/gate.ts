@@ -64,16 +64,21 @@ export async function sendPullRequestComments({ repository, task }: PickedTask):
 export function override({ repository, task }: PickedTask): Promise<void> {
   const question = {
     title: `Override Gate: ${plainText(nameOf(task, 60))}`,
-    prompt: 'Enter commits the last verified work, although it did not pass. Your reason goes on the record.',
+    prompt: 'Why should the last verified work be committed, although it did not pass? This goes on the record.',
     placeHolder: 'Reason',
     validateInput: (text: string) => (text.trim() ? undefined : 'Give a reason.'),
   };
   return withText(question, async (reason) => {
+    const choices = [
+      { label: 'Do not commit' },
+      { label: 'Commit with this reason', detail: plainText(reason), commits: true },
+    ];
+    if (!(await vscode.window.showQuickPick(choices, { title: question.title }))?.commits) return false;
     if (repository.overview.tasks.find(({ id }) => id === task.id)?.rounds !== task.rounds) {
       const cause = 'Nothing was committed: the seat reported other work while you were writing.';
       throw new PairWatchError('refused', cause, 'Look at the new round. Override Gate has kept your reason.');
     }
-    await showProgress('Committing', repository.call('override', { task: task.id, reason }));
+    return showProgress('Committing', repository.call('override', { task: task.id, reason }));
   });
 }
 

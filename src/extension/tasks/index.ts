@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { type PickedTask, pickTask, registerCommand, showProgress, type TaskReference } from '../commands';
 import { nameOf } from '../names';
 import type { Repositories } from '../repositories';
+import type { UnsentComments } from '../review/comments/unsent';
 import { taskActions } from '../seats/actions';
 import type { Terminals } from '../terminals';
 import { land, openPullRequest, override, retire, sendPullRequestComments, update } from './gate';
@@ -34,12 +35,14 @@ export function registerTaskCommands(
   context: vscode.ExtensionContext,
   repositories: Repositories,
   terminals: Terminals,
+  comments: UnsentComments,
 ): void {
   registerCommand(context, 'pairWatch.emptyTrash', () => emptyTrash(repositories));
   for (const name of Object.keys(handlers) as (keyof typeof handlers)[]) {
     registerCommand(context, `pairWatch.${name}`, async (argument?: TaskReference) => {
       const picked = await pickTask(repositories, argument, taskActions[name]);
       if (!picked) return;
+      if (name === 'land' && !(await comments.mayLand({ root: picked.repository.root, task: picked.task.id }))) return;
       if (READ_THE_WORKTREE.includes(name)) await saveEditsIn(picked.task.worktree);
       await handlers[name](picked, terminals);
     });

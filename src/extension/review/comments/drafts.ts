@@ -107,6 +107,10 @@ export class Drafts implements vscode.Disposable {
     return [...this.threads].flatMap(([draft, { comments }]) => (comments.includes(comment) ? draft : []));
   }
 
+  isBeingEdited(draft: Draft): boolean {
+    return this.threads.get(draft)?.comments[0]?.mode === vscode.CommentMode.Editing;
+  }
+
   /** Turns a comment into a text box, or back into what was last saved. */
   setEditing(comment: vscode.Comment, editing: boolean): void {
     for (const draft of this.withComment(comment)) this.draw(draft, editing);

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { PairWatchError } from '../../../core/errors';
 import { fenced, oneLine, plural } from '../../../core/text';
 import type { SeatView } from '../../../core/views';
 import { pickSeat, pickTask, plainText, registerCommand, showError, type TaskReference } from '../../commands';
@@ -57,6 +58,10 @@ export function registerComments(
       const picked = reference && (await pickSeat(repositories, reference, fits));
       const batch = reference ? unsent(reference.root, reference.task) : [];
       if (!picked || batch.length === 0) return;
+      // The editor does not tell what is in a comment's text box.
+      const open = batch.find((draft) => drafts.isBeingEdited(draft));
+      if (open)
+        throw new PairWatchError('refused', `You are still editing the comment on ${open.place}.`, 'Save it first.');
 
       for (const draft of batch) sending.add(draft);
       try {

@@ -25,7 +25,7 @@ export function sendBack(task: Task, round: Round, findings: string): Event[] {
   ];
 }
 
-export function overrideAsk(task: Task, round: Round, { tree }: Judgement): Ask {
+export function overrideAsk(task: Task, round: Round, { tree, findings }: Judgement): Ask {
   const of = { task: task.id, round: round.number };
   const cancelled: Event[] = [{ type: 'round.closed', ...of, why: 'cancelled' }];
   return {
@@ -33,8 +33,9 @@ export function overrideAsk(task: Task, round: Round, { tree }: Judgement): Ask 
     kind: 'override',
     question:
       'Why should this be committed although the gate is shut? Your reason goes into the commit and its receipt.',
+    detail: findings || undefined,
     options: [
-      { id: 'cancel', label: 'Do not commit', says: 'no', relayable: true, chosen: () => cancelled },
+      { id: 'cancel', label: 'Do not commit', words: 'optional', says: 'no', relayable: true, chosen: () => cancelled },
       retry(() => [{ type: 'round.retried', ...of }], 'Verify again instead'),
       {
         id: 'commit',
