@@ -75,6 +75,7 @@ export function describeTask(
       `${plural(changes.files, 'file')} ${colors.green(`+${changes.added}`)} ${colors.red(`-${changes.removed}`)}`,
     gate?.audit && describeGate(gate),
     task.tokens && colors.dim(describeTokens(task.tokens, task.reviewTokens)),
+    gate?.onOverride && colors.yellow('on top of an overridden commit'),
   ];
   const lines = [
     oneLine(task.goal),

@@ -1,6 +1,6 @@
 import { type Candidate, cliTitles, parseCandidate } from './candidate';
 import { mergedAs } from './pull-request';
-import type { Seat, Task } from './state/types';
+import type { Round, Seat, Task } from './state/types';
 import type { Landing, Phase, SeatStatus } from './views';
 
 export function isRetired(task: Task): boolean {
@@ -95,6 +95,21 @@ export function baseOf(task: Task): string {
 /** What the running update merges, or the last one did. */
 export function mergedName({ update, lastUpdate, baseBranch }: Task): string | undefined {
   return (update ?? lastUpdate)?.source?.name ?? baseBranch;
+}
+
+/**
+ * The committed rounds, oldest first, whose work lands with this one though its diff leaves them out. A round after an
+ * update has none: it is held against the base again.
+ */
+export function roundsUnder(task: Task, round: Round): Round[] {
+  const under = task.rounds.findLast(
+    ({ number, closed, built }) => number < round.number && closed === 'committed' && built?.commit === round.base,
+  );
+  const landed = task.landings.some(
+    (each) =>
+      each.commit === round.base && !each.error && (each.mergedAs || each.how === 'merge' || each.how === 'squash'),
+  );
+  return under && !landed ? [...roundsUnder(task, under), under] : [];
 }
 
 /** Begins the topic of a note that two tasks would not merge. The other task's id follows. */

@@ -1,3 +1,4 @@
+import type { AuditedFile } from './audit';
 import type { Cli } from './candidate';
 import type { Contract } from './contract';
 import type { Goal } from './drift/goal';
@@ -38,6 +39,8 @@ export interface GateView {
   review?: Outcome;
   /** The checks pass only because none of them applied to this work. */
   noCheckRan?: true;
+  /** It builds on a commit that was overridden, which no review has passed. */
+  onOverride?: true;
   /** The evidence on hunks is still to come. */
   tryingHunks?: true;
   /** The work or the contract has changed since. */
@@ -161,6 +164,8 @@ export interface RoundView extends Verification {
   previousTree?: string;
   /** Every round of the task, oldest first. */
   history: RoundSummary[];
+  /** Present if it builds on earlier commits of the task: those rounds, and all that would land. */
+  whole?: { base: string; files: Omit<AuditedFile, 'reported'>[]; earlier: (Verification & { round: number })[] };
   /** Checks or the review are still running. */
   running: boolean;
   stale: boolean;

@@ -20,12 +20,18 @@ test('a task is kept, squashed and merged, with a follow-up after each', async (
   expect(read(rig.root, 'notes.txt')).toBe('one\n');
 
   await followUp(rig, task, 'Second');
+  expect((await rig.json('audit', task)).whole).toMatchObject({
+    base: rig.git('rev-parse', 'main'),
+    files: [{ path: 'notes.txt' }],
+    earlier: [{ round: 1 }],
+  });
   await rig.json('land', task, '--squash');
   expect(rig.git('log', '--format=%s')).toBe('Write two\nAdd the cart');
   expect(rig.git('log', '-1', '--format=%b')).toContain('Write three');
   expect(read(rig.root, 'notes.txt')).toBe('three\n');
 
   await followUp(rig, task, 'Third');
+  expect((await rig.json('audit', task)).whole).toBeUndefined();
   commit(rig, { 'other.txt': 'mine\n' });
   expect(await rig.json('land', task)).toMatchObject({ phase: 'landed' });
   expect([read(rig.root, 'notes.txt'), read(rig.root, 'other.txt')]).toEqual(['four\n', 'mine\n']);
@@ -157,4 +163,17 @@ test('work whose landing was undone after an update lands again, without what th
   rig.git('reset', '-q', '--hard', before);
   await rig.json('land', task, '--squash');
   expect(landed()).toBe('first.txt\nsecond.txt');
+});
+
+test('a round that passes on top of an override is not shown as a plain pass', async () => {
+  const turns = [edits(/More/, { 'more.txt': 'more\n' }), edits(/Your task/, { 'first.txt': 'first\n' })];
+  const checks = ['test -e more.txt || test ! -e first.txt'];
+  const rig = await testRig(script(turns), { files: settings({ checks, maxRounds: 0 }) });
+  const { task } = await rig.start('claude', 'Add a file');
+  await answer(rig, 'rounds', 'Commit anyway');
+  await answer(rig, 'override', 'The rest follows');
+  await committed(rig, task);
+  await followUp(rig, task, 'More');
+  expect((await rig.json('status')).tasks[0].gate).toMatchObject({ checks: 'pass', review: 'pass', onOverride: true });
+  expect((await rig.run(['status'])).stdout).toContain('on top of an overridden commit');
 });

@@ -48,8 +48,10 @@ export function nextStep(standing: TaskStatus): NextStep | undefined {
   if (task.phase === 'retired') return 'restore';
   if (decisions.some(isQuestion)) return 'answer';
   if (halt && task.manner === 'loop') return 'resumeLoop';
-  if (task.phase === 'committed' && !task.cancellable)
-    return standing.kept && isInReview(task) ? 'openPullRequest' : 'land';
+  if (task.phase === 'committed' && !task.cancellable) {
+    if (standing.kept && isInReview(task)) return 'openPullRequest';
+    return task.gate?.stale ? 'verify' : 'land';
+  }
   if (task.cancellable) return 'cancel';
   if (task.phase === 'landed' || task.phase === 'answered') return 'retire';
   if (seats.some(seatActions.resume)) return 'resume';

@@ -1,3 +1,4 @@
+import type { TaskView } from '../../core/views';
 import { isBusy, isGateShut, isInReview, isQuestion, type TaskStatus } from './standing';
 
 /** A product icon, and the theme colour to draw it in. */
@@ -16,6 +17,7 @@ export const states = {
   'gave-up': { title: 'Loop gave up', icon: ['stop-circle', ATTENTION] },
   relays: { title: 'Duet stopped relaying', icon: ['comment-discussion', ATTENTION] },
   overridden: { title: 'Committed, not passed', icon: ['warning', ATTENTION] },
+  stale: { title: 'Changed since it was verified', icon: ['warning', ATTENTION] },
   ready: { title: 'Ready to land', icon: ['pass', PASSED] },
   paused: { title: 'Waiting for your message', icon: ['debug-pause'] },
   cancelled: { title: 'Loop cancelled', icon: ['debug-stop'] },
@@ -44,7 +46,7 @@ export function stateOf(standing: TaskStatus): State {
   if (decisions.some(isQuestion)) return 'asks';
   if (halt) return halt.kind;
   if (phase === 'committed' && kept && isInReview(task)) return 'pull-request';
-  if (phase === 'committed' && !task.cancellable) return kept ? 'kept' : isGateShut(task) ? 'overridden' : 'ready';
+  if (phase === 'committed' && !task.cancellable) return kept ? 'kept' : committedState(task);
   if (stuck[0]) return stuck[0].status === 'exited' ? 'exited' : 'stalled';
   if (task.queued) return 'queued';
   if (phase === 'starting' || phase === 'verifying') return phase;
@@ -53,4 +55,9 @@ export function stateOf(standing: TaskStatus): State {
     return phase;
   if (isBusy(standing)) return 'working';
   return phase === 'answered' ? phase : task.paused ? 'paused' : 'idle';
+}
+
+function committedState(task: TaskView): State {
+  if (isGateShut(task) || task.gate?.onOverride) return 'overridden';
+  return task.gate?.stale ? 'stale' : 'ready';
 }

@@ -1,6 +1,6 @@
 import { formatCandidate } from '../../core/candidate';
 import { isWarning } from '../../core/notes';
-import { candidateOf, isMerged, isPaused, isRetired, phaseOf, statusOf } from '../../core/progress';
+import { candidateOf, isMerged, isPaused, isRetired, phaseOf, roundsUnder, statusOf } from '../../core/progress';
 import type { Decision, Round, Seat, Task } from '../../core/state';
 import type { AnsweredDecisionView, DecisionView, Overview, SeatView, TaskView } from '../../core/views';
 import { questionOf } from './options';
@@ -68,6 +68,7 @@ export function taskView(watcher: Watcher, task: Task): TaskView {
             checks,
             review,
             noCheckRan,
+            onOverride: roundsUnder(task, round).some(({ override }) => override) || undefined,
             tryingHunks: round.hunksWanted ? true : undefined,
             stale: isStale(watcher, task, round),
           }

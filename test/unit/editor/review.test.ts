@@ -51,6 +51,49 @@ test.each([
   expect(shownAudit(subject(facts)).verdict).toMatchObject({ tone, title });
 });
 
+describe('a round that builds on an earlier commit', () => {
+  const first = subject({
+    audit: { files: [file('a.js'), file('b.js')] },
+    review: review('pass', [warning, { ...warning, path: 'b.js' }]),
+    hunks: ['a.js', 'b.js'].map((path) => ({ path, start: 9, end: 9, status: 'unheld' })),
+  });
+  const whole = { base: 'first', files: first.audit.files, earlier: [first] };
+  const second = (override?) =>
+    subject({ round: 2, rounds: 2, history: [{ commit: 'c', override }, {}], audit: { files: [file('b.js')] }, whole });
+
+  test('shows all that would land, with the doubts that still stand', () => {
+    const { verdict, files, concerns } = shownAudit(second());
+    expect(verdict.title).toBe('Passed, with 2 warnings and 1 untested change');
+    expect(files.map(({ path }) => path)).toEqual(['a.js', 'b.js']);
+    expect(concerns.map(({ source, link }) => [source, link?.label])).toEqual([
+      ['Reviewer, round 1', 'a.js:3'],
+      ['Reviewer, round 1, edited since', 'b.js'],
+      ['Tests', undefined],
+    ]);
+    const marks = lineMarks(second(), 'a.js', { side: 'after', revision: 'tree' });
+    expect(marks.map(({ kind, start }) => `${kind} ${start}`)).toEqual(['warn 3', 'unheld 9']);
+  });
+
+  test('is not green if that commit was overridden', () => {
+    const { verdict, concerns } = shownAudit(second('In a hurry'));
+    expect(verdict).toMatchObject({ tone: 'warn', title: 'Passed only in part' });
+    expect(written(concerns[0].text)).toContain('In a hurry');
+  });
+});
+
+test('false words are one concern, however many rules say so', () => {
+  const claims = [12, 28].map((end) => ({
+    text: 'Added 5 tests in a.test.js.'.slice(0, end),
+    status: 'contradicted',
+    span: { start: 0, end },
+    evidence: [{ kind: 'note', text: `Fact ${end}.` }],
+  }));
+  const findings = claims.map(({ span, evidence }) => ({ rule: 'r', severity: 'block', message: 'm', span, evidence }));
+  const { verdict, concerns } = shownAudit(subject({ audit: { verdict: 'fail', claims, findings } }));
+  expect(concerns.map(({ proofs }) => proofs.length)).toEqual([2]);
+  expect(written(verdict.text)).toBe('<p>The report makes 1 false claim.</>');
+});
+
 test.each([
   [{ knownFailures: ['old'] }, 'The checks pass but for 1 failure that the base has too,'],
   [{ flaky: true }, 'The checks pass on a second try,'],

@@ -175,3 +175,12 @@ test.each([
 ])("advice is given in the editor's words: %s", (given, shown) => {
   expect(advice(given)).toBe(shown);
 });
+
+test.each([
+  [{ onOverride: true }, ['Committed, not passed', '  t land']],
+  [{ stale: true }, ['Changed since it was verified', '  t verify']],
+])('a round that passed is not ready to land with %j', (facts, expected) => {
+  const gate = { audit: 'pass', checks: 'pass', review: 'pass', ...facts };
+  const decisions = [decision('t', 1, { kind: 'land' })];
+  expect(lines({ tasks: [task('t', 'committed', { gate })], decisions })).toEqual(expected);
+});

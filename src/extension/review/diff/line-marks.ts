@@ -1,5 +1,5 @@
 import type { HunkEvidence } from '../../../core/verification';
-import { type Remark, type ReviewedWork, remarksOf } from '../subject';
+import { hunksOf, type Remark, type ReviewedWork, remarksOf } from '../subject';
 import type { FileVersion } from './uris';
 
 /** What is known about some lines of a file. */
@@ -27,7 +27,7 @@ export function lineMarks(subject: ReviewedWork, path: string, { side, revision 
   const findings = remarksOf(subject)
     .filter((remark) => remark.path === path)
     .flatMap((remark) => findingMark(remark, side) ?? []);
-  const hunks = side === 'after' ? (subject.hunks ?? []).filter((hunk) => hunk.path === path) : [];
+  const hunks = side === 'after' ? hunksOf(subject).filter((hunk) => hunk.path === path) : [];
   return [...findings, ...hunks.flatMap((hunk) => around(hunkMark(hunk), findings))];
 }
 

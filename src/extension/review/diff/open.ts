@@ -26,8 +26,8 @@ function sidesOf(
   };
 }
 
-function changedFile({ audit }: ReviewedWork, path?: string): AuditedFile | undefined {
-  return audit.files.find((file) => file.path === path) ?? audit.files.find(({ oldPath }) => path && oldPath === path);
+function fileIn(files: (ChangedFile & Pick<AuditedFile, 'kind'>)[], path: string): (typeof files)[number] | undefined {
+  return files.find((file) => file.path === path) ?? files.find(({ oldPath }) => oldPath === path);
 }
 
 /** Opens a multi-file diff in the active group, in place of an earlier one on the same topic. */
@@ -89,12 +89,15 @@ export async function openEvidence(
   }
 
   const name = posix.basename(evidence.path);
-  const file = changedFile(subject, evidence.path);
+  // A file shows all that would land of it, but a removed line is counted in the round's own base.
+  const isOlder = subject.whole?.earlier.some(({ audit }) => fileIn(audit.files, evidence.path));
+  const whole = isOlder && evidence.side !== 'before' ? subject.whole : undefined;
+  const file = fileIn((whole ?? subject.audit).files, evidence.path);
   if (!file) {
     const unchanged = fileUri(evidence.path, { ...subject.reference, side: 'after', revision: subject.tree });
     return line !== undefined && show(unchanged, `${name} (not changed)`);
   }
-  const { before, after } = sidesOf(subject, file);
+  const { before, after } = sidesOf({ ...subject, ...whole }, file);
   // An image's name would else bring up the image viewer, with only our line about it to show.
   if (file.kind === 'binary') return show(file.status === 'deleted' ? before : after);
   // A diff editor can only be opened at a line of the new version.

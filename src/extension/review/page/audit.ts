@@ -1,10 +1,11 @@
 import type { Claim } from '../../../core/audit';
 import { describeRuling } from '../../../core/receipt';
-import { inert, oneLine, plural } from '../../../core/text';
+import { codeSpan, inert, oneLine, plural } from '../../../core/text';
 import type { Review } from '../../../core/verification';
 import { proseOf, sentenceOf, spansIn } from '../../prose';
-import { type Remark, type ReviewedWork, remarksOf } from '../subject';
+import { hunksOf, overridesUnder, type Remark, type ReviewedWork, remarksOf } from '../subject';
 import { checksOf } from './checks';
+import { falseWords, restates } from './false-words';
 import { filesOf } from './files';
 import type { Concern, ShownAudit, ShownClaim } from './messages';
 import { linkTo, proofOf } from './proofs';
@@ -61,20 +62,29 @@ function disputedWords({ report, review }: ReviewedWork): PlacedClaim[] {
 }
 
 function concernsOf(subject: ReviewedWork): Concern[] {
+  const { audit } = subject;
+  const remarks = remarksOf(subject).filter((remark) => !audit.claims.some((claim) => restates(remark, claim)));
   return [
-    ...subject.audit.claims.filter(({ status }) => status === 'contradicted').map(falseClaim),
-    ...remarksOf(subject).map(remarkConcern),
+    ...falseWords(audit).map(falseClaim),
+    ...overridesUnder(subject).map(overridden),
+    ...remarks.map(remarkConcern),
     ...untested(subject),
   ].sort((a, b) => CONCERN_ORDER.indexOf(a.tone) - CONCERN_ORDER.indexOf(b.tone));
 }
 
-function falseClaim({ text, evidence }: Claim): Concern {
+function falseClaim(claims: [Claim, ...Claim[]]): Concern {
+  const evidence = new Map(claims.flatMap(({ evidence }) => evidence).map((item) => [JSON.stringify(item), item]));
   return {
     tone: 'bad',
     source: 'False claim',
-    text: proseOf(`“${oneLine(text, 500)}”`),
-    proofs: evidence.map(proofOf),
+    text: proseOf(`“${oneLine(claims[0].text, 500)}”`),
+    proofs: [...evidence.values()].map(proofOf),
   };
+}
+
+function overridden({ round, reason }: { round: number; reason: string }): Concern {
+  const text = `Round ${round} did not pass, and lands with this one. The reason given: ${codeSpan(oneLine(reason, 1000))}`;
+  return { tone: 'warn', source: 'Override', text: sentenceOf(text), proofs: [] };
 }
 
 function remarkConcern({ severity, source, message, path, line, evidence, output }: Remark): Concern {
@@ -98,8 +108,8 @@ function remarkConcern({ severity, source, message, path, line, evidence, output
   };
 }
 
-function untested({ hunks = [] }: ReviewedWork): Concern[] {
-  const unheld = hunks.filter(({ status }) => status === 'unheld');
+function untested(subject: ReviewedWork): Concern[] {
+  const unheld = hunksOf(subject).filter(({ status }) => status === 'unheld');
   if (unheld.length === 0) return [];
   const proofs = unheld.map(({ path, start: line, reason = '' }) =>
     proofOf({ kind: 'diff', path, line, text: reason }),

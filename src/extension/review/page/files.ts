@@ -1,7 +1,7 @@
 import type { AuditedFile } from '../../../core/audit';
 import { inert, plural } from '../../../core/text';
 import type { HunkEvidence } from '../../../core/verification';
-import { type Remark, type ReviewedWork, remarksOf } from '../subject';
+import { hunksOf, type Remark, type ReviewedWork, remarksOf } from '../subject';
 import type { ShownFile } from './messages';
 
 /** Least proven first. A file about which nothing is known comes just before those that tests hold. */
@@ -9,9 +9,9 @@ const ORDER = ['block', 'warn', 'unheld', 'not-tried', undefined, 'held'] as con
 
 type FileProof = NonNullable<ShownFile['standing']> & { rank: (typeof ORDER)[number] };
 
-export function leastProvenFirst(subject: ReviewedWork): (AuditedFile & { standing?: FileProof })[] {
-  const [remarks, hunks] = [byPath(remarksOf(subject)), byPath(subject.hunks ?? [])];
-  return subject.audit.files
+export function leastProvenFirst(subject: ReviewedWork): (Omit<AuditedFile, 'reported'> & { standing?: FileProof })[] {
+  const [remarks, hunks] = [byPath(remarksOf(subject)), byPath(hunksOf(subject))];
+  return (subject.whole ?? subject.audit).files
     .map((file) => ({ ...file, standing: standingOf(remarks.get(file.path) ?? [], hunks.get(file.path) ?? []) }))
     .sort((a, b) => ORDER.indexOf(a.standing?.rank) - ORDER.indexOf(b.standing?.rank));
 }

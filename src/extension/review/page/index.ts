@@ -142,7 +142,11 @@ export class ReviewPage {
       case 'diff':
         if (!subject || (message.type === 'evidence' && (await openEvidence(subject, message.evidence, column))))
           return;
-        return openDiff(`Diff: ${oneLine(subject.name, 28)}`, subject, leastProvenFirst(subject));
+        return openDiff(
+          `Diff: ${oneLine(subject.name, 28)}`,
+          { ...subject, ...subject.whole },
+          leastProvenFirst(subject),
+        );
     }
   }
 }

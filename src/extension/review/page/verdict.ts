@@ -2,7 +2,8 @@ import { codeSpan, oneLine, plural } from '../../../core/text';
 import { type CheckResult, checksOutcome, type Outcome } from '../../../core/verification';
 import type { RoundSummary } from '../../../core/views';
 import { sentenceOf } from '../../prose';
-import { type ReviewedWork, remarksOf } from '../subject';
+import { hunksOf, overridesUnder, type ReviewedWork, remarksOf } from '../subject';
+import { falseWords, restates } from './false-words';
 import type { ShownAudit, Tone } from './messages';
 
 export const OUTCOME_TONES = { pass: 'good', fail: 'bad', 'did-not-run': 'warn', 'not-applicable': 'idle' } as const;
@@ -16,13 +17,15 @@ export function verdictOf(subject: ReviewedWork): ShownAudit['verdict'] {
   const { round, rounds, stale } = subject;
   const [tone, title, text] = judged(subject);
   const verdict = { tone, title, text: sentenceOf(text) };
-  if (round < rounds)
-    return { ...verdict, tone: tone === 'bad' ? tone : 'idle', stale: `Round ${rounds} has replaced this one.` };
+  if (round < rounds) {
+    const how = subject.history[round - 1]?.commit ? 'came after' : 'has replaced';
+    return { ...verdict, tone: tone === 'bad' ? tone : 'idle', stale: `Round ${rounds} ${how} this one.` };
+  }
   return stale ? { ...verdict, tone: 'idle', stale: 'The work or its contract has changed since.' } : verdict;
 }
 
 function judged(subject: ReviewedWork): [Tone, string, string] {
-  const { audit, checks, review, hunks = [], running, history, round, reference } = subject;
+  const { audit, checks, review, running, history, round, reference } = subject;
   const [faults, gaps] = [faultsOf(subject), gapsOf(subject)];
   const override = history[round - 1]?.override;
   if (override !== undefined) {
@@ -37,10 +40,15 @@ function judged(subject: ReviewedWork): [Tone, string, string] {
   // An audit of a branch needs no review, but a task does.
   if (audit.verdict === 'incomplete' || unrun || (review ? review.outcome !== 'pass' : reference.task))
     return ['warn', 'Not proven', sentence(gaps)];
+  const [under] = overridesUnder(subject);
+  if (under) {
+    const text = `This round passed, but it builds on round ${under.round}, which was committed by override.`;
+    return ['warn', 'Passed only in part', text];
+  }
   if (!checks.some(({ outcome }) => outcome === 'pass'))
     return ['warn', 'Passed, with no check run', 'No claim was found false, but nothing ran the code.'];
   const warnings = remarksOf(subject).filter(({ severity }) => severity === 'warn').length;
-  const untested = hunks.filter(({ status }) => status === 'unheld').length;
+  const untested = hunksOf(subject).filter(({ status }) => status === 'unheld').length;
   const doubts = present([
     warnings > 0 && plural(warnings, 'warning'),
     untested > 0 && plural(untested, 'untested change'),
@@ -57,10 +65,13 @@ function passOf(checks: CheckResult[]): string {
 }
 
 function faultsOf({ audit, checks, review }: ReviewedWork): string[] {
-  const untrue = audit.claims.filter(({ status }) => status === 'contradicted').length;
+  const untrue = falseWords(audit).length;
   const failing = checks.filter(({ outcome }) => outcome === 'fail');
   const blocking = audit.findings.filter(
-    ({ severity, rule }) => severity === 'block' && rule !== 'check-failed',
+    (finding) =>
+      finding.severity === 'block' &&
+      finding.rule !== 'check-failed' &&
+      !audit.claims.some((claim) => restates(finding, claim)),
   ).length;
   const faults = present([
     untrue > 0 && `the report makes ${plural(untrue, 'false claim')}`,

@@ -1,8 +1,11 @@
 import { PairWatchError } from '../../../core/errors';
+import { isMerged, isRetired, roundsUnder } from '../../../core/progress';
 import type { Decision, Round, Task } from '../../../core/state';
 import type { Verification } from '../../../core/verification';
-import type { RoundSummary } from '../../../core/views';
+import type { RoundSummary, RoundView } from '../../../core/views';
 import { logError } from '../../../system/log';
+import { readDiff } from '../../../verify/diff';
+import { repositoryGit } from '../../../verify/private-index';
 import { isStale, taskView } from '../../kernel/overview';
 import type { Handlers, Watcher } from '../../kernel/workflow';
 import { countChanges } from '../../tasks/changes';
@@ -88,11 +91,33 @@ export const gateHandlers: Pick<Handlers, 'verify' | 'cancel' | 'override' | 'au
       rounds: task.rounds.length,
       previousTree: before && (before.judgement?.tree ?? before.snapshot),
       history: task.rounds.map(summaryOf),
+      whole: await wholeOf(watcher, task, round, verification.tree),
       running: !round.judgement && !round.closed,
       stale: isStale(watcher, task, round),
     };
   },
 };
+
+async function wholeOf(watcher: Watcher, task: Task, round: Round, tree: string): Promise<RoundView['whole']> {
+  const under = roundsUnder(task, round);
+  const base = under[0]?.base;
+  if (!base || (isRetired(task) && isMerged(task))) return undefined;
+  const changes = await readDiff(repositoryGit(watcher.repo(task)), base, tree);
+  return {
+    base,
+    files: changes.map(({ path, oldPath, status, kind, added, removed }) => ({
+      path,
+      oldPath,
+      status,
+      kind,
+      added,
+      removed,
+    })),
+    earlier: await Promise.all(
+      under.map(async (each) => ({ ...(await verificationOf(watcher, task, each)), round: each.number })),
+    ),
+  };
+}
 
 function summaryOf({ judgement, closed, built, override }: Round): RoundSummary {
   const { audit, checks, review } = judgement ?? {};
