@@ -24,7 +24,7 @@ export interface Subject {
  * under their tree, and the gate finds them there.
  */
 export class EarlyRun {
-  /** The tree as the pre-commit hook left it, once the checks have begun. */
+  /** The tree as the pre-commit hook left it, once that has passed. */
   checked?: string;
   /** It ends at the first failure. The gate takes that as its first run, so a flaky check is still seen to be one. */
   failure?: CommandRun;

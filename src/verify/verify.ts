@@ -9,7 +9,7 @@ import { type CheckRun, runChecks } from './checks/checks';
 import { probeNewTests, probeOldTests, withBaseResults } from './checks/probes';
 import { gatherEvidence, withVanishedTests } from './evidence';
 import { askCommitMessageHook } from './hooks/commit-message';
-import { runPreCommitHook } from './hooks/pre-commit';
+import { type PreCommitResult, runPreCommitHook } from './hooks/pre-commit';
 import { PendingReview } from './pending-review';
 import { repositoryGit } from './private-index';
 import type { VerifyRequest } from './request';
@@ -66,7 +66,9 @@ export async function verify(original: VerifyRequest): Promise<Verification> {
       return judge();
     }
     if (request.preCommit && evidence.changes.length > 0) {
-      const { tree, rejection } = await runPreCommitHook(checkouts, request.tree, outputDir);
+      const { tree, rejection }: PreCommitResult = early?.checked
+        ? { tree: early.checked }
+        : await runPreCommitHook(checkouts, request.tree, outputDir);
       if (rejection) checks = [rejection];
       if (tree !== request.tree) {
         evidence = await afterReformat(request, evidence, tree);

@@ -23,6 +23,8 @@ import { workflows } from './workflows';
 const LINGER_MS = 3000;
 
 behaveAsPlainNode();
+// It was meant for this process alone.
+delete process.env.MALLOC_TRIM_THRESHOLD_;
 const [root = '', commonDir = ''] = process.argv.slice(2);
 const repository = { root, commonDir };
 const env = withoutMarkers(process.env);

@@ -101,6 +101,8 @@ async function becomeProject(rig: Rig, clones: string, project: Project): Promis
   mkdirSync(shims);
   await shell(rig, `corepack enable --install-directory ${shims} && echo 'PATH=${shims}:$PATH' >>~/.profile`, '/');
   rig.env.PATH = shims + delimiter + rig.env.PATH;
+  // The rows compare with the suite alone, and a project's commit hooks would add their own time.
+  rig.env.HUSKY = '0';
   await shell(rig, project.install, rig.root);
 }
 

@@ -6,7 +6,7 @@ import type { Started } from '../../../src/protocol/operations';
 import { report } from '../../../test/support/rig';
 import { now, type Row, repeat, timed } from '../figures';
 import { sourceFiles } from '../inputs/repository';
-import { atRest, costOf } from '../processes';
+import { atRest, costOf, memoryMb } from '../processes';
 import { hooksOfOneCall } from '../seat-line';
 import { cliCommand, type Stage, turnEnds, withStage } from '../stage';
 import { peerFigures } from './ccmanager';
@@ -54,6 +54,7 @@ export const seats: Row = (tell) =>
     const { cpu, memory } = await atRest(stage.ourProcesses());
     tell({ what: 'Idle CPU, 10 seats', samples: cpu, unit: '%', target: 0.5, peer: peerFigures.cpu });
     tell({ what: 'Memory, 10 seats', samples: memory, unit: 'MB', target: 75, peer: peerFigures.memory });
+    tell({ what: 'The watcher alone', samples: [memoryMb([stage.client.pid])], unit: 'MB', peer: peerFigures.memory });
     const wall = async (command: string[]): Promise<number> => (await costOf(command, stage.root, stage.env)).wall;
     const pairs = await repeat(21, async () => [await wall(NODE_START), await wall([...cliCommand, 'status'])]);
     tell({ what: '`status`, 10 seats', samples: pairs.map(([, status]) => status), peer: peerFigures.menu });
