@@ -90,8 +90,11 @@ export interface ToolCall {
 export type SeatEvent =
   /** At the start, and again after /clear, /new or /resume. */
   | { type: 'session'; id: string; transcript: string; model?: string; effort?: string }
-  /** It can take a message and has our tools. `untrusted`: it started without the person having trusted the folder. */
-  | { type: 'ready'; untrusted?: boolean }
+  /**
+   * It can take a message and has our tools. `untrusted`: it started without the person having trusted the folder.
+   * `unhooked`: its hooks are off, so `beforeTool` is never asked.
+   */
+  | { type: 'ready'; untrusted?: boolean; unhooked?: boolean }
   /** `human`: the person's own prompt began it. */
   | { type: 'turn-started'; by: 'watcher' | 'human' | 'other' }
   /** Not emitted while background work will wake the CLI again. */

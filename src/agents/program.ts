@@ -1,3 +1,4 @@
+import { existsSync, statSync } from 'node:fs';
 import { execa } from 'execa';
 import { type Cli, cliTitles, descriptors } from '../core/candidate';
 import { PairWatchError } from '../core/errors';
@@ -38,6 +39,13 @@ export async function probeCli(
     ? tooOld(cli, program, version)
     : broken(cli, program, failure ?? `It printed no version: ${stdout}`);
   return problem ? { path, version, problem, notes: [] } : { path, version, ...found };
+}
+
+/** For remembering a probe. It changes with an update of the CLI, its environment, or an edit of one of its `files`. */
+export function probeKey(cli: Cli, given: Environment, files: (env: Environment) => string[]): string {
+  const { path, env = given } = findCli(cli, given) ?? {};
+  const changed = [path ?? '', ...files(env)].map((file) => existsSync(file) && statSync(file).ctimeMs);
+  return JSON.stringify([path, changed, Object.entries(env).sort()]);
 }
 
 function tooOld(cli: Cli, { path, env }: CliProgram, version: string): CliProblem | undefined {

@@ -15,7 +15,8 @@ export function wasm(name: WasmName): Uint8Array<ArrayBuffer> {
   if (typeof PACKED_WASM === 'undefined') return readFileSync(createRequire(import.meta.url).resolve(wasmFiles[name]));
   // One chunk, and a copy of the part: small chunks leave holes in the heap, and a view would keep the whole alive.
   const chunkSize = Math.max(...Object.values(PACKED_WASM).flat()) + 1;
-  const whole = unpacked?.deref() ?? brotliDecompressSync(readFileSync(new URL('grammars.br', import.meta.url)), { chunkSize });
+  const whole =
+    unpacked?.deref() ?? brotliDecompressSync(readFileSync(new URL('grammars.br', import.meta.url)), { chunkSize });
   unpacked = new WeakRef(whole);
   return new Uint8Array(whole.subarray(...PACKED_WASM[name]));
 }

@@ -24,17 +24,21 @@ export async function startWatcher(
   mkdirSync(places.state, { recursive: true, mode: 0o700 });
   const logFile = watcherFiles(places).log;
   const log = openSync(logFile, 'a', 0o600);
-  const watcher = execa(process.execPath, [SMALL_HEAP, join(copy, 'watcher.mjs'), repository.root, repository.commonDir], {
-    cwd: '/',
-    env: { ...RETURN_FREED_MEMORY, ...env, ELECTRON_RUN_AS_NODE: '1' },
-    extendEnv: false,
-    // execa's types list only small descriptor numbers.
-    stdio: ['ignore', 'ignore', log as 9],
-    ipc: true,
-    detached: true,
-    cleanup: false,
-    reject: false,
-  });
+  const watcher = execa(
+    process.execPath,
+    [SMALL_HEAP, join(copy, 'watcher.mjs'), repository.root, repository.commonDir],
+    {
+      cwd: '/',
+      env: { ...RETURN_FREED_MEMORY, ...env, ELECTRON_RUN_AS_NODE: '1' },
+      extendEnv: false,
+      // execa's types list only small descriptor numbers.
+      stdio: ['ignore', 'ignore', log as 9],
+      ipc: true,
+      detached: true,
+      cleanup: false,
+      reject: false,
+    },
+  );
   closeSync(log);
   const outcome = (await watcher.getOneMessage().catch(() => {
     throw new PairWatchError('failed', 'The watcher ended while it was starting.', `See ${logFile}.`);

@@ -54,7 +54,7 @@ async function measure(rig: Rig, clones: string, project: Project, tell: Paramet
 
   let megabytes = 0;
   const tasks = await repeat(TASKS.length, async (index) => {
-    const times = await playTask(rig, project, ...TASKS[index]);
+    const times = await playTask(rig, project, index);
     megabytes ||= await sizeOf(rig.places.workRoot, rig.places.cacheRoot);
     return times;
   });
@@ -154,7 +154,8 @@ async function claudeWorktree(rig: Rig, index: number): Promise<number> {
 }
 
 /** Through the CLI, whose process is timed too. The first task also starts the watcher. */
-async function playTask(rig: Rig, project: Project, cli: Cli, ending: Ending) {
+async function playTask(rig: Rig, project: Project, index: number) {
+  const [cli, ending] = TASKS[index];
   const at = { goal: 0, ready: 0, report: 0 };
   const marking =
     (name: keyof typeof at, move: Move): Move =>
@@ -167,8 +168,10 @@ async function playTask(rig: Rig, project: Project, cli: Cli, ending: Ending) {
     'report',
     report([file], { summary: 'Added a comment.', commitMessage: 'docs: mark the end' }),
   );
+  // Each task's work differs, or a pass would be reused.
+  const comments = { shell: `for _ in $(seq ${index + 1}); do ${addComment(file).shell}; done` };
   // A real seat works for longer than the trial of the checks on the base takes.
-  const edit = marking('ready', () => atRest(rig).then(() => addComment(file)));
+  const edit = marking('ready', () => atRest(rig).then(() => comments));
   const moves: Record<Ending, Move[]> = {
     answers: [marking('ready', report([]))],
     reports: [edit, handIn],

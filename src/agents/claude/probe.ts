@@ -1,11 +1,12 @@
+import { join } from 'node:path';
 import * as z from 'zod';
 import type { Environment } from '../../system/environment';
 import type { Repository } from '../../system/git';
 import type { CliProbe, CliProblem } from '../agent';
 import { parseJson } from '../json';
-import { probeCli, runToEnd } from '../program';
+import { probeCli, probeKey, runToEnd } from '../program';
 import { policyProblem } from './policy';
-import { readAllSettings, readServerNames, readUserSettings } from './user-settings';
+import { configFolder, readAllSettings, readServerNames, readUserSettings } from './user-settings';
 
 const WEAKENING = ['allowNestedUserNamespaces', 'enableWeakerNestedSandbox', 'allowAppleEvents'];
 
@@ -16,15 +17,24 @@ const loggedOut: CliProblem = {
   command: 'claude auth login',
 };
 
+/** Asking takes a start of Claude Code. A login in the keychain has no file that shows a logout, so it is asked again. */
+const LOGIN_KNOWN_MS = 60 * 60_000;
+let lastLogin: { key: string; at: number } | undefined;
+
 export function probe(env: Environment, repository?: Repository): Promise<CliProbe> {
+  const key = probeKey('claude', env, (own) =>
+    ['.credentials.json', 'settings.json'].map((name) => join(configFolder(own), name)),
+  );
+  const isKnown = lastLogin?.key === key && Date.now() - lastLogin.at < LOGIN_KNOWN_MS;
   return probeCli('claude', env, async (program) => {
     const [login, notes, policy] = await Promise.all([
-      runToEnd(program, ['auth', 'status']),
+      isKnown ? undefined : runToEnd(program, ['auth', 'status']),
       settingsNotes(env, repository),
       readUserSettings(env).then(policyProblem),
     ]);
-    if (login.timedOut) notes.unshift('Claude Code did not say in time whether it is logged in.');
-    const loggedIn = parseJson(z.object({ loggedIn: z.boolean() }), login.stdout)?.loggedIn;
+    if (login?.timedOut) notes.unshift('Claude Code did not say in time whether it is logged in.');
+    const loggedIn = login && parseJson(z.object({ loggedIn: z.boolean() }), login.stdout)?.loggedIn;
+    if (loggedIn) lastLogin = { key, at: Date.now() };
     return { notes, problem: policy ?? (loggedIn === false ? loggedOut : undefined) };
   });
 }

@@ -11,7 +11,7 @@ import { CodexSeat, endSeat } from './seat';
 import { connectToServer, startServer } from './seat-server';
 import { startTerminal } from './terminal';
 import { instruct, loadedConversations, openThread } from './threads';
-import { problemOf, setupWithHooks, trustOf, type UserSetup } from './user-setup';
+import { hooksAreOff, problemOf, setupWithHooks, trustOf, type UserSetup } from './user-setup';
 import { seatSettings } from './wiring';
 
 export async function launch(spec: SeatSpec, host: SeatHost): Promise<Seat> {
@@ -28,7 +28,11 @@ export async function launch(spec: SeatSpec, host: SeatHost): Promise<Seat> {
     const instructions = shortHash(spec.instructions);
     if (spec.session && notes.value.instructions !== instructions)
       await instruct(connection, threadId, spec.instructions);
-    notes.update({ instructions, untrusted: trustOf(found, [spec.worktree, spec.repository.root]) !== 'trusted' });
+    notes.update({
+      instructions,
+      untrusted: trustOf(found, [spec.worktree, spec.repository.root]) !== 'trusted',
+      unhooked: hooksAreOff(found) || undefined,
+    });
     const seat = new CodexSeat(spec, host, connection, notes);
     await seat.conversation.begin(endingWith(notes.value.threads, threadId), false);
     seat.watch(await startTerminal(spec, found, threadId));
@@ -52,10 +56,10 @@ export async function reattach(spec: SeatSpec, host: SeatHost): Promise<Seat | u
     await claimSeat(spec);
     // The person may have moved on with /new or /resume while no watcher ran.
     const loaded = await loadedConversations(connection);
-    const { threads, ready, untrusted } = notes.value;
+    const { threads, ready, untrusted, unhooked } = notes.value;
     const all = [...new Set([...threads, ...loaded.map(({ id }) => id)])];
     const working = loaded.findLast(({ status }) => status.type === 'active');
-    if (ready) host.emit({ type: 'ready', untrusted });
+    if (ready) host.emit({ type: 'ready', untrusted, unhooked });
     await seat.conversation.begin(working && all.length === threads.length ? endingWith(all, working.id) : all, true);
   } catch (error) {
     seat.detach();

@@ -11,6 +11,7 @@ const notes = z.object({
   ready: z.boolean().default(false),
   /** The person has not trusted the repository in Codex. */
   untrusted: z.boolean().optional(),
+  unhooked: z.boolean().optional(),
   /** Every thread that the seat has been on, the present one last. */
   threads: z.array(z.string()).default([]),
   /** The hash of the instructions that those threads were given. */

@@ -1,21 +1,20 @@
-import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describeError } from '../../core/errors';
-import { findCli } from '../../system/cli-paths';
 import type { Environment } from '../../system/environment';
 import type { Repository } from '../../system/git';
 import type { CliProbe } from '../agent';
-import { broken, PROBE_LIMIT_MS, probeCli } from '../program';
+import { broken, PROBE_LIMIT_MS, probeCli, probeKey } from '../program';
 import { codexHome } from './chat';
 import { withServer } from './temporary-server';
-import { problemOf, readUserSetup, trustOf, type UserSetup } from './user-setup';
+import { hooksAreOff, problemOf, readUserSetup, trustOf, type UserSetup } from './user-setup';
 
 /** Asking takes a start of Codex's server. A stale answer does no harm, as each launch asks again. */
 let lastGood: { key: string; probe: CliProbe } | undefined;
 
 export async function probe(env: Environment, repository?: Repository): Promise<CliProbe> {
   const cwd = repository?.root ?? '/';
-  const key = cacheKey(env, cwd);
+  const key =
+    cwd + probeKey('codex', env, (own) => ['auth.json', 'config.toml'].map((name) => join(codexHome(own), name)));
   if (lastGood?.key === key) return lastGood.probe;
   let found: UserSetup | undefined;
   const probe = await probeCli('codex', env, async (program) => {
@@ -32,14 +31,6 @@ export async function probe(env: Environment, repository?: Repository): Promise<
   return probe;
 }
 
-/** Changes with an update, a login, a logout or an edit of the settings. */
-function cacheKey(given: Environment, cwd: string): string {
-  const { path, env = given } = findCli('codex', given) ?? {};
-  const files = [path ?? '', join(codexHome(env), 'auth.json'), join(codexHome(env), 'config.toml')];
-  const changed = files.map((file) => existsSync(file) && statSync(file).ctimeMs);
-  return JSON.stringify([cwd, path, changed, Object.entries(env).sort()]);
-}
-
 function notes(found: UserSetup, repository?: Repository): string[] {
   const servers = Object.keys(found.config.mcp_servers ?? {});
   const hooks = found.hooks.filter(({ enabled }) => enabled);
@@ -51,7 +42,7 @@ function notes(found: UserSetup, repository?: Repository): string[] {
       'You have not trusted this repository in Codex, so seats do not load its .codex settings.',
     servers.length > 0 && `Your Codex MCP servers run outside the sandbox: ${servers.join(', ')}.`,
     hooks.length > 0 && 'Your Codex hooks run outside the sandbox.',
-    (found.config.features?.hooks === false || found.requirements.allowManagedHooksOnly) &&
+    hooksAreOff(found) &&
       'Hooks are off in your Codex settings or policy, so Pair Watch cannot hold back a tool call or restart its watcher from a seat.',
   ].filter((note) => typeof note === 'string');
 }

@@ -47,7 +47,7 @@ export class CodexSeat implements Seat {
       .then(() => {
         prompts.closeForgotten();
         notes.update({ ready: true });
-        emit({ type: 'ready', untrusted: notes.value.untrusted });
+        emit({ type: 'ready', untrusted: notes.value.untrusted, unhooked: notes.value.unhooked });
       })
       .catch((error: unknown) => this.exited(pane, describeError(error)));
   }

@@ -73,6 +73,10 @@ async function readLogin(connection: Connection, refused = false): Promise<UserS
   }
 }
 
+export function hooksAreOff({ config, requirements }: UserSetup): boolean {
+  return config.features?.hooks === false || Boolean(requirements.allowManagedHooksOnly);
+}
+
 /** As Codex would be with these hooks in its flags. */
 export function setupWithHooks(hooks: object, cwd: string, env: Environment): Promise<UserSetup> {
   return withServer({ cwd, env, settings: { hooks, 'features.plugins': false } }, (connection) =>

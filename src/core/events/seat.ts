@@ -12,7 +12,7 @@ export const seatEvents = [
   event('seat.added', { seat, candidates: texts, source: text, chat: text.optional(), forkOf: text.optional() }),
   event('seat.launched', { seat, confined: z.boolean() }),
   event('seat.bound', { seat, session: text, transcript: text, model: text.optional(), effort: text.optional() }),
-  event('seat.ready', { seat, untrusted: z.boolean().optional() }),
+  event('seat.ready', { seat, untrusted: z.boolean().optional(), unhooked: z.boolean().optional() }),
   event('seat.turn-started', { seat, by: z.enum(['watcher', 'human', 'other']) }),
   event('seat.turn-ended', {
     seat,

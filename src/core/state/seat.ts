@@ -82,8 +82,8 @@ export const seatReducers: Reducers<Type> = {
     seat.session = event;
     if (!seat.transcripts.includes(event.transcript)) seat.transcripts.push(event.transcript);
   }),
-  'seat.ready': ofSeat((seat, { untrusted }, at) => {
-    seat.untrusted = untrusted;
+  'seat.ready': ofSeat((seat, { untrusted, unhooked }, at) => {
+    Object.assign(seat, { untrusted, unhooked });
     seat.ready = true;
     seat.since = at;
   }),

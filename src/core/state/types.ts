@@ -186,6 +186,8 @@ export interface Seat {
   ready: boolean;
   /** Its CLI started without asking whether the folder is trusted. */
   untrusted?: boolean;
+  /** Its CLI runs no hook of ours. */
+  unhooked?: boolean;
   exit?: Facts<'seat.exited'>;
   session?: Facts<'seat.bound'>;
   /** Every transcript that it has written, oldest first. */

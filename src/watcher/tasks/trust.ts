@@ -12,7 +12,8 @@ export function isTrusted(task: Task, configuration: Configuration): boolean {
   return inCli || configuration.own.trusted === true || namedCommands(configuration).length === 0;
 }
 
-/** Set-up has begun or is over. From then on seats get their messages, and read while it runs. */
-export function hasBegun(task: Task, configuration: Configuration): boolean {
-  return task.setup.done || (task.seats.some(({ ready }) => ready) && isTrusted(task, configuration));
+/** Seats get their messages once set-up has begun, and read while it runs. That needs hooks that can hold a command. */
+export function mayBeTold(task: Task, configuration: Configuration): boolean {
+  const canBeHeld = task.seats.every(({ ready, chat, unhooked }) => ready && !chat && !unhooked);
+  return task.setup.done || (task.seats.length > 0 && canBeHeld && isTrusted(task, configuration));
 }

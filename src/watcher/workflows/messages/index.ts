@@ -7,7 +7,7 @@ import type { Job, Watcher, Workflow } from '../../kernel/workflow';
 import { briefFor, firstPromptOf } from '../../tasks/brief';
 import { takeEdits } from '../../tasks/contract-edits';
 import { assertWorktree } from '../../tasks/git/worktree';
-import { hasBegun } from '../../tasks/trust';
+import { mayBeTold } from '../../tasks/trust';
 import { commitConvention } from './commit-convention';
 
 const CONFIRM_TIMEOUT_MS = 10_000;
@@ -18,7 +18,7 @@ export const messagesWorkflow: Workflow = {
   instructions: commitConvention,
 
   *next(task, _, configuration) {
-    if (task.life !== 'open' || !hasBegun(task, configuration)) return;
+    if (task.life !== 'open' || !mayBeTold(task, configuration)) return;
     for (const seat of task.seats) {
       if (seat.process === 'restarting') continue;
       // A loop briefs each seat on its first turn, and in a duet the person does.
@@ -86,7 +86,7 @@ async function confirmation(watcher: Watcher, task: Task, seat: Seat, id: string
   const state = (): Sent['state'] | undefined => {
     const pending = seat.outbox.find((each) => each.id === id);
     if (!pending) return 'delivered';
-    if (!seat.ready || !hasBegun(task, watcher.lastConfiguration)) return 'queued';
+    if (!seat.ready || !mayBeTold(task, watcher.lastConfiguration)) return 'queued';
     const blocked = wasBusy || [...seat.prompts.values()].some(({ kind }) => kind !== 'ask');
     return blocked && pending.handedAt ? 'queued' : undefined;
   };

@@ -50,7 +50,7 @@ function factsOf(task: Task, seat: Seat, event: SeatEvent): Event[] {
       return known ? [] : [{ type: 'seat.bound', ...of, session, transcript, model, effort }];
     }
     case 'ready':
-      return seat.ready ? [] : [{ type: 'seat.ready', ...of, untrusted: event.untrusted }];
+      return seat.ready ? [] : [{ type: 'seat.ready', ...of, untrusted: event.untrusted, unhooked: event.unhooked }];
     case 'turn-started':
       return seat.turn === event.by ? [] : [{ type: 'seat.turn-started', ...of, by: event.by }];
     case 'turn-ended': {

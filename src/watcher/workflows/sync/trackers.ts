@@ -92,7 +92,8 @@ class Trackers {
     });
     this.ofTasks.set(task, tracker);
     watcher.live(task).writesSeen = () => tracker.idle();
-    for (const seat of task.seats) if (seat.turn && (isResumed || seat.chat)) tracker.authors.assumeWorking(seat.id);
+    for (const seat of task.seats)
+      if (seat.turn && (isResumed || seat.chat || seat.unhooked)) tracker.authors.assumeWorking(seat.id);
     const followTask = (): void => {
       for (const seat of task.seats) tracker.queueOf(seat.id);
       void tracker.authors.followWatcher(() => watcherWrites(task), 'watcher');
