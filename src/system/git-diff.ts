@@ -1,5 +1,6 @@
+import { isAgentFile } from '../core/agent-files';
 import type { FileChange } from '../core/audit';
-import { type GitContext, gitBytes } from './git';
+import { type GitContext, gitBytes, gitList } from './git';
 
 /** One file that differs between two trees. A side that lacks it has a mode and an id of zeros. */
 export interface TreeChange extends Pick<FileChange, 'path' | 'oldPath' | 'status'> {
@@ -42,4 +43,10 @@ export async function diffTrees(
 /** A name that is held as one character per byte, as people read it. */
 export function readableName(raw: string): string {
   return Buffer.from(raw, 'latin1').toString();
+}
+
+/** A CLI runs the hooks and servers that these name outside its sandbox, so the person must see others' changes to them. */
+export async function changedAgentSettings(context: GitContext, range: string): Promise<string[]> {
+  const changed = await gitList(context, ['diff', '-z', '--name-only', '--no-renames', '--diff-filter=d', range]);
+  return changed.filter((path) => isAgentFile(path.replace(/\.md$/i, '')));
 }

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { watcherFiles } from '../../src/protocol/wire';
 import { ghs, rigGitHub } from '../support/github';
 import { writeFiles } from '../support/repository';
 import { type Rig, report, script, testRig } from '../support/rig';
@@ -245,4 +246,46 @@ test.for(['--merge', '--pr'])('a base that was squashed and deleted is replaced,
     expect(await rig.json('land', task, how)).toMatchObject({ phase: 'landed', baseBranch: 'main' });
     expect([read(rig.root, 'notes.txt'), read(rig.root, 'feature.txt')]).toEqual(['two\n', 'feature\n']);
   }
+});
+
+test("a task begun from a stranger's pull request pushes to their fork, and follows it to another base", async () => {
+  const rig = await testRig(script([first]), { files });
+  rig.git('branch', 'stack');
+  const hub = await rigGitHub(rig);
+  hub.addProject('other/cart', 'shop/cart');
+  const push = colleague(rig, hub.bare('other/cart'), 'main');
+  push({ 'theirs.txt': 'theirs\n' });
+  const pull = hub.add({ head: { project: 'other/cart', branch: 'main' }, base: 'stack', body: 'Their words.' });
+  hub.headOf(pull);
+  const { task } = await rig.start('claude', 'Finish it', '--from', pull.url);
+  const { commit } = await committed(rig, task);
+  await rig.json('land', task, '--pr');
+  expect([hub.items.length, hub.git('other/cart', 'rev-parse', 'main')]).toEqual([1, commit]);
+  expect(pull.body).toMatch(/^Their words\.\n\n\*\*Update.*\n\nThe count was stale/);
+
+  pull.base = 'main';
+  await rig.until(({ tasks }) => tasks[0].baseBranch === 'main');
+  await rig.json('land', task, '--pr', '--onto', 'stack');
+  expect(pull.base).toBe('stack');
+  push({ '.claude/settings.json': '{}' });
+  await reply(rig, /Somebody else has pushed/, 'yes');
+  await rig.until(({ decisions }) => decisions.some(({ detail }) => detail?.includes('change .claude/settings.json')));
+  pull.state = 'closed';
+  await reply(rig, /closed without being merged/, 'Keep');
+  expect((await rig.json('status')).tasks).toMatchObject([{ phase: 'committed' }]);
+});
+
+test('a watcher that is killed as the pull request opens leaves one, which closes the issue', async () => {
+  const rig = await testRig(script([first]), { files });
+  const hub = await rigGitHub(rig);
+  const issue = hub.add({ title: 'The notes are stale' });
+  const { task } = await rig.start('claude', 'Mend the notes', '--issue', issue.url);
+  await committed(rig, task);
+  hub.intercept = ({ method }) => {
+    if (method === 'POST') process.kill(Number(read(watcherFiles(rig.places).pid)), 'SIGKILL');
+  };
+  await rig.run(['land', task, '--pr']);
+  await pullIs(rig, { state: 'open' });
+  expect(hub.requests.filter(({ method }) => method !== 'GET')).toHaveLength(1);
+  expect(hub.items[1].body).toContain('\n\nCloses #1\n\n');
 });

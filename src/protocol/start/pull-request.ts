@@ -1,9 +1,9 @@
-import { isAgentFile } from '../../core/agent-files';
 import { PairWatchError } from '../../core/errors';
 import { type Origin, visibleText } from '../../core/material';
 import { oneLine, someOf } from '../../core/text';
 import { forgeRemotes, fullName, isSameProject, openForge } from '../../forge';
-import { type GitContext, gitList, resolveRevision, tryGit } from '../../system/git';
+import { type GitContext, resolveRevision, tryGit } from '../../system/git';
+import { changedAgentSettings } from '../../system/git-diff';
 import { type Base, findBase } from './base';
 import { findReference } from './reference';
 
@@ -47,10 +47,8 @@ export async function readPullRequest(
   };
 }
 
-/** A CLI runs the hooks and servers that these name outside its sandbox, and the person has not seen them. */
 async function refuseAgentSettings(context: GitContext, number: number, range: string): Promise<void> {
-  const changed = await gitList(context, ['diff', '-z', '--name-only', '--no-renames', '--diff-filter=d', range]);
-  const settings = changed.filter((path) => isAgentFile(path.replace(/\.md$/i, '')));
+  const settings = await changedAgentSettings(context, range);
   if (settings.length === 0) return;
   throw new PairWatchError(
     'refused',

@@ -2,7 +2,9 @@ import { PairWatchError } from '../../../core/errors';
 import type { Event, Facts } from '../../../core/events';
 import { baseOf, isBusy, mergedName } from '../../../core/progress';
 import type { Task } from '../../../core/state';
+import { oneLine, someOf } from '../../../core/text';
 import { isAncestor } from '../../../system/git';
+import { changedAgentSettings } from '../../../system/git-diff';
 import { repositoryGit } from '../../../verify/private-index';
 import { snapshot } from '../../../verify/snapshot';
 import { message } from '../../kernel/sessions/message';
@@ -79,6 +81,8 @@ async function planUpdate(watcher: Watcher, task: Task): Promise<Plan | Event[]>
   const context = repositoryGit(repo);
   const { source } = task.update ?? {};
   const base = source ? await fetchCommit(repo, task, source.project, source.commit) : await baseTip(repo, task);
+  if (source?.isBase === false)
+    refuseAgentSettings(task, await changedAgentSettings(context, `${baseOf(task)}...${base}`));
   const hasBase = await isAncestor(context, base, baseOf(task));
   if (hasBase && !(await droppedChanges(repo, task, baseOf(task), base)))
     return [{ type: 'update.ended', task: task.id }];
@@ -102,6 +106,15 @@ async function planUpdate(watcher: Watcher, task: Task): Promise<Plan | Event[]>
   const absorbed = (await howLanded(repo, task, task.head, base)) !== undefined;
   // Commits that the person made on the branch must stay on it.
   return { base, from, to, conflicts, fastForward: absorbed && (await branchTip(repo, task)) === task.head };
+}
+
+function refuseAgentSettings({ id, worktree }: Task, settings: string[]): void {
+  if (settings.length === 0) return;
+  throw new PairWatchError(
+    'refused',
+    `Those commits change ${oneLine(someOf(settings), 300)}, which can make an agent's CLI run commands outside the sandbox.`,
+    `Read the changes. If you trust them, pull them in ${worktree} and run pair-watch verify ${id}.`,
+  );
 }
 
 /** Finished work that merges cleanly needs no seat: the gate checks the merge by itself. */
