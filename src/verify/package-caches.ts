@@ -5,6 +5,7 @@ import writeFileAtomic from 'write-file-atomic';
 import type { Environment } from '../system/environment';
 import { realTarget } from '../system/files';
 import { homeOf, NPM_CREDENTIAL } from './credentials';
+import { linkEntries } from './packages/links';
 import type { RepoContext } from './repo-context';
 
 const CACHE_FOLDERS = {
@@ -46,6 +47,9 @@ export async function packageCaches(repo: RepoContext, cache: string): Promise<E
   const { env, repository } = repo;
   const home = homeOf(repo);
   await linkCargoSettings(env.CARGO_HOME ?? join(home, '.cargo'), join(cache, CACHE_FOLDERS.CARGO_HOME));
+  const corepack = env.COREPACK_HOME ?? join(env.XDG_CACHE_HOME ?? join(home, '.cache'), CACHE_FOLDERS.COREPACK_HOME);
+  for (const name of ['v1/npm', 'v1/pnpm', 'v1/yarn'])
+    await linkEntries(join(corepack, name), cache, join(CACHE_FOLDERS.COREPACK_HOME, name), /^\d/);
   const variables = Object.entries(CACHE_FOLDERS).map(([name, folder]) => [name, join(cache, folder)]);
   for (const [name, folder] of Object.entries(INSTALLED_BROWSERS)) {
     const installed = env[name] ?? join(userCacheFolder(repo), folder);

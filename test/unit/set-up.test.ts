@@ -1,7 +1,11 @@
+import { mkdirSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { staysInCheckout } from '../../src/verify/checkout/install';
+import { linkEntries } from '../../src/verify/packages/links';
 import { mayBeTold } from '../../src/watcher/tasks/trust';
 import { runsACheck } from '../../src/watcher/workflows/gate/early-checks';
+import { testRepository, writeFiles } from '../support/repository';
 
 const configuration = { settings: { setup: ['make'] }, user: {}, own: {} };
 
@@ -39,4 +43,17 @@ test.for([
 ] as const)('`%s` starts the clean run of npm test: %s', ([label, starts]) => {
   const contract = { checks: [{ command: 'npm test' }] };
   expect(runsACheck({ contract }, { kind: 'shell', label })).toBe(starts);
+});
+
+test("links to the person's downloads go when those do, and are made nowhere but in our cache", async () => {
+  const { folder } = testRepository();
+  const [own, cache, elsewhere] = ['own', 'cache', 'elsewhere'].map((name) => join(folder, name));
+  writeFiles(folder, { 'own/npm-a': '', 'own/.tmp': '', 'cache/v6/npm-ours': '' });
+  mkdirSync(elsewhere);
+  symlinkSync(elsewhere, join(cache, 'planted'));
+  for (const name of ['v6', 'planted']) await linkEntries(own, cache, name, /^npm-/);
+  expect([readdirSync(join(cache, 'v6')), readdirSync(elsewhere)]).toEqual([['npm-a', 'npm-ours'], []]);
+  rmSync(own, { recursive: true });
+  await linkEntries(own, cache, 'v6', /^npm-/);
+  expect(readdirSync(join(cache, 'v6'))).toEqual(['npm-ours']);
 });

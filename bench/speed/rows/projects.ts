@@ -22,7 +22,7 @@ const TASKS: [Cli, Ending][] = [
   ['claude', 'reports'],
   ['claude', 'tests, then reports'],
   ['claude', 'reports'],
-  ['claude', 'answers'],
+  ['claude', 'reports'],
   ['codex', 'answers'],
 ];
 
@@ -87,7 +87,7 @@ async function measure(rig: Rig, clones: string, project: Project, tell: Paramet
   });
   tell({
     what: of('report → commit otherwise'),
-    samples: [first.committed, later[0].committed],
+    samples: tasks.filter((_, index) => TASKS[index][1] === 'reports').map(({ committed }) => committed),
     target: suiteMs + 1000,
     peer: suite,
   });
@@ -116,7 +116,7 @@ async function sizeOf(...folders: string[]): Promise<number> {
 
 /** The baseline: a new worktree each time, with no sandbox. */
 async function workByHand(rig: Rig, { install, command, suite }: Project) {
-  const runs = await repeat(2, async (index) => {
+  const runs = await repeat(3, async (index) => {
     const folder = join(rig.home.root, `by-hand-${index}`);
     const add = `git worktree add -q --detach ${folder} && cd ${folder}`;
     const ready = await timed(() => shell(rig, `${add} && ${install} && ${command}`, rig.root));
