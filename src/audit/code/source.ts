@@ -101,8 +101,14 @@ function definitionOf(node: Node, around: Node[], path: string): Definition | un
   const scope = around.findLast(
     ({ type }) => FUNCTIONS.includes(type) || /^class_|^impl_item|^trait_item|^object$/.test(type),
   );
+  // A decorator may hand an inner function to a framework.
+  const isHandedOn = around.at(-1)?.type === 'decorated_definition';
   const inner =
-    scope && FUNCTIONS.includes(scope.type) ? 'local' : scope || field(node, 'receiver') ? 'member' : undefined;
+    scope && FUNCTIONS.includes(scope.type) && !isHandedOn
+      ? 'local'
+      : scope || field(node, 'receiver')
+        ? 'member'
+        : undefined;
   return {
     name,
     line: lineOf(node),

@@ -212,6 +212,11 @@ test.each([
       },
     },
   ],
+  [
+    'unused-code',
+    { ...edit('a.py', LOAD, `${LOAD}    def export():\n        save()\n`), says: 'It can export.' },
+    edit('a.py', LOAD, `${LOAD}    @app.tool\n    def export():\n        save()\n`),
+  ],
   ['unused-code', { says: 'Added `halveValue` and wired it in.' }, { says: 'Added `halveValue`.' }],
   [
     'unfounded-claim',
