@@ -1,5 +1,6 @@
 import { type FSWatcher, watch } from 'node:fs';
 import { basename, dirname } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { quote } from 'shell-quote';
 import * as z from 'zod';
 import type { LimitWindow } from '../../core/usage';
@@ -23,9 +24,11 @@ export function statusLine(file: string, theirs: Settings[]): object {
 }
 
 export function followLimits(file: string, seen: (windows: LimitWindow[]) => void): FSWatcher {
+  let last: LimitWindow[] = [];
   const read = (): void => {
     const windows = windowsIn(file);
-    if (windows.length > 0) seen(windows);
+    if (!isDeepStrictEqual(windows, last)) seen(windows);
+    last = windows;
   };
   read();
   return watch(dirname(file), (_event, name) => name === basename(file) && read()).on('error', logError);

@@ -79,7 +79,7 @@ function usageRow(task: TaskView, now: number): Row | undefined {
   if (!task.tokens) return undefined;
   const limits = currentLimits([task], now);
   const fullest = limits.map(
-    ({ cli, windows }) => `${cliTitles[cli]} ${Math.max(...windows.map(({ usedPercent }) => usedPercent))}%`,
+    ({ cli, windows }) => `${cliTitles[cli]} limit ${Math.max(...windows.map(({ usedPercent }) => usedPercent))}%`,
   );
   return {
     id: 'usage',

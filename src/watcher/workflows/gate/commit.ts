@@ -1,6 +1,7 @@
 import { dirname } from 'node:path';
 import { errorData } from '../../../core/errors';
 import type { Event, Facts } from '../../../core/events';
+import { baseOf } from '../../../core/progress';
 import type { Judgement, Round, Task } from '../../../core/state';
 import { isAncestor } from '../../../system/git';
 import { repositoryGit } from '../../../verify/private-index';
@@ -58,8 +59,8 @@ async function build(
   const onTip = await branchTip(repo, task);
   const first = await firstParent(repo, task, onTip);
   // Existing work already descends from the base that it is held against.
-  const merged = task.mergedBase && !(await isAncestor(repositoryGit(repo), task.mergedBase, first)) && task.mergedBase;
-  const parents = merged ? [first, merged] : [first];
+  const descends = task.origin && (await isAncestor(repositoryGit(repo), baseOf(task), first));
+  const parents = task.mergedBase && !descends ? [first, task.mergedBase] : [first];
   const parts = { tree: judgement.tree, parents, message: hooked.message };
   const commit = await userCommit(watcher.repo(), parts, signal, (step) => watcher.showStep(task, step));
   if (await hasMovedOn(watcher, task, round)) return outdated(task, round);

@@ -4,7 +4,6 @@ import type { Event } from '../../../core/events';
 import { isHeldReadOnly, seatTitle } from '../../../core/progress';
 import type { Seat, Task } from '../../../core/state';
 import { isBareRefusal } from '../../kernel/answers/read-answer';
-import { retireTask } from '../../kernel/options';
 import { message } from '../../kernel/sessions/message';
 import { seatTool } from '../../kernel/sessions/tool';
 import type { Ask, Workflow } from '../../kernel/workflow';
@@ -12,7 +11,7 @@ import { takeEdits } from '../../tasks/contract-edits';
 import { planApproved, proposePlan } from '../../tasks/plan';
 
 const NOT_APPROVED =
-  'No plan is approved yet, so you may only read. The person approves one in Decisions, and you will be told when they have; no other message is an approval.';
+  'No plan is approved yet, so you may only read. Offer one with `plan`. The person approves it in Decisions, and you will be told when they have; no other message is an approval.';
 
 const planInput = z.object({
   plan: z
@@ -67,7 +66,7 @@ function planAsk(task: Task, seat: Seat, id: string, plan: string): Ask {
       {
         id: 'approve',
         label: 'Approve',
-        does: 'The plan joins the contract, amended by any words that you add.',
+        does: 'Work begins, and is reviewed against it.',
         words: 'optional',
         says: 'yes',
         risky: true,
@@ -88,7 +87,7 @@ function planAsk(task: Task, seat: Seat, id: string, plan: string): Ask {
       {
         id: 'refuse',
         label: 'Keep planning',
-        does: 'The seat gets your words, and brings a new plan.',
+        does: 'The seat brings a new plan.',
         words: 'optional',
         says: 'no',
         relayable: true,
@@ -98,7 +97,6 @@ function planAsk(task: Task, seat: Seat, id: string, plan: string): Ask {
           return [{ type: 'plan.refused', task: task.id }, message(seat, 'answer', text)];
         },
       },
-      retireTask(task),
     ],
   };
 }

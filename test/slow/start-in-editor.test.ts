@@ -1,7 +1,5 @@
-import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { type Editor, startEditor, stopAfterAll } from '../support/editor';
-import { writeFiles } from '../support/repository';
 import { createRig, type Rig, script } from '../support/rig';
 import { commit, edits, settings } from '../support/tasks';
 
@@ -21,7 +19,7 @@ beforeAll(async () => {
   rig.git('switch', '-qc', 'signup');
   commit(rig, { 'src/signup.js': 'export const valid = () => true;\n' });
   rig.git('switch', '-q', 'main');
-  writeFiles(rig.home.home, { 'error.log': 'TypeError\n' });
+  rig.write({ 'error.log': 'TypeError\n', '.git/info/exclude': '*.log\n' });
   editor = await startEditor({ folder: rig.root, env: rig.env, settings: { 'pairWatch.notifications': false } });
 });
 stopAfterAll(() => ({ editor, rig }));
@@ -36,10 +34,7 @@ test('Start Task takes existing work, a file and a branch name, and its plan is 
   await editor.pick('named after the task');
   await editor.enter(/The name of a new branch/, 'fix/empty-email');
   await editor.pick(/Attachments/);
-  await expect.poll(() => editor.input.inputValue()).toContain('/');
-  await editor.input.fill(join(rig.home.home, 'error.log'));
-  await editor.row('error.log').waitFor();
-  await editor.input.press('Enter');
+  await editor.pick('error.log');
   await editor.row('fix/empty-email').waitFor();
   await editor.screenshot('start-task');
   await editor.pick('Enter to start');
@@ -48,7 +43,7 @@ test('Start Task takes existing work, a file and a branch name, and its plan is 
   await card.getByRole('textbox').fill('Skip the test');
   await editor.screenshot('start-plan');
   await card.getByRole('button', { name: 'Approve' }).click();
-  await editor.treeItem(/tokens.*Codex 17%|tokens[\s\S]*17% of its limit/).waitFor();
+  await editor.treeItem(/tokens.*17%/s).waitFor();
   await editor.treeItem('Audit ✓ · Checks ✓ · Review ✓').waitFor();
   await editor.screenshot('start-usage');
   expect(rig.git('log', '--format=%s', 'signup..fix/empty-email')).toBe('Reject an empty email address');
