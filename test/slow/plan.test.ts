@@ -1,6 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { chatTool, installPlugin, openChat } from '../support/chat';
+import { rigGitHub } from '../support/github';
 import { report, script, testRig, write } from '../support/rig';
 import { committed, edits, gitIn, read, settings, toolResults } from '../support/tasks';
 
@@ -69,4 +71,48 @@ test('a goal that asks for a plan holds the seat, and a plan that is only printe
   expect(rig.journal()).not.toContain('"reminder"');
   await rig.json('answer', id, 'yes');
   await committed(rig, task);
+});
+
+test("Claude Code's own plan joins the contract too", async () => {
+  const call = (name: string) => ({ raw: { type: 'tool_use', name, input: {} } });
+  const play = (request) => {
+    const file = /\/[^\s"\\]+\/plans\/[\w-]+\.md/.exec(JSON.stringify(request.body))?.[0];
+    const planning = [call('EnterPlanMode'), write(file, 'Add own.txt'), call('ExitPlanMode')];
+    return script([{ when: /Think it over/, steps: [...planning, write('own.txt', 'own\n'), report(['own.txt'])] }])(
+      request,
+    );
+  };
+  const rig = await testRig(play, { files });
+  const { task } = await rig.start('claude', 'Think it over');
+  await rig.json('answer', (await rig.decision('plan')).id, 'Approve');
+  await committed(rig, task);
+  expect(rig.reviews()[0].message).toMatch(/<plan-\w+>\nAdd own.txt/);
+});
+
+test("a lead starts from a long issue, and passes on the person's approval and none of its own", async () => {
+  const tool = (name: string, input?: object) => chatTool('claude', name, input);
+  const relay = tool('relay', { decision: 'd1', quote: 'Approve' });
+  const start = tool('start', { issue: '1', plan: false, branch: 'led', attach: ['notes.txt'], reviewer: 'claude' });
+  const request = 'Take issue 1, and show me a plan first';
+  const rig = await testRig(
+    script([
+      edits(/approved your plan\./, { 'led.txt': 'led\n' }),
+      { when: /wants a plan first/, steps: [plan('Add led.txt')] },
+      { when: /has decision d1/, steps: [tool('pending'), relay] },
+      { when: /^d1: Approve/, steps: [relay] },
+      { when: /Take issue 1/, steps: [tool('lead', { request }), start] },
+    ]),
+    { files },
+  );
+  (await rigGitHub(rig)).add({ body: `${'A long account. '.repeat(1500)}THE END` });
+  await installPlugin(rig, '--cli', 'claude');
+  const chat = await openChat(rig, 'claude');
+  await chat.type(`/pair-watch ${request}`);
+  await expect.poll(() => toolResults(rig)).toMatch(/Add led.txt.*has not typed that/s);
+  const brief = rig.model.requests.find(({ message }) => message.includes('wants a plan first')).message;
+  expect(brief).toMatch(/attachments\/notes.txt.*THE END/s);
+
+  await chat.type('d1: Approve');
+  await rig.phase('1-a-title', 'committed');
+  expect(rig.git('diff', '--name-only', 'main', 'led')).toBe('led.txt');
 });

@@ -123,5 +123,8 @@ test("a fork's pull request goes under the gate as it is, and what cannot be sta
   const done = await committed(rig, task);
   expect(rig.reviews()[0].message).toMatch(/Why it is needed[\s\S]*diff --git a\/theirs.txt/);
   expect(rig.git('log', '-1', '--format=%P', done.commit)).toBe(hub.headOf(pull));
-  expect(done.baseBranch).toBe('main');
+
+  await rig.json('land', task, '--pr');
+  expect(hub.git('them/cart', 'rev-parse', 'their-work')).toBe(done.commit);
+  expect(hub.items).toHaveLength(2);
 });

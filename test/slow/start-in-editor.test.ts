@@ -36,7 +36,8 @@ test('Start Task takes existing work, a file and a branch name, and its plan is 
   await editor.pick(/Attachments/);
   await editor.pick('error.log');
   await editor.row('fix/empty-email').waitFor();
-  await editor.screenshot('start-task');
+  await editor.page.mouse.move(0, 0);
+  await editor.page.locator('.quick-input-widget').screenshot({ path: '.test-output/start-task.png' });
   await editor.pick('Enter to start');
 
   const card = editor.webview.getByRole('article').filter({ hasText: 'Add a test for it.' });

@@ -48,6 +48,14 @@ test.each([
   expect(stdout).toContain('Codex has used 17% of its 7d limit');
 });
 
+test('a turn that Retire cuts short is counted', async () => {
+  const steps = [{ shell: 'echo one' }, { question: { question: 'Which colour?', options: ['Red', 'Blue'] } }];
+  const rig = await testRig(script([{ when: /Paint it/, steps }]), { files });
+  const { task } = await rig.start('claude', 'Paint it');
+  await rig.decision('question');
+  expect((await rig.json('retire', task)).tokens).toBeGreaterThanOrEqual(REPLY_TOKENS);
+});
+
 test('status --all is one inbox from anywhere, and says how to answer in each repository', async ({
   onTestFinished,
 }) => {

@@ -154,7 +154,7 @@ export class Activity {
     };
   }
 
-  private tellUsage(): void {
+  tellUsage(): void {
     const tokens = this.usage.earlier + this.usage.latest;
     if (tokens > 0) this.emit({ type: 'usage', tokens });
   }

@@ -164,6 +164,7 @@ export class ClaudeSeat implements Seat {
   }
 
   async stop(): Promise<void> {
+    this.activity.tellUsage();
     this.detach();
     await endSession(this.spec.tmuxSocket, this.spec.id);
   }
@@ -270,6 +271,7 @@ export class ClaudeSeat implements Seat {
     // With its tmux server gone, the CLI may still be running.
     if (!pane?.dead || !isAlive(this.pane.pid)) await endProcessTree(this.pane.pid);
     await this.follower.catchUp();
+    this.activity.tellUsage();
     this.emit({ type: 'exited', reason: reason ?? describeExit('claude', pane), lastScreen });
     this.detach();
   }
