@@ -84,6 +84,7 @@ export function describeTask(
     ...seats.filter((seat) => seat.task === id && seat.status !== 'retired').map(describeSeat),
     ...(pull ? [oneLine([task.pullRequest, ...describePullRequest(pull)].join(' · '), 400)] : []),
     ...task.notes.map((note) => colors.dim(oneLine(note, 400))),
+    ...(phase === 'landed' && !pull ? [colors.dim(`${program} retire ${id} removes its worktree.`)] : []),
     ...decisions
       .filter((decision) => decision.task === id)
       .map((decision) => describeDecision(decision, false, program)),

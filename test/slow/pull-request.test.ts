@@ -14,7 +14,10 @@ const files = {
 const first = edits(
   /Your task/,
   { 'notes.txt': 'two\n' },
-  { summary: 'The count was stale. Fixes #7 and fixes #8, @boss.', commitMessage: 'Write two\n\nCloses #8' },
+  {
+    summary: 'The count was stale. Fixes #7 and fixes #8, @boss. The password is Tr0ub4dor.',
+    commitMessage: 'Write two\n\nCloses #8',
+  },
 );
 const second = edits(/Second/, { 'notes.txt': 'three\n' }, { summary: 'It counts on.' });
 const log = (cause: string) =>
@@ -84,6 +87,7 @@ test("a fork's draft is described, reviewed, squashed by hand, and then lets a w
   expect(pull.body).toMatch(
     /^## Summary\n\nThe count was stale. Fixes #7 and fixes issue #8, @\u200bboss.[\s\S]*- \[ \] I read it[\s\S]*<details>/,
   );
+  expect(pull.body).not.toContain('Tr0ub4dor');
   expect(rig.git('log', '-1', '--format=%b', one.commit)).toContain('Closes issue #8');
   gitIn(rig, worktree, 'reset', '-q', '--hard', one.commit);
   const later = await rig.start('codex', 'Build on it', '--after', task);
@@ -288,4 +292,8 @@ test('a watcher that is killed as the pull request opens leaves one, which close
   await pullIs(rig, { state: 'open' });
   expect(hub.requests.filter(({ method }) => method !== 'GET')).toHaveLength(1);
   expect(hub.items[1].body).toContain('\n\nCloses #1\n\n');
+
+  hub.items[1].comments.push({ user: 'passer-by', body: 'Rename it', author_association: 'NONE' });
+  expect(await rig.json('comments', task)).toEqual({ comments: 1 });
+  await expect.poll(() => rig.messages().at(-1)).toContain('passer-by (not a collaborator): Rename it');
 });

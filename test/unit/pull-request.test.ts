@@ -219,6 +219,16 @@ describe('following', () => {
     expect(wanted({ maxRepairs: 0 })).toEqual([expect.stringContaining('Should the seat repair it?')]);
   });
 
+  test('a repair that the person added to is marked, and one that changed nothing ends with their words', () => {
+    const said = { type: 'person.said', id: '1', text: 'And rename it', by: 'cli' };
+    const { task, record } = withPullRequest({ followed: true });
+    record(seen('open'), ...failed, { type: 'repair.requested', hasOtherWork: false }, said);
+    expect(task.pullRequest.repair.hasOtherWork).toBe(true);
+    const empty = { report: { summary: 'Not ours.' }, snapshot: 'tree', base: 'c', tip: 'c', empty: true };
+    record({ type: 'report.received', ...empty }, { type: 'round.closed', round: 2, why: 'answered' }, said);
+    expect(task.pullRequest.repair).toBeUndefined();
+  });
+
   afterEach(() => void vi.useRealTimers());
 
   test('polling backs off, waits out a rate limit, and ends with the pull request', async () => {

@@ -7,9 +7,12 @@ function ofPull<Event>(reduce: (pull: PullRequestState, event: Event, into: Fold
   };
 }
 
-const otherWork = ofPull(({ repair }) => {
-  if (repair) repair.hasOtherWork = true;
-});
+/** A repair that the seat answered with no change is over. Any other stays, so that what it did is still looked over. */
+function mixInOtherWork(pull: PullRequestState, _: unknown, { task }: Folding): void {
+  if (!pull.repair) return;
+  const cameToNothing = task.settled && task.commit === pull.pushed && task.rounds.length > pull.repair.rounds;
+  pull.repair = cameToNothing ? undefined : { ...pull.repair, hasOtherWork: true };
+}
 
 const fresh = (url: string, pushed: string): PullRequestState => ({ url, pushed, handled: [], repairs: 0 });
 
@@ -67,12 +70,12 @@ export const pullRequestPart: StatePart = {
     'repair.held-back': ofPull(({ repair }, { commit, reasons }) => {
       if (repair) repair.heldBack = { commit, reasons };
     }),
-    'person.said': otherWork,
-    'person.edited': otherWork,
-    'chat.said': otherWork,
-    'update.ended': ofPull((pull, _, { task }) => {
-      const merged = task.lastUpdate?.plan?.base;
-      if (merged) pull.repair = undefined;
+    'person.said': ofPull(mixInOtherWork),
+    'person.edited': ofPull(mixInOtherWork),
+    'chat.said': ofPull(mixInOtherWork),
+    'update.ended': ofPull((pull, event, into) => {
+      const merged = into.task.lastUpdate?.plan?.base;
+      if (merged) mixInOtherWork(pull, event, into);
       if (merged && pull.seen?.head === merged) pull.seen.standing = 'ours';
     }),
   },
