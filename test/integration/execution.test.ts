@@ -70,7 +70,9 @@ test("trying hunks gives way to another task's checks", async () => {
     'lib.js': 'exports.wait = false;\n',
     'a.test.js': `${HEADER}test('goes', () => { if (lib.wait) { ${waits} assert.fail(); } });\n`,
   };
-  const trying = tryHunks(await checked(await request(changes, ['node --test'])));
+  // The new tests of a refactor are not run on the base, so only the hunk's run waits.
+  const report = { summary: 'A refactor.' };
+  const trying = tryHunks(await checked(await request(changes, ['node --test'], { report })));
   await expect.poll(() => existsSync(join(repo.places.checkouts, '1/checkout/waiting'))).toBe(true);
   const steps: string[] = [];
   const run = { grants: [{ kind: 'unconfined' as const, command: 'touch ~/go' }] };

@@ -21,3 +21,10 @@ test.each([
   expect(checks).toMatchObject([{ outcome: 'pass' }]);
   expect(audit.findings.filter(({ severity }) => severity === 'block')).toMatchObject([{ rule: 'test-not-run' }]);
 });
+
+test('a new test that never ends on the base does not hold up the audit', async () => {
+  const change = { 'third.js': 'module.exports = 1;\n', 'third.test.js': TEST.replaceAll('NAME', 'third') };
+  const base = { ...BASE, 'third.js': 'setInterval(() => {}, 1000);\n' };
+  const report = { summary: 'Fixed the hang and added a regression test.' };
+  expect((await testBench(base).round(change, ['node --test'], { report })).audit.verdict).toBe('pass');
+});

@@ -70,7 +70,13 @@ export async function probeNewTests(
   runs: CheckRun[],
 ): Promise<TestProbeResult[]> {
   const { repo } = checkouts.options;
-  const wanted = runs.filter(({ result }) => runsTests(result));
+  const wanted = runs
+    .filter(({ result }) => runsTests(result))
+    .map(({ job, result }) => {
+      // The test of a fix for a hang never ends on the base.
+      const timeoutSeconds = Math.min(job.check.timeoutSeconds ?? Infinity, 30 + (5 * result.durationMs) / 1000);
+      return { job: { ...job, check: { ...job.check, timeoutSeconds } }, result };
+    });
   if (!probe || wanted.length === 0) return [];
   const tree = await treeWith(
     repo,
