@@ -4,6 +4,7 @@ import { createConnection } from 'node:net';
 import { userInfo } from 'node:os';
 import { dirname } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { setFlagsFromString } from 'node:v8';
 import { lock } from 'proper-lockfile';
 import { type ErrorData, errorData, PairWatchError } from '../core/errors';
 import { watcherFiles } from '../protocol/wire';
@@ -23,6 +24,8 @@ import { workflows } from './workflows';
 const LINGER_MS = 3000;
 
 behaveAsPlainNode();
+// Machine code for every function that is merely warm takes 4 MB. Hot ones are still compiled.
+setFlagsFromString('--no-sparkplug');
 // It was meant for this process alone.
 delete process.env.MALLOC_TRIM_THRESHOLD_;
 const [root = '', commonDir = ''] = process.argv.slice(2);

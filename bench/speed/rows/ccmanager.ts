@@ -72,7 +72,8 @@ export const ccmanager: Row = async (tell) => {
       const selected = (): string => /^\s*❯.*/m.exec(screen())?.[0];
       for (let row = await poll(selected); !row.includes(label); row = await poll(selected)) {
         press('Down');
-        await sleep(40);
+        // A second key before the first is drawn would pass the row.
+        await poll(() => selected() && selected() !== row);
       }
       press('Enter');
     };

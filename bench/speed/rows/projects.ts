@@ -187,19 +187,6 @@ async function playTask(rig: Rig, project: Project, index: number) {
   await atRest(rig);
   const sinceReport = (type: string): number =>
     ending === 'answers' ? Number.NaN : recordedAt(rig, type, (event) => event.task === task) - at.report;
-  if (process.env.SPEED_DEBUG)
-    console.error(
-      rig
-        .journal()
-        .split('\n')
-        .filter((l) => l.includes(`"${task}"`))
-        .map((l) => JSON.parse(l))
-        .map((e) => `${Math.round(e.at - start)} ${e.events.map((x) => x.type)}`)
-        .join('; '),
-      notes,
-      rig.watcherLog(),
-      Object.values(at).map((t) => Math.round(t - start)),
-    );
   return {
     goal: at.goal - start,
     ready: at.ready - start,
