@@ -75,7 +75,14 @@ test('status --all is one inbox from anywhere, and says how to answer in each re
   const { stdout } = await rig.run(['status', '--all'], outside);
   expect(stdout).toContain(`pair-watch -C ${rig.root} answer d1 "Red"`);
   expect(stdout).toContain(`pair-watch -C '${other}' answer d1 "Red"`);
+  const watching = rig.run(['status', '--all', '--watch'], outside);
+  onTestFinished(() => void watching.kill());
+  let shown = '';
+  watching.stdout.on('data', (text) => (shown += text));
+  await expect.poll(() => shown).toContain('paint-it-there  needs-decision');
   expect((await rig.run(['-C', other, 'answer', 'd1', 'Red'], outside)).stdout).toBe('Answered d1: Red');
+  await expect.poll(() => shown).toContain('paint-it-there  working');
+  watching.kill();
   const all = await rig.json('status', '--all');
   expect(all.tasks.map(({ id }) => id)).toEqual(['paint-it-here']);
   expect(
