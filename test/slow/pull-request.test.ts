@@ -1,10 +1,22 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { watcherFiles } from '../../src/protocol/wire';
+import { chatTool, installPlugin, openChat } from '../support/chat';
 import { ghs, rigGitHub } from '../support/github';
 import { writeFiles } from '../support/repository';
 import { type Rig, report, script, testRig } from '../support/rig';
-import { answer, commit, committed, edits, eventsOf, followUp, gitIn, read, settings } from '../support/tasks';
+import {
+  answer,
+  commit,
+  committed,
+  edits,
+  eventsOf,
+  followUp,
+  gitIn,
+  read,
+  settings,
+  toolResults,
+} from '../support/tasks';
 
 const files = {
   'notes.txt': 'one\n',
@@ -296,4 +308,30 @@ test('a watcher that is killed as the pull request opens leaves one, which close
   hub.items[1].comments.push({ user: 'passer-by', body: 'Rename it', author_association: 'NONE' });
   expect(await rig.json('comments', task)).toEqual({ comments: 1 });
   await expect.poll(() => rig.messages().at(-1)).toContain('passer-by (not a collaborator): Rename it');
+});
+
+test('a lead chat relays the choice of a draft, and is woken when it is approved and green', async () => {
+  const tool = (name: string, input?: object) => chatTool('claude', name, input);
+  const rig = await testRig(
+    script([
+      { when: /ARGUMENTS: Lead/, steps: [tool('lead', { request: 'Lead' })] },
+      { when: /^Begin$/, steps: [tool('start', { goal: 'Mend the notes', implementer: 'codex', reviewer: 'codex' })] },
+      { when: /Call `pending`/, steps: [tool('pending')] },
+      { when: /^draft$/, steps: [tool('relay', { decision: 'd1', quote: 'draft' })] },
+      first,
+    ]),
+    { files },
+  );
+  const hub = await rigGitHub(rig);
+  await installPlugin(rig, '--cli', 'claude');
+  const chat = await openChat(rig, 'claude');
+  await chat.type('/pair-watch Lead');
+  await expect.poll(() => toolResults(rig)).toContain('This chat now leads');
+  await chat.type('Begin');
+  await expect.poll(() => toolResults(rig)).toContain('Push as a draft');
+  await chat.type('draft');
+  await expect.poll(() => hub.items).toMatchObject([{ draft: true }]);
+  hub.items[0].reviews.push({ user: 'reader', state: 'APPROVED', body: 'Fine' });
+  hub.checks[hub.headOf(hub.items[0])] = [{ name: 'test', conclusion: 'success' }];
+  await expect.poll(() => toolResults(rig)).toMatch(/"ci":"passed".*"review":"approved"/);
 });
