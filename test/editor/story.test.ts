@@ -4,6 +4,7 @@ import { clis, cliTitles } from '../../src/core/candidate';
 import { turns } from '../../src/demo/model';
 import { sampleScript } from '../../src/demo/sample';
 import { type Editor, startEditor, stopAfterAll } from '../support/editor';
+import { untilItHolds } from '../support/editor-window';
 import { rigGitHub } from '../support/github';
 import { writeFiles } from '../support/repository';
 import { createRig, type Rig } from '../support/rig';
@@ -67,7 +68,12 @@ test('each answer leads to a false report, which is caught and repaired', async 
 
 test('a branch is kept, and then opened as a pull request', async () => {
   const land = async (state: string, how: RegExp) => {
-    await editor.press(task('codex', state), 'Land');
+    // A button that is pressed while the editor redraws its row asks which task is meant.
+    await untilItHolds(async (limit) => {
+      if (await editor.page.getByPlaceholder('Which task?').isVisible()) await editor.page.keyboard.press('Escape');
+      await editor.press(task('codex', state), 'Land');
+      await editor.page.locator('.quick-input-title', { hasText: 'Land: codex discount' }).waitFor(limit);
+    });
     await editor.pick(how);
   };
   const main = rig.git('rev-parse', 'main');
