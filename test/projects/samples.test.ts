@@ -78,7 +78,7 @@ def test_the_shop_is_open():
     assert urlopen(f"http://127.0.0.1:{server.server_port}").read() == b"open"
 `,
     });
-    const { task } = await rig.start(cli, 'Open the shop');
+    const { task } = await rig.start(cli, 'Open the shop, to fix the failing test');
     expect((await passesQuietly(rig, task)).checks).toMatchObject([{ tests: { runner: 'pytest', passed: 1 } }]);
   });
 
@@ -120,7 +120,7 @@ END`;
       },
       `${wheel}\n${lock}`,
     );
-    const { task } = await rig.start(cli, 'Take the tax from the library');
+    const { task } = await rig.start(cli, 'Take the tax from the library, to fix the failing test');
     expect((await passesQuietly(rig, task)).checks).toMatchObject([{ tests: { passed: 1 } }]);
   });
 
@@ -144,7 +144,7 @@ END`;
       },
       lock,
     );
-    const { task } = await rig.start(cli, 'Take the tax from the library');
+    const { task } = await rig.start(cli, 'Take the tax from the library, to fix the failing test');
     expect((await passesQuietly(rig, task)).checks).toMatchObject([{ command: check, tests: { passed: 1 } }]);
   });
 
@@ -174,7 +174,8 @@ END`;
     );
     const compiled = ({ checks }) => read(checks[0].logFile).match(/(?<=Compiling )\w+/g);
     const { task } = await rig.start(cli, 'Raise the price');
-    expect(compiled(await passesQuietly(rig, task))).toEqual(['digits', 'money', 'cart']);
+    // The trial on the base has built the dependency.
+    expect(compiled(await passesQuietly(rig, task))).toEqual(['money', 'cart']);
     await rig.json('send', task, 'Dearer');
     expect(compiled(await passesQuietly(rig, task))).toEqual(['money', 'cart']);
   });
@@ -210,7 +211,7 @@ func TestSorted(t *testing.T) {
       echo '{"Version":"v1.0.0"}' >"$served/v1.0.0.info"
       go env -w GOPROXY="file://$HOME/proxy" GOSUMDB=off && go mod tidy -modcacherw`,
     );
-    const { task } = await rig.start(cli, 'Sort the prices');
+    const { task } = await rig.start(cli, 'Sort the prices, to fix the failing test');
     expect((await passesQuietly(rig, task)).checks).toMatchObject([{ command: 'go test ./...', outcome: 'pass' }]);
     expect((await rig.run(['audit', task, '--markdown'])).stdout).not.toContain('0 passed');
   });
