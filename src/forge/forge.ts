@@ -120,6 +120,12 @@ export class ForgeError extends PairWatchError {
   }
 }
 
+/** Logs expire, and not every login may read what GitHub Actions did. */
+export function unlessGone(error: unknown): undefined {
+  if (error instanceof ForgeError && ['not-found', 'forbidden'].includes(error.reason)) return undefined;
+  throw error;
+}
+
 export function fullName({ owner, name }: Project): string {
   return `${owner}/${name}`;
 }

@@ -59,6 +59,17 @@ describe.for(ghs)('with the $name gh', ({ path }) => {
     const checks = await forge.checks(cart, head);
     expect(checks.map(({ state }) => state)).toEqual(['failed', 'pending', 'passed']);
     expect(await forge.log(cart, checks[0])).toContain('red');
+    // Beside a bot's tick, workflows that have no job yet. The second run of one replaces its first.
+    hub.checks[head] = [];
+    hub.runs[head] = [
+      { name: 'fork', conclusion: 'action_required' },
+      { name: 'queued' },
+      { name: 'again', conclusion: 'cancelled' },
+      { name: 'again', conclusion: 'success' },
+    ];
+    expect((await forge.checks(cart, head)).map(({ state }) => state)).toEqual(['passed', 'stopped', 'pending']);
+    hub.intercept = ({ path }) => (path.endsWith('/actions/runs') ? { status: 404, body: {} } : undefined);
+    expect(await forge.checks(cart, head)).toHaveLength(1);
     hub.items[1].reviews = ['CHANGES_REQUESTED', 'APPROVED', 'COMMENTED'].map((state) => ({ user: 'reader', state }));
     expect(await forge.reviews(pull)).toEqual({ verdict: 'approved', comments: [] });
     const mergeCommit = hub.squash(hub.items[1]);

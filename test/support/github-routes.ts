@@ -123,6 +123,17 @@ export function routes(hub, method: string, url: URL, body) {
     }
     case 'GET commits * status':
       return page(numbered(hub.statuses[name]), (statuses) => ({ sha: name, statuses }));
+    case 'GET actions *': {
+      const all = numbered(hub.runs[url.searchParams.get('head_sha')]);
+      const runs = all.map(({ id, name, conclusion = null }) => ({
+        id,
+        name,
+        conclusion,
+        event: 'pull_request',
+        workflow_id: all.findIndex((each) => each.name === name),
+      }));
+      return page(runs.reverse(), (workflow_runs) => ({ total_count: runs.length, workflow_runs }));
+    }
     default: {
       const id = /^\/actions\/jobs\/(\d+)\/logs$/.exec(path)?.[1];
       return job(id)?.log ? { status: 302, headers: { location: `http://logs.localhost/logs/${id}` } } : notFound;

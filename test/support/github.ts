@@ -37,6 +37,8 @@ export async function testGitHub({ folder, root, env }, gh = ghs.at(-1).path) {
     checks: {},
     /** By commit: `{ context, state, description }`. */
     statuses: {},
+    /** By commit: runs of workflows, as `{ name, conclusion }`. Those of one name belong to one workflow. */
+    runs: {},
     /** Each fork's parent. */
     parents: {},
     protectedBranches: [] as string[],

@@ -205,11 +205,14 @@ describe('following', () => {
   });
 
   test('a closed one, or one merged without the newest commit, has not landed', () => {
-    const { task, record, wanted } = withPullRequest({ followed: true });
+    const { state, task, record, wanted } = withPullRequest({ followed: true });
     record(seen('closed'));
     expect([phaseOf(task), wanted()]).toEqual(['committed', [expect.stringContaining('closed without being merged')]]);
     record(seen('merged'), { type: 'pull-request.merged', commit: 'earlier', as: 'm' });
-    expect(phaseOf(task)).toBe('committed');
+    expect([phaseOf(task), wanted()]).toEqual(['committed', [expect.stringContaining('somebody rewrote its branch')]]);
+    const [ask] = pullRequestWorkflow.next(task, state, { settings: {} });
+    record(...ask.options[0].chosen({ by: 'cli' }));
+    expect([phaseOf(task), wanted()]).toEqual(['landed', [expect.stringContaining('Retire the task?')]]);
   });
 
   test('with maxRepairs 0 nothing goes to the seat unasked', () => {

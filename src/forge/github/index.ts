@@ -1,5 +1,14 @@
 import * as z from 'zod';
-import { type Comment, type Forge, ForgeError, fullName, isSameProject, type Project, type Reviews } from '../forge';
+import {
+  type Comment,
+  type Forge,
+  ForgeError,
+  fullName,
+  isSameProject,
+  type Project,
+  type Reviews,
+  unlessGone,
+} from '../forge';
 import { type Connection, get, getText, list, send } from './api';
 import * as replies from './replies';
 
@@ -57,6 +66,11 @@ export function github(to: Connection): Forge {
     checks: async (project, commit) => [
       ...(await list(to, project.host, at(project, `/commits/${commit}/check-runs`), replies.checkRunsReply)),
       ...(await list(to, project.host, at(project, `/commits/${commit}/status`), replies.statusesReply)),
+      // A workflow that is queued, awaits approval or cannot start has no check run, and a bot's tick would pass for CI.
+      ...(await list(to, project.host, at(project, `/actions/runs?head_sha=${commit}`), replies.workflowRunsReply).then(
+        replies.unfinishedRuns,
+        (error) => unlessGone(error) ?? [],
+      )),
     ],
 
     log: (project, { id }) => getText(to, project.host, at(project, `/actions/jobs/${id}/logs`)),

@@ -149,3 +149,29 @@ export const statusesReply = z.object({ statuses: z.array(status) }).transform((
     }),
   ),
 );
+
+const workflowRun = z.object({
+  id: z.number(),
+  workflow_id: z.number(),
+  event: z.string(),
+  name: text,
+  conclusion: z.string().nullable(),
+});
+
+export const workflowRunsReply = z
+  .object({ workflow_runs: z.array(workflowRun) })
+  .transform((reply) => reply.workflow_runs);
+
+/** The newest run of each workflow, unless it passed. Its jobs, if any began, tell of a failure themselves. */
+export function unfinishedRuns(runs: z.output<typeof workflowRun>[]): CiCheck[] {
+  const newest = new Map(runs.toSorted((a, b) => a.id - b.id).map((run) => [`${run.workflow_id} ${run.event}`, run]));
+  return [...newest.values()]
+    .filter(({ conclusion }) => !['success', 'neutral', 'skipped'].includes(conclusion ?? ''))
+    .map(({ id, name, conclusion }) => ({
+      id: `run ${id}`,
+      name: `workflow ${name}`,
+      state: conclusion ? 'stopped' : 'pending',
+      summary: '',
+      hasLog: false,
+    }));
+}

@@ -29,6 +29,25 @@ export function mergedAsk(task: Task, commit: string): Ask {
   };
 }
 
+/** Git cannot tell a commit that was dropped from one that was rebased with changes. `as` is what the merge made. */
+export function mergedWithoutAsk(task: Task, commit: string, as: string): Ask {
+  return {
+    key: `merged without ${commit}`,
+    kind,
+    question: `The pull request was merged, but somebody rewrote its branch, and the changes of ${commit.slice(0, 7)} are not all in it. What now?`,
+    options: [
+      {
+        id: 'landed',
+        label: 'Count it as landed',
+        risky: true,
+        relayable: true,
+        chosen: () => [{ type: 'pull-request.merged', task: task.id, commit, as }],
+      },
+      leave('Keep the task'),
+    ],
+  };
+}
+
 export function closedAsk(task: Task, commit: string): Ask {
   return {
     key: `closed ${task.landings.length}`,

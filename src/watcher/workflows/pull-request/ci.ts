@@ -1,6 +1,6 @@
 import type { Facts } from '../../../core/events';
 import { oneLine } from '../../../core/text';
-import { type CiCheck, type Forge, ForgeError, type Project } from '../../../forge';
+import { type CiCheck, type Forge, type Project, unlessGone } from '../../../forge';
 import { excerpt, failingStep, failsMoreTests } from './log';
 
 const MOST_LOGS = 4;
@@ -54,10 +54,4 @@ export async function sortFailures(
   });
   const names = (list: typeof sorted): string[] => [...new Set(list.map(({ check }) => nameOf(check)))].sort();
   return { own: names(own), shared: names(shared), log: logs.join('\n\n'), hasLog: told.some(({ step }) => step) };
-}
-
-/** Logs expire, and not every login may read them. */
-function unlessGone(error: unknown): undefined {
-  if (error instanceof ForgeError && ['not-found', 'forbidden'].includes(error.reason)) return undefined;
-  throw error;
 }

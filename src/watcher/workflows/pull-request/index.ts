@@ -5,7 +5,16 @@ import type { PullRequestState, Seat, Task } from '../../../core/state';
 import { plural } from '../../../core/text';
 import type { Effect, Workflow } from '../../kernel/workflow';
 import { forgeOf, pullRequestOf } from '../../tasks/forge';
-import { closedAsk, commentsAsk, conflictAsk, failureAsk, heldBackAsk, mergedAsk, pushesAsk } from './asks';
+import {
+  closedAsk,
+  commentsAsk,
+  conflictAsk,
+  failureAsk,
+  heldBackAsk,
+  mergedAsk,
+  mergedWithoutAsk,
+  pushesAsk,
+} from './asks';
 import { batchOf, remarksOf, sendComments } from './comments';
 import { look } from './look';
 import { pollOpenPullRequests } from './poll';
@@ -29,6 +38,8 @@ export const pullRequestWorkflow: Workflow = {
     if (!seen || isMerged(task)) return;
     const unpushed = hasUnpushedWork(task);
     if (seen.state === 'closed' && !unpushed) yield closedAsk(task, commit);
+    const merge = task.landings.findLast((each) => each.mergedAs)?.mergedAs;
+    if (seen.state === 'merged' && merge && !unpushed) yield mergedWithoutAsk(task, commit, merge);
     if (seen.state !== 'open') return;
     if (seen.standing === 'foreign') yield pushesAsk(task, seen.head);
     else if (unpushed) {

@@ -6,7 +6,8 @@ import { isAncestor } from '../../../system/git';
 import { publishable } from '../../../verify/outgoing';
 import { repositoryGit } from '../../../verify/private-index';
 import type { Watcher } from '../../kernel/workflow';
-import { forgeOf, pullRequestOf } from '../../tasks/forge';
+import { fetchCommit, forgeOf, pullRequestOf } from '../../tasks/forge';
+import { lastLanded } from '../../tasks/git/landed';
 import { ciOf, failedRuns, sortFailures } from './ci';
 import { batchOf, remarksOf } from './comments';
 
@@ -48,7 +49,7 @@ export async function look(
     pull.seen,
     { type: 'pull-request.seen', task: id, ...seen },
     ...(isMoved ? [{ type: 'task.retargeted', task: id, baseBranch: base.branch } as const] : []),
-    ...(state === 'merged' ? [await merged(watcher, task, pull, found, standing)] : []),
+    ...(state === 'merged' ? [await merged(watcher, task, found)] : []),
   );
   if (state !== 'open') return changed;
 
@@ -81,16 +82,10 @@ async function standingOf(
   return isHeld ? 'ours' : 'foreign';
 }
 
-/** A commit that came after the merge, or was never pushed, has not landed with it. */
-async function merged(
-  watcher: Watcher,
-  task: Task,
-  { pushed }: PullRequestState,
-  { head, mergeCommit }: PullRequest,
-  standing: Seen['standing'],
-): Promise<Event> {
-  const newest =
-    task.commit && (await isAncestor(repositoryGit(watcher.repo()), task.commit, head.commit)) && task.commit;
-  const commit = newest || (standing === 'behind' ? head.commit : pushed);
+/** A commit that came after the merge, was never pushed, or was dropped by a forced push, has not landed with it. */
+export async function merged(watcher: Watcher, task: Task, { head, mergeCommit }: PullRequest): Promise<Event> {
+  const repo = watcher.repo();
+  await fetchCommit(repo, task, pullRequestOf(task), head.commit);
+  const commit = (await lastLanded(repo, task, head.commit))?.commit ?? head.commit;
   return { type: 'pull-request.merged', task: task.id, commit, as: mergeCommit ?? head.commit };
 }

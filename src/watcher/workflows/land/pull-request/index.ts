@@ -69,8 +69,7 @@ export async function openPullRequest(
     await describeAgain(forge, task, work, open, base);
     return [{ ...ended, pullRequest: open.url }];
   }
-  const [first] = await readLog(context, ['--max-count=1', work.receipts[0]?.commit ?? commit]);
-  const title = titleOf(work.clean(first?.message.split('\n')[0] || task.id));
+  const title = titleOf(work.clean(await firstSubject(repo, task, work.receipts[0]?.commit ?? commit)));
   const body = firstDescription(work, await readTemplate(context, task.baseCommit), closingLine(task, project));
   const { url } = await forge.openPullRequest(project, {
     from: head.project,
@@ -81,6 +80,16 @@ export async function openPullRequest(
     draft,
   });
   return [{ ...ended, pullRequest: url }, await unpushedBaseNote(repo, task, tip)];
+}
+
+/** Work that was taken over is named by its own first commit, and not by the gate's on top of it. */
+export async function firstSubject(repo: RepoContext, task: Task, gated: string): Promise<string> {
+  const { origin, baseCommit, landings } = task;
+  const log = (...args: string[]) => readLog(repositoryGit(repo), args);
+  const isTakenOver = origin && !landings.some(({ mergedAs }) => mergedAs);
+  const taken = isTakenOver ? await log('--no-merges', `${baseCommit}..${origin.commit}`) : [];
+  const first = taken.at(-1) ?? (await log('--max-count=1', gated))[0];
+  return first?.message.split('\n')[0] || task.id;
 }
 
 /** The task's own pull request while it is open, wherever that comes from. */
