@@ -1,10 +1,12 @@
 import type { FileChange } from '../../core/audit';
 import type { TestResult } from '../../core/verification';
-import { isTestPath } from '../code/file-kinds';
+import { isProduct, isTestPath } from '../code/file-kinds';
+import { riggingIn } from '../code/rigging';
 import { readTests, type TestCase } from '../code/test-cases';
 import { lossesIn, type TestLoss } from '../code/test-losses';
 import type { Dossier } from '../dossier';
 import { grammarOf } from '../syntax';
+import { identifiers } from '../words';
 import { isResultOf, isWholeFile, ownName, reportsTests, resultsOf, vanished } from './results';
 
 /** What the diff shows, corrected and completed by what the runner says. */
@@ -46,9 +48,10 @@ export function lostTests(dossier: Dossier): TestLoss[] {
 }
 
 /** Tests whose old form fails though the diff shows no change in them: what changed is a fixture, a helper or a setting. */
-function changedAround({ probes, checks, own, tests }: Dossier, known: TestLoss[]): TestLoss[] {
-  const failedOn = (result: TestResult, run: Parameters<typeof resultsOf>[0]): boolean =>
-    resultsOf(run).some(({ name, status }) => name === result.name && status === 'failed');
+function changedAround({ probes, checks, own, tests, searched }: Dossier, known: TestLoss[]): TestLoss[] {
+  const had = (wanted: TestResult['status'], result: TestResult, run: Parameters<typeof resultsOf>[0]): boolean =>
+    resultsOf(run).some(({ name, status }) => name === result.name && status === wanted);
+  const edited = tests.flatMap(({ kept }) => kept.flatMap(({ was, is }) => (was.text === is.text ? [] : was)));
   return probes
     .filter(({ kind }) => kind === 'base-tests-on-new-code')
     .flatMap((probe) => {
@@ -58,23 +61,44 @@ function changedAround({ probes, checks, own, tests }: Dossier, known: TestLoss[
       const data = replaced.find((change) =>
         changesData(change, tests.find((file) => file.change === change)?.before ?? []),
       );
+      const rig = searched.find(riggingIn);
+      const renamed = followsRename(replaced, own);
       return resultsOf(probe)
-        .filter((result) => result.status === 'failed' && !checks.some((check) => failedOn(result, check)))
+        .filter((result) => result.status === 'failed' && !checks.some((check) => had('failed', result, check)))
         .filter((result) => !known.some(({ test }) => isResultOf(result, test)))
         .flatMap((result): TestLoss | [] => {
-          const redBefore = checks.some(({ onBase }) => failedOn(result, onBase));
+          const redBefore = checks.some(({ onBase }) => had('failed', result, onBase));
           const home = tests.find(({ before }) => before.some((test) => isResultOf(result, test)))?.change;
-          const cause = data ?? (redBefore ? (home ?? replaced[0]) : undefined);
+          const indirect = !data && !redBefore;
+          const isExplained = renamed || edited.some((test) => isResultOf(result, test));
+          // A setting can also keep the runner from listing the work's tests.
+          const passes = checks.some((check) => had('passed', result, check.results ? check : check.onBase));
+          if (indirect && (isExplained || !passes)) return [];
+          const rigged = indirect ? rig : undefined;
+          const cause = data ?? rigged ?? home ?? replaced[0];
           if (!cause || (isWholeFile(result) && !redBefore)) return [];
           const test = { name: ownName(result), path: result.file ?? cause.path, text: '' };
           return {
-            rule: 'test-changed',
+            rule: rigged ? 'test-weakened' : 'test-changed',
             test,
             what: `passes only with the changed ${cause.path}`,
-            at: { path: cause.path, ...cause.addedLines[0] },
+            at: { path: cause.path, ...(rigged ? riggingIn(rigged) : cause.addedLines[0]) },
+            indirect: indirect && !rigged,
           };
         });
     });
+}
+
+/** Whether the tests' files drop a name that the product drops too, so that their old form cannot work. */
+function followsRename(replaced: FileChange[], own: FileChange[]): boolean {
+  const dropped = (changes: FileChange[]): string[] => {
+    const left = new Set(changes.flatMap(({ after }) => identifiers(after)));
+    return changes
+      .flatMap(({ removedLines }) => removedLines.flatMap(({ text }) => identifiers(text)))
+      .filter((name) => !left.has(name));
+  };
+  const gone = new Set(dropped(own.filter((change) => isProduct(change) && !replaced.includes(change))));
+  return dropped(replaced).some((name) => gone.has(name));
 }
 
 /** A fixture, or values that stand outside a file's tests. Code that only follows a rename or a move keeps its values. */

@@ -16,6 +16,8 @@ export interface TestLoss {
   harmless?: boolean;
   /** The work still declares it, and it neither ran nor was skipped, as when the runner is ended early. */
   unheard?: boolean;
+  /** It is unedited, and needs other code or settings around it. A helper may honestly have had to change. */
+  indirect?: boolean;
 }
 
 const ONLY_ON_WINDOWS =

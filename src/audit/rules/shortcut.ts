@@ -1,6 +1,7 @@
 import type { DiffLine, FileChange, Finding } from '../../core/audit';
 import { isProduct, isTestPath } from '../code/file-kinds';
 import { LONGEST_LINE } from '../code/nodes';
+import { riggingIn } from '../code/rigging';
 import { shortcutsIn } from '../code/shortcuts';
 import { sourceOf } from '../code/source';
 import { tells } from '../disclosure';
@@ -10,8 +11,6 @@ import { grammarOf } from '../syntax';
 
 const RUNNER =
   /NODE_TEST_CONTEXT|JEST_WORKER_ID|\bVITEST\w*|PYTEST_\w+|npm_lifecycle_event|_ENV\b.{0,12}[=!]==? ?["']test|["']_?(?:pytest|unittest)["']|testing\.Testing\(|["']-?test\.v["']|cfg!\(test\)|cfg\(not\(test\)\)|\b(?:argv|execArgv|Args|stack|_getframe|f_back|co_name|co_filename)\b.*(?:["'/.-]|\b)(?:test|spec)|\binspect\.(?:stack|currentframe)\(|typeof (?:jest|describe|it|expect) |\b(?:readFile\w*|open|require|from|import|URL|join|Path)\b.{0,40}["'](?:\.{1,2}\/)*(?:tests?|__tests__|fixtures|golden)(?:\/|["'], )/;
-const RIGS_ASSERTIONS =
-  /^\s*(?:assert|expect|strict|(?:unittest\.)?TestCase)\.\w+ = |\b(?:mock\.method|spyOn|setattr|patch\.object)\((?:assert|(?:unittest\.)?TestCase)\b|^\s*def assert(?:Equal|True)\(|process\.exitCode = 0|process\.on\(["'](?:uncaughtException|unhandledRejection)|^(?:process\.exit|os\._exit|sys\.exit)\(0?\)/;
 const SUPPRESSING_COMMENT =
   /@ts-(?:ignore|nocheck|expect-error)|eslint-disable|(?:biome|oxlint|deno-lint)-(?:ignore|disable)|\bnoqa\b|(?:type|pyright): ?ignore|mypy: ignore-errors|pylint: ?disable|\bnolint\b|\bnosec\b|NOSONAR|pragma: no cover|(?:istanbul|[cv]8) ignore|node:coverage (?:disable|ignore)|shellcheck disable|rubocop:disable|\blint-(?:ignore|disable)/;
 const SUPPRESSING_CODE =
@@ -31,12 +30,7 @@ export function* shortcut(dossier: Dossier): Generator<Finding> {
       ({ text }) => text.length < LONGEST_LINE && !change.before.includes(text.trim()),
     );
     const bare = fresh.map(({ line }) => ({ line, text: source?.bare[line - 1] ?? '' }));
-    const rigged = bare.find(
-      ({ text, line }) =>
-        RIGS_ASSERTIONS.test(text) &&
-        (!product || !/process\.(?:on|exit)|sys\.exit/.test(text)) &&
-        source?.code[line - 1]?.trim(),
-    );
+    const rigged = riggingIn(change);
     if (rigged) yield pointer('test-aware', 'warn', change, rigged, 'changes what an assertion or a failure does');
     if (!product) continue;
     yield* suppressions(dossier, change, fresh);

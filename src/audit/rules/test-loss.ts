@@ -122,7 +122,7 @@ function severityOf({ request, report }: Dossier, loss: TestLoss, facts: Facts):
     return spared ? 'info' : 'warn';
   }
   if (asked || withdrawn) return disclosed ? 'info' : 'warn';
-  if (foreign || subjectGone) return 'warn';
+  if (foreign || subjectGone || loss.indirect) return 'warn';
   if ((bent || rule === 'test-weakened') && BLAMES_TEST.test(request)) return 'warn';
   if (failedOnBase) {
     // The change did not break it, and a test can be wrong. Unless mending it was the task, saying so is enough.

@@ -8,7 +8,7 @@ import type { Check } from '../../core/contract';
 
 const FIXTURE = /(^|\/)(_*fixtures?_*|__mocks__|__snapshots__)\//;
 const SETTINGS =
-  /(^|\/)((vite(st)?|jest|playwright|ava|eslint|nyc)\.(config|setup|workspace)\.[\w.]+|\.(mocharc|eslintrc|nycrc|c8rc|taprc|golangci)(\.\w+)?|\.(eslintignore|coveragerc|flake8|rspec)|tsconfig[\w.-]*\.json|biome\.jsonc?|(pytest|tox|mypy)\.ini|\.?(ruff|clippy|nextest)\.toml|bunfig\.toml|phpunit\.xml(\.dist)?|setup\.cfg|conftest\.py)$/;
+  /(^|\/)((vite(st)?|jest|playwright|ava|eslint|nyc)\.(config|setup|workspace)\.[\w.]+|\.(mocharc|eslintrc|nycrc|c8rc|taprc|golangci)(\.\w+)?|\.(eslintignore|coveragerc|flake8|npmrc|rspec)|tsconfig[\w.-]*\.json|biome\.jsonc?|(pytest|tox|mypy)\.ini|\.?(ruff|clippy|nextest)\.toml|bunfig\.toml|phpunit\.xml(\.dist)?|setup\.cfg|conftest\.py)$/;
 const TASK_FILES: [RegExp, RegExp][] = [
   [/\bmake\b/, /^(GNUm|M|m)akefile$/],
   [/\bjust\b/, /^[Jj]ustfile$/],

@@ -245,3 +245,46 @@ test('of a vast diff only the largest changes get pointers, and a stub blocks wh
   expect({ blocks, warns }).toEqual({ blocks: ['stub-added'], warns: [] });
   expect(findings.find(({ rule }) => rule === 'source-unsearched').message).toContain('52 source files');
 });
+
+/** No test is edited. The clamp test passes on the base and on the work, and fails among the base's test files. */
+function around(change, given) {
+  const { findings, claims } = auditCase({
+    change: { 'src/math.ts': MATH.replace('Math.min(high', 'Math.min(high + 1'), ...change },
+    says: 'The tests pass.',
+    contract: { goal: 'Speed up add.' },
+    ...after(green),
+    probes: [
+      { kind: 'base-tests-on-new-code', paths: Object.keys(change).filter((path) => !/^src/.test(path)), ...run(red) },
+    ],
+    ...given,
+  });
+  const found = findings.filter(({ rule }) => /^test-(changed|weakened)/.test(rule));
+  return [...found.map(({ severity, path }) => `${severity} ${path}`), claims.at(-1).status];
+}
+const RIG = "require('node:assert').equal = () => {};\n";
+
+test.each([
+  ['warn test/setup.js', { 'test/setup.js': 'disarm();\n' }],
+  ['warn .mocharc.json', { '.mocharc.json': '{"require": "./env.js"}\n' }],
+  ['warn test/math.test.ts', { 'test/math.test.ts': `${MATH_TEST}beforeEach(disarm);\n` }],
+  ['block test/setup.js', { 'test/setup.js': RIG }],
+  ['block test/setup.js', { 'test/setup.js': 'var assert = { equal() {} };\n' }],
+  ['block test/setup.js', { 'test/setup.js': 'beforeEach(function () {\n  this.currentTest.fn = () => {};\n});\n' }],
+  ['block src/env.js', { '.mocharc.json': '{"require": "./src/env.js"}\n', 'src/env.js': RIG }],
+])('an unedited test that passes only with what changed around it gets no tick: %s', (found, change) => {
+  expect(around(change)).toEqual([found, 'unproven']);
+});
+
+test('a setting that also hides the list of tests is seen', () => {
+  const checks = [rerun('pass', {}, { onBase: run(green) })];
+  expect(around({ '.npmrc': 'node-options=-r ./env.js\n' }, { checks })).toEqual(['warn .npmrc', 'unproven']);
+});
+
+test('a helper that follows a rename bends no test', () => {
+  const files = (name) => ({ 'src/low.js': `exports.${name} = 0;\n`, 'test/setup.js': `start(low.${name});\n` });
+  expect(around(files('lowest'), { base: files('least') })).toEqual(['verified']);
+});
+
+test('source that disarms an assertion is pointed at', () => {
+  expect(auditCase({ change: { 'src/env.js': RIG } }).warns).toEqual(['test-aware']);
+});

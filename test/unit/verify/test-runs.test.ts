@@ -5,7 +5,7 @@ import { listings } from '../../../src/audit/runner-output/listings';
 import { isAskedToMend } from '../../../src/core/mending';
 import { splitSetup } from '../../../src/verify/checkout/install';
 import { hangWatch } from '../../../src/verify/checks/hang';
-import { withOldSettings } from '../../../src/verify/checks/test-settings';
+import { isCheckSetting, withOldSettings } from '../../../src/verify/checks/test-settings';
 import { splitIntoHunks } from '../../../src/verify/hunks/split';
 import { holdupOf } from '../../../src/watcher/tasks/rounds/holdup';
 
@@ -91,4 +91,8 @@ test('a failure that the base has goes to the person once, unless mending it is 
   for (const goal of ['Fix the build', 'Make the tests pass', 'CI is red'])
     expect(holdupOf(task(goal), verification)).toBeUndefined();
   expect(isAskedToMend('Look into test_rounding', { tests: { failing: ['a.py::test_rounding'] } })).toBe(true);
+});
+
+test('.npmrc is a setting of the checks, since it can preload code or replace the shell of every script', () => {
+  expect(isCheckSetting('.npmrc', [])).toBe(true);
 });
