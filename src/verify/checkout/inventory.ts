@@ -1,3 +1,4 @@
+import { lstatSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { execa } from 'execa';
@@ -16,6 +17,8 @@ export interface Inventory {
   installed?: string[];
   /** All that is in them. */
   names: string[];
+  /** What each folder among them is, as its change time also moves when a file is only added. An earlier release kept none. */
+  folders?: Record<string, string>;
 }
 
 /** What a run leaves for its tools' own use, which no later check needs. */
@@ -32,7 +35,15 @@ const TOOL_CACHES = [
 ];
 
 export async function writeInventory(file: string, directory: string, made: Omit<Inventory, 'names'>): Promise<void> {
-  const inventory = { ...made, names: (await find(directory, made.roots)) ?? [] };
+  const [names = [], folders = []] = await Promise.all([
+    find(directory, made.roots),
+    find(directory, made.roots, '-type', 'd'),
+  ]);
+  const inventory = {
+    ...made,
+    names,
+    folders: Object.fromEntries(folders.map((name) => [name, identity(directory, name)])),
+  };
   await writeFileAtomic(file, JSON.stringify(inventory), { fsync: false });
 }
 
@@ -43,18 +54,20 @@ export function readInventory(file: string): Promise<Inventory | undefined> {
 }
 
 /**
- * Removes what was added to the inventory's folders. False if anything that it lists was changed or removed. That is
- * read from each file's change time, which no program can set back.
+ * Removes what was added to the inventory's folders. False if anything that it lists was changed, moved or removed.
+ * That is read from each entry's change time, which no program can set back.
  */
 export async function restoreInventory(file: string, directory: string, inventory: Inventory): Promise<boolean> {
   const [present, changed] = await Promise.all([
     find(directory, inventory.roots),
-    find(directory, inventory.roots, '!', '-type', 'd', '-cnewer', file),
+    find(directory, inventory.roots, '-cnewer', file),
   ]);
   if (!present || !changed) return false;
   const listed = new Set(inventory.names);
   const added = new Set(present.filter((name) => !listed.has(name)));
-  if (present.length - added.size < listed.size || changed.some((name) => listed.has(name))) return false;
+  const isAltered = (name: string): boolean =>
+    listed.has(name) && inventory.folders?.[name] !== identity(directory, name);
+  if (present.length - added.size < listed.size || changed.some(isAltered)) return false;
   for (const name of added) {
     if (added.has(dirname(name))) continue;
     const path = rawPath(directory, name);
@@ -63,6 +76,11 @@ export async function restoreInventory(file: string, directory: string, inventor
     await removeFolder(path.toString());
   }
   return true;
+}
+
+function identity(directory: string, name: string): string {
+  const stats = lstatSync(rawPath(directory, name), { bigint: true, throwIfNoEntry: false });
+  return `${stats?.ino} ${stats?.mode}`;
 }
 
 /** Whether a file that a later check might read was written since `marker` was. */
