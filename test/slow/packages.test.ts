@@ -1,10 +1,11 @@
-import { existsSync, readdirSync, readFileSync, readlinkSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, readlinkSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execaSync } from 'execa';
 import { expect, test } from 'vitest';
 import { checkSpares } from '../../src/doctor/spares';
 import { freeCheckouts } from '../../src/verify/checkout/upkeep';
 import { keepSpare, providePackages } from '../../src/verify/packages';
+import { claimSpare, spareFolder } from '../../src/verify/packages/parcel';
 import { runSetup } from '../../src/verify/setup';
 import { writeFiles } from '../support/repository';
 import { runSettings, testBench } from '../support/verification';
@@ -69,6 +70,16 @@ test('a spare serves only the manifests that it was made for, and doctor shows a
   expect(existsSync(join(worktree, 'node_modules/made'))).toBe(true);
 });
 
+test('doctor frees what a killed watcher was copying, and not an old spare that a task is taking', async () => {
+  const { packages, repo } = project('');
+  await keepSpare(packages);
+  utimesSync(spareFolder(repo), 0, 0);
+  const taken = await claimSpare(repo);
+  writeFiles(repo.places.spares, { [`parcel-${execaSync('sh', ['-c', 'echo $$']).stdout}-killed/files/a`]: '' });
+  await freeCheckouts(repo, packages.run);
+  expect(readdirSync(repo.places.spares).map((name) => join(repo.places.spares, name))).toEqual([taken]);
+});
+
 test("shims, links and pnpm's store name the worktree's places", async () => {
   const { provide } = project(
     `cd node_modules; printf '#!/bin/sh\\necho %s\\n' "$PWD" >.bin/where; chmod 555 .bin/where; ln -s "$PWD/made" link; echo "$pnpm_config_store_dir" >.modules.yaml`,
@@ -77,6 +88,12 @@ test("shims, links and pnpm's store name the worktree's places", async () => {
   expect(execaSync(join(packages, '.bin/where')).stdout).toBe(packages);
   expect(readlinkSync(join(packages, 'link'))).toBe(join(packages, 'made'));
   expect(read(packages, '.modules.yaml')).toContain('seats-cache');
+});
+
+test("progress is the install's bare command, and then the copy", async () => {
+  const lines: string[] = [];
+  await project('').provide('shown', { onLine: (line) => lines.push(line) });
+  expect(lines).toEqual(['pnpm install', 'Copying the packages']);
 });
 
 test('a copied virtualenv is its own', async () => {

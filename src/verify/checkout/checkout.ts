@@ -43,7 +43,7 @@ export class Checkout {
     private readonly run: RunSettings,
     readonly slot: Slot,
     private readonly onStep?: (step: string) => void,
-    /** Is told set-up's output. */
+    /** Is told set-up's command, and then its output. */
     private readonly onLine?: (line: string) => void,
   ) {
     this.files = { directory: slot.directory, index: join(slot.folder, 'index') };
@@ -132,6 +132,7 @@ export class Checkout {
     await writeFile(this.begunFile, '');
     if (command) {
       this.onStep?.(`Setting up: ${command}`);
+      this.onLine?.(command);
       await this.emptyTemp();
       if (index === 0) await linkOwnDownloads(repo, this.run, 'checks', slot.directory);
       const result = await this.spawn({ command, logFile, onLine: this.onLine }, 'setup');

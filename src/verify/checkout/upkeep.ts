@@ -1,16 +1,15 @@
 import { readdir, stat } from 'node:fs/promises';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { removeFolder } from '../../system/folders';
 import { resultsFolder } from '../checks/cache';
 import { poolFolder } from '../confinement';
-import { claimSpare } from '../packages/parcel';
+import { claimSpare, isInUse, spareFolder } from '../packages/parcel';
 import { indexesFolder } from '../private-index';
 import type { RepoContext, RunSettings } from '../repo-context';
 import { Checkout } from './checkout';
 import { trySlot } from './pool';
 
-const HOUR_MS = 60 * 60 * 1000;
-const DAY_MS = 24 * HOUR_MS;
+const DAY_MS = 24 * 60 * 60 * 1000;
 const UNUSED_CHECKOUT_MS = 14 * DAY_MS;
 
 /**
@@ -24,9 +23,9 @@ export async function pruneCheckouts(repo: RepoContext, run: RunSettings): Promi
   await removeSlots(earlierPool, run, 0);
   for (const folder of [resultsFolder(repo), indexesFolder(repo), auditLogsFolder(repo)])
     await removeOlder(folder, DAY_MS);
-  await removeOlder(repo.places.spares, UNUSED_CHECKOUT_MS);
+  await removeOlder(repo.places.spares, UNUSED_CHECKOUT_MS, (name) => !isInUse(name));
   // What a killed watcher was copying.
-  await removeOlder(repo.places.spares, DAY_MS, /^parcel-/);
+  await removeOlder(repo.places.spares, -1, (name) => name.startsWith('parcel-') && !isInUse(name));
 }
 
 /** Removes the spare packages, and every checkout that is not in use. */
@@ -34,13 +33,13 @@ export async function freeCheckouts(repo: RepoContext, run: RunSettings): Promis
   await removeSlots(repo, run, -1);
   const spare = await claimSpare(repo);
   if (spare) await removeFolder(spare);
-  // A newer one may be on its way into a worktree.
-  await removeOlder(repo.places.spares, HOUR_MS);
+  // A spare that has come since may be taken at any moment.
+  await removeOlder(repo.places.spares, -1, (name) => name !== basename(spareFolder(repo)) && !isInUse(name));
 }
 
-async function removeOlder(folder: string, ageMs: number, kind = /./): Promise<void> {
+async function removeOlder(folder: string, ageMs: number, isMeant = (_name: string): boolean => true): Promise<void> {
   for (const name of await namesIn(folder))
-    if (kind.test(name) && (await isOlder(join(folder, name), ageMs))) await removeFolder(join(folder, name));
+    if (isMeant(name) && (await isOlder(join(folder, name), ageMs))) await removeFolder(join(folder, name));
 }
 
 async function removeSlots(repo: RepoContext, run: RunSettings, unusedMs: number): Promise<void> {

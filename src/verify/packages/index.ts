@@ -110,7 +110,7 @@ async function packFrom(
   { repo, run, onLine }: PackagesRequest,
   content: Content,
 ): Promise<string | undefined> {
-  const inventory = await new Checkout(repo, run, slot, onLine, onLine).install(content);
+  const inventory = await new Checkout(repo, run, slot, undefined, onLine).install(content);
   if (!inventory) return undefined;
   const { stamp, tree, installed = [] } = inventory;
   // In a worktree, Husky's folder would have the person's own commits run hooks that the seat can write.

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, readFile, realpath, rename, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { copyInto, removeFolder } from '../../system/folders';
+import { isAlive } from '../../system/processes';
 import { staysInside } from '../../system/sandbox/mounts';
 import { cacheFolder } from '../confinement';
 import type { RepoContext } from '../repo-context';
@@ -63,7 +64,13 @@ export async function claimSpare(repo: RepoContext): Promise<string | undefined>
 
 async function newParcel({ places }: RepoContext): Promise<string> {
   await mkdir(places.spares, { recursive: true, mode: 0o700 });
-  return mkdtemp(join(places.spares, 'parcel-'));
+  return mkdtemp(join(places.spares, `parcel-${process.pid}-`));
+}
+
+/** Whether a running process still works on this entry of the spares folder. Its age does not tell: a spare keeps its own. */
+export function isInUse(name: string): boolean {
+  const pid = /^parcel-(\d+)-/.exec(name)?.[1];
+  return pid !== undefined && isAlive(Number(pid));
 }
 
 export function readLabel(parcel: string): Promise<Label | undefined> {
