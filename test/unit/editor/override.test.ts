@@ -1,8 +1,14 @@
 import { expect, test, vi } from 'vitest';
 import { override } from '../../../src/extension/tasks/gate';
 
-const { showInputBox } = vi.hoisted(() => ({ showInputBox: vi.fn() }));
-vi.mock('vscode', () => ({ ProgressLocation: {}, window: { showInputBox, withProgress: (_, work) => work() } }));
+const { showInputBox, showQuickPick } = vi.hoisted(() => ({
+  showInputBox: vi.fn(),
+  showQuickPick: vi.fn((items) => items.at(-1)),
+}));
+vi.mock('vscode', () => ({
+  ProgressLocation: {},
+  window: { showInputBox, showQuickPick, withProgress: (_, work) => work() },
+}));
 
 test('Override Gate does not commit a round that came while the reason was typed, and keeps the reason', async () => {
   const picked = (rounds) => ({ repository, task: { id: 't', goal: 'Goal', rounds } });
@@ -14,4 +20,12 @@ test('Override Gate does not commit a round that came while the reason was typed
   showInputBox.mockImplementationOnce(({ value }) => value);
   await override(picked(2));
   expect(repository.call).toHaveBeenCalledWith('override', { task: 't', reason: 'Only words changed' });
+});
+
+test('Enter, and Enter again, commits nothing', async () => {
+  const repository = { overview: { tasks: [{ id: 't', rounds: 1 }] }, call: vi.fn() };
+  showInputBox.mockResolvedValueOnce("don't commit");
+  showQuickPick.mockImplementationOnce((items) => items[0]);
+  await override({ repository, task: { id: 't', goal: 'Goal', rounds: 1 } });
+  expect(repository.call).not.toHaveBeenCalled();
 });
