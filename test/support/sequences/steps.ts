@@ -83,6 +83,7 @@ export const steps = {
     if (after === world.tip()) {
       world.versions.forget(world.root, 'notes.nb');
       world.git(world.root, 'reset', '-q', '--keep', before);
+      if (world.tip() === before) world.undone.push(world.lastLanding);
       await steps.land(world, { how: 'merge', kill: undefined });
     }
   },
@@ -104,7 +105,7 @@ export const steps = {
     await world.reopen(kill);
     const before = world.tip();
     const landed = await world.request('land', { task: world.task.id, how }, kill);
-    if (world.tip() !== before) world.lastLanding = { before, after: world.tip() };
+    if (world.tip() !== before) world.lastLanding = { task: world.task.id, before, after: world.tip() };
     if (landed?.phase === 'landed') world.checkLanding(before, landed.commit);
   },
 

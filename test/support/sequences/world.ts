@@ -24,6 +24,7 @@ export class World {
   readonly counts = { passes: 0, landings: 0, kills: 0 };
   task;
   lastLanding;
+  readonly undone = [];
   private other;
   private rig;
   private client;
@@ -134,7 +135,11 @@ export class World {
     const tip = this.tip();
     if (!this.git(this.root, 'rev-list', '--first-parent', tip).stdout.includes(before))
       this.faults.push('The base is no longer a first parent');
-    const merge = this.git(this.root, 'merge-tree', '--write-tree', tip, commit);
+    // Another task's landing, which this one took in before the person undid it, is no part of its work.
+    const dropped = this.undone.filter(({ task }) => task !== this.task.id).flatMap(({ after }) => ['-p', after]);
+    const base = this.git(this.root, 'commit-tree', `${tip}^{tree}`, '-p', tip, ...dropped, '-m', 'Base').stdout;
+    if (!base) throw new Error('The base could not be compared.');
+    const merge = this.git(this.root, 'merge-tree', '--write-tree', base, commit);
     // A conflict is with what the person changed since a squash.
     if (!merge.failed && merge.stdout !== this.git(this.root, 'rev-parse', `${tip}^{tree}`).stdout)
       this.faults.push('Said to be landed, but the base lacks the work');
