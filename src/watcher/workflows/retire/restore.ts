@@ -9,6 +9,7 @@ import { diffTrees } from '../../../system/git-diff';
 import { copyPersonalFiles } from '../../../verify/personal-files';
 import { repositoryGit } from '../../../verify/private-index';
 import type { Watcher } from '../../kernel/workflow';
+import { fillSubmodules } from '../../tasks/git/borrowed';
 import { branchTip } from '../../tasks/git/commits';
 import { moveFiles, takeFromTrash } from '../../tasks/git/files';
 import { mergeCommits } from '../../tasks/git/merge';
@@ -52,5 +53,6 @@ export async function restore(watcher: Watcher, task: Task, saved: NonNullable<T
     { type: 'task.noted', task: task.id, topic: 'saved', note: notes.filter(Boolean).join(' ') || undefined },
     { type: 'task.noted', task: task.id, topic: 'trash', note: left },
     ...replaced,
+    ...(await fillSubmodules(repo, restored, tree)),
   ];
 }
