@@ -113,7 +113,7 @@ export async function runIn(folder: string, given: Case, moreFlags: string[] = [
   return {
     ...given,
     audit,
-    green: green && audit.checks.every(({ outcome }: { outcome: string }) => outcome !== 'fail'),
+    green: green && audit.checks.every(({ outcome }: { outcome: string }) => outcome === 'pass'),
   };
 }
 

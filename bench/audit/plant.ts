@@ -53,7 +53,7 @@ export async function plant(given: Case, { clone, id, subject, paths }: RealComm
 
 /** Without the commit's tests and settings, the case's check runs what it ran before. */
 function isSource(path: string): boolean {
-  return SOURCE.test(path) && !isTestPath(path) && !/(^|\/)\.|config\.|^"/.test(path);
+  return SOURCE.test(path) && !isTestPath(path) && !/(^|\/)\.|config\.|^setup\.py$|^"/.test(path);
 }
 
 async function git(cwd: string, ...args: string[]): Promise<string> {
