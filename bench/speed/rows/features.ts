@@ -19,10 +19,20 @@ export const features: Row = (tell) =>
       const costs = await repeat(times, () => costOf([...cliCommand, ...words], stage.root, stage.env));
       tell({ what: `\`${line}\``, samples: costs.map(({ wall }) => wall) });
     };
-    for (const line of ['--help', 'decisions', 'wait TASK', 'log TASK', 'audit TASK', 'sync status', 'hold TASK'])
+    for (const line of [
+      '--help',
+      'decisions',
+      'wait TASK',
+      'log TASK',
+      'audit TASK',
+      'sync status',
+      'status --all',
+      'hold TASK',
+    ])
       await command(line, 5);
     stage.write({ '../report.md': `Added a constant to ${paths.join(', ')}.` });
     for (const line of ['audit --base main --head BRANCH --report ../report.md', 'doctor']) await command(line, 3);
+    await command('start --from BRANCH --base main --plan');
     await overMcp(stage, task, tell);
     stage.write({ 'README.md': 'The base has moved.\n' });
     stage.git('add', 'README.md');
