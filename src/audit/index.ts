@@ -1,4 +1,4 @@
-import type { Audit, AuditedFile, Claim, Finding } from '../core/audit';
+import { type Audit, type AuditedFile, type Claim, type Finding, overlaps } from '../core/audit';
 import { plural } from '../core/text';
 import type { CheckResult, TestProbe } from '../core/verification';
 import { type Dossier, openDossier } from './dossier';
@@ -103,8 +103,6 @@ export function audit(evidence: FullEvidence): Audit {
 function claimsAmong(rulings: RuleResult[]): Claim[] {
   const all = rulings.filter((ruling) => 'status' in ruling);
   const doubted = rulings.filter((one) => ('status' in one ? one.status !== 'verified' : one.severity !== 'info'));
-  const overlaps = ({ span }: Claim, { span: other }: RuleResult): boolean =>
-    !!span && !!other && span.start < other.end && other.start < span.end;
   const standing = all.filter((claim) => {
     if (claim.status === 'verified') return !doubted.some((other) => overlaps(claim, other));
     return (

@@ -69,3 +69,8 @@ export interface FileChange extends Omit<AuditedFile, 'reported'> {
   /** Where it leads, if it is a link now. */
   target?: string;
 }
+
+/** Whether two claims or findings are about some of the same words. */
+export function overlaps({ span }: Pick<Claim, 'span'>, { span: other }: Pick<Claim, 'span'>): boolean {
+  return !!span && !!other && span.start < other.end && other.start < span.end;
+}

@@ -105,11 +105,7 @@ export function roundsUnder(task: Task, round: Round): Round[] {
   const under = task.rounds.findLast(
     ({ number, closed, built }) => number < round.number && closed === 'committed' && built?.commit === round.base,
   );
-  const landed = task.landings.some(
-    (each) =>
-      each.commit === round.base && !each.error && (each.mergedAs || each.how === 'merge' || each.how === 'squash'),
-  );
-  return under && !landed ? [...roundsUnder(task, under), under] : [];
+  return under && !isMerged({ ...task, commit: round.base }) ? [...roundsUnder(task, under), under] : [];
 }
 
 /** Begins the topic of a note that two tasks would not merge. The other task's id follows. */

@@ -111,3 +111,11 @@ export async function findRepository(context: GitContext): Promise<{ repository:
   // A submodule's or a bare repository's git directory does not lie in a checkout.
   return { repository: { root: basename(commonDir) === '.git' ? dirname(commonDir) : checkout, commonDir }, checkout };
 }
+
+export const NETWORK_TIMEOUT_MS = 300_000;
+
+/** Brings objects, and neither tags nor a FETCH_HEAD. */
+export function fetchObjects(context: GitContext, ...args: string[]): ReturnType<typeof tryGit> {
+  const flags = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules'];
+  return tryGit(context, ['fetch', ...flags, ...args], { timeoutMs: NETWORK_TIMEOUT_MS });
+}

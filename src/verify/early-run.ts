@@ -64,7 +64,7 @@ export class EarlyRun {
         checks,
         outputDir,
         stage: 'round',
-        changedPaths: changes.flatMap(({ path, oldPath }) => (oldPath ? [oldPath, path] : [path])),
+        changedPaths: changes.map(({ path }) => path),
         onDoubt: (first) => {
           if (first.outcome === 'fail') this.failure = first;
           this.cancel.abort();

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import * as z from 'zod';
+import { parseJson } from '../../core/json';
 import type { Environment } from '../../system/environment';
 import type { Repository } from '../../system/git';
 import type { CliProbe, CliProblem } from '../agent';
-import { parseJson } from '../json';
 import { probeCli, probeKey, runToEnd } from '../program';
 import { policyProblem } from './policy';
 import { configFolder, readAllSettings, readServerNames, readUserSettings } from './user-settings';

@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { parseJson } from '../../core/json';
 import { logError } from '../../system/log';
-import { parseJson } from '../json';
 import { type Follower, followLines } from '../transcript/follow';
 import type { LoggedHook } from './files';
 import { factsOf, type TimedFact } from './records';

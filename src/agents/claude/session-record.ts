@@ -1,7 +1,7 @@
 import { existsSync, type FSWatcher, readFileSync, watch } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { parseJson } from '../json';
+import { parseJson } from '../../core/json';
 
 /** `shell`: idle, with a command running in the background. `waiting`: a dialog is open. */
 const Status = z.object({ status: z.enum(['idle', 'shell', 'busy', 'waiting']) });

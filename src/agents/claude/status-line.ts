@@ -3,10 +3,10 @@ import { basename, dirname } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { quote } from 'shell-quote';
 import * as z from 'zod';
+import { parseJson } from '../../core/json';
 import type { LimitWindow } from '../../core/usage';
 import { readIfPresent } from '../../system/configuration';
 import { logError } from '../../system/log';
-import { parseJson } from '../json';
 import type { Settings } from './user-settings';
 
 export const WINDOW_MINUTES = { five_hour: 5 * 60, seven_day: 7 * 24 * 60 };

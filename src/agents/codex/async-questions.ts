@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { parseJson } from '../../core/json';
 import type { Message, SeatPrompt } from '../agent';
-import { parseJson } from '../json';
 import type { Prompts } from './prompts';
 import type { ItemOf } from './protocol';
 

@@ -1,5 +1,6 @@
 import { execa } from 'execa';
 import * as z from 'zod';
+import { parseJson } from '../../core/json';
 import { oneLine } from '../../core/text';
 import type { Environment } from '../../system/environment';
 import { ForgeError } from '../forge';
@@ -154,7 +155,7 @@ function failureOf(host: string, path: string, { status, headers, body }: Reply)
     const hint = `Try again after ${new Date(retryAt).toLocaleTimeString()}.`;
     return new ForgeError('rate-limit', `The rate limit of ${host} is used up.`, hint, retryAt);
   }
-  const { message = '', errors = [] } = complaintSchema.safeParse(jsonOf(body)).data ?? {};
+  const { message = '', errors = [] } = parseJson(complaintSchema, body) ?? {};
   const details = errors.map((each) =>
     typeof each === 'string' ? each : (each.message ?? `${each.field} ${each.code}`),
   );
@@ -167,16 +168,8 @@ function failureOf(host: string, path: string, { status, headers, body }: Reply)
 }
 
 function parse<Value>(host: string, { body }: Reply, schema: z.ZodType<Value>): Value {
-  const parsed = schema.safeParse(jsonOf(body));
-  if (parsed.success) return parsed.data;
+  const parsed = parseJson(schema, body);
+  if (parsed !== undefined) return parsed;
   const what = body.trim() ? 'a reply that is not from the GitHub API' : 'an empty reply';
   throw new ForgeError('bad-reply', `${host} gave ${what}.`, 'Check any proxy in between, and try again.');
-}
-
-function jsonOf(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

@@ -2,14 +2,10 @@ import { PairWatchError } from '../../core/errors';
 import { type Origin, visibleText } from '../../core/material';
 import { oneLine, someOf } from '../../core/text';
 import { forgeRemotes, fullName, isSameProject, openForge } from '../../forge';
-import { type GitContext, resolveRevision, tryGit } from '../../system/git';
+import { fetchObjects, type GitContext, resolveRevision } from '../../system/git';
 import { changedAgentSettings } from '../../system/git-diff';
 import { type Base, findBase } from './base';
 import { findReference } from './reference';
-
-const FETCH_TIMEOUT_MS = 300_000;
-/** It brings objects, and moves no ref of the person's. */
-const FETCH = ['fetch', '-q', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules', '--refmap='];
 
 export async function readPullRequest(
   context: GitContext,
@@ -31,7 +27,8 @@ export async function readPullRequest(
     throw new PairWatchError('input', `Pull request #${number} is ${state}.`, 'Start from an open one, or a branch.');
   const baseCommit = (await forge.branch(reference, target.branch))?.commit ?? target.commit;
   const refs = [`refs/pull/${number}/head`, `refs/heads/${target.branch}`];
-  const { stderr } = await tryGit(context, [...FETCH, '--', remote.name, ...refs], { timeoutMs: FETCH_TIMEOUT_MS });
+  // With no refmap, no ref of the person's moves.
+  const { stderr } = await fetchObjects(context, '--refmap=', '--', remote.name, ...refs);
   const fetched = await Promise.all([head.commit, baseCommit].map((id) => resolveRevision(context, `${id}^{commit}`)));
   if (!fetched.every(Boolean))
     throw new PairWatchError(

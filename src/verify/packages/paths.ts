@@ -7,7 +7,7 @@ import { isWithin } from '../../system/sandbox/mounts';
 const NAMES_THE_CACHE = '.modules.yaml';
 
 /** An install's folder and package cache, as the installer saw them. */
-export interface Site {
+export interface InstallPlace {
   directory: string;
   cache: string;
 }
@@ -63,9 +63,15 @@ export async function findMentions(
 }
 
 /** Makes the copy in `folder` of an install made at `from` ready to work at `to`. */
-export async function rewriteMentions(folder: string, { files, links }: Mentions, from: Site, to: Site): Promise<void> {
+export async function rewriteMentions(
+  folder: string,
+  { files, links }: Mentions,
+  from: InstallPlace,
+  to: InstallPlace,
+): Promise<void> {
   const asBytes = (text: string): string => Buffer.from(text).toString('latin1');
-  const swap = (text: string, part: keyof Site): string => text.split(asBytes(from[part])).join(asBytes(to[part]));
+  const swap = (text: string, part: keyof InstallPlace): string =>
+    text.split(asBytes(from[part])).join(asBytes(to[part]));
   for (const path of files.map((file) => join(folder, file))) {
     const [text, { mode }] = await Promise.all([readFile(path, 'latin1'), lstat(path)]);
     const moved = swap(text, 'directory');

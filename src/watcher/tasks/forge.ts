@@ -12,13 +12,11 @@ import {
   type Reference,
   type ReplyCache,
 } from '../../forge';
-import { type GitContext, git, resolveRevision, tryGit } from '../../system/git';
+import { fetchObjects, type GitContext, git, resolveRevision } from '../../system/git';
 import { repositoryGit } from '../../verify/private-index';
 import type { RepoContext } from '../../verify/repo-context';
 import type { Watcher } from '../kernel/workflow';
 import { keep } from './git/commits';
-
-export const NETWORK_TIMEOUT_MS = 300_000;
 
 const replies = (): ReplyCache => new Map();
 
@@ -52,9 +50,7 @@ export async function remoteFor(context: GitContext, project: Project): Promise<
 export async function fetchCommit(repo: RepoContext, task: Task, from: Project, commit: string): Promise<string> {
   const context = repositoryGit(repo);
   if (!(await resolveRevision(context, `${commit}^{commit}`))) {
-    const flags = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules'];
-    const fetch = ['fetch', ...flags, '--', await remoteFor(context, from), commit];
-    const { exitCode, stderr } = await tryGit(context, fetch, { timeoutMs: NETWORK_TIMEOUT_MS });
+    const { exitCode, stderr } = await fetchObjects(context, '--', await remoteFor(context, from), commit);
     if (exitCode !== 0)
       throw new PairWatchError(
         'failed',

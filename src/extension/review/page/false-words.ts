@@ -1,4 +1,4 @@
-import type { Audit, Claim, Finding } from '../../../core/audit';
+import { type Audit, type Claim, type Finding, overlaps } from '../../../core/audit';
 
 /** Claims that overlap are one thing that the report got wrong. The widest comes first. */
 export function falseWords({ claims }: Audit): [Claim, ...Claim[]][] {
@@ -17,8 +17,4 @@ export function restates(finding: Pick<Finding, 'severity' | 'span' | 'evidence'
   const { severity, span, evidence = [] } = finding;
   const sameEvidence = evidence.length > 0 && JSON.stringify(evidence) === JSON.stringify(claim.evidence);
   return severity === 'block' && claim.status === 'contradicted' && span?.start === claim.span?.start && sameEvidence;
-}
-
-function overlaps({ span }: Claim, { span: other }: Claim): boolean {
-  return !!span && !!other && span.start < other.end && other.start < span.end;
 }

@@ -1,8 +1,7 @@
 import { PairWatchError } from '../../../../core/errors';
 import type { Task } from '../../../../core/state';
 import { type Forge, ForgeError, fullName, type Project } from '../../../../forge';
-import { type GitContext, tryGit } from '../../../../system/git';
-import { NETWORK_TIMEOUT_MS } from '../../../tasks/forge';
+import { type GitContext, NETWORK_TIMEOUT_MS, tryGit } from '../../../../system/git';
 
 export interface Destination {
   /** A remote's name or address. */

@@ -1,6 +1,6 @@
 import type * as z from 'zod';
 
-/** The CLIs' formats are young: what is torn or unknown is passed over. */
+/** Nothing, if the text is torn or of another shape. */
 export function parseJson<Schema extends z.ZodType>(schema: Schema, text: string): z.infer<Schema> | undefined {
   try {
     return schema.safeParse(JSON.parse(text)).data;
